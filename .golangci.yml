@@ -1,0 +1,44 @@
+version: "2"
+run:
+  build-tags: [e2e]
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - modernize
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - wastedassign
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close]
+    depguard:
+      rules:
+        only-tui-knows-bubble-tea:
+          files: ["!**/tui/*.go"]
+          deny:
+            - {pkg: charm.land/bubbletea, desc: only tui knows Bubble Tea}
+            - {pkg: charm.land/bubbles, desc: only tui knows Bubble Tea}
+        relay:
+          files: ["**/relay/**"]
+          deny:
+            - {pkg: handoff-tui/tui, desc: "imports run cmd → tui → relay → monitor → the rest"}
+        monitor:
+          files: ["**/monitor/**"]
+          deny:
+            - {pkg: handoff-tui/tui, desc: monitor only observes}
+            - {pkg: handoff-tui/relay, desc: monitor only observes}
+        foundations:
+          files: ["**/internal/**", "**/ansi/**", "**/assets/**"]
+          deny:
+            - {pkg: handoff-tui/tui, desc: foundations import nothing above them}
+            - {pkg: handoff-tui/relay, desc: foundations import nothing above them}
+            - {pkg: handoff-tui/monitor, desc: foundations import nothing above them}
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,81 @@
+// Package git runs the real git and reads its answers.
+//
+// No call can prompt, inherit another repository through the environment, or refresh an index as a side effect.
+package git
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"handoff-tui/internal/proc"
+)
+
+// readTimeout bounds a call that only reads. Calls that change something run as long as their context.
+const readTimeout = 15 * time.Second
+
+// Dir is a folder in which git runs.
+type Dir string
+
+// Scrub removes the variables that would send git to another repository than the one it runs in.
+func Scrub(env proc.Env) proc.Env {
+	return env.Without("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE", "GIT_PREFIX")
+}
+
+// Call is a git command that needs more than arguments.
+type Call struct {
+	Args    []string
+	Env     []string
+	Stdin   io.Reader
+	Timeout time.Duration
+}
+
+// Run makes a call and returns its stdout without the final newline, also when it fails.
+func (d Dir) Run(ctx context.Context, c Call) (string, error) {
+	env := Scrub(os.Environ()).With("GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never",
+		"GCM_INTERACTIVE=never", "GIT_EDITOR=true", "LC_ALL=C")
+	out, err := proc.Run(ctx, proc.Command{
+		Path: "git", Args: append([]string{"-C", string(d)}, c.Args...), Env: env.With(c.Env...), Stdin: c.Stdin, Timeout: c.Timeout,
+	})
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// Read runs a command that changes nothing, under a deadline.
+func (d Dir) Read(ctx context.Context, args ...string) (string, error) {
+	return d.Run(ctx, Call{Args: args, Timeout: readTimeout})
+}
+
+// Do runs a command that changes something.
+func (d Dir) Do(ctx context.Context, args ...string) error {
+	_, err := d.Run(ctx, Call{Args: args})
+	return err
+}
+
+// Commit resolves a revision to a commit id, or to "" when there is none.
+func (d Dir) Commit(ctx context.Context, revision string) (string, error) {
+	id, err := d.Read(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
+	if proc.ExitCode(err) == 1 {
+		return "", nil
+	}
+	return id, err
+}
+
+// IsAncestor reports whether commit a is b or lies in b's history.
+func (d Dir) IsAncestor(ctx context.Context, a, b string) (bool, error) {
+	_, err := d.Read(ctx, "merge-base", "--is-ancestor", a, b)
+	if proc.ExitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Fields splits the output of a command run with -z.
+func Fields(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
+// Short abbreviates a commit id for people.
+func Short(id string) string { return id[:min(len(id), 7)] }

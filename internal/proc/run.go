@@ -1,0 +1,121 @@
+// Package proc runs subprocesses and inspects pids.
+//
+// A child started by Run has a deadline, no controlling terminal and no open stdin, so it can neither prompt nor
+// hang its caller, and it is ended together with its own children.
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// grace is how long a child has between SIGTERM and SIGKILL: enough for git to drop its lock files.
+const grace = time.Second
+
+// Command describes one subprocess.
+type Command struct {
+	Path    string
+	Args    []string
+	Dir     string
+	Env     []string // nil inherits ours
+	Stdin   io.Reader
+	Output  io.Writer     // if set, it gets stdout and stderr as they come, and Run returns neither
+	Timeout time.Duration // zero leaves the deadline to the context
+}
+
+// Error is a subprocess that could not start, was ended, or exited with a code other than 0.
+type Error struct {
+	Name   string
+	Code   int // -1 unless it exited by itself
+	Stderr string
+	Cause  error
+}
+
+func (e *Error) Error() string {
+	if e.Code > 0 && e.Stderr != "" {
+		return e.Name + ": " + e.Stderr
+	}
+	return e.Name + ": " + e.Cause.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// ExitCode is the code behind an error of Run: 0 for nil, and -1 when the child did not exit by itself.
+func ExitCode(err error) int {
+	if err == nil {
+		return 0
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return -1
+}
+
+// Run waits for the command and returns its stdout, also when it fails.
+func Run(ctx context.Context, c Command) ([]byte, error) {
+	if c.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("no answer within %s", c.Timeout))
+		defer cancel()
+	}
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdin, &stdout, &stderr
+	if c.Output != nil {
+		cmd.Stdout, cmd.Stderr = c.Output, c.Output
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = grace
+
+	err := cmd.Run()
+	// ErrWaitDelay is a child that succeeded and left a daemon holding its pipes.
+	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+		return stdout.Bytes(), nil
+	}
+	failure := &Error{Name: filepath.Base(c.Path), Code: -1, Stderr: strings.TrimSpace(stderr.String()), Cause: err}
+	if ctx.Err() != nil {
+		failure.Cause = context.Cause(ctx)
+		if cmd.Process != nil {
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		}
+	} else if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		failure.Code = exit.ExitCode()
+	}
+	return stdout.Bytes(), failure
+}
+
+// Detach starts a command that outlives us, with its standard streams on the null device.
+func Detach(c Command) error {
+	cmd := exec.Command(c.Path, c.Args...)
+	cmd.Dir, cmd.Env = c.Dir, c.Env
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() { _ = cmd.Wait() }()
+	return nil
+}
+
+// Until polls a condition, and reports whether it held before the timeout or the end of the context.
+func Until(ctx context.Context, timeout time.Duration, holds func() bool) bool {
+	const every = 20 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	for !holds() {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(every):
+		}
+	}
+	return true
+}
