@@ -57,19 +57,21 @@ func (d Dir) Do(ctx context.Context, args ...string) error {
 // Commit resolves a revision to a commit id, or to "" when there is none.
 func (d Dir) Commit(ctx context.Context, revision string) (string, error) {
 	id, err := d.Read(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
-	if proc.ExitCode(err) == 1 {
-		return "", nil
-	}
-	return id, err
+	return id, unlessNo(err)
 }
 
 // IsAncestor reports whether commit a is b or lies in b's history.
 func (d Dir) IsAncestor(ctx context.Context, a, b string) (bool, error) {
 	_, err := d.Read(ctx, "merge-base", "--is-ancestor", a, b)
+	return err == nil, unlessNo(err)
+}
+
+// unlessNo drops the error of exit code 1, with which git's questions answer no.
+func unlessNo(err error) error {
 	if proc.ExitCode(err) == 1 {
-		return false, nil
+		return nil
 	}
-	return err == nil, err
+	return err
 }
 
 // Fields splits the output of a command run with -z.

@@ -1,0 +1,30 @@
+// Package filestamp tells whether a file has changed, with one system call and no allocation.
+package filestamp
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Stamp identifies one state of a file. The zero value is a file that is missing or cannot be reached.
+type Stamp struct {
+	Inode    uint64
+	Size     int64
+	Modified int64 // Unix nanoseconds
+}
+
+// Of stamps a file, following links.
+func Of(path string) Stamp {
+	var s unix.Stat_t
+	if unix.Stat(path, &s) != nil {
+		return Stamp{}
+	}
+	return Stamp{Inode: s.Ino, Size: s.Size, Modified: s.Mtim.Nano()}
+}
+
+// Exists reports whether the file was there.
+func (s Stamp) Exists() bool { return s != Stamp{} }
+
+// Time is when the file was last written.
+func (s Stamp) Time() time.Time { return time.Unix(0, s.Modified) }
