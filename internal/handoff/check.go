@@ -1,0 +1,119 @@
+package handoff
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// check adds the refusals and warnings that need nothing but the text, in the order of their lines.
+func (h *Handoff) check(d *document) {
+	switch {
+	case strings.TrimSpace(d.text) == "":
+		h.refuse(0, "the file is empty", "write where the work stopped and what comes next")
+		return
+	case h.Format == PlanFormat:
+		_, problems := d.plan()
+		h.Problems = append(h.Problems, problems...)
+	case h.NextAction == "" && !d.filled():
+		h.refuse(0, "it is a skeleton that nobody filled in", "write where the work stopped and what comes next")
+	}
+	if h.Format == Relay {
+		h.checkRelayKeys(d)
+		h.checkSkills(d)
+		h.checkRoadmapIDs(d)
+	}
+	if h.Format != PlanFormat {
+		h.checkGuidance(d)
+	}
+	for _, line := range secretLines(d.text) {
+		h.warn(line, "this line looks as if it holds a secret", "remove it, and say where the secret is kept instead")
+	}
+	slices.SortStableFunc(h.Problems, func(a, b Problem) int { return a.Line - b.Line })
+}
+
+// filled reports whether anybody wrote anything. Lists of files do not count, since tools fill those in.
+func (d *document) filled() bool {
+	generated := false
+	for _, b := range d.blocks {
+		text := strings.TrimPrefix(b.text, "[ ]")
+		if _, value, ok := cutLabel(text); ok {
+			text = value
+		}
+		if b.kind == heading {
+			generated = b.name == "key files" || b.name == "changed files"
+		} else if !generated && !isBlank(text) {
+			return true
+		}
+	}
+	return !isBlank(d.front.get("summary", "goal", "description").value())
+}
+
+func (h *Handoff) checkGuidance(d *document) {
+	if h.NextAction == "" {
+		h.warn(d.front.get("next_action").line, "it names no next action", "say what to do first, or the successor will choose for itself")
+	}
+	if !h.Scope.Declared {
+		h.warn(0, "it sets no scope", "add a line `edit only: PATH, PATH` to have edits checked")
+	} else if !h.Scope.Checked() {
+		_, i := labelled(d.blocks, scopeLabel)
+		h.warn(d.blocks[i].line, "the scope names no path, so edits go unchecked", "list paths, folders or globs after `edit only:`")
+	}
+}
+
+func (h *Handoff) checkRelayKeys(d *document) {
+	for _, key := range relayKeys {
+		switch f := d.front.get(key); {
+		case f.line == 0 && key == "project_id":
+			h.refuse(1, "the front matter lacks project_id", "add `project_id:` with the project's name")
+		case f.line == 0:
+			h.refuse(1, "the front matter lacks "+key, "add `"+key+":` with its value, or with null if there is none")
+		case key == "project_id" && (isBlank(f.value()) || slices.Contains([]string{"project id", "your project", "your project id", "unknown"}, words(f.raw))):
+			h.refuse(f.line, "project_id is empty or a placeholder", "set it to the project's name")
+		}
+	}
+}
+
+func (h *Handoff) checkSkills(d *document) {
+	const repair = "list at least one skill under `## Suggested skills`"
+	blocks, line := d.section("suggested skills")
+	if line == 0 {
+		h.refuse(0, "there is no Suggested skills section", repair)
+	} else if !slices.ContainsFunc(blocks, func(b block) bool { return b.kind != heading && b.kind != header && !saysNothing(b.text) }) {
+		h.refuse(line, "Suggested skills names none", repair)
+	}
+}
+
+var roadmapID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[\w.-]+:)?\bRM-\d+\b`) })
+
+func (h *Handoff) checkRoadmapIDs(d *document) {
+	const most = 20
+	found := 0
+	inspect := func(text string, number int) {
+		if !strings.Contains(text, "RM-") {
+			return
+		}
+		for line := range strings.Lines(text) {
+			for _, at := range roadmapID().FindAllStringIndex(line, -1) {
+				// After a slash or a dash it is part of a path or a branch's name.
+				id, embedded := line[at[0]:at[1]], at[0] > 0 && strings.ContainsRune("/-", rune(line[at[0]-1]))
+				if !strings.Contains(id, ":") && !embedded && found < most {
+					found++
+					h.refuse(number, "the roadmap id "+id+" lacks its roadmap", "write it as `ROADMAP:"+id+"`")
+				}
+			}
+			number++
+		}
+	}
+	for _, f := range d.front {
+		if f.key != "active_branch" && f.key != "plan_file" && f.key != "worktree" {
+			inspect(f.raw, f.line)
+		}
+	}
+	for _, b := range d.blocks {
+		if b.kind != code {
+			inspect(b.text, b.line)
+		}
+	}
+}

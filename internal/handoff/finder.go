@@ -1,0 +1,153 @@
+package handoff
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Found is a handoff in a listing. Its Text and Sections are dropped: Read has them.
+type Found struct {
+	Handoff
+	Modified time.Time // the file's own time
+	Written  time.Time // the last commit's time for a committed, unchanged file, else Modified
+	Root     string
+	Earlier  bool // a memory record that is not its agent's latest
+
+	copied bool // a link, or a latest.md
+}
+
+// Finder lists handoffs, and reads again only the files that have changed. Its zero value is ready, for one goroutine.
+type Finder struct {
+	roots map[string]*listing
+}
+
+// listing is what the last scan of a root knew.
+type listing struct {
+	files      map[string]*entry
+	index      map[Record]string
+	indexStamp stamp
+	history    history
+}
+
+type entry struct {
+	stamp   stamp
+	handoff Handoff
+}
+
+// Scan lists the handoffs under one worktree or plain folder, and the folders in which a change could alter the list.
+// Globs are further patterns from the root. A scan that finds nothing changed opens no handoff and starts no process.
+func (f *Finder) Scan(ctx context.Context, root string, globs []string) (found []Found, watch []string) {
+	root = filepath.Clean(root)
+	if f.roots == nil {
+		f.roots = map[string]*listing{}
+	}
+	l := cmp.Or(f.roots[root], &listing{})
+	f.roots[root] = l
+	candidates, watch := find(root, globs)
+	if len(watch) == 0 {
+		delete(f.roots, root)
+	}
+
+	entries, changed := make([]*entry, len(candidates)), len(candidates) != len(l.files)
+	for i, c := range candidates {
+		now := stampOf(c.path)
+		if entries[i] = l.files[c.path]; entries[i] == nil || entries[i].stamp != now {
+			entries[i], changed = &entry{stamp: now}, true
+		}
+	}
+	var dating sync.WaitGroup
+	dating.Go(func() { l.history.refresh(ctx, root, candidates, changed) })
+	if changed {
+		loadAll(ctx, candidates, entries)
+	}
+	dating.Wait()
+	if now := stampOf(filepath.Join(root, IndexFile)); now != l.indexStamp {
+		l.index, l.indexStamp = ReadIndex(root), now
+	}
+
+	l.files, found = make(map[string]*entry, len(candidates)), make([]Found, 0, len(candidates))
+	for i, c := range candidates {
+		e := entries[i]
+		if e.handoff.Path == "" {
+			continue // the scan was cancelled
+		}
+		l.files[c.path] = e
+		if c.purpose == onlyPlan && e.handoff.Format != PlanFormat {
+			continue
+		}
+		one := Found{Handoff: e.handoff, Modified: e.stamp.modified, Root: root, copied: c.link || strings.EqualFold(stem(c.path), "latest")}
+		one.Written = cmp.Or(l.history.committed[c.path], one.Modified)
+		if one.Format == Memory {
+			one.entitle(l.index)
+		}
+		found = append(found, one)
+	}
+	markEarlier(found)
+	return found, watch
+}
+
+// loadAll reads the entries that are still empty, on every core.
+func loadAll(ctx context.Context, candidates []candidate, entries []*entry) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(entries)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				if e := entries[i]; e.handoff.Path == "" {
+					e.handoff = load(candidates[i].path)
+					e.handoff.CheckPlanFile()
+					e.handoff.shed()
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// shed drops the text, and copies the strings that would keep it alive by being part of it.
+func (h *Handoff) shed() {
+	h.Text, h.Sections, h.planFile = "", nil, field{}
+	for _, s := range []*string{&h.Title, &h.NextAction, &h.Branch, &h.Worktree, &h.Model, &h.Agent} {
+		*s = strings.Clone(*s)
+	}
+	for i, path := range h.Scope.Paths {
+		h.Scope.Paths[i] = strings.Clone(path)
+	}
+}
+
+func markEarlier(found []Found) {
+	latest := map[string]int{}
+	for i := range found {
+		if f := &found[i]; f.Format == Memory {
+			latest[f.Agent] = max(latest[f.Agent], f.Sequence)
+		}
+	}
+	for i := range found {
+		f := &found[i]
+		f.Earlier = f.Format == Memory && f.Sequence < latest[f.Agent]
+	}
+}
+
+// Distinct lists equal content once, the newest first. Of equals it keeps the first that is not a link or a latest.md.
+func Distinct(all []Found) []Found {
+	distinct := make([]Found, 0, len(all))
+	at := make(map[string]int, len(all))
+	for _, f := range all {
+		key := cmp.Or(f.Digest, f.Path)
+		i, seen := at[key]
+		if !seen {
+			at[key], distinct = len(distinct), append(distinct, f)
+		} else if distinct[i].copied && !f.copied {
+			distinct[i] = f
+		}
+	}
+	slices.SortStableFunc(distinct, func(a, b Found) int { return cmp.Or(b.Written.Compare(a.Written), strings.Compare(b.Path, a.Path)) })
+	return distinct
+}

@@ -1,0 +1,94 @@
+package handoff
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/git"
+)
+
+// Read reads a file. One that cannot be read comes back with a single refusal and no digest.
+func Read(path string) Handoff {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	h := load(path)
+	h.CheckPlanFile()
+	if store, _, ok := strings.Cut(path, "/"+MemoryDir+"/handoffs/"); ok && h.Format == Memory {
+		h.entitle(ReadIndex(store))
+	}
+	return h
+}
+
+func load(path string) Handoff {
+	data, err := ReadFile(path)
+	switch {
+	case err == nil:
+		return Parse(path, data)
+	case errors.Is(err, fs.ErrNotExist):
+		return unreadable(path, "there is no such file", "check the path; `handoff-tui handoffs` lists those that were found")
+	case errors.Is(err, syscall.ELOOP):
+		return unreadable(path, "it is a loop of links", "point the link at a handoff file")
+	case errors.Is(err, syscall.EISDIR):
+		return unreadable(path, "it is a folder", "name a file in it")
+	case errors.Is(err, errIrregular):
+		return unreadable(path, "it is a pipe, socket or device, not a file", "save the handoff to a file")
+	}
+	return unreadable(path, "it cannot be read ("+ansi.Line(err.Error())+")", "check the path and its permissions")
+}
+
+var errIrregular = errors.New("not a regular file")
+
+// ReadFile reads a regular file up to one byte past MaxSize. It never waits on a pipe or opens a device.
+func ReadFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, syscall.EISDIR
+	case !info.Mode().IsRegular():
+		return nil, errIrregular
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := bytes.NewBuffer(make([]byte, 0, min(info.Size(), MaxSize)+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, MaxSize+1))
+	return data.Bytes(), err
+}
+
+// CheckPlanFile adds a warning if the document names a plan_file that does not exist. Read has done so already.
+func (h *Handoff) CheckPlanFile() {
+	name := strings.Trim(h.planFile.value(), "`")
+	if isBlank(name) {
+		return
+	}
+	bases := []string{h.Worktree, filepath.Dir(h.Path)}
+	if checkout, ok := git.Locate(filepath.Dir(h.Path)); ok {
+		bases = append(bases, checkout.Top, checkout.Main())
+	} else if root, _, ok := strings.Cut(h.Path, "/.claude/"); ok {
+		bases = append(bases, root)
+	}
+	relative := name
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		bases, relative = []string{os.Getenv("HOME")}, rest
+	} else if filepath.IsAbs(name) {
+		bases = []string{"/"}
+	}
+	for _, base := range bases {
+		if _, err := os.Stat(filepath.Join(base, relative)); err == nil && base != "" {
+			return
+		}
+	}
+	h.warn(h.planFile.line, "the plan_file "+plain(name)+" does not exist", "correct the path, or write null")
+}

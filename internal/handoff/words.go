@@ -1,0 +1,166 @@
+package handoff
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"handoff-tui/ansi"
+)
+
+// longestLine is how many characters of a title or next action are kept.
+const longestLine = 400
+
+var inlineParser = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(
+		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 100)),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(starsOnly{parser.NewEmphasisParser()}, 300),
+		))
+})
+
+// starsOnly leaves underscores alone, which in a handoff are far more often part of a name such as __init__.py.
+type starsOnly struct{ parser.InlineParser }
+
+func (starsOnly) Trigger() []byte { return []byte{'*'} }
+
+// plain turns inline Markdown into one safe line.
+func plain(marked string) string {
+	marked = ansi.Line(marked[:min(len(marked), 8*longestLine)])
+	if strings.ContainsAny(marked, "*`[\\") {
+		source := []byte(marked)
+		var out []byte
+		_ = ast.Walk(inlineParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+			if t, ok := node.(*ast.Text); ok && entering {
+				value := t.Segment.Value(source)
+				if !t.IsRaw() {
+					value = util.UnescapePunctuations(value)
+				}
+				out = append(out, value...)
+			}
+			return ast.WalkContinue, nil
+		})
+		marked = string(out)
+		// Markdown does not close bold between punctuation and a letter, as Chinese and Japanese text has it.
+		if strings.Count(marked, "**") > 1 && !strings.Contains(marked, "/**") && !strings.Contains(marked, "**/") {
+			marked = strings.ReplaceAll(marked, "**", "")
+		}
+	}
+	if utf8.RuneCountInString(marked) > longestLine {
+		marked = string([]rune(marked)[:longestLine-1]) + "…"
+	}
+	return strings.TrimSpace(marked)
+}
+
+// words reduces a heading or label to its lower-case words, without marks, emoji or leading numbers.
+func words(s string) string {
+	var out strings.Builder
+	out.Grow(min(len(s), 128))
+	gap := false
+	for i, r := range s {
+		switch {
+		case i > 256:
+			return out.String()
+		case unicode.IsLetter(r) || unicode.IsDigit(r) && out.Len() > 0:
+			if gap && out.Len() > 0 {
+				out.WriteByte(' ')
+			}
+			out.WriteRune(unicode.ToLower(r))
+			gap = false
+		case r != '\'' && r != '’':
+			gap = true
+		}
+	}
+	return out.String()
+}
+
+// startsWith reports whether a run of words opens with a phrase.
+func startsWith(name, phrase string) bool {
+	rest, ok := strings.CutPrefix(name, phrase)
+	return ok && (rest == "" || rest[0] == ' ')
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+// cutLabel splits "Label: value", "**Label:** value" and "**Label**: value". A bold line is a label with no value.
+func cutLabel(line string) (label, value string, ok bool) {
+	const longestLabel = 100
+	head := line[:min(len(line), longestLabel)]
+	if end := strings.IndexByte(head, '\n'); end >= 0 {
+		head = head[:end]
+	}
+	colon, width := strings.IndexByte(head, ':'), 1
+	if wide := strings.Index(head, "："); wide >= 0 && (colon < 0 || wide < colon) {
+		colon, width = wide, len("：")
+	}
+	if len(head) == len(line) && strings.HasPrefix(line, "**") && strings.Index(line[2:], "**") == len(line)-4 && len(line) > 4 && colon < 0 {
+		return line[2 : len(line)-2], "", !strings.HasSuffix(line, ".**")
+	}
+	if colon <= 0 || strings.HasPrefix(line[colon:], "://") {
+		return "", "", false
+	}
+	label, value = line[:colon], line[colon+width:]
+	if strings.Count(label, "**")%2 == 1 {
+		value = strings.Replace(value, "**", "", 1)
+	}
+	if strings.Count(label, "`")%2 == 1 {
+		return "", "", false
+	}
+	return strings.Trim(label, "*_` "), strings.TrimSpace(value), true
+}
+
+// isPlaceholder reports whether a value is a template's gap.
+func isPlaceholder(value string) bool {
+	value = strings.Trim(value, " \t`*_\"'")
+	for _, pair := range []string{"<>", "[]", "{}"} {
+		if n := len(value); n >= 2 && value[0] == pair[0] && value[n-1] == pair[1] && !strings.Contains(value, "</") {
+			return pair == "{}" && value[1] == '{' || strings.IndexByte(value, pair[1]) == n-1
+		}
+	}
+	if strings.HasPrefix(value, "${") || strings.HasPrefix(value, "$(") {
+		return strings.HasSuffix(value, "}") || strings.HasSuffix(value, ")")
+	}
+	return len(value) < 20 && slices.Contains([]string{"", "...", "…", "?", "???", "todo", "tbd", "fixme", "xxx", "placeholder",
+		"changeme", "fill in", "fill me in"}, strings.ToLower(value))
+}
+
+// isBlank reports whether a value says nothing: it is a placeholder or a way to write "none".
+func isBlank(value string) bool {
+	if isPlaceholder(value) {
+		return true
+	}
+	if len(value) > 40 {
+		return false
+	}
+	switch words(value) {
+	case "":
+		return !strings.ContainsAny(value, "0123456789")
+	case "none", "null", "nil", "n a", "nothing", "none yet", "none needed", "no", "无", "暂无", "なし", "特になし", "없음", "нет", "nenhum", "ninguno", "aucun", "keine":
+		return true
+	}
+	return false
+}
+
+// firstValue is the backticked span that opens a text, or else its first word.
+func firstValue(s string) string {
+	s = strings.TrimLeft(s, "* \t")
+	if rest, ok := strings.CutPrefix(s, "`"); ok {
+		span, _, _ := strings.Cut(rest, "`")
+		return span
+	}
+	if end := strings.IndexFunc(s, unicode.IsSpace); end >= 0 {
+		s = s[:end]
+	}
+	return strings.TrimRight(s, "*.,;")
+}
