@@ -1,52 +1,77 @@
 package handoff
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 )
 
-// isData reports whether the body is JSON or YAML, as opposed to Markdown.
-func (d *document) isData() bool {
-	if d.isJSON() {
-		return true
-	}
+// isData reports whether a body is JSON or YAML, as opposed to Markdown.
+func isData(body string) bool {
 	keys := 0
-	for line := range strings.Lines(d.body) {
-		if _, _, ok := cutKey(line); ok && line[0] >= '_' {
+	for line := range strings.Lines(body) {
+		if key, _, ok := cutKey(line); ok && (line[0] >= 'a' || strings.Contains(key, "_") || !strings.ContainsFunc(line[:len(key)], unicode.IsLower)) {
 			keys++
 		} else if strings.TrimSpace(line) != "" && !strings.ContainsRune(" \t#-", rune(line[0])) {
-			return keys > 3
+			return keys > 3 || isJSON(body)
 		}
 	}
-	return keys > 1
+	return keys > 1 || isJSON(body)
 }
 
-func (d *document) isJSON() bool {
-	return strings.HasPrefix(strings.TrimSpace(d.body), "{") && gjson.Valid(d.body)
+func isJSON(body string) bool {
+	return strings.HasPrefix(strings.TrimSpace(body), "{") && gjson.Valid(body)
 }
 
-// keyed is the first entry of the first of the keys that has one, in the front matter or in a body that is data.
-func (d *document) keyed(keys ...string) string {
-	fs := d.front
-	if d.isJSON() {
-		return jsonKeyed(gjson.Parse(d.body), keys, 0)
+// preference ranks keys. Those of rank 0 are passed over.
+type preference func(key string) int
+
+// oneOf prefers the keys in the order given.
+func oneOf(keys ...string) preference {
+	return func(key string) int {
+		if i := slices.Index(keys, key); i >= 0 {
+			return len(keys) - i
+		}
+		return 0
 	}
-	if d.isData() {
-		fs = append(readFields(d.body, d.skipped), fs...)
+}
+
+// keyed is the first entry under the best key that has one, in the front matter or in a body that is data.
+func (d *document) keyed(prefer preference) string {
+	if !d.data {
+		return d.front.best(prefer, 0)
 	}
-	for _, key := range keys {
-		if entry := fs.get(key).entry(0); entry != "" {
-			return entry
+	if isJSON(d.body) {
+		return jsonKeyed(gjson.Parse(d.body), prefer, 0)
+	}
+	fs := append(readFields(d.body, 0), d.front...)
+	entry := fs.best(prefer, 0)
+	for i := 0; entry == "" && i < len(fs); i++ {
+		if below := dedent(fs[i].below); fs[i].raw == "" && !strings.HasPrefix(below, "-") {
+			entry = readFields(below, 0).best(prefer, 1)
 		}
 	}
-	return ""
+	return entry
+}
+
+func (fs fields) best(prefer preference, depth int) (entry string) {
+	best := 0
+	for _, f := range fs {
+		if r := prefer(f.key); r > best {
+			if text := f.entry(depth); text != "" {
+				entry, best = text, r
+			}
+		}
+	}
+	return entry
 }
 
 // actionKeys name the text of a step that is an object.
-var actionKeys = [...]string{"action", "task", "title", "step", "description", "summary", "what", "item", "text", "name", "immediate"}
+var actionKeys = [...]string{"action", "task", "title", "step", "description", "summary", "what", "item", "text", "name", "immediate", "work"}
 
-const deepestEntry = 3
+const deepestEntry = 4
 
 // entry is a field's text, or its first item if it is a list.
 func (f field) entry(depth int) string {
@@ -61,7 +86,7 @@ func (f field) entry(depth int) string {
 		first, _, _ := strings.Cut(f.raw[1:len(f.raw)-1], ",")
 		return field{raw: strings.TrimSpace(first)}.entry(depth + 1)
 	case strings.HasPrefix(f.raw, "|") || strings.HasPrefix(f.raw, ">"):
-		return firstStep(parseBlocks(dedent(f.below), 0))
+		return firstStep(parseBlocks(dedent(f.below), 0), true)
 	case f.raw != "":
 		if strings.HasPrefix(f.below, " ") && !strings.HasPrefix(below, "#") {
 			f.raw += " " + strings.Join(strings.Fields(below), " ")
@@ -70,8 +95,8 @@ func (f field) entry(depth int) string {
 	}
 	first := firstItem(dedent(f.below))
 	if nested := readFields(first, 0); len(nested) > 0 && nested[0].line == 1 {
-		if named := nested.get(actionKeys[:]...); named.line > 0 {
-			return named.entry(depth + 1)
+		if named := nested.best(oneOf(actionKeys[:]...), depth+1); named != "" {
+			return named
 		}
 		if nested[0].raw == "" || len(nested) > 1 {
 			return nested[0].entry(depth + 1)
@@ -106,24 +131,21 @@ func dedent(text string) string {
 	return out.String()
 }
 
-// jsonKeyed matches keys whatever their case and separators, and looks into nested objects last.
-func jsonKeyed(object gjson.Result, keys []string, depth int) (entry string) {
-	squash := func(key string) string { return strings.ReplaceAll(words(key), " ", "") }
-	for _, want := range keys {
-		object.ForEach(func(key, value gjson.Result) bool {
-			if squash(key.Str) == squash(want) {
-				entry = jsonEntry(value, depth)
+// jsonKeyed reads camelCase keys as snake_case, and looks into nested objects last.
+func jsonKeyed(object gjson.Result, prefer preference, depth int) (entry string) {
+	best := 0
+	object.ForEach(func(key, value gjson.Result) bool {
+		if r := prefer(snakeCase(key.Str)); r > best {
+			if text := jsonEntry(value, depth); text != "" {
+				entry, best = text, r
 			}
-			return entry == ""
-		})
-		if entry != "" {
-			return entry
 		}
-	}
-	if depth == 0 {
+		return true
+	})
+	if depth == 0 && entry == "" {
 		object.ForEach(func(_, value gjson.Result) bool {
 			if value.IsObject() {
-				entry = jsonKeyed(value, keys, 1)
+				entry = jsonKeyed(value, prefer, 1)
 			}
 			return entry == ""
 		})
@@ -138,7 +160,20 @@ func jsonEntry(value gjson.Result, depth int) string {
 	case value.IsArray():
 		return jsonEntry(value.Get("0"), depth+1)
 	case value.IsObject():
-		return jsonKeyed(value, actionKeys[:], depth+1)
+		return jsonKeyed(value, oneOf(actionKeys[:]...), depth+1)
 	}
 	return statement(value.Str)
+}
+
+func snakeCase(key string) string {
+	var out strings.Builder
+	previous := 'A'
+	for _, r := range key {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			out.WriteByte('_')
+		}
+		out.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return out.String()
 }

@@ -41,11 +41,11 @@ type block struct {
 
 // document is a text as a flat run of blocks, which suits files whose structure is loose.
 type document struct {
-	text    string
-	front   fields
-	body    string
-	skipped int // lines before the body
-	blocks  []block
+	text   string
+	front  fields
+	body   string
+	data   bool // the body is JSON or YAML
+	blocks []block
 }
 
 // blockParser leaves inline marks alone, which makes it several times faster: only a few lines are ever shown.
@@ -86,10 +86,8 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 }
 
 func parseDocument(source string) *document {
-	d := &document{text: source}
-	d.front, d.body, d.skipped = splitFront(source)
-	d.blocks = parseBlocks(d.body, d.skipped)
-	return d
+	front, body, skipped := splitFront(source)
+	return &document{text: source, front: front, body: body, data: isData(body), blocks: parseBlocks(body, skipped)}
 }
 
 func parseBlocks(body string, skipped int) []block {

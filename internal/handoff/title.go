@@ -11,7 +11,7 @@ import (
 // title prefers what says which work this is, since a first heading is often just "Session Handoff" and a date.
 func (d *document) title(h Handoff) string {
 	first, title := "", ""
-	if i := slices.IndexFunc(d.blocks, func(b block) bool { return b.kind == heading }); i >= 0 && d.blocks[i].level == 1 && !d.isData() {
+	if i := slices.IndexFunc(d.blocks, func(b block) bool { return b.kind == heading }); i >= 0 && d.blocks[i].level == 1 && !d.data {
 		first = plain(d.blocks[i].text)
 		title = subject(first)
 	}
@@ -33,15 +33,15 @@ func (d *document) title(h Handoff) string {
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 func (d *document) goal() string {
-	for _, key := range []string{"title", "topic", "goal", "task", "summary", "description", "session", "phase"} {
-		if goal := d.keyed(key); strings.ContainsFunc(goal, unicode.IsLetter) {
+	for _, keys := range []preference{oneOf("title", "topic", "goal", "task", "summary", "description"), oneOf("session", "phase", "project")} {
+		if goal := d.keyed(keys); strings.ContainsFunc(goal, unicode.IsLetter) {
 			return goal
 		}
 	}
 	if value, _ := labelled(d.blocks[:min(len(d.blocks), 20)], "goal", "task", "topic", "objective"); !isBlank(value) {
 		return plain(value)
 	}
-	for _, name := range []string{"goal", "objective", "task", "original task"} {
+	for _, name := range []string{"goal", "objective", "task", "current task", "original task"} {
 		if blocks, _ := d.section(name); firstStatement(blocks) != "" {
 			return firstStatement(blocks)
 		}
@@ -73,7 +73,8 @@ func subject(title string) string {
 
 func isGeneric(title string) bool {
 	const generic = " agent ai claude codex context continue current doc document for hand handoff handoffs handover here latest md next note notes " +
-		"off project prompt readme session state status summary t the to utc whats z 交接 交接文档 引き継ぎ 인수인계 "
+		"off project prompt readme session state status summary t the to utc whats work z " +
+		"january february march april may june july august september october november december 交接 交接文档 引き継ぎ 인수인계 "
 	for word := range strings.FieldsSeq(words(title)) {
 		if !unicode.IsDigit(rune(word[0])) && !strings.Contains(generic, " "+strings.TrimRight(word, "0123456789")+" ") {
 			return false

@@ -55,10 +55,14 @@ func plain(marked string) string {
 			marked = strings.ReplaceAll(marked, "**", "")
 		}
 	}
-	if utf8.RuneCountInString(marked) > longestLine {
-		marked = string([]rune(marked)[:longestLine-1]) + "…"
+	return clip(ansi.Line(marked))
+}
+
+func clip(line string) string {
+	if utf8.RuneCountInString(line) > longestLine {
+		return string([]rune(line)[:longestLine-1]) + "…"
 	}
-	return strings.TrimSpace(marked)
+	return line
 }
 
 // words reduces a heading or label to its lower-case words, without marks, emoji or leading numbers.
