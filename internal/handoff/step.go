@@ -211,6 +211,9 @@ func isNumbered(marked string) bool {
 func isGroup(text string) bool {
 	text, _, _ = strings.Cut(text, "(")
 	text, _, _ = strings.Cut(text, "（")
+	if lead, _ := cutReason(text); strings.Contains(words(lead), " priorit") {
+		text = lead
+	}
 	name := words(text)
 	for word := range strings.FieldsSeq(name) {
 		if !groupWords.opens(word) && strings.Trim(word, "0123456789") != "" {

@@ -74,7 +74,7 @@ func subject(title string) string {
 func isGeneric(title string) bool {
 	const generic = " agent ai claude codex context continue current doc document for hand handoff handoffs handover here latest md next note notes " +
 		"off project prompt readme session state status summary t the to utc whats work z " +
-		"january february march april may june july august september october november december 交接 交接文档 引き継ぎ 인수인계 "
+		"am pm cet cest est edt pst pdt jst kst blocking constraints read before anything else january february march april may june july august september october november december 交接 交接文档 引き継ぎ 인수인계 "
 	for word := range strings.FieldsSeq(words(title)) {
 		if !unicode.IsDigit(rune(word[0])) && !strings.Contains(generic, " "+strings.TrimRight(word, "0123456789")+" ") {
 			return false
