@@ -1,0 +1,68 @@
+// Package standin is a pretend Claude Code CLI, for the demo and for fast tests.
+//
+// It takes the commands of the real CLI and writes the same files, from real processes: a daemon, and a worker for
+// each session. Its tools really run; only the model is scripted, by package script. It opens no network connection.
+// It shares no code with the readers of those files, and one contract suite holds it to the real CLI.
+//
+// It differs on purpose in three ways: it restarts a worker sooner, it retries the API sooner, and in mode auto it
+// allows every tool.
+package standin
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+)
+
+// Name is the program name under which a binary acts as the stand-in.
+const Name = "claude"
+
+// Version is the release of the real CLI that the stand-in imitates.
+const Version = "2.1.328"
+
+// refusal is an error in the real CLI's own words.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// Main runs one command, given the arguments after the program name, and returns its exit code.
+func Main(args []string) int {
+	if err := dispatch(findHome(), args); err != nil {
+		if message := err.Error(); message != "" {
+			fmt.Fprintln(os.Stderr, message)
+		}
+		return 1
+	}
+	return 0
+}
+
+func dispatch(h home, args []string) error {
+	is := func(words ...string) bool { return len(args) >= len(words) && slices.Equal(args[:len(words)], words) }
+	has := func(flag string) bool { return slices.Contains(args, flag) }
+	onJob := map[string]func(id string) error{"attach": h.attach, "logs": h.logs, "stop": h.stop, "rm": h.remove}
+	switch {
+	case is("--version"), is("-v"):
+		fmt.Println(Version + " (Claude Code)")
+		return nil
+	case is("agents") && has("--json"):
+		return h.list(has("--all"))
+	case is("agents"):
+		return h.agentView()
+	case is("daemon", "run"):
+		return runDaemon(h)
+	case is("daemon", "stop"):
+		return h.stopDaemon(has("--keep-workers"))
+	case is("worker") && len(args) == 2:
+		return runWorker(h, args[1])
+	case len(args) == 2 && onJob[args[0]] != nil:
+		id, err := h.match(args[1])
+		if err != nil {
+			return err
+		}
+		return onJob[args[0]](id)
+	case has("--bg"):
+		return h.launch(parseOptions(args))
+	}
+	return errors.New("this is a stand-in for claude: it takes --bg, agents, attach, logs, stop, rm, daemon run and daemon stop")
+}

@@ -1,0 +1,74 @@
+// Package testbed gives a test a world of its own: a home, a repository with a remote, a claude and terminals.
+//
+// Nothing in it reaches the machine's own claude, home folder, daemon or tmux server. Beds are independent, so tests
+// may run in parallel, and each ends its processes and removes its files when its test ends. Only tests import it.
+package testbed
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"handoff-tui/internal/standin"
+)
+
+// Set by Main before any test runs.
+var (
+	links   map[string]string // the programs of a bed that New makes, each with the binary behind it
+	scratch string            // the machine's folder for temporary files
+	carried []string          // what the Go tool tells an instrumented binary
+)
+
+// Main is the body of a TestMain. Run under the name claude or under that of one of programs, the test binary acts as
+// that program. Otherwise it runs the tests with a cleared environment and a scratch home.
+func Main(m *testing.M, programs map[string]func()) {
+	name := filepath.Base(os.Args[0])
+	if name == standin.Name {
+		os.Exit(standin.Main(os.Args[1:]))
+	}
+	if program := programs[name]; program != nil {
+		program()
+		os.Exit(0)
+	}
+	code, err := run(m, programs)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "testbed:", err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func run(m *testing.M, programs map[string]func()) (int, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return 0, err
+	}
+	links = map[string]string{standin.Name: self}
+	for name := range programs {
+		links[name] = self
+	}
+	// By default every process built with -race sleeps for a second as it exits.
+	scratch, carried = os.TempDir(), []string{"GORACE=atexit_sleep_ms=0"}
+	if dir := os.Getenv("GOCOVERDIR"); dir != "" {
+		carried = append(carried, "GOCOVERDIR="+dir)
+	}
+	root, err := os.MkdirTemp(scratch, "testbed-")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = os.RemoveAll(root) }()
+	env, err := standin.Furnish(root)
+	if err != nil {
+		return 0, err
+	}
+	os.Clearenv()
+	for _, entry := range env.With(carried...) {
+		name, value, _ := strings.Cut(entry, "=")
+		if err := os.Setenv(name, value); err != nil {
+			return 0, err
+		}
+	}
+	return m.Run(), nil
+}
