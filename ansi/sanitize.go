@@ -21,7 +21,9 @@ var sequences = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // Sanitize makes any text safe, and keeps its lines.
-func Sanitize(text string) string {
+func Sanitize(text string) string { return sanitize(text, false) }
+
+func sanitize(text string, keepSelectors bool) string {
 	if !strings.ContainsFunc(text, unsafe) {
 		return text
 	}
@@ -35,7 +37,7 @@ func Sanitize(text string) string {
 			clean.WriteString(tab)
 		case r == '\r' && !strings.HasPrefix(text[i+1:], "\n"), r == '\u2028', r == '\u2029':
 			clean.WriteByte('\n')
-		case r == unicode.ReplacementChar || !unsafe(r):
+		case r == unicode.ReplacementChar || !unsafe(r), keepSelectors && r == '\ufe0f':
 			clean.WriteRune(r)
 		}
 	}

@@ -1,0 +1,160 @@
+package ansi
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/charmbracelet/x/vt"
+)
+
+// A recording does not say how large its terminal was. One at least as large gives the same screen.
+const (
+	minColumns, minRows = 300, 100
+	maxColumns, maxRows = 1000, 300
+	scrollback          = 2000
+)
+
+// MaxRecording is the most that Replay is given. The CLI keeps about 300 KB.
+const MaxRecording = 16 << 20
+
+// Screen is what a terminal shows after a recording.
+type Screen struct {
+	Lines    []string // safe text, without the blank lines at the end
+	Row, Col int      // the cursor, counted from 0; Row indexes Lines
+	Cut      bool     // the recording lacks its start, so cells that never changed since are missing
+}
+
+// fragment is the end of a colour sequence whose start was cut off.
+var fragment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\[[\d;]*|[\d;]+)m`) })
+
+// Replay draws a recording on an emulator.
+func Replay(recording []byte) Screen {
+	if n := len(fragment().Find(recording)); n > 0 && (bytes.IndexByte(recording, esc) >= 0 || bytes.IndexByte(recording[:n], ';') >= 0) {
+		recording = recording[n:]
+	}
+	g := guard(recording)
+	cut := g.positioned && !g.cleared
+	if cut {
+		g.out = g.out[bytes.IndexByte(g.out, esc):] // nobody knows where the text before it stood
+	}
+	emulator := vt.NewEmulator(g.columns, g.rows)
+	emulator.SetScrollbackSize(scrollback)
+	// With its replies closed it cannot block on one.
+	if replies, ok := emulator.InputPipe().(io.Closer); ok {
+		_ = replies.Close()
+	}
+	_, _ = emulator.Write(g.out)
+
+	var lines []string
+	if !g.positioned {
+		for _, line := range emulator.Scrollback().Lines() {
+			lines = append(lines, line.String())
+		}
+	}
+	cursor := emulator.CursorPosition()
+	screen := Screen{Row: len(lines) + cursor.Y, Col: cursor.X, Cut: cut}
+	for _, line := range append(lines, strings.Split(emulator.String(), "\n")...) {
+		screen.Lines = append(screen.Lines, strings.TrimRight(strings.ReplaceAll(sanitize(line, true), "\n", ""), " "))
+	}
+	for len(screen.Lines) > 0 && screen.Lines[len(screen.Lines)-1] == "" {
+		screen.Lines = screen.Lines[:len(screen.Lines)-1]
+	}
+	return screen
+}
+
+const esc = 0x1b
+
+// guarded is a recording reduced to what draws text. The emulator panics on an oversized scroll region, spins on huge
+// counts and leaks titles as text, so it gets only the sequences listed here, with their numbers in range.
+type guarded struct {
+	out                 []byte
+	columns, rows       int
+	positioned, cleared bool
+}
+
+func guard(recording []byte) guarded {
+	g := guarded{out: make([]byte, 0, len(recording)), columns: minColumns, rows: minRows}
+	for rest := recording; len(rest) > 0; {
+		text, after, found := bytes.Cut(rest, []byte{esc})
+		g.text(text)
+		if !found || len(after) == 0 {
+			break
+		}
+		rest = g.sequence(after)
+	}
+	return g
+}
+
+func (g *guarded) text(text []byte) {
+	for _, r := range string(text) {
+		switch {
+		case r == '\n' && !g.positioned: // a pipe, unlike a terminal, adds no carriage return
+			g.out = append(g.out, "\r\n"...)
+		case r == '\n' || r == '\r' || r == '\t' || r == '\b' || (r >= ' ' && r < 0x7f) || r >= 0xa0:
+			g.out = append(g.out, string(r)...)
+		}
+	}
+}
+
+// sequence takes the bytes after an escape and returns those after its sequence.
+func (g *guarded) sequence(b []byte) []byte {
+	until := func(from int, inside func(byte) bool) int {
+		for from < len(b) && inside(b[from]) {
+			from++
+		}
+		return from
+	}
+	switch b[0] {
+	case '[':
+		end := until(1, func(c byte) bool { return c >= ' ' && c <= '?' })
+		if end == len(b) || b[end] < '@' || b[end] > '~' {
+			return b[end:]
+		}
+		g.control(string(b[1:end]), b[end])
+		return b[end+1:]
+	case ']', 'P', 'X', '^', '_':
+		return b[until(1, func(c byte) bool { return c != '\a' && c != esc && c != '\n' }):]
+	case '7', '8', 'D', 'E', 'M':
+		g.out = append(g.out, esc, b[0])
+		return b[1:]
+	}
+	end := until(0, func(c byte) bool { return c >= ' ' && c <= '/' })
+	if end < len(b) && b[end] >= '0' && b[end] <= '~' {
+		end++
+	}
+	return b[end:]
+}
+
+func (g *guarded) control(parameters string, final byte) {
+	if !strings.ContainsRune("ABCDEFGHJKLMPSTXZ@`abdefr", rune(final)) || strings.Trim(parameters, "0123456789;") != "" {
+		return
+	}
+	first, second, _ := strings.Cut(parameters, ";")
+	a, _ := strconv.Atoi(first)
+	b, _ := strconv.Atoi(second)
+	a, b = min(max(a, 0), maxColumns), min(max(b, 0), maxColumns)
+	switch final {
+	case 'H', 'f':
+		g.positioned, g.rows, g.columns = true, max(g.rows, min(a, maxRows)), max(g.columns, b)
+	case 'G':
+		g.columns = max(g.columns, a)
+	case 'J':
+		g.cleared = g.cleared || a == 2
+	case 'r':
+		a, b = min(a, g.rows), min(b, g.rows)
+	case 'L', 'M', 'S', 'T':
+		a = min(a, g.rows)
+	}
+	g.out = append(g.out, esc, '[')
+	if a > 0 {
+		g.out = strconv.AppendInt(g.out, int64(a), 10)
+	}
+	if b > 0 {
+		g.out = strconv.AppendInt(append(g.out, ';'), int64(b), 10)
+	}
+	g.out = append(g.out, final)
+}

@@ -1,0 +1,168 @@
+package claude
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/creack/pty"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/proc"
+)
+
+const (
+	paintTimeout  = 15 * time.Second
+	rescueTimeout = 15 * time.Second
+	// Escape is the key that declines a dialog.
+	Escape = "\x1b"
+	detach = "\x1a"
+)
+
+// Console is the CLI on a hidden terminal: the only way to answer a live session.
+type Console struct {
+	child *child
+
+	mu        sync.Mutex
+	recording []byte
+}
+
+func (c CLI) console(dir string, args ...string) (*Console, error) {
+	env := c.Env.Without("TMUX", "TMUX_PANE").With("TERM=xterm-256color")
+	ch, err := c.spawn(dir, env, &pty.Winsize{Cols: 200, Rows: 50}, args...)
+	if err != nil {
+		return nil, err
+	}
+	console := &Console{child: ch}
+	go func() { _, _ = io.Copy(console, ch.pty) }()
+	return console, nil
+}
+
+// Write records the CLI's output.
+func (c *Console) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.recording) < ansi.MaxRecording {
+		c.recording = append(c.recording, p...)
+	}
+	return len(p), nil
+}
+
+// Open attaches to a session, and waits until it shows a dialog or its input box.
+func (c CLI) Open(ctx context.Context, id, dir string) (*Console, error) {
+	console, err := c.console(dir, "attach", id)
+	if err != nil {
+		return nil, err
+	}
+	if !console.Shows(ctx, func(v View) bool { return v.Dialog() || v.HasInput() }) {
+		console.Close()
+		return nil, errors.New("its screen did not appear, so nothing was sent: attach to see why")
+	}
+	return console, nil
+}
+
+// View is the screen as it is now.
+func (c *Console) View() View {
+	c.mu.Lock()
+	recording := c.recording
+	c.mu.Unlock()
+	return View(ansi.Replay(recording).Lines)
+}
+
+// Shows waits until the screen satisfies a condition.
+func (c *Console) Shows(ctx context.Context, holds func(View) bool) bool {
+	seen, held := -1, false
+	proc.Until(ctx, paintTimeout, func() bool {
+		c.mu.Lock()
+		size := len(c.recording)
+		c.mu.Unlock()
+		if size != seen {
+			seen, held = size, holds(c.View())
+		}
+		return held || c.child.exitsWithin(0)
+	})
+	return held
+}
+
+// Press sends keys.
+func (c *Console) Press(keys string) error {
+	_, err := io.WriteString(c.child.pty, keys)
+	return err
+}
+
+// Paste puts text into the input box without sending it. No character of the text can act as a key.
+func (c *Console) Paste(text string) error {
+	return c.Press("\x1b[200~" + ansi.Sanitize(text) + "\x1b[201~")
+}
+
+// Close detaches.
+func (c *Console) Close() {
+	_ = c.Press(detach)
+	c.child.exitsWithin(500 * time.Millisecond)
+	c.child.end()
+}
+
+// StartDaemon has the CLI start a daemon, which adopts the workers that live and exits when none is left. No command
+// does only that, so the agent view is opened unseen until the socket answers.
+func (c CLI) StartDaemon(ctx context.Context, dir string) error {
+	console, err := c.console(dir, "agents")
+	if err != nil {
+		return err
+	}
+	defer console.child.end()
+	up := func() bool { return c.Home.Connect() == Accepting }
+	if proc.Until(ctx, rescueTimeout, func() bool { return up() || console.child.exitsWithin(0) }); up() {
+		return nil
+	}
+	return errors.New("no daemon came up: run `claude agents` now, which starts one. " + summary(strings.Join(console.View(), " ")))
+}
+
+// View is a session's screen. It guards keystrokes and never decides a verdict: where the CLI's layout has changed,
+// nothing is typed.
+type View []string
+
+const pointer = "❯"
+
+// bottom is the index of the line that the keyboard acts on: the last with the pointer.
+func (v View) bottom() int {
+	for i, line := range slices.Backward(v) {
+		if strings.HasPrefix(strings.TrimSpace(line), pointer) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (v View) pointed() string {
+	if v.bottom() < 0 {
+		return ""
+	}
+	return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(v[v.bottom()]), pointer))
+}
+
+// HasInput reports whether the keyboard is in the input box, which lies between two rules.
+func (v View) HasInput() bool {
+	i := v.bottom()
+	rule := func(line string) bool { return strings.HasPrefix(line, "───") }
+	return i > 0 && rule(v[i-1]) && slices.ContainsFunc(v[i:], rule)
+}
+
+// Input is the first line of the input box.
+func (v View) Input() string { return v.pointed() }
+
+// Dialog reports whether the keyboard is on a numbered choice.
+func (v View) Dialog() bool {
+	number, _, found := strings.Cut(v.pointed(), ". ")
+	return found && number != "" && strings.Trim(number, "0123456789") == "" && !v.HasInput()
+}
+
+// Offers reports whether a dialog has exactly this line among its choices, such as "1. Yes".
+func (v View) Offers(choice string) bool {
+	return v.Dialog() && slices.ContainsFunc(v, func(line string) bool {
+		return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), pointer)) == choice
+	})
+}

@@ -1,0 +1,136 @@
+package claude
+
+import (
+	"slices"
+	"time"
+)
+
+// State is a session's state as `claude agents --json` names it.
+type State string
+
+// The states. Running and Crashed appear only in a job's file.
+const (
+	Working State = "working"
+	Blocked State = "blocked"
+	Done    State = "done"
+	Failed  State = "failed"
+	Stopped State = "stopped"
+	Running State = "running"
+	Crashed State = "crashed"
+)
+
+// Final reports whether the state ends a job.
+func (s State) Final() bool { return s == Done || s == Failed || s == Stopped }
+
+// Status is what a live process says that it is doing.
+type Status string
+
+// The statuses. Shell is a finished turn with a background command left running.
+const (
+	Busy    Status = "busy"
+	Idle    Status = "idle"
+	Waiting Status = "waiting"
+	Shell   Status = "shell"
+)
+
+// Tempo is a job's own account of its turn.
+type Tempo string
+
+// The tempos.
+const (
+	TempoActive  Tempo = "active"
+	TempoIdle    Tempo = "idle"
+	TempoBlocked Tempo = "blocked"
+)
+
+// PermissionPrompt is the WaitingFor of a session that asks to use a tool.
+const PermissionPrompt = "permission prompt"
+
+// Session is one background session, put together from its files and its processes. It is never changed once read,
+// and its texts are safe to show.
+type Session struct {
+	*Job
+	Process
+	ID       string
+	State    State // as the CLI would list it
+	Hosted   bool  // a daemon or pty host holds it, so it can be restarted
+	Restarts int
+}
+
+// Job is what a session's state file says.
+type Job struct {
+	SessionID      string
+	Name           string
+	Intent         string // the prompt, cut to maxIntent
+	Reported       State
+	Tempo          Tempo
+	Detail, Needs  string
+	Questions      []Question
+	Exec           bool // a shell command, with no conversation
+	LaunchDir      string
+	WorktreePath   string // a worktree that the CLI made
+	WorktreeBranch string
+	TranscriptHint string
+	Created        time.Time
+	Updated        time.Time
+	Err            error // the file does not decode
+}
+
+// Question is a multiple-choice question.
+type Question struct {
+	Question string   `json:"question"`
+	Options  []Option `json:"options"`
+}
+
+// Option is one answer to a Question.
+type Option struct {
+	Label       string `json:"label"`
+	Description string `json:"description"`
+}
+
+// Process is what a session's live worker says. It is zero when there is none.
+type Process struct {
+	PID         int
+	Frozen      bool
+	Dir         string
+	Status      Status
+	WaitingFor  string
+	StatusSince time.Time
+}
+
+// Live reports whether the session has a worker.
+func (s *Session) Live() bool { return s.PID != 0 }
+
+// Strange names the first value that this version of the product does not know, or is "".
+func (s *Session) Strange() string {
+	known := []State{Working, Blocked, Done, Failed, Stopped, Running, Crashed}
+	switch {
+	case !slices.Contains(known, s.State):
+		return "state " + string(s.State)
+	case !slices.Contains(known, s.Reported):
+		return "state " + string(s.Reported)
+	case !slices.Contains([]Tempo{TempoActive, TempoIdle, TempoBlocked}, s.Tempo):
+		return "tempo " + string(s.Tempo)
+	case !slices.Contains([]Status{"", Busy, Idle, Waiting, Shell}, s.Status):
+		return "status " + string(s.Status)
+	}
+	return ""
+}
+
+// startGrace is how long the CLI lets a new job be without a process.
+const startGrace = 5 * time.Second
+
+// derive is the CLI's own rule for the state that it lists.
+func (s *Session) derive(now time.Time) State {
+	switch {
+	case s.Status == Busy:
+		return Working
+	case s.Reported.Final() && s.Tempo != TempoActive:
+		return s.Reported
+	case !s.Live() && !s.Hosted && s.Reported != Blocked && now.Sub(s.Created) > startGrace:
+		return Failed
+	case s.Status == Waiting || s.Tempo == TempoBlocked:
+		return Blocked
+	}
+	return Working
+}

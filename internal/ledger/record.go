@@ -1,0 +1,91 @@
+package ledger
+
+import (
+	"time"
+
+	"handoff-tui/internal/handoff"
+)
+
+// Version is the format of the records that this release writes.
+const Version = 1
+
+// Record is one launch. A plan has one too, and so has a session that others launched once we land its work.
+type Record struct {
+	Version int       `json:"version"`
+	Key     string    `json:"key"`
+	ID      string    `json:"id,omitempty"` // the session's; empty until the CLI has answered
+	Name    string    `json:"name"`
+	At      time.Time `json:"at"`
+	Started bool      `json:"started,omitempty"` // the session was seen to start
+
+	Handoff        Source   `json:"handoff,omitzero"`
+	Hop            int      `json:"hop,omitempty"`
+	Parent         string   `json:"parent,omitempty"`     // the session that wrote the handoff, or that this one relaunches
+	Supersedes     []string `json:"supersedes,omitempty"` // the sessions whose folder or branch it took over
+	Relaunch       bool     `json:"relaunch,omitempty"`
+	Model          string   `json:"model,omitempty"`
+	PermissionMode string   `json:"permission_mode,omitempty"`
+
+	Place
+
+	Plan    *Plan    `json:"plan,omitempty"`
+	Agent   *Agent   `json:"agent,omitempty"`
+	Landing *Landing `json:"landing,omitempty"`
+	Cleaned bool     `json:"cleaned,omitempty"` // torn down: it has no row any more, and still counts in its chain
+}
+
+// Source is the handoff that was launched. Its text lies beside the record.
+type Source struct {
+	Path       string         `json:"path"`
+	Digest     string         `json:"digest"`
+	Format     handoff.Format `json:"format"`
+	Title      string         `json:"title"`
+	NextAction string         `json:"next_action,omitempty"`
+	Scope      handoff.Scope  `json:"scope,omitzero"`
+}
+
+// Place is where a successor works.
+type Place struct {
+	Dir          string   `json:"dir"`
+	Repo         string   `json:"repo,omitempty"` // the main checkout
+	Branch       string   `json:"branch,omitempty"`
+	Start        string   `json:"start,omitempty"` // the launch commit
+	MadeWorktree bool     `json:"made_worktree,omitempty"`
+	MadeBranch   bool     `json:"made_branch,omitempty"`
+	Inherited    bool     `json:"inherited,omitempty"` // a predecessor's commits came with the branch
+	Strayed      []string `json:"strayed,omitempty"`   // files that a predecessor changed outside its own scope
+}
+
+// Landing is our own landing of a branch. It is written once the base has moved, and before anything is removed.
+type Landing struct {
+	At     time.Time `json:"at"`
+	Base   string    `json:"base"`
+	Tip    string    `json:"tip"`    // the branch before the rebase
+	Commit string    `json:"commit"` // what the base moved to
+}
+
+// Plan marks the record of a plan, whose place is the integration branch and whose text is the plan as approved.
+type Plan struct {
+	RunnerPID   int    `json:"runner_pid,omitempty"`
+	RunnerStart string `json:"runner_start,omitempty"`
+	Check       *Check `json:"check,omitempty"`
+}
+
+// Check is one run of a plan's whole-project check by the orchestrator.
+type Check struct {
+	Command string `json:"command"`
+	Commit  string `json:"commit"`
+	Passed  bool   `json:"passed"`
+	Output  string `json:"output,omitempty"`
+}
+
+// Agent marks a successor as part of a plan.
+type Agent struct {
+	Plan       string          `json:"plan"` // the plan's key
+	ID         string          `json:"id"`
+	Research   bool            `json:"research,omitempty"`
+	FollowedUp time.Time       `json:"followed_up,omitzero"`
+	Result     *handoff.Result `json:"result,omitempty"` // as accepted, with the files that git showed
+	Held       string          `json:"held,omitempty"`   // why its branch could not be joined, at HeldTip
+	HeldTip    string          `json:"held_tip,omitempty"`
+}
