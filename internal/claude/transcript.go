@@ -33,6 +33,7 @@ type Transcript struct {
 	Entries  []Entry
 	Whole    bool // it was read from the start of the file
 	Model    string
+	Branch   string // where the last answer was given
 	Context  int       // tokens
 	Attempts int       // API requests since the last answer
 	Asked    time.Time // the first of them
@@ -175,7 +176,7 @@ func (t *Transcript) takeAssistant(record gjson.Result) {
 	kind := Answer
 	if model := message.Get("model").Str; model != "<synthetic>" {
 		usage := message.Get("usage")
-		t.Model = summary(model)
+		t.Model, t.Branch = summary(model), summary(record.Get("gitBranch").Str)
 		t.Context = int(usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int())
 	} else if record.Get("isApiErrorMessage").Bool() {
 		kind = Fault
@@ -259,3 +260,6 @@ func (t *Transcript) Repeats() (last Entry, times int) {
 	}
 	return last, times
 }
+
+// Behind reports whether Advance stopped at its limit with more than one record still to read.
+func (t *Transcript) Behind() bool { return t.Stamp.Size-t.offset > MaxRecord }

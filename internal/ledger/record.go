@@ -75,6 +75,7 @@ type Plan struct {
 type Check struct {
 	Command string `json:"command"`
 	Commit  string `json:"commit"`
+	Agents  int    `json:"agents"` // how many had been joined
 	Passed  bool   `json:"passed"`
 	Output  string `json:"output,omitempty"`
 }
@@ -86,6 +87,7 @@ type Agent struct {
 	Research   bool            `json:"research,omitempty"`
 	FollowedUp time.Time       `json:"followed_up,omitzero"`
 	Result     *handoff.Result `json:"result,omitempty"` // as accepted, with the files that git showed
+	Joined     bool            `json:"joined,omitempty"` // its work is on the plan's branch
 	Held       string          `json:"held,omitempty"`   // why its branch could not be joined, at HeldTip
 	HeldTip    string          `json:"held_tip,omitempty"`
 }

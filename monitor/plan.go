@@ -1,0 +1,301 @@
+package monitor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/ledger"
+)
+
+// Phase is where one agent of a plan stands.
+type Phase string
+
+// The phases. ToLaunch, ToAsk and ToJoin are the runner's next steps.
+const (
+	Awaiting  Phase = "waiting"
+	HeldBack  Phase = "held back"
+	ToLaunch  Phase = "launching"
+	Running   Phase = "running"
+	ToAsk     Phase = "asked for its result"
+	Completed Phase = "completed" // and waiting for the rest of its wave
+	ToJoin    Phase = "joining"
+	Joined    Phase = "joined"
+	Blocked   Phase = "blocked"
+)
+
+// Stage is where a plan stands.
+type Stage string
+
+// The stages.
+const (
+	Underway Stage = "underway"
+	ToCheck  Stage = "checking"
+	Halted   Stage = "blocked" // nothing more can happen without the user
+	Finished Stage = "finished"
+)
+
+// The ids of the polish passes, which run as agents after those of the table.
+const (
+	CodePolish    = "code-polish"
+	ContextPolish = "context-polish"
+)
+
+// Member is one agent of a plan.
+type Member struct {
+	handoff.Agent
+	Record *ledger.Record // its latest launch
+	Row    *Row
+	Phase  Phase
+	Why    string
+	Result handoff.Result // with the files that git shows
+	Polish bool
+}
+
+// Progress is a plan's state. It is derived, never stored.
+type Progress struct {
+	Plan        handoff.Plan
+	Members     []Member
+	Stage       Stage
+	Why         string
+	Wave, Waves int
+	Unattended  bool // no process is running the plan
+
+	rows []*Row
+}
+
+// Derive works out a plan's progress from its row, the ledger and its agents' rows. It is pure.
+func Derive(plan handoff.Plan, own *Row, records []*ledger.Record, rows []*Row) *Progress {
+	p := &Progress{Plan: plan}
+	for _, a := range plan.Agents {
+		p.Members, p.Waves = append(p.Members, Member{Agent: a}), max(p.Waves, a.Wave)
+	}
+	slices.SortStableFunc(p.Members, func(a, b Member) int { return cmp.Compare(a.Wave, b.Wave) })
+	table := len(p.Members)
+	if slices.ContainsFunc(plan.Agents, func(a handoff.Agent) bool { return !a.Research }) {
+		p.addPolish(plan.CodePolish, CodePolish)
+		p.addPolish(plan.ContextPolish, ContextPolish)
+	}
+	for i := range p.Members {
+		p.Members[i].find(own.ID, records, rows)
+	}
+
+	open, why := true, "" // whether the next wave may start, and else what it waits for
+	for start := 0; start < len(p.Members); {
+		end := start + 1
+		for end < len(p.Members) && p.Members[end].Wave == p.Members[start].Wave {
+			end++
+		}
+		if start == table && open && !p.check(own, table) {
+			open, why = false, "the whole-project check"
+		}
+		wave := p.Members[start:end]
+		for i := range wave {
+			p.place(&wave[i], open, why)
+		}
+		if !settle(wave) && open {
+			open, why, p.Wave = false, fmt.Sprint("wave ", wave[0].Wave), wave[0].Wave
+			if wave[0].Polish {
+				why = wave[0].ID
+			}
+		}
+		start = end
+	}
+	if table == len(p.Members) && open {
+		p.check(own, table)
+	}
+	p.conclude(open)
+	return p
+}
+
+func (p *Progress) addPolish(required bool, id string) {
+	if required {
+		last := p.Members[len(p.Members)-1]
+		pass := Member{Agent: handoff.Agent{ID: id, Wave: last.Wave + 1}, Polish: true}
+		for _, m := range p.Members {
+			pass.DependsOn = append(pass.DependsOn, m.ID)
+		}
+		p.Members = append(p.Members, pass)
+	}
+}
+
+func (m *Member) find(plan string, records []*ledger.Record, rows []*Row) {
+	for _, record := range records {
+		if record.Agent == nil || record.Agent.Plan != plan || record.Agent.ID != m.ID {
+			continue
+		}
+		i := slices.IndexFunc(rows, func(r *Row) bool { return r.Record == record })
+		if i >= 0 {
+			m.Record, m.Row = record, rows[i]
+		} else if record.Started {
+			m.Record, m.Row = record, nil
+		}
+	}
+}
+
+// check reports whether the orchestrator's check is out of the way, and otherwise sets the stage.
+func (p *Progress) check(own *Row, table int) bool {
+	unjoined := slices.ContainsFunc(p.Members[:table], func(m Member) bool { return m.Phase != Joined })
+	if p.Plan.Owner != "" || p.Plan.Check == "" || unjoined {
+		return true
+	}
+	switch c := own.Record.Plan.Check; {
+	case c == nil || c.Agents != table || c.Command != p.Plan.Check:
+		p.Stage, p.Why = ToCheck, "running "+ansi.Line(p.Plan.Check)
+	case !c.Passed:
+		p.Stage, p.Why = Halted, "the whole-project check failed: "+ansi.Line(c.Command)
+	default:
+		return true
+	}
+	return false
+}
+
+// place gives a member the phase that it has on its own, before the rest of its wave is considered.
+func (p *Progress) place(m *Member, open bool, waitsFor string) {
+	if m.Record != nil {
+		m.Phase, m.Why = m.outcome()
+		return
+	}
+	var waiting, blocked []string
+	for _, other := range p.Members {
+		if slices.Contains(m.DependsOn, other.ID) && other.Phase != Joined {
+			if waiting = append(waiting, other.ID); other.Phase == Blocked || other.Phase == HeldBack {
+				blocked = append(blocked, other.ID)
+			}
+		}
+	}
+	switch {
+	case len(blocked) > 0:
+		m.Phase, m.Why = HeldBack, "held back by "+strings.Join(blocked, ", ")
+	case len(waiting) > 0:
+		m.Phase, m.Why = Awaiting, "waits for "+Some(waiting)
+	case !open:
+		m.Phase, m.Why = Awaiting, "waits for "+waitsFor
+	default:
+		m.Phase, m.Why = ToLaunch, "about to start"
+	}
+}
+
+// outcome reads a launched agent. Only a finished turn settles it.
+func (m *Member) outcome() (Phase, string) {
+	r, noted := m.Row, m.Record.Agent
+	if noted.Result != nil {
+		m.Result = *noted.Result
+	}
+	switch {
+	case noted.Joined:
+		return Joined, ""
+	case r == nil:
+		return Blocked, "its session is gone"
+	case r.Pending || r.Busy() || r.Verdict == Orphaned || r.Verdict == Unknown:
+		return Running, ""
+	case noted.Held != "" && r.Branch != nil && r.Branch.Tip == noted.HeldTip:
+		return Blocked, noted.Held
+	case noted.Result != nil && noted.Held == "":
+		return ToJoin, ""
+	case r.Verdict == NeedsYou && (r.Log == nil || r.Log.Last.Kind != claude.Answer):
+		return Running, ""
+	case r.Verdict == Failed || r.Verdict == Dead || r.Verdict == Stopped && (r.Log == nil || !r.Log.TurnOver):
+		return Blocked, r.Reason
+	case r.Log == nil || !r.Log.TurnOver || r.Log.Last.Kind != claude.Answer || r.Branch == nil:
+		if r.Live() {
+			return Running, ""
+		}
+		return Blocked, "it ended without a result"
+	}
+	var missing []string
+	if m.Result, missing = handoff.ParseResult(r.Log.Last.Text); len(missing) > 0 && !m.Result.Blocked {
+		why := "its result lacks " + strings.Join(missing, ", ")
+		if !noted.FollowedUp.IsZero() && r.Log.Prompted.After(noted.FollowedUp) {
+			return Blocked, why + ", even after a follow-up"
+		}
+		return ToAsk, why
+	}
+	return m.verify(r.Branch)
+}
+
+// verify holds a result against git, which is what counts.
+func (m *Member) verify(b *Branch) (Phase, string) {
+	claimed := m.Result.Files
+	m.Result.Files = nil
+	for _, f := range b.Files {
+		m.Result.Files = append(m.Result.Files, f.Path)
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(claimed)), slices.Sorted(slices.Values(m.Result.Files))) {
+		m.Result.Risks = strings.TrimSpace(m.Result.Risks + "\nits own list of changed files differs from git's, which is the one used")
+	}
+	switch {
+	case m.Result.Blocked:
+		return Blocked, ansi.Line(cmp.Or(m.Result.Blockers, m.Result.Summary, "it reported being blocked"))
+	case m.Research && len(b.Files)+len(b.Dirty) > 0:
+		return Blocked, "it is read-only and changed " + Some(slices.Concat(m.Result.Files, b.Dirty))
+	case len(b.Strays) > 0:
+		return Blocked, "it edited out of scope: " + Some(b.Strays)
+	case len(b.Dirty) > 0:
+		return Blocked, "it left uncommitted: " + Some(b.Dirty)
+	}
+	return Completed, ""
+}
+
+// settle lets a wave's completed agents be joined once none of it is running, and reports whether the wave is over.
+func settle(wave []Member) bool {
+	for i := range wave {
+		for _, other := range wave {
+			m := &wave[i]
+			if shared := common(slices.Clone(m.Result.Files), other.Result.Files); m.Phase == Completed && other.ID != m.ID && len(shared) > 0 {
+				m.Phase, m.Why = Blocked, fmt.Sprintf("it and %s both changed %s", other.ID, Some(shared))
+			}
+		}
+	}
+	has := func(phases ...Phase) bool {
+		return slices.ContainsFunc(wave, func(m Member) bool { return slices.Contains(phases, m.Phase) })
+	}
+	if has(Awaiting, ToLaunch, Running, ToAsk) {
+		return false
+	}
+	for i := range wave {
+		if wave[i].Phase == Completed {
+			wave[i].Phase = ToJoin
+		}
+	}
+	return !has(ToJoin)
+}
+
+func (p *Progress) conclude(over bool) {
+	var blocked []string
+	joined := 0
+	for _, m := range p.Members {
+		if m.Phase == Blocked {
+			blocked = append(blocked, m.ID+" is blocked: "+m.Why)
+		} else if m.Phase == Joined {
+			joined++
+		}
+	}
+	switch {
+	case p.Stage != "":
+	case !over:
+		step := fmt.Sprintf("wave %d of %d", p.Wave, p.Waves)
+		if p.Wave > p.Waves {
+			step = "polish"
+		}
+		p.Stage, p.Why = Underway, strings.Join(append([]string{fmt.Sprintf("%s · %d of %d agents joined", step, joined, len(p.Members))}, blocked...), " · ")
+	case len(blocked) > 0:
+		p.Stage, p.Why = Halted, strings.Join(blocked, " · ")
+	default:
+		p.Stage = Finished
+	}
+}
+
+func (p *Progress) judgement() Judgement {
+	switch {
+	case p.Stage == Halted:
+		return Judgement{Verdict: NeedsYou, Reason: p.Why, Rule: "the plan cannot go on by itself"}
+	case p.Unattended:
+		return Judgement{Verdict: Dead, Reason: "nothing runs this plan: " + p.Why, Rule: "the process that ran the plan has gone"}
+	}
+	return Judgement{Verdict: Working, Reason: p.Why, Rule: "the plan is under way"}
+}

@@ -1,0 +1,122 @@
+package monitor
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/ledger"
+)
+
+// Site is where a row works, as far as that can be told without git.
+type Site struct {
+	Dir      string
+	Checkout git.Checkout // of Dir, or of its repository when Dir is gone; zero outside a repository
+	Gone     bool         // its worktree no longer exists
+	Own      bool         // the branch and the uncommitted files there are its work, not everybody's
+	Branch   string       // the branch that it was given
+
+	Named    ledger.Source // the handoff that the prompt of another tool's launch names
+	NamedHop int
+}
+
+// Worktree is the root of the working tree that holds its work, or "".
+func (s *Site) Worktree() string {
+	if s.Gone || !s.Own {
+		return ""
+	}
+	return s.Checkout.Top
+}
+
+// Repo is the repository's name, or "".
+func (s *Site) Repo() string {
+	if s.Checkout.Top == "" {
+		return ""
+	}
+	return filepath.Base(s.Checkout.Main())
+}
+
+// locator remembers which checkout a folder is in.
+type locator map[string]git.Checkout
+
+func (l locator) locate(dir string) git.Checkout {
+	c, known := l[dir]
+	if !known {
+		c, _ = git.Locate(dir)
+		l[dir] = c
+	}
+	return c
+}
+
+func (l locator) site(s *claude.Session, record *ledger.Record) Site {
+	var site Site
+	var place ledger.Place
+	if record != nil {
+		place = record.Place
+	}
+	launched, isolated := place.Dir, place.MadeWorktree
+	site.Dir, site.Branch = place.Dir, place.Branch
+	if s != nil {
+		launched = cmp.Or(launched, s.LaunchDir)
+		if site.Dir = cmp.Or(s.WorktreePath, place.Dir, s.Dir, s.LaunchDir); s.WorktreePath != "" {
+			site.Branch, isolated = s.WorktreeBranch, true
+		}
+	}
+	site.Checkout = l.locate(site.Dir)
+	if site.Checkout.Top == "" || isolated && !site.Checkout.Linked() {
+		site.Checkout = l.locate(cmp.Or(place.Repo, launched))
+		site.Gone, site.Own = true, site.Branch != "" && site.Checkout.Top != ""
+	} else {
+		site.Own = site.Checkout.Linked() || place.Repo != ""
+	}
+	if s != nil && record == nil {
+		site.name(s)
+	}
+	return site
+}
+
+// name links a session to the first handoff file that its prompt names.
+func (site *Site) name(s *claude.Session) {
+	lower := strings.ToLower(s.Intent)
+	if !namesHandoff(lower) {
+		return
+	}
+	for word := range strings.FieldsFuncSeq(s.Intent, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`()<>,;@", r) }) {
+		path := strings.TrimRight(word, ".:")
+		if !namesHandoff(strings.ToLower(path)) || filepath.Ext(path) == "" {
+			continue
+		}
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(s.LaunchDir, path)
+		}
+		stamp := filestamp.Of(path)
+		if !stamp.Exists() {
+			continue
+		}
+		site.Named, site.NamedHop = ledger.Source{Path: path}, 1
+		// A file written since is no longer what the session was given.
+		if !stamp.Time().After(s.Created) {
+			h := handoff.Read(path)
+			site.Named, site.NamedHop = SourceOf(h), h.Hop+1
+		}
+		return
+	}
+}
+
+func namesHandoff(lower string) bool {
+	for _, word := range []string{"handoff", "handover", "whats-next", "continue-here"} {
+		if strings.Contains(lower, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// SourceOf is what the ledger keeps of a handoff beside its text.
+func SourceOf(h handoff.Handoff) ledger.Source {
+	return ledger.Source{Path: h.Path, Digest: h.Digest, Format: h.Format, Title: h.Title, NextAction: h.NextAction, Scope: h.Scope}
+}
