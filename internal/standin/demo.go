@@ -1,0 +1,130 @@
+package standin
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"handoff-tui/internal/proc"
+	"handoff-tui/internal/standin/script"
+)
+
+// demoArchive holds the demo's project and handoffs, each file after a line "-- path --".
+//
+//go:embed demo.txt
+var demoArchive string
+
+// Demo makes a world with a small project, handoffs that wait, and a session in each state worth seeing. The path
+// self is a binary that calls Main when it is run as claude. The caller must close the world.
+func Demo(ctx context.Context, self string) (*World, error) {
+	written := time.Now().Add(-4 * time.Minute).UTC()
+	files := demoFiles(written)
+	w, err := NewWorld(ctx, os.TempDir(), self, "shop", files)
+	if err != nil {
+		return nil, err
+	}
+	// The relay handoff that can be launched is the newest.
+	for path := range files {
+		at := written
+		if !strings.HasSuffix(path, "Z.md") {
+			at = at.Add(-2 * time.Hour)
+		}
+		if strings.HasPrefix(path, ".claude/") {
+			err = errors.Join(err, os.Chtimes(filepath.Join(w.Repo, path), at, at))
+		}
+	}
+	if err = errors.Join(err, w.shareTerminal(), w.populate(ctx)); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+func demoFiles(written time.Time) map[string]string {
+	const stamp = "2006-01-02T15-04-05Z"
+	before := written.Add(-2 * time.Hour)
+	archive := strings.NewReplacer(
+		"{stamp}", written.Format(stamp), "{now}", written.Format(time.RFC3339),
+		"{earlier}", before.Format(stamp), "{before}", before.Format(time.RFC3339),
+	).Replace(demoArchive)
+	files := map[string]string{}
+	for _, entry := range strings.Split("\n"+strings.TrimSpace(archive), "\n-- ")[1:] {
+		path, text, _ := strings.Cut(entry, " --\n")
+		files[path] = text + "\n"
+	}
+	return files
+}
+
+// shareTerminal lets through what describes the user's terminal and editor.
+func (w *World) shareTerminal() error {
+	machine := proc.Env(os.Environ())
+	for _, name := range strings.Fields("TERM COLORTERM TERMINFO TERM_PROGRAM NO_COLOR COLORFGBG LANG LC_ALL TZ") {
+		if value := machine.Get(name); value != "" {
+			w.Env = w.Env.Without(name).With(name + "=" + value)
+		}
+	}
+	for _, name := range []string{"VISUAL", "EDITOR"} {
+		editor, _, _ := strings.Cut(machine.Get(name), " ")
+		if editor != "" {
+			w.Env = w.Env.With(name + "=" + machine.Get(name))
+		}
+		if path := machine.Find(editor); path != "" && w.Env.Find(editor) == "" {
+			if err := os.Symlink(path, filepath.Join(w.Bin, editor)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// populate starts the session that is to die first and alone, since it takes the loss of every process to kill one.
+func (w *World) populate(ctx context.Context) error {
+	const revival = "revival"
+	doomed := cacheKeys(script.File(w.Home, revival))
+	id, err := w.stage(ctx, doomed)
+	if err != nil {
+		return err
+	}
+	h := home(w.ConfigDir)
+	if !proc.Until(ctx, answerWithin, func() bool {
+		j, _ := h.job(id)
+		records := loadLines[record](j.Transcript)
+		return j.Detail == lastWords && len(records) > 0 && records[len(records)-1].Type == "api-request"
+	}) {
+		return errors.New("the demo's first session did not get going")
+	}
+	if err := errors.Join(w.Kill(), writeFile(script.File(w.Home, revival), "")); err != nil {
+		return err
+	}
+	for _, r := range []role{rateLimits(), authRefresh(), flakyImport(), searchIndex(), docsSite()} {
+		if _, err := w.stage(ctx, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stage gives a role its worktree and starts its session.
+func (w *World) stage(ctx context.Context, r role) (string, error) {
+	dir := filepath.Join(w.Repo, ".claude", "worktrees", r.name)
+	if _, err := w.Output(ctx, w.Repo, "git", "worktree", "add", "-qb", r.branch, dir); err != nil {
+		return "", err
+	}
+	replies := make([]script.Reply, len(r.replies))
+	for i, reply := range r.replies {
+		if reply.Call != nil && reply.Call.Input.FilePath != "" {
+			call := *reply.Call
+			call.Input.FilePath = filepath.Join(dir, call.Input.FilePath)
+			reply.Call = &call
+		}
+		replies[i] = reply
+	}
+	if err := script.Save(w.Home, r.name, replies); err != nil {
+		return "", err
+	}
+	return w.Launch(ctx, dir, r.name, r.prompt, "--permission-mode", "manual",
+		"--allowedTools", "Edit,Write,Bash(git:*),Bash(sh scripts/check.sh),Bash(sh scripts/import.sh:*)")
+}
