@@ -61,7 +61,7 @@ func demoFiles(written time.Time) map[string]string {
 // shareTerminal lets through what describes the user's terminal and editor.
 func (w *World) shareTerminal() error {
 	machine := proc.Env(os.Environ())
-	for _, name := range strings.Fields("TERM COLORTERM TERMINFO TERM_PROGRAM NO_COLOR COLORFGBG LANG LC_ALL TZ") {
+	for name := range strings.FieldsSeq("TERM COLORTERM TERMINFO TERM_PROGRAM NO_COLOR COLORFGBG LANG LC_ALL TZ") {
 		if value := machine.Get(name); value != "" {
 			w.Env = w.Env.Without(name).With(name + "=" + value)
 		}

@@ -54,6 +54,12 @@ func (h home) launch(o options) error {
 	if !h.account().trusts(dir) {
 		return refusal("Workspace not trusted. Run `claude` in " + dir + " once and accept the trust prompt, then retry.")
 	}
+	for _, added := range o.dirs {
+		if added, _ = filepath.Abs(added); !h.account().trusts(added) {
+			return refusal("Added folder not trusted: " + added + ". Leave out its --add-dir or, if you trust it and everything " +
+				"in its repository or below it, start `claude` there once and accept the trust prompt.")
+		}
+	}
 	if o.mode == "bypassPermissions" {
 		return refusal("--bg with bypassPermissions requires accepting the disclaimer first. " +
 			"Run `claude --dangerously-skip-permissions` once interactively.")

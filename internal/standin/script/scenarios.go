@@ -120,13 +120,9 @@ func (c Conversation) commit(name string) []Reply {
 	}
 }
 
-// Commit is a call that commits files.
-func Commit(subject string, files ...string) *Call {
-	add := "git add"
-	for _, file := range files {
-		add += " " + quote(file)
-	}
-	return Bash(add+" && git commit -m "+quote(subject), "Commit")
+// Commit is a call that commits a file or a folder.
+func Commit(subject, path string) *Call {
+	return Bash("git add "+quote(path)+" && git commit -m "+quote(subject), "Commit")
 }
 
 // Push is a call that pushes the current branch.

@@ -37,6 +37,7 @@ func Run(t *testing.T, newBed func(testing.TB) *testbed.Bed) {
 		{"work beside the turn", sideWork},
 		{"a worktree", worktree},
 		{"what needs approval", approvals},
+		{"the shell tool", shellTool},
 		{"a job from a handoff", handoffJob},
 		{"stop, resume and rm", stopResumeRemove},
 		{"leaving an attach", leaving},

@@ -97,6 +97,9 @@ func stopResumeRemove(c cli) {
 	}
 
 	session := c.reaches(asking, "blocked/blocked").Get("sessionId").Str
+	if r := c.claude("--bg", "--resume", session, "--", "SCENARIO:text"); r.Code != 0 || strings.HasPrefix(r.Stdout, "backgrounded · "+asking) {
+		c.t.Errorf("resuming a live session gave %+v, want a copy", r)
+	}
 	c.says(0, "stopped", "stop", asking)
 	c.listed(asking, "stopped")
 	c.says(0, "backgrounded · "+asking+" · asking", "--bg", "--resume", session, "--", "Call it blue.")

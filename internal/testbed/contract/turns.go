@@ -89,10 +89,15 @@ func worktree(c cli) {
 }
 
 func approvals(c cli) {
-	outside := c.Write(filepath.Join(c.Home, "notes", "handoff.md"), "SCENARIO:text\n")
-	stuck := c.Start(c.Repo, "stuck", "Read "+outside)
+	dir := filepath.Join(c.Home, "linked")
+	c.Git(c.Repo, "worktree", "add", "-qb", "linked", dir)
+	outside := c.Write(".claude/.runtime/handoff.md", "SCENARIO:text\n")
+	stuck := c.Start(dir, "stuck", "Read "+outside)
 	c.equal("the need", c.reaches(stuck, "working/blocked").Get("needs").Str, "approve Read: "+outside)
-	c.reaches(c.Start(c.Repo, "widened", "Read "+outside, "--add-dir", filepath.Dir(outside)), "done/idle")
+	c.attach(stuck, "Read file", "Do you want to proceed?", "3. No").Send("3")
+	c.recorded(stuck, `toolUseResult=="User rejected tool use"`)
+	c.reaches(c.Start(dir, "widened", "Read "+outside, "--add-dir", filepath.Dir(outside)), "done/idle")
+	c.says(1, "Added folder not trusted: "+c.Bin, "--bg", "--add-dir", c.Bin, "--", "SCENARIO:text")
 
 	c.Write(".claude/settings.local.json", `{"permissions": {"allow": ["Write", "Bash(git:*)"]}}`)
 	c.reaches(c.Start(c.Repo, "in place", "commit:here", "--settings", `{"worktree":{"bgIsolation":"none"}}`), "done/idle")
@@ -100,6 +105,23 @@ func approvals(c cli) {
 
 	early := c.reaches(c.Start(c.Repo, "early", "commit:early", "-w", "early", "--allowedTools", "Write,Bash"), "done/idle")
 	c.equal("the branch that -w made", early.Get("worktreeBranch").Str, "worktree-early")
+}
+
+func shellTool(c cli) {
+	c.Allow("Bash(sh:*)")
+	c.Script("where", `echo "$PWD $CLAUDECODE $CLAUDE_CODE_SESSION_ID $CLAUDE_JOB_DIR"; exit 3`, "")
+	id := c.Start(c.Repo, "shell", "run:where")
+	session := c.reaches(id, "done/idle").Get("sessionId").Str
+	c.equal("its result", c.recorded(id, `message.content.0.is_error==true`).Get("message.content.0.content").Str,
+		"Exit code 3\n"+c.Repo+" 1 "+session+" "+filepath.Join(c.ConfigDir, "jobs", id))
+
+	id, err := c.Launch(c.t.Context(), c.Repo, "mode from settings", "SCENARIO:permission")
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	c.listed(id, "blocked/waiting/permission prompt")
+	c.attach(id, "4. No").Send("4")
+	c.reaches(id, "working/idle")
 }
 
 func handoffJob(c cli) {
