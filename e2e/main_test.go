@@ -1,0 +1,104 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"handoff-tui/e2e/mockapi"
+	"handoff-tui/internal/standin"
+	"handoff-tui/internal/testbed"
+)
+
+// TestMain runs three times: on the machine to prepare, as the sandbox's first process, and inside it for the tests.
+// The program name tells which.
+func TestMain(m *testing.M) {
+	stage := prepare
+	switch filepath.Base(os.Args[0]) {
+	case initName:
+		stage = sandboxInit
+	case testsName, standin.Name:
+		testbed.Main(m, nil)
+	}
+	code, err := stage()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "e2e:", err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+// realBed is a bed with the real CLI, a mock API of its own, and the built handoff-tui.
+func realBed(t testing.TB) *testbed.Bed {
+	t.Helper()
+	api := httptest.NewUnstartedServer(nil)
+	t.Cleanup(api.Close) // runs after the bed has ended the sessions that hold requests open
+	bed := testbed.With(t, map[string]string{standin.Name: cliPath, "handoff-tui": productPath})
+	api.Config.Handler = mockapi.Server{Home: bed.Home}
+	api.Start()
+	bed.Env = bed.Env.With("ANTHROPIC_BASE_URL="+api.URL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1")
+	t.Cleanup(func() {
+		endStrays(bed.Home)
+		api.CloseClientConnections()
+	})
+	return bed
+}
+
+func prepare() (int, error) {
+	cli, err := install()
+	if err != nil {
+		return 0, err
+	}
+	work, err := os.MkdirTemp("", "handoff-e2e-")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = os.RemoveAll(work) }()
+	product := filepath.Join(work, "handoff-tui")
+	build := exec.Command("go", "build", "-o", product, "handoff-tui/cmd/handoff-tui")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		return 0, fmt.Errorf("build handoff-tui: %w\n%s", err, out)
+	}
+	return enterSandbox(work, cli, product)
+}
+
+// install returns the path of the pinned CLI, which it fetches once.
+func install() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	arch := runtime.GOARCH
+	if arch == "amd64" {
+		arch = "x64"
+	}
+	parent := filepath.Join(cache, "handoff-tui-e2e")
+	dir := filepath.Join(parent, standin.Version)
+	cli := filepath.Join(dir, "node_modules", "@anthropic-ai", "claude-code-linux-"+arch, "claude")
+	if _, err := os.Stat(cli); err == nil {
+		return cli, nil
+	}
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return "", err
+	}
+	// The folder gets its name only when it is complete, so neither an interrupted run nor a second one sees half of it.
+	partial, err := os.MkdirTemp(parent, "partial-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.RemoveAll(partial) }()
+	npm := exec.Command("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", partial, "@anthropic-ai/claude-code@"+standin.Version)
+	if out, err := npm.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("install Claude Code with npm: %w\n%s", err, out)
+	}
+	_ = os.Rename(partial, dir) // fails when another run was first, which serves as well
+	_, err = os.Stat(cli)
+	return cli, err
+}

@@ -1,0 +1,142 @@
+// Package mockapi serves the Messages API from package script, so that the real CLI plays the stand-in's scenarios.
+package mockapi
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"handoff-tui/internal/standin/script"
+)
+
+// pingEvery keeps a hanging stream open, as a live server's pings do.
+const pingEvery = 5 * time.Second
+
+// Server answers the sessions of one home folder.
+type Server struct{ Home string }
+
+type block struct {
+	Type  string        `json:"type"`
+	Text  *string       `json:"text,omitempty"`
+	ID    string        `json:"id,omitempty"`
+	Name  string        `json:"name,omitempty"`
+	Input *script.Input `json:"input,omitempty"`
+}
+
+type message struct {
+	ID         string       `json:"id"`
+	Type       string       `json:"type"`
+	Role       string       `json:"role"`
+	Model      string       `json:"model"`
+	Content    []block      `json:"content"`
+	StopReason string       `json:"stop_reason,omitempty"`
+	Usage      script.Usage `json:"usage"`
+}
+
+type delta struct {
+	Type        string `json:"type,omitempty"`
+	Text        string `json:"text,omitempty"`
+	PartialJSON string `json:"partial_json,omitempty"`
+	StopReason  string `json:"stop_reason,omitempty"`
+}
+
+type event struct {
+	Type    string        `json:"type"`
+	Index   int           `json:"index"`
+	Message *message      `json:"message,omitempty"`
+	Block   *block        `json:"content_block,omitempty"`
+	Delta   *delta        `json:"delta,omitempty"`
+	Usage   *script.Usage `json:"usage,omitempty"`
+}
+
+func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	body, err := io.ReadAll(r.Body)
+	var req request
+	switch {
+	case strings.HasSuffix(r.URL.Path, "/count_tokens"):
+		fmt.Fprintf(w, `{"input_tokens": %d}`, len(body)/4)
+		return
+	case r.URL.Path != "/v1/messages":
+		fail(w, http.StatusNotFound)
+		return
+	case err != nil || json.Unmarshal(body, &req) != nil:
+		fail(w, http.StatusBadRequest)
+		return
+	}
+	conversation := req.conversation(s.Home)
+	var reply script.Reply // a request without tools asks for a name or a summary, and gets none
+	if len(req.Tools) > 0 {
+		reply = script.Next(conversation)
+	}
+	if !reply.Await(r.Context()) {
+		return
+	}
+	if reply.Status != 0 {
+		fail(w, reply.Status)
+		return
+	}
+	m := compose(reply, req.Model, conversation.Usage())
+	switch {
+	case req.Stream:
+		stream(w, r, m, reply)
+	case reply.Hang:
+		<-r.Context().Done()
+	default:
+		_ = json.NewEncoder(w).Encode(m)
+	}
+}
+
+func fail(w http.ResponseWriter, status int) {
+	kind, message := script.Failure(status)
+	w.WriteHeader(status)
+	fmt.Fprintf(w, `{"type": "error", "error": {"type": %q, "message": %q}}`, kind, message)
+}
+
+func compose(reply script.Reply, model string, usage script.Usage) message {
+	m := message{ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: model, StopReason: "end_turn", Usage: usage}
+	if reply.Text != "" || reply.Call == nil {
+		m.Content = append(m.Content, block{Type: "text", Text: &reply.Text})
+	}
+	if call := reply.Call; call != nil {
+		m.Content = append(m.Content, block{Type: "tool_use", ID: "toolu_" + rand.Text(), Name: call.Name, Input: &call.Input})
+		m.StopReason = "tool_use"
+	}
+	return m
+}
+
+func stream(w http.ResponseWriter, r *http.Request, m message, reply script.Reply) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	send := func(e event) {
+		data, _ := json.Marshal(e)
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", e.Type, data)
+		_ = http.NewResponseController(w).Flush() // a client that has gone ends the request's context
+	}
+	head := m
+	head.Content, head.StopReason = []block{}, ""
+	send(event{Type: "message_start", Message: &head})
+	for i, b := range m.Content {
+		if b.Input == nil {
+			send(event{Type: "content_block_start", Index: i, Block: &block{Type: "text", Text: new(string)}})
+			for line := range strings.Lines(*b.Text) {
+				send(event{Type: "content_block_delta", Index: i, Delta: &delta{Type: "text_delta", Text: line}})
+				script.Pause(r.Context(), reply.Pace)
+			}
+		} else {
+			input, _ := json.Marshal(b.Input)
+			b.Input = &script.Input{}
+			send(event{Type: "content_block_start", Index: i, Block: &b})
+			send(event{Type: "content_block_delta", Index: i, Delta: &delta{Type: "input_json_delta", PartialJSON: string(input)}})
+		}
+		send(event{Type: "content_block_stop", Index: i})
+	}
+	for reply.Hang && script.Pause(r.Context(), pingEvery) {
+		send(event{Type: "ping"})
+	}
+	send(event{Type: "message_delta", Delta: &delta{StopReason: m.StopReason}, Usage: &m.Usage})
+	send(event{Type: "message_stop"})
+}
