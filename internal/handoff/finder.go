@@ -38,6 +38,7 @@ type listing struct {
 
 type entry struct {
 	stamp   stamp
+	blobs   blobIDs
 	handoff Handoff
 }
 
@@ -55,18 +56,16 @@ func (f *Finder) Scan(ctx context.Context, root string, globs []string) (found [
 		delete(f.roots, root)
 	}
 
-	entries, changed := make([]*entry, len(candidates)), len(candidates) != len(l.files)
+	entries := make([]*entry, len(candidates))
 	for i, c := range candidates {
 		now := stampOf(c.path)
 		if entries[i] = l.files[c.path]; entries[i] == nil || entries[i].stamp != now {
-			entries[i], changed = &entry{stamp: now}, true
+			entries[i] = &entry{stamp: now}
 		}
 	}
 	var dating sync.WaitGroup
-	dating.Go(func() { l.history.refresh(ctx, root, candidates, changed) })
-	if changed {
-		loadAll(ctx, candidates, entries)
-	}
+	dating.Go(func() { l.history.refresh(ctx, root, candidates) })
+	loadAll(ctx, candidates, entries)
 	dating.Wait()
 	if now := stampOf(filepath.Join(root, IndexFile)); now != l.indexStamp {
 		l.index, l.indexStamp = ReadIndex(root), now
@@ -83,7 +82,7 @@ func (f *Finder) Scan(ctx context.Context, root string, globs []string) (found [
 			continue
 		}
 		one := Found{Handoff: e.handoff, Modified: e.stamp.modified, Root: root, copied: c.link || strings.EqualFold(stem(c.path), "latest")}
-		one.Written = cmp.Or(l.history.committed[c.path], one.Modified)
+		one.Written = cmp.Or(l.history.committed(c.path, e.blobs), one.Modified)
 		if one.Format == Memory {
 			one.entitle(l.index)
 		}
@@ -101,7 +100,8 @@ func loadAll(ctx context.Context, candidates []candidate, entries []*entry) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; i < int64(len(entries)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				if e := entries[i]; e.handoff.Path == "" {
-					e.handoff = load(candidates[i].path)
+					data, err := ReadFile(candidates[i].path)
+					e.handoff, e.blobs = loaded(candidates[i].path, data, err), blobIDsOf(data)
 					e.handoff.CheckPlanFile()
 					e.handoff.shed()
 				}
@@ -148,6 +148,8 @@ func Distinct(all []Found) []Found {
 			distinct[i] = f
 		}
 	}
-	slices.SortStableFunc(distinct, func(a, b Found) int { return cmp.Or(b.Written.Compare(a.Written), strings.Compare(b.Path, a.Path)) })
+	slices.SortFunc(distinct, func(a, b Found) int {
+		return cmp.Or(b.Written.Compare(a.Written), strings.Compare(b.Path, a.Path))
+	})
 	return distinct
 }

@@ -2,11 +2,14 @@ package handoff
 
 import (
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"hash"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"handoff-tui/internal/git"
@@ -14,77 +17,96 @@ import (
 
 // The bounds on dating files by their commits. A file that is not reached keeps its own time.
 const (
-	historyTimeout = 2 * time.Second
+	historyTimeout = time.Second
 	mostPathspecs  = 64
 )
 
 // history knows when committed files were written, since a clone or a new worktree gives them all the time of day.
+// It compares content with the log and leaves the index alone, which is slow to read and may be stale.
 type history struct {
-	head      stamp                // of the reflog, which grows whenever HEAD moves
-	committed map[string]time.Time // only files that are unchanged since
+	head    stamp // of the reflog, which grows whenever HEAD moves
+	specs   []string
+	commits map[string]commit // each file's last
 }
 
-func (h *history) refresh(ctx context.Context, root string, candidates []candidate, changed bool) {
-	var specs []string
-	for _, c := range candidates {
-		spec := strings.TrimPrefix(c.path[len(root):], "/")
-		if strings.HasPrefix(spec, RelayDir) {
-			continue // never committed
-		}
-		if dir := filepath.Dir(spec); dir != "." && dir != ".claude" && (c.purpose != anyHandoff || strings.Contains(strings.ToLower(dir), "handoff")) {
-			spec = dir
-		}
-		if len(specs) == 0 || specs[len(specs)-1] != spec {
-			specs = append(specs, spec)
-		}
+type commit struct {
+	time time.Time
+	blob string
+}
+
+// blobIDs are what git calls a content, in each kind of repository.
+type blobIDs [2]string
+
+func blobIDsOf(data []byte) (ids blobIDs) {
+	for i, sum := range []hash.Hash{sha1.New(), sha256.New()} {
+		sum.Write([]byte("blob " + strconv.Itoa(len(data)) + "\x00"))
+		sum.Write(data)
+		ids[i] = hex.EncodeToString(sum.Sum(nil))
 	}
+	return ids
+}
+
+// committed is the time of a file's last commit if it is unchanged since, else zero.
+func (h *history) committed(path string, ids blobIDs) time.Time {
+	if last := h.commits[path]; slices.Contains(ids[:], last.blob) {
+		return last.time
+	}
+	return time.Time{}
+}
+
+func (h *history) refresh(ctx context.Context, root string, candidates []candidate) {
+	specs := pathspecs(root, candidates)
 	if len(specs) == 0 {
 		return
 	}
 	checkout, ok := git.Locate(root)
 	head := stampOf(filepath.Join(checkout.GitDir, "logs", "HEAD"))
-	if !ok || !changed && head == h.head {
+	if !ok || head == h.head && slices.Equal(specs, h.specs) {
 		return
 	}
-	if len(specs) > mostPathspecs {
-		for i := range specs {
-			specs[i], _, _ = strings.Cut(specs[i], "/")
-		}
-		specs = slices.Compact(specs)
-	}
-	run := func(args ...string) (string, error) {
-		return git.Dir(root).Run(ctx, git.Call{Args: slices.Concat([]string{"--literal-pathspecs"}, args, []string{"--"}, specs), Timeout: historyTimeout})
-	}
-	var log string
-	var logging sync.WaitGroup
-	logging.Go(func() {
-		log, _ = run("log", "-z", "--format=/%ct", "--name-only", "--relative", "--no-renames", "--no-show-signature", "--max-count=5000")
-	})
-	dirty, err := run("diff-index", "-z", "--name-only", "--relative", "--no-renames", "HEAD")
-	logging.Wait()
-	h.committed = commitTimes(root, log)
+	// A log that is cut short still dates the newest files.
+	log, _ := git.Dir(root).Run(ctx, git.Call{Timeout: historyTimeout, Args: append([]string{"--literal-pathspecs", "log", "-z", "--format=%ct", "--raw",
+		"--root", "--no-abbrev", "--relative", "--no-renames", "--no-follow", "--no-show-signature", "--max-count=5000", "--"}, specs...)})
 	if ctx.Err() == nil {
-		h.head = head
-	}
-	if err != nil {
-		clear(h.committed)
-	}
-	for _, name := range git.Fields(dirty) {
-		delete(h.committed, filepath.Join(root, name))
+		*h = history{head, specs, lastCommits(root, log)}
 	}
 }
 
-// commitTimes reads a log in which each commit's time starts with a slash, as no file's name can.
-func commitTimes(root, log string) map[string]time.Time {
-	times := map[string]time.Time{}
-	var when time.Time
-	for _, name := range git.Fields(log) {
-		if digits, ok := strings.CutPrefix(name, "/"); ok {
-			seconds, _ := strconv.ParseInt(digits, 10, 64)
-			when = time.Unix(seconds, 0)
-		} else if path := filepath.Join(root, strings.TrimPrefix(name, "\n")); times[path].IsZero() {
-			times[path] = when
+// pathspecs names whole folders where it can, because git tries every pathspec on every file.
+func pathspecs(root string, candidates []candidate) []string {
+	var specs []string
+	for _, c := range candidates {
+		spec := strings.TrimPrefix(c.path[len(root):], "/")
+		if dir := filepath.Dir(spec); dir == RelayDir {
+			continue // never committed
+		} else if dir != "." && dir != ".claude" {
+			spec = dir
+		}
+		specs = append(specs, spec)
+	}
+	if specs = slices.Compact(specs); len(specs) > mostPathspecs {
+		for i := range specs {
+			specs[i], _, _ = strings.Cut(specs[i], "/")
 		}
 	}
-	return times
+	return slices.Compact(specs)
+}
+
+// lastCommits reads a log in which a commit's time is followed by ":mode mode old new status" and a name for each file.
+func lastCommits(root, log string) map[string]commit {
+	commits := map[string]commit{}
+	var current commit
+	for _, field := range git.Fields(log) {
+		if current.blob != "" {
+			if path := filepath.Join(root, field); commits[path].blob == "" {
+				commits[path] = current
+			}
+			current.blob = ""
+		} else if change := strings.Fields(field); len(change) == 5 {
+			current.blob = change[3]
+		} else if seconds, err := strconv.ParseInt(field, 10, 64); err == nil {
+			current.time = time.Unix(seconds, 0)
+		}
+	}
+	return commits
 }

@@ -19,7 +19,8 @@ func Read(path string) Handoff {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	h := load(path)
+	data, err := ReadFile(path)
+	h := loaded(path, data, err)
 	h.CheckPlanFile()
 	if store, _, ok := strings.Cut(path, "/"+MemoryDir+"/handoffs/"); ok && h.Format == Memory {
 		h.entitle(ReadIndex(store))
@@ -27,8 +28,8 @@ func Read(path string) Handoff {
 	return h
 }
 
-func load(path string) Handoff {
-	data, err := ReadFile(path)
+// loaded turns what ReadFile gave into a handoff.
+func loaded(path string, data []byte, err error) Handoff {
 	switch {
 	case err == nil:
 		return Parse(path, data)

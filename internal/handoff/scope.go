@@ -109,14 +109,12 @@ func scopePaths(text string) []string {
 		for i, token := range piece {
 			switch {
 			case token == "and" || token == "&" || token == "+":
-			case looksLikePath(token) || list && !isProse(token) && (len(piece) == 1 || piece[0][0] != '`'):
-				if entry := strings.TrimPrefix(strings.Trim(token, "`"), "./"); entry != "" && !isPlaceholder(entry) || entry == "**" || entry == "*" {
+			case looksLikePath(token) || list && !isProse(token) && (len(piece) == 1 || piece[0][0] != '`' && !opensSentence(token)):
+				if entry := strings.TrimPrefix(strings.Trim(token, "`"), "./"); entry != "" && (!isPlaceholder(entry) || entry[0] == '*') {
 					paths = append(paths, entry)
 				}
-			case i == 0 || slices.ContainsFunc(piece[i:], isNegation):
+			case i == 0 || opensSentence(token) || slices.ContainsFunc(piece[i:], isNegation):
 				return paths
-			default:
-				list = false
 			}
 		}
 	}
@@ -140,10 +138,12 @@ func scopePieces(text string) [][]string {
 			if bare := strings.TrimSuffix(token, "."); bare != token && !strings.HasSuffix(bare, ".") {
 				token, text = bare, ""
 			}
-			piece = append(piece, strings.TrimSuffix(strings.TrimSuffix(token, "..."), ":"))
+			if token = strings.TrimSuffix(strings.TrimSuffix(token, "..."), ":"); token != "" {
+				piece = append(piece, token)
+			}
 		}
 	}
-	return slices.DeleteFunc(append(pieces, piece), func(p []string) bool { return len(p) == 0 || p[0] == "" })
+	return slices.DeleteFunc(append(pieces, piece), func(p []string) bool { return len(p) == 0 })
 }
 
 func nextToken(text string) (token, rest string) {
@@ -180,6 +180,10 @@ func looksLikePath(token string) bool {
 		return false
 	}
 	return strings.ContainsAny(token, "`/*.") && token[0] != '<' || strings.HasSuffix(token, "file") && unicode.IsUpper(rune(token[0]))
+}
+
+func opensSentence(token string) bool {
+	return 'A' <= token[0] && token[0] <= 'Z' && token != strings.ToUpper(token)
 }
 
 func isProse(token string) bool {

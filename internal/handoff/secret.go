@@ -1,27 +1,18 @@
 package handoff
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
-var secretPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY|\b(?:sk-[\w-]*\d[\w-]{16,}|sk-ant-[\w-]{16,}|[sr]k_live_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|` +
-		`glpat-[\w-]{20,}|npm_\w{36}|xox[abprs]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{35}|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.)|` +
-		`://[^\s/:@]+:[^\s/@$<{*]{6,}@|(?i:bearer [\w.=-]*\d[\w.=-]{16,}|` +
-		`(?:passw(?:or)?d|secret|token|(?:api|access|secret)[_-]?key)["'*]*\s*[:=]\s*["'\x60* ]*[\w+/!@#%^&-]*(?:[a-z]\d|\d[a-z])[\w+/!@#%^&-]{6,})`)
-})
-
-// secretLines lists the first few lines that look as if they hold a credential.
+// secretLines lists the first few lines that look as if they hold a credential. It goes by words, since a pattern for
+// the same costs five times the rest of parsing.
 func secretLines(text string) []int {
-	const most, widest = 5, 4096
+	const most = 5
 	var lines []int
 	number := 0
 	for line := range strings.Lines(text) {
-		number++
-		if line = line[:min(len(line), widest)]; maySpellSecret(line) && secretPattern().MatchString(line) {
+		if number++; holdsSecret(line) {
 			if lines = append(lines, number); len(lines) == most {
 				break
 			}
@@ -30,27 +21,48 @@ func secretLines(text string) []int {
 	return lines
 }
 
-// maySpellSecret spares nearly all lines the pattern, which costs more than the rest of parsing together.
-func maySpellSecret(line string) bool {
-	run, mixed := 0, false
-	for i := range len(line) {
-		c := line[i]
-		if c <= ' ' {
-			run = 0
-			continue
+func holdsSecret(line string) bool {
+	const shortest = 10
+	if strings.Contains(line, "PRIVATE KEY-----") || hasPasswordInURL(line) {
+		return true
+	}
+	for start, end := 0, 0; start < len(line); start = end + 1 {
+		for end = start; end < len(line) && (isWordByte(line[end]) || line[end] == '-'); {
+			end++
 		}
-		if run++; run >= 8 && (mixed || c-'0' < 10 || c-'A' < 26) || c-'0' < 10 {
-			mixed = true
-			break
+		if word := line[start:end]; len(word) >= shortest && (isIssuedKey(word) || isRandom(word) && namesSecret(line[max(0, start-32):start])) {
+			return true
 		}
 	}
-	if !mixed && !strings.Contains(line, "@") {
-		return false
-	}
-	lower := strings.ToLower(line)
-	return slices.ContainsFunc(secretHints[:], func(hint string) bool { return strings.Contains(lower, hint) }) ||
-		strings.Contains(line, "@") && strings.Contains(line, "://")
+	return false
 }
 
-var secretHints = [...]string{"key", "passw", "secret", "token", "bearer ", "sk-", "k_live_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-",
-	"npm_", "xox", "akia", "asia", "aiza", "eyj"}
+// isIssuedKey knows the prefixes that services give their keys.
+func isIssuedKey(word string) bool {
+	return len(word) >= 20 && slices.ContainsFunc([]string{"sk-", "sk_live_", "rk_live_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-",
+		"npm_", "xoxb-", "xoxp-", "AKIA", "ASIA", "AIza", "eyJ"}, func(prefix string) bool {
+		rest, ok := strings.CutPrefix(word, prefix)
+		return ok && strings.ContainsFunc(rest, func(r rune) bool { return '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' })
+	})
+}
+
+// isRandom tells a value from the name of a variable or a date.
+func isRandom(word string) bool {
+	return strings.ContainsAny(word, "0123456789") && strings.ContainsAny(word, "abcdefghijklmnopqrstuvwxyz")
+}
+
+// namesSecret reports whether a text ends as "password: " or "API_KEY=" does.
+func namesSecret(before string) bool {
+	name := strings.TrimRight(before, " \t\"'`*:=")
+	assigned := strings.ContainsAny(before[len(name):], ":=")
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "bearer") || assigned && slices.ContainsFunc([]string{"password", "passwd", "secret", "token", "apikey", "api key", "api-key", "_key"},
+		func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+}
+
+func hasPasswordInURL(line string) bool {
+	_, address, _ := strings.Cut(line, "://")
+	login, _, ok := strings.Cut(address, "@")
+	_, password, _ := strings.Cut(login, ":")
+	return ok && len(password) >= 6 && !strings.ContainsAny(login, " /$<{*")
+}

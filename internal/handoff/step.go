@@ -172,7 +172,7 @@ func stepText(marked string) string {
 	if label, value, ok := cutLabel(strings.TrimSpace(marked)); ok && value != "" && introducesStep(label) {
 		marked = value
 	}
-	if isBlank(marked) {
+	if isBlank(marked) || strings.HasPrefix(marked, "(") && strings.IndexByte(marked, ')') == len(marked)-1 {
 		return ""
 	}
 	text := strings.TrimLeftFunc(plain(marked), isOrnament)

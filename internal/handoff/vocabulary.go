@@ -81,7 +81,8 @@ var (
 	remainingWords = newVocabulary(`remaining, remains, whats left, what is left, left to do, work left, todo*, to do, to dos, still to, pending, outstanding,
 		open task*, open work, unfinished, needs to be done, needs doing, needs to happen, your task*, your job, your mission, resume here, resume point,
 		pick up, continue here, continue from, where to resume, where to start, where to continue, pendente*, pendência*, pendencia*, pendiente*, falta,
-		a fazer, por hacer, à faire, a faire, ce qui reste, travail restant, offene aufgaben, offene punkte, noch offen, zu tun, da fare, осталось,
+		a fazer, por hacer, à faire, a faire, ce qui reste, travail restant, offene aufgaben, offene punkte, noch offen, zu tun, da fare,
+		te doen, mangler, gjenstår, återstår, do zrobienia, yapılacak*, còn lại, осталось,
 		что делать, оставшиеся, việc cần làm, 待办, 待辦, 待做, 待完成, 未完成, 剩余, 剩餘, 后续工作, 後續工作, 后续任务, 残タスク, 残作業, 残課題, 残り, 未完了, やること,
 		남은, 할 일, 해야 할`)
 	sessionWords = newVocabulary(`next session*, next agent*, next time, next phase, next milestone, next sprint, next slice, próxima sessão, próxima sesión,
@@ -102,7 +103,7 @@ var (
 	// groupWords make up a heading that only sorts the steps under it.
 	groupWords = newVocabulary(`immediate*, now, first, today, urgent, critical, high, highest, top, medium, low, priority, priorit*, priorid*, short, near, term,
 		must, should, required, recommended, optional, blocking, in, order, of, for, the, this, to, do, and, or, next, step, steps, action*, task, tasks,
-		item, items, session, week, remaining, work, todo, p0, p1, p2, alta, haute, hoch, imediat*, inmediat*, immédiat*, sofort, высокий, приоритет,
+		by, suggested, rough*, urgency, importance, value, item, items, session, week, remaining, work, todo, p0, p1, p2, alta, haute, hoch, imediat*, inmediat*, immédiat*, sofort, высокий, приоритет,
 		срочно, 高优先级, 优先级, 立即, 最優先, 優先度, 즉시, 우선순위`)
 	// startWords are labels that stand before the step itself.
 	startWords = newVocabulary(`start with, start here, start by, begin with, resume with, first, next, now`)

@@ -34,7 +34,7 @@ type Request struct {
 	Filter        string // a pattern for the command that a pane runs; "" is DefaultFilter
 	FilterAddress string // a pattern for a pane's session:window.pane; "" matches all
 	Env           proc.Env
-	Spool         string    // a private folder for the file that a pane is told to read
+	Spool         string    // a private folder for the file that a pane is told to read, unless it can lie in the receiver's directory
 	Terminal      io.Writer // for OSC 52; nil when there is no terminal
 	Session       SessionFunc
 	Waiting       func(panePID int) bool // optional: whether a session under this pane is known to show a dialog

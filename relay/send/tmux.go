@@ -3,10 +3,12 @@ package send
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"handoff-tui/internal/handoff/author"
 	"handoff-tui/internal/proc"
 )
 
@@ -32,7 +34,7 @@ func (r Request) toPane(ctx context.Context, name string) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, fmt.Errorf("nothing was sent: %w", err)
 	}
-	path, err := r.spool(r.Spool)
+	path, err := r.spool(r.folderFor(pane, before))
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -41,6 +43,16 @@ func (r Request) toPane(ctx context.Context, name string) (Receipt, error) {
 		return Receipt{}, fmt.Errorf("%w; the handoff is kept in %s", err, path)
 	}
 	return Receipt{Target: "tmux:" + pane.ID + " (" + pane.Address + ")", Note: note}, nil
+}
+
+// folderFor is where a pane can read the file: Claude Code asks for permission to read outside its own directory.
+func (r Request) folderFor(p Pane, s screen) string {
+	if _, err := os.Stat(p.Dir); err == nil && len(s.prompt()) > 0 {
+		if private, err := author.PrivateFolder(p.Dir); err == nil {
+			return private
+		}
+	}
+	return r.Spool
 }
 
 // delivery is a line on its way into a pane.

@@ -97,15 +97,25 @@ func (s store) add(ctx context.Context, f Facts, text, summary string) (string, 
 		return "", err
 	}
 	written := record{handoff.Read(path), f.Sequence}
-	lines := indexLine(f.Agent, written, summary)
-	// A writer that crashed after its record left the index a line short.
-	if _, listed := handoff.ReadIndex(string(s))[handoff.Record{Agent: f.Agent, Sequence: last.number}]; last.Format == handoff.Memory && !listed {
-		lines = indexLine(f.Agent, last, "") + lines
-	}
+	lines := s.unlisted(f.Agent, last.number) + indexLine(f.Agent, written, summary)
 	if err := errors.Join(s.index(scratch, lines), s.journal(scratch, f, written), s.leave(f.Agent)); err != nil {
 		return path, fmt.Errorf("the record is written, but not all that refers to it: %w", err)
 	}
 	return path, nil
+}
+
+// unlisted gives the index lines that writers owe who crashed straight after their record.
+func (s store) unlisted(agent string, upTo int) (lines string) {
+	index := handoff.ReadIndex(string(s))
+	for _, r := range slices.Backward(numbered(s.path("handoffs", agent))) {
+		if _, listed := index[handoff.Record{Agent: agent, Sequence: r.number}]; listed {
+			break
+		}
+		if r.Handoff = handoff.Read(r.Path); r.number <= upTo && r.Format == handoff.Memory {
+			lines = indexLine(agent, r, "") + lines
+		}
+	}
+	return lines
 }
 
 func counted(dir string, last int) attempt {
