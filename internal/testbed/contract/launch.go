@@ -102,6 +102,8 @@ func stopResumeRemove(c cli) {
 	}
 	c.says(0, "stopped", "stop", asking)
 	c.listed(asking, "stopped")
+	// The real stop returns early, and a resume that comes too soon after it starts a copy.
+	c.Until("the roster drops it", func() bool { return !c.file("daemon", "roster.json").Get("workers." + asking).Exists() })
 	c.says(0, "backgrounded · "+asking+" · asking", "--bg", "--resume", session, "--", "Call it blue.")
 	c.equal("the result", c.reaches(asking, "done/idle").Get("output.result").Str, "named")
 	c.recorded(asking, `message.content=="Call it blue."`)
