@@ -190,9 +190,9 @@ func isProse(token string) bool {
 	if looksLikePath(token) {
 		return false
 	}
-	return isBlank(token) || isNegation(token) || strings.ContainsAny(token, "<>") || strings.Contains(
-		" a all an and any anything are as at code do else everything file files folder for from in is it its of on only or plus read-only related "+
-			"repo repository that the their this to under what whatever with you your ", " "+strings.ToLower(token)+" ")
+	const common = " a all an and any anything are as at code do else everything file files folder for from in is it its of on only or plus " +
+		"read-only related repo repository that the their this to under what whatever with you your "
+	return isBlank(token) || isNegation(token) || strings.ContainsAny(token, "<>") || strings.Contains(common, " "+strings.ToLower(token)+" ")
 }
 
 func isNegation(token string) bool {

@@ -26,8 +26,9 @@ func holdsSecret(line string) bool {
 	if strings.Contains(line, "PRIVATE KEY-----") || hasPasswordInURL(line) {
 		return true
 	}
-	for start, end := 0, 0; start < len(line); start = end + 1 {
-		for end = start; end < len(line) && (isWordByte(line[end]) || line[end] == '-'); {
+	for end := 0; end < len(line); end++ {
+		start := end
+		for end < len(line) && (isWordByte(line[end]) || line[end] == '-') {
 			end++
 		}
 		if word := line[start:end]; len(word) >= shortest && (isIssuedKey(word) || isRandom(word) && namesSecret(line[max(0, start-32):start])) {

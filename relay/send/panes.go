@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -57,7 +58,7 @@ func (t tmux) panes(ctx context.Context) ([]Pane, error) {
 		return nil, err
 	}
 	var panes []Pane
-	ancestors := proc.Ancestors()
+	ancestors := proc.Lineage(os.Getpid())
 	for line := range strings.Lines(out) {
 		if f := strings.SplitN(line, separator, len(columns)); len(f) == len(columns) {
 			pid, _ := strconv.Atoi(f[1])

@@ -104,11 +104,11 @@ func Compose(format handoff.Format, f Facts, body string) string {
 			keys[i].value = value
 		}
 	}
-	front := "---\n"
+	var front strings.Builder
 	for _, k := range keys {
-		front += k.name + ": " + cmp.Or(k.value, "null") + "\n"
+		fmt.Fprintf(&front, "%s: %s\n", k.name, cmp.Or(k.value, "null"))
 	}
-	return front + extra.String() + "---\n\n" + strings.Trim(body, "\n") + "\n"
+	return "---\n" + front.String() + extra.String() + "---\n\n" + strings.Trim(body, "\n") + "\n"
 }
 
 func (f Facts) keys(format handoff.Format, written handoff.Handoff) []key {

@@ -45,8 +45,9 @@ func Gather(ctx context.Context, dir, base string, hop int) (Facts, error) {
 	last := store(f.Main).last(f.Agent)
 	f.Sequence, f.PreviousSHA = last.number+1, last.Field("sha")
 	if f.SHA != "" {
-		repo, since := git.Dir(f.Root), ""
-		if since, err = lastCommon(ctx, repo, f.PreviousSHA, base); err != nil {
+		repo := git.Dir(f.Root)
+		since, err := lastCommon(ctx, repo, f.PreviousSHA, base)
+		if err != nil {
 			return Facts{}, err
 		}
 		f.PreviousSHA = cmp.Or(f.PreviousSHA, since)
