@@ -62,6 +62,13 @@ func (c Checkout) Compare(ctx context.Context, s Span) (Work, error) {
 		w.InBase, w.Fork = s.Tip, s.Tip
 		return w, nil
 	}
+	if !w.Made && s.Start != "" && s.Start != s.Tip {
+		// Commits can also arrive by a merge or a reset, which the reflog does not tell from catching up.
+		gained, err := d.Count(ctx, s.Tip, append([]string{s.Start}, s.Bases...)...)
+		if w.Made = gained > 0; err != nil {
+			return w, err
+		}
+	}
 	if len(s.Bases) == 0 {
 		return w, nil
 	}
@@ -95,7 +102,7 @@ func (d Dir) made(ctx context.Context, s Span) (bool, error) {
 	if s.Branch == "" {
 		return true, nil
 	}
-	out, err := d.Read(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%gd %gs", Heads+s.Branch, "--")
+	out, err := d.Read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--date=unix", "--format=%gd %gs", Heads+s.Branch, "--")
 	if err != nil || out == "" {
 		return true, err
 	}

@@ -7,6 +7,8 @@ import (
 	"context"
 	"io"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -64,6 +66,23 @@ func (d Dir) Commit(ctx context.Context, revision string) (string, error) {
 func (d Dir) IsAncestor(ctx context.Context, a, b string) (bool, error) {
 	_, err := d.Read(ctx, "merge-base", "--is-ancestor", a, b)
 	return err == nil, unlessNo(err)
+}
+
+// Count is the number of commits in tip's history and in none of the others'. One that is empty or missing holds none.
+func (d Dir) Count(ctx context.Context, tip string, others ...string) (int, error) {
+	others = slices.DeleteFunc(slices.Clone(others), func(id string) bool { return id == "" })
+	out, err := d.Read(ctx, slices.Concat([]string{"rev-list", "--count", "--ignore-missing", tip, "--not"}, others, []string{"--"})...)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(out)
+}
+
+// File is the text of a file in a commit, or "" if the commit has none of that name.
+func (d Dir) File(ctx context.Context, commit, path string) (string, error) {
+	out, err := d.Run(ctx, Call{Args: []string{"cat-file", "--batch"}, Stdin: strings.NewReader(commit + ":" + path + "\n"), Timeout: readTimeout})
+	_, text, _ := strings.Cut(out, "\n")
+	return text, err
 }
 
 // unlessNo drops the error of exit code 1, with which git's questions answer no.

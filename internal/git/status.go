@@ -10,6 +10,7 @@ type Status struct {
 	Head   string // "" before the first commit
 	Branch string // "" when HEAD is detached
 	Dirty  []string
+	Edited bool // a tracked file is among Dirty
 }
 
 // Status lists what is uncommitted, untracked files included, whatever the user's settings hide.
@@ -28,7 +29,7 @@ func (d Dir) Status(ctx context.Context) (Status, error) {
 			s.Branch = branch
 		} else if n, ok := fieldsBeforePath[entry[0]]; ok {
 			fields := strings.SplitN(entry, " ", n+1)
-			s.Dirty = append(s.Dirty, fields[len(fields)-1])
+			s.Dirty, s.Edited = append(s.Dirty, fields[len(fields)-1]), s.Edited || entry[0] != '?'
 		}
 	}
 	return s, nil

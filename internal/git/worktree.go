@@ -1,0 +1,76 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+)
+
+func exists(path ...string) bool {
+	_, err := os.Lstat(filepath.Join(path...))
+	return err == nil
+}
+
+// Operation is the git command that has been left in progress in this working tree, or "".
+func (c Checkout) Operation() string {
+	for _, sign := range [][2]string{
+		{"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"rebase-merge", "rebase"}, {"MERGE_HEAD", "merge"},
+		{"REVERT_HEAD", "revert"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"sequencer", "cherry-pick"}, {"BISECT_START", "bisect"},
+	} {
+		if exists(c.GitDir, sign[0]) {
+			return sign[1]
+		}
+	}
+	return ""
+}
+
+// Locked reports whether `git worktree lock` protects this working tree.
+func (c Checkout) Locked() bool { return exists(c.GitDir, "locked") }
+
+// Suspended is the root of the working tree in which a branch is being rebased or bisected, or "". HEAD is detached
+// there, so Refs.Worktrees does not have it.
+func (c Checkout) Suspended(branch string) string {
+	for _, top := range c.Worktrees() {
+		other, _ := Locate(top)
+		for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
+			name, err := os.ReadFile(filepath.Join(other.GitDir, file))
+			if err == nil && strings.TrimPrefix(strings.TrimSpace(string(name)), Heads) == branch {
+				return top
+			}
+		}
+	}
+	return ""
+}
+
+// Ignored lists the ignored files of a working tree. A folder that holds nothing else stands for its contents, and ends
+// in a slash.
+func (c Checkout) Ignored(ctx context.Context) ([]string, error) {
+	out, err := Dir(c.Top).Read(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	var paths []string
+	for _, path := range Fields(out) {
+		if n := len(paths); n == 0 || !strings.HasSuffix(paths[n-1], "/") || !strings.HasPrefix(path, paths[n-1]) {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
+// Unseen lists what can hold work that a clean status does not show: the submodules that are checked out, and the files
+// that git was told to assume unchanged or to skip.
+func (c Checkout) Unseen(ctx context.Context) (submodules, unwatched []string, err error) {
+	const gitlink = "160000"
+	out, err := Dir(c.Top).Read(ctx, "ls-files", "-z", "-v", "--stage")
+	for _, entry := range Fields(out) {
+		about, path, _ := strings.Cut(entry, "\t")
+		if tag := rune(about[0]); strings.HasPrefix(about[1:], " "+gitlink) {
+			if inside, _ := os.ReadDir(filepath.Join(c.Top, path)); len(inside) > 0 {
+				submodules = append(submodules, path)
+			}
+		} else if (tag == 'S' || unicode.IsLower(tag)) && exists(c.Top, path) {
+			unwatched = append(unwatched, path)
+		}
+	}
+	return submodules, unwatched, err
+}
