@@ -19,6 +19,7 @@ type Registry struct {
 	Checked    time.Time // when the CLI was last asked
 	Distrusted bool      // the files disagreed with the CLI, which is polled instead
 	Dialogs    []int     // the pids of workers that show a dialog
+	Workers    []claude.Worker
 }
 
 // ruling is the referee's last word, shared through the cache.
@@ -62,7 +63,7 @@ func (c *registryChannel) read(all, daemonAlive bool) ([]*claude.Session, Regist
 			trouble = errors.Join(trouble, s.Err)
 		}
 	}
-	r := Registry{Err: listing.Err, Trouble: text(trouble), Referee: c.ruling.Err, Checked: c.ruling.At, Dialogs: listing.Dialogs}
+	r := Registry{Err: listing.Err, Trouble: text(trouble), Referee: c.ruling.Err, Checked: c.ruling.At, Dialogs: listing.Dialogs, Workers: listing.Workers}
 	if c.missing != nil {
 		r.Referee = c.missing.Error()
 	}

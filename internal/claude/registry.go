@@ -40,8 +40,16 @@ type slot struct {
 type Listing struct {
 	Sessions []*Session // a session that has not changed keeps its pointer
 	Dialogs  []int      // the pids of all workers, interactive ones too, that show a dialog
+	Workers  []Worker   // every live one, interactive ones too
 	Err      error      // the list of jobs cannot be read; Sessions is then as last seen
 	Trouble  error      // another file does not decode, so some sessions may be wrong
+}
+
+// Worker is a live process of the CLI.
+type Worker struct {
+	PID int
+	Job string // "" for an interactive session
+	Dir string
 }
 
 // Read looks at every session that can have changed by itself, or at all of them.
@@ -154,6 +162,9 @@ func (r *Registry) processes() (map[string]Process, Listing) {
 			continue
 		}
 		info, alive := proc.Alive(w.PID, w.ProcStart)
+		if alive {
+			listing.Workers = append(listing.Workers, Worker{w.PID, w.JobID, w.Cwd})
+		}
 		if alive && Status(w.Status) == Waiting {
 			listing.Dialogs = append(listing.Dialogs, w.PID)
 		}
