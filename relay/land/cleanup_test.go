@@ -1,0 +1,158 @@
+package land_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/proc"
+	"handoff-tui/monitor"
+)
+
+// interactive registers the test's own process as a session without a job.
+func (w *world) interactive(dir string) {
+	self, _ := proc.Inspect(os.Getpid())
+	w.Write(filepath.Join(w.ConfigDir, "sessions", fmt.Sprint(os.Getpid(), ".json")),
+		fmt.Sprintf(`{"pid": %d, "procStart": %q, "cwd": %q, "status": "idle"}`, os.Getpid(), self.Start, dir))
+}
+
+// squashed is a successor whose branch was squash-merged on the remote, which the user has not fetched.
+func (w *world) squashed() successor {
+	s := w.finished("work")
+	w.Commit(s.dir, "work.txt", "reviewed\n")
+	w.upstream("work.txt", "reviewed\n")
+	return s
+}
+
+func TestCleansUpABranchThatWasSquashedAndDeletedOnTheRemote(t *testing.T) {
+	w := newWorld(t)
+	s := w.squashed()
+	w.Git(w.Remote, "branch", "-D", s.branch)
+	w.upstream("work.txt", "edited again\n")
+	w.Write(filepath.Join(s.dir, "build.local", "out"), "x")
+	tip := w.tip(s.dir, "HEAD")
+	w.equal("ignored", strings.Join(w.prepareCleanup(s.id).Ignored, " "), "build.local/")
+	notes := w.cleanup(s.id)
+	w.gone(s)
+	w.says(notes, "kept as refs/handoff-tui/", w.Git(w.Repo, "for-each-ref", "--points-at", tip, "--format=%(refname)"))
+}
+
+func TestCleanupRefusesWhatWouldBeLost(t *testing.T) {
+	for name, c := range map[string]struct {
+		spoil func(*world, successor)
+		says  string
+	}{
+		"read-only":         {func(w *world, _ successor) { w.cfg.ReadOnly = true }, "--read-only"},
+		"a later commit":    {func(w *world, s successor) { w.Commit(s.dir, "later.txt", "x") }, "Update later.txt"},
+		"an untracked file": {func(w *world, s successor) { w.Write(filepath.Join(s.dir, "notes.txt"), "x") }, "notes.txt"},
+		"a live writer":     {func(w *world, s successor) { w.interactive(filepath.Join(s.dir, "sub")) }, "is open in"},
+		"the user in it":    {func(w *world, s successor) { w.cfg.Dir = s.dir }, "you are in"},
+		"the user's lock":   {func(w *world, s successor) { w.Git(w.Repo, "worktree", "lock", s.dir) }, "git worktree unlock"},
+		"a commit on a detached HEAD": {func(w *world, s successor) {
+			w.Git(s.dir, "switch", "-q", "--detach")
+			w.Commit(s.dir, "loose.txt", "x")
+		}, "Update loose.txt"},
+		"an edit that git overlooks": {func(w *world, s successor) {
+			w.Git(s.dir, "update-index", "--assume-unchanged", "main.go")
+			w.Write(filepath.Join(s.dir, "main.go"), "edited")
+		}, "overlook changes to main.go"},
+		"a repository in an ignored folder": {func(w *world, s successor) { w.Git(s.dir, "init", "-q", "deps.local/lib") }, "deps.local/lib"},
+		"a submodule": {func(w *world, s successor) {
+			w.Git(s.dir, "-c", "protocol.file.allow=always", "submodule", "add", "-q", w.Remote, "lib")
+			w.Git(s.dir, "commit", "-qm", "Add lib")
+		}, "submodule lib"},
+		"a handoff that needs the worktree": {func(w *world, s successor) {
+			w.Write(filepath.Join(s.dir, handoff.RelayDir, "next.md"), "---\nworktree: "+s.dir+"\n---\n"+nextHandoff)
+		}, "launch or dismiss"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			s := w.squashed()
+			shown := w.prepareCleanup(s.id)
+			c.spoil(w, s)
+			state := w.state(s.dir)
+			now := w.prepareCleanup(s.id)
+			w.says(now.Refusals, c.says)
+			if w.cfg.ReadOnly || w.cfg.Dir == s.dir { // settings do not change between a dry run and its run
+				shown = now
+			}
+			_, err := shown.Run(t.Context())
+			w.fails(err, c.says)
+			w.equal("the state", w.state(s.dir), state)
+		})
+	}
+}
+
+func TestAnIgnoredFileThatWasNotShownStays(t *testing.T) {
+	w := newWorld(t)
+	s := w.finished("work")
+	l := w.prepare(s.id, green)
+	first := w.Write(filepath.Join(s.dir, "first.local"), "x")
+	outcome, err := l.Run(t.Context(), nil, nil)
+	w.must(err)
+	w.says(outcome.Notes, "first.local")
+
+	c := w.prepareCleanup(s.id)
+	w.Write(filepath.Join(s.dir, "second.local"), "x")
+	_, err = c.Run(t.Context())
+	w.fails(err, "second.local")
+	w.holds(first, "x")
+}
+
+const nextHandoff = "# Carry on\n\n## Next action\n\nRun the migration.\n"
+
+func TestAWaitingHandoffOutlivesItsWorktree(t *testing.T) {
+	w := newWorld(t)
+	s := w.finished("work")
+	w.Write(filepath.Join(s.dir, handoff.RelayDir, "next.md"), nextHandoff)
+	w.Write(filepath.Join(s.dir, handoff.RelayDir, "taken.md"), nextHandoff+"\nThen rest.\n")
+	mine := w.Write(filepath.Join(handoff.RelayDir, "taken.md"), nextHandoff+"\nMine.\n")
+	w.equal("ignored", strings.Join(w.prepare(s.id, green).Ignored, " "), "")
+	w.land(s.id, green)
+	w.tornDown(s)
+	w.holds(mine, nextHandoff+"\nMine.\n")
+	listed := monitor.Look(t.Context(), w.cfg, monitor.Want{Handoffs: true}).Handoffs.List
+	w.equal("handoffs", fmt.Sprint(len(listed)), "3")
+	for _, h := range listed {
+		w.equal(fmt.Sprint(h.Path, h.Refusals), string(h.State), "waiting")
+	}
+}
+
+func TestARowWithNothingOfItsOwn(t *testing.T) {
+	t.Run("in the main checkout", func(t *testing.T) {
+		w := newWorld(t)
+		id := w.session(w.Repo, "text")
+		w.Write("notes.txt", "x")
+		w.interactive(w.Repo)
+		state := w.state()
+		w.says(w.prepare(id, green).Refusals, "no branch of its own")
+		w.cleanup(id)
+		w.equal("the state", w.state(), state)
+	})
+	t.Run("superseded in a worktree of the CLI's", func(t *testing.T) {
+		w := newWorld(t)
+		id, dir := w.session(w.Repo, "edit:greeting"), filepath.Join(w.Repo, ".claude/worktrees/greeting")
+		heir := w.enter(ledger.Record{
+			Supersedes: []string{id}, Place: ledger.Place{Dir: dir, Repo: w.Repo, Branch: "worktree-greeting", Start: w.tip(dir, "HEAD"), Inherited: true},
+		})
+		state := w.state(dir)
+		w.says(w.prepare(id, green).Refusals, heir.id+" has taken over")
+		w.cleanup(id)
+		w.equal("the state", w.state(dir), state)
+		w.land(heir.id, green)
+		w.tornDown(heir)
+	})
+	t.Run("cut from a branch of the user's", func(t *testing.T) {
+		w := newWorld(t)
+		w.Git(w.Repo, "switch", "-qc", "feature")
+		mine, place := w.Commit(w.Repo, "mine.txt", "x"), w.place("idle")
+		s := w.enter(ledger.Record{ID: w.session(place.Dir, "fail"), Place: place})
+		w.cleanup(s.id)
+		w.gone(s)
+		w.equal("the user's branch", w.tip(w.Repo, "feature"), mine)
+	})
+}

@@ -1,0 +1,73 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/config"
+	"handoff-tui/monitor"
+	"handoff-tui/relay"
+)
+
+const readOnly = "nothing is changed under --read-only: run without it"
+
+// ConflictError is a branch that does not apply to the base. Everything has been put back.
+type ConflictError struct {
+	Files  []string
+	Onto   string // the name of the base
+	Commit string // where the base stood, which may be ahead of the local branch
+}
+
+func (e *ConflictError) Error() string {
+	return say("it conflicts with %s in %s: nothing was changed; have the successor resolve that, or rebase it by hand", e.Onto, strings.Join(e.Files, ", "))
+}
+
+// HandBack asks the successor to resolve a conflict, and wakes it for that.
+func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictError) error {
+	if cfg.ReadOnly {
+		return errors.New(readOnly)
+	}
+	row, err := monitor.Look(ctx, cfg, monitor.Want{}).Find(id)
+	if err != nil {
+		return err
+	}
+	if row.Session == nil {
+		return errors.New(say("%s has no session to ask: rebase its branch onto %s by hand", row.Name, c.Onto))
+	}
+	onto := c.Onto
+	if c.Commit != "" {
+		onto += " as of commit " + c.Commit
+	}
+	return relay.Reply(ctx, cfg, row.ID, relay.Answer{Text: say(
+		"Your branch could not be landed: it conflicts with %s in %s. Rebase it onto %s, resolve the conflicts so that "+
+			"the intent of both sides is kept, run the tests, and leave everything committed. Do not change or push %[1]s.",
+		c.Onto, strings.Join(c.Files, ", "), onto)})
+}
+
+// refused is nil for no refusals.
+func refused(refusals []string) error {
+	if len(refusals) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(refusals, "\n"))
+}
+
+// safeError keeps what git, a hook or a remote has said from reaching a terminal as a control.
+type safeError struct{ cause error }
+
+func (e safeError) Error() string { return ansi.Sanitize(e.cause.Error()) }
+func (e safeError) Unwrap() error { return e.cause }
+
+func safe(err error) error {
+	if err == nil || err.Error() == ansi.Sanitize(err.Error()) {
+		return err
+	}
+	return safeError{err}
+}
+
+func changedSince(what string) error {
+	return fmt.Errorf("%s since the dry run: nothing was landed or removed; look at it again", what)
+}
