@@ -3,6 +3,7 @@ package monitor
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"handoff-tui/internal/claude"
@@ -129,4 +130,14 @@ func (l *eventLog) add(e Event) {
 		l.events = slices.Clone(l.events[maxEvents/2:])
 	}
 	l.events = append(l.events, e)
+}
+
+func (e Event) String() string {
+	switch e.Kind {
+	case EventVerdict:
+		return e.Name + " is " + strings.Replace(e.To, string(NeedsYou), "waiting for you", 1) + ": " + e.Reason
+	case EventDaemon:
+		return "the daemon is " + e.Reason
+	}
+	return e.Reason
 }

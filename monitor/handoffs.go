@@ -2,6 +2,8 @@ package monitor
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -35,6 +37,14 @@ type Listing struct {
 	Refusals  []handoff.Problem
 	Successor string // the id of the session that was launched from it
 	Dismissed bool
+}
+
+// Identity is what a dismissal is kept under: the content, or the path of a file that cannot be read.
+func (l Listing) Identity() string {
+	if l.Digest == "" {
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(l.Path)))
+	}
+	return l.Digest
 }
 
 // searchSpacing keeps an agent that writes beside the handoffs from causing a search with every write.
@@ -169,7 +179,8 @@ func (s *Snapshot) List(cfg config.Config, found []handoff.Found) []Listing {
 	chains, where := s.Chains(), locator{}
 	list := make([]Listing, len(found))
 	for i, f := range found {
-		l := Listing{Found: f, State: Waiting, Refusals: f.Refusals(), Dismissed: s.Ledger.Dismissed[f.Digest]}
+		l := Listing{Found: f, State: Waiting, Refusals: f.Refusals()}
+		l.Dismissed = s.Ledger.Dismissed[l.Identity()]
 		checkout := where.locate(f.Root)
 		aim := Aim{Author: chains.Author(f, checkout), HopMax: cfg.HopMax}
 		if f.Worktree != "" {

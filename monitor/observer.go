@@ -240,7 +240,7 @@ func (o *observer) read(r *Row, d depth) {
 	if s := r.Session; s != nil {
 		inMain := r.Site.Own && !r.Site.Gone && !r.Site.Checkout.Linked()
 		agent := r.Under != "" && !r.Record.Agent.Joined
-		if t.log == nil && (s.Live() || s.State == claude.Failed || inMain || agent || r.ID == o.focus) {
+		if t.log == nil && (s.Live() || s.State == claude.Failed || s.State == claude.Stopped && t.branch != nil || inMain || agent || r.ID == o.focus) {
 			t.log = &logChannel{}
 		}
 		if t.log != nil {
@@ -330,7 +330,7 @@ func (o *observer) arrange(rows []Row, book *ledger.Contents) []*Row {
 
 // listed keeps a successor that has left the registry only while it has work to land, or to clean up after.
 func listed(r *Row, unread bool) bool {
-	return r.Session != nil || r.Record.Landing != nil || r.Verdict == Ready || r.Verdict == Unknown || r.Heir == "" && (unread || r.Site.Worktree() != "" && r.Verdict == Landed)
+	return r.Session != nil || r.Record.Landing != nil || r.Verdict == Ready || r.Verdict == Unknown || r.Heir == "" && (unread || r.Verdict == Landed)
 }
 
 func rank(r *Row) int {

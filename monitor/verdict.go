@@ -192,7 +192,7 @@ func judgeOutcome(r *Row, c Circumstances) Judgement {
 		note = " · a background command still runs"
 	}
 	switch {
-	case b != nil && b.Unlanded() && (s == nil || s.State != claude.Stopped):
+	case b != nil && b.Unlanded() && (s == nil || s.State != claude.Stopped || r.Log != nil && r.Log.TurnOver):
 		return Judgement{Verdict: Ready, Reason: b.Summary() + note, Rule: "it has finished, and has work that the base lacks"}
 	case b != nil && b.Err != nil && b.At.IsZero():
 		return Judgement{Verdict: Unknown, Reason: "its branch cannot be read: " + ansi.Line(b.Err.Error()), Rule: "its turn is over, and only git can say what it left"}

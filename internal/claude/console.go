@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -70,7 +69,7 @@ func (c *Console) View() View {
 	c.mu.Lock()
 	recording := c.recording
 	c.mu.Unlock()
-	return View(ansi.Replay(recording).Lines)
+	return View(ansi.Replay(recording))
 }
 
 // Shows waits until the screen satisfies a condition.
@@ -118,51 +117,5 @@ func (c CLI) StartDaemon(ctx context.Context, dir string) error {
 	if proc.Until(ctx, rescueTimeout, func() bool { return up() || console.child.exitsWithin(0) }); up() {
 		return nil
 	}
-	return errors.New("no daemon came up: run `claude agents` now, which starts one. " + summary(strings.Join(console.View(), " ")))
-}
-
-// View is a session's screen. It guards keystrokes and never decides a verdict: where the CLI's layout has changed,
-// nothing is typed.
-type View []string
-
-const pointer = "❯"
-
-// bottom is the index of the line that the keyboard acts on: the last with the pointer.
-func (v View) bottom() int {
-	for i, line := range slices.Backward(v) {
-		if strings.HasPrefix(strings.TrimSpace(line), pointer) {
-			return i
-		}
-	}
-	return -1
-}
-
-func (v View) pointed() string {
-	if v.bottom() < 0 {
-		return ""
-	}
-	return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(v[v.bottom()]), pointer))
-}
-
-// HasInput reports whether the keyboard is in the input box, which lies between two rules.
-func (v View) HasInput() bool {
-	i := v.bottom()
-	rule := func(line string) bool { return strings.HasPrefix(line, "───") }
-	return i > 0 && rule(v[i-1]) && slices.ContainsFunc(v[i:], rule)
-}
-
-// Input is the first line of the input box.
-func (v View) Input() string { return v.pointed() }
-
-// Dialog reports whether the keyboard is on a numbered choice.
-func (v View) Dialog() bool {
-	number, _, found := strings.Cut(v.pointed(), ". ")
-	return found && number != "" && strings.Trim(number, "0123456789") == "" && !v.HasInput()
-}
-
-// Offers reports whether a dialog has exactly this line among its choices, such as "1. Yes".
-func (v View) Offers(choice string) bool {
-	return v.Dialog() && slices.ContainsFunc(v, func(line string) bool {
-		return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), pointer)) == choice
-	})
+	return errors.New("no daemon came up: run `claude agents` now, which starts one. " + summary(strings.Join(console.View().Lines, " ")))
 }

@@ -131,3 +131,20 @@ func userEntry(at time.Time, text string) Entry {
 }
 
 const interrupted = "[Request interrupted by user"
+
+// MultiSelect reports whether an open call asks a question that takes several answers.
+func (e Entry) MultiSelect() bool {
+	return gjson.Get(e.Input, "questions.#(multiSelect==true)").Exists()
+}
+
+// Brief is the entry on one short line.
+func (e Entry) Brief() string {
+	if e.Kind != Call {
+		return summary(e.Text)
+	}
+	line := e.Tool + ": " + e.Text
+	if e.Failed {
+		return line + " → failed: " + e.Result
+	}
+	return strings.TrimSuffix(line+" → "+e.Result, " → ")
+}

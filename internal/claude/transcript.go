@@ -33,7 +33,7 @@ type Transcript struct {
 	Entries  []Entry
 	Whole    bool // it was read from the start of the file
 	Model    string
-	Branch   string // where the last answer was given
+	Branch   string    // where the last answer was given
 	Context  int       // tokens
 	Attempts int       // API requests since the last answer
 	Asked    time.Time // the first of them

@@ -1,7 +1,5 @@
 package proc
 
-import "os"
-
 // Info is what the kernel says of a process.
 type Info struct {
 	Parent  int
@@ -15,10 +13,10 @@ func Alive(pid int, start string) (Info, bool) {
 	return info, ok && sameStart(info.Start, start)
 }
 
-// Ancestors lists the pids of our parent, its parent, and so on.
-func Ancestors() []int {
+// Lineage lists a pid, its parent's, and so on.
+func Lineage(pid int) []int {
 	var pids []int
-	for pid := os.Getppid(); pid > 1; {
+	for pid > 1 {
 		pids = append(pids, pid)
 		info, _ := Inspect(pid)
 		pid = info.Parent

@@ -1,0 +1,54 @@
+package relay
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/proc"
+	"handoff-tui/monitor"
+)
+
+// caller is the session that this process runs under, or nil.
+func caller(s *monitor.Snapshot) *monitor.Row {
+	ancestors := proc.Lineage(os.Getppid())
+	for _, r := range s.Rows {
+		if r.Live() && slices.Contains(ancestors, r.Session.PID) {
+			return r
+		}
+	}
+	return nil
+}
+
+// authorOf finds the session that wrote a handoff: by its worktree, by its calling us, or by its log naming the file.
+func authorOf(cfg config.Config, s *monitor.Snapshot, chains monitor.Chains, h handoff.Handoff, lies git.Checkout) *monitor.Row {
+	const slack, recentEntries, reach = time.Minute, 100, 16 << 20
+	written := filestamp.Of(h.Path).Time()
+	if r := chains.Author(handoff.Found{Handoff: h, Modified: written}, lies); r != nil {
+		return r
+	}
+	if r := caller(s); r != nil {
+		return r
+	}
+	name := filepath.Base(h.Path)
+	for _, r := range s.Rows {
+		active := written.After(r.Began()) && (r.Busy() || written.Before(r.Active().Add(slack)))
+		if r.Session == nil || r.Site.Checkout.Common != lies.Common || !active {
+			continue
+		}
+		t, err := claude.ReadTail(cfg.CLI.Home.FindTranscript(r.Session), recentEntries, reach)
+		if err == nil && slices.ContainsFunc(t.Entries, func(e claude.Entry) bool {
+			return e.Kind == claude.Call && e.Tool != "Read" && !e.At.After(written.Add(time.Second)) && strings.Contains(e.Text+" "+e.Result, name)
+		}) {
+			return r
+		}
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff/author"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/proc"
+	"handoff-tui/monitor"
+	"handoff-tui/relay/send"
+)
+
+// Dismiss hides a handoff from the list without touching its file, or shows it again.
+func Dismiss(cfg config.Config, l monitor.Listing, dismissed bool) error {
+	if cfg.ReadOnly {
+		return ErrReadOnly
+	}
+	return ledger.Ledger(cfg.StateDir).Dismiss(l.Identity(), dismissed)
+}
+
+// Gather collects what git and the ledger know for a new handoff. Its hop is that of the session that asks, or else of
+// the successor whose worktree this is.
+func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
+	s := monitor.Look(ctx, cfg, monitor.Want{})
+	here, inRepo := git.Locate(cfg.Dir)
+	hop, base := 0, ""
+	for _, r := range s.Rows {
+		if here.Linked() && r.Site.Worktree() == here.Top {
+			hop = max(hop, r.Hop())
+		}
+	}
+	if r := caller(s); r != nil {
+		hop = r.Hop()
+	}
+	if inRepo {
+		refs, err := monitor.ReadRefs(ctx, here, "")
+		if err != nil {
+			return author.Facts{}, err
+		}
+		base = refs.Tip(refs.Base)
+	}
+	return author.Gather(ctx, cfg.Dir, base, hop)
+}
+
+// Editor is the user's editor on a file. The path is an argument to the shell, never part of its script.
+func Editor(cfg config.Config, path string) *exec.Cmd {
+	cmd := exec.Command("/bin/sh", "-c", cmp.Or(cfg.Env.Get("VISUAL"), cfg.Env.Get("EDITOR"), "vi")+` "$1"`, "editor", absolute(cfg, path))
+	cmd.Env = cfg.Env
+	return cmd
+}
+
+// Send delivers a handoff. It completes the request with what only the registry knows.
+func Send(ctx context.Context, cfg config.Config, request send.Request, terminal io.Writer) (send.Receipt, error) {
+	if cfg.ReadOnly {
+		return send.Receipt{}, ErrReadOnly
+	}
+	request.Env, request.Spool, request.Terminal = cfg.Env, filepath.Join(cfg.StateDir, "sent"), terminal
+	request.Waiting = func(panePID int) bool {
+		return slices.ContainsFunc(monitor.Look(ctx, cfg, monitor.Want{}).Registry.Dialogs, func(pid int) bool {
+			return slices.Contains(proc.Lineage(pid), panePID)
+		})
+	}
+	request.Session = func(ctx context.Context, id string, line func(dir string) (string, error)) error {
+		r, q, err := Ask(ctx, cfg, id)
+		if err != nil {
+			return err
+		}
+		if q.Kind != Open {
+			return errors.New("that session shows a dialog, which Enter would answer: answer it first")
+		}
+		if err := wakeable(r); err != nil {
+			return err
+		}
+		text, err := line(r.Site.Dir)
+		if err != nil {
+			return err
+		}
+		return Reply(ctx, cfg, r.ID, Answer{Text: text})
+	}
+	return send.Send(ctx, request)
+}

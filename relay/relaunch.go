@@ -1,0 +1,220 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"handoff-tui/ansi"
+	"handoff-tui/assets"
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/monitor"
+)
+
+const evidenceLines = 12
+
+// Amendment is a session's handoff with the evidence of what became of it, for the user to add to.
+type Amendment struct {
+	Row  *monitor.Row
+	Text string
+
+	cfg config.Config
+}
+
+type evidence struct {
+	Original, ID, Reason string
+	Verdict              monitor.Verdict
+	Commits, Dirty, Log  []string
+}
+
+// Amend drafts the amended handoff. It changes nothing.
+func Amend(ctx context.Context, cfg config.Config, query string) (*Amendment, error) {
+	if cfg.ReadOnly {
+		return nil, ErrReadOnly
+	}
+	r, _, err := monitor.LookAt(ctx, cfg, query)
+	if err != nil {
+		return nil, err
+	}
+	if err := relaunchable(r); err != nil {
+		return nil, err
+	}
+	original, err := Original(cfg, r)
+	if err != nil {
+		return nil, err
+	}
+	e := evidence{Original: strings.TrimSpace(original), ID: r.ID, Verdict: r.Verdict, Reason: r.Reason}
+	if b := r.Branch; b != nil {
+		for _, path := range b.Dirty[:min(len(b.Dirty), 100)] {
+			e.Dirty = append(e.Dirty, ansi.Line(path))
+		}
+		if e.Commits, err = monitor.Commits(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	if r.Session != nil {
+		if t, err := claude.ReadTail(cfg.CLI.Home.FindTranscript(r.Session), evidenceLines, 8<<20); err == nil {
+			t.Keep(evidenceLines)
+			for _, entry := range slices.DeleteFunc(t.Entries, func(e claude.Entry) bool { return e.Kind == claude.Prompt }) {
+				e.Log = append(e.Log, entry.Brief())
+			}
+		}
+	}
+	text, err := assets.Prompt("amendment", e)
+	return &Amendment{Row: r, Text: text, cfg: cfg}, err
+}
+
+func relaunchable(r *monitor.Row) error {
+	switch {
+	case r.Plan != nil || r.Verdict == monitor.Queued:
+		return fmt.Errorf("%s is not a session: relaunch one of the plan's agents, or continue the plan", r.Name)
+	case r.Heir != "":
+		return fmt.Errorf("%s was superseded by %s: relaunch that one", r.ID, r.Heir)
+	case r.Under != "" && r.Record.Agent.Joined:
+		return fmt.Errorf("the work of %s is already on its plan's branch: add a follow-on agent to the plan", r.Name)
+	}
+	return nil
+}
+
+// Original is the handoff as launched, or for a session that others launched, the file or the prompt that it was given.
+func Original(cfg config.Config, r *monitor.Row) (string, error) {
+	if r.Record != nil && r.Record.Handoff.Digest != "" {
+		return ledger.Ledger(cfg.StateDir).Text(r.Record.Key)
+	}
+	if named := r.Source(); named.Path != "" {
+		if h := handoff.Read(named.Path); h.Digest == named.Digest && h.Digest != "" {
+			return h.Text, nil
+		}
+	}
+	if r.Session == nil {
+		return "", errors.New("nothing is known of what it was asked to do")
+	}
+	t := claude.Transcript{Path: cfg.CLI.Home.FindTranscript(r.Session)}
+	if _, err := t.Advance(1 << 20); err == nil && len(t.Entries) > 0 && t.Entries[0].Kind == claude.Prompt {
+		return t.Entries[0].Text, nil
+	}
+	return ansi.Sanitize(r.Session.Intent), nil
+}
+
+// File is where the draft is edited. What was written there in an attempt that failed is kept.
+func (a *Amendment) File() (string, error) {
+	return draftFile(a.cfg, "relaunch-"+a.Row.ID+".md", a.Text)
+}
+
+func draftFile(cfg config.Config, name, text string) (string, error) {
+	path := filepath.Join(cfg.StateDir, "drafts", name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return path, os.WriteFile(path, []byte(text), 0o600)
+	}
+	return path, nil
+}
+
+// RelaunchEdited relaunches from the file that File gave, and removes it once it holds nothing that would be lost.
+func (a *Amendment) RelaunchEdited(ctx context.Context, path string) (Started, error) {
+	data, err := handoff.ReadFile(path)
+	if err != nil {
+		return Started{}, err
+	}
+	started, err := a.relaunch(ctx, handoff.Decode(data), "")
+	if err != nil && !errors.Is(err, errUnchanged) {
+		return started, fmt.Errorf("%w\nyour text is kept in %s, and opens again with the next relaunch", err, path)
+	}
+	_ = os.Remove(path)
+	return started, err
+}
+
+// RelaunchNoted relaunches with a note as the amendment.
+func (a *Amendment) RelaunchNoted(ctx context.Context, note string) (Started, error) {
+	return a.relaunch(ctx, a.Text+note+"\n", ansi.Line(note))
+}
+
+var errUnchanged = errors.New("the handoff is unchanged, and would lead to the same end: say what to do differently")
+
+func (a *Amendment) relaunch(ctx context.Context, text, next string) (Started, error) {
+	original, _ := Original(a.cfg, a.Row)
+	if same := ansi.Line(text); same == ansi.Line(a.Text) || same == ansi.Line(original) {
+		return Started{}, errUnchanged
+	}
+	// The old session is stopped only once the new one is known to be allowed.
+	l := a.draft(ctx, text, next, ledger.NewKey())
+	if len(l.Refusals) > 0 {
+		return Started{}, &RefusedError{l.Refusals}
+	}
+	if err := Stop(ctx, a.cfg, a.Row.ID); err != nil {
+		return Started{}, err
+	}
+	return l.Start(ctx)
+}
+
+func (a *Amendment) draft(ctx context.Context, text, next, key string) *Launch {
+	source := a.Row.Source()
+	h := handoff.Parse(source.Path, []byte(text))
+	l := newLaunch(a.cfg, h, key, Options{Name: a.Row.Name})
+	l.redraft = func(ctx context.Context) *Launch { return a.draft(ctx, text, next, key) }
+	old, s, err := monitor.LookAt(ctx, a.cfg, a.Row.ID)
+	if err == nil {
+		err = relaunchable(old)
+	}
+	if err != nil {
+		cause, repair, _ := strings.Cut(err.Error(), ": ")
+		l.refuse(0, cause, repair)
+		return l
+	}
+	r := &l.Record
+	r.Relaunch, r.Parent, r.Supersedes, r.Hop = true, old.ID, []string{old.ID}, max(old.Hop(), 1)
+	r.Handoff.Path, r.Handoff.NextAction = cmp.Or(source.Path, "the prompt of "+old.ID), cmp.Or(next, "follow the amendment at the end of the handoff")
+	r.Handoff.Title = cmp.Or(source.Title, r.Handoff.Title)
+	if !h.Scope.Declared {
+		r.Handoff.Scope = source.Scope
+	}
+	l.resettle(ctx, old)
+	if was := old.Record; was != nil {
+		r.Model, r.PermissionMode, r.Strayed = was.Model, was.PermissionMode, was.Strayed
+		if r.Start = cmp.Or(was.Start, r.Start); was.Agent != nil {
+			r.Agent, l.Refusals = &ledger.Agent{Plan: was.Agent.Plan, ID: was.Agent.ID, Research: was.Agent.Research}, withoutDocument(l.Refusals, h)
+		}
+	}
+	if !old.Site.Gone {
+		aim := l.aim()
+		aim.Author, aim.Relaunch = old, true
+		l.Refusals = append(l.Refusals, s.Chains().Refusals(h, aim)...)
+	}
+	l.compose(ctx)
+	return l
+}
+
+// withoutDocument drops the refusals of a document that we wrote ourselves, such as a brief that quotes its plan.
+func withoutDocument(refusals []handoff.Problem, h handoff.Handoff) []handoff.Problem {
+	return slices.DeleteFunc(refusals, func(p handoff.Problem) bool { return h.Digest != "" && slices.Contains(h.Problems, p) })
+}
+
+// resettle puts the new session where the old one was, making its worktree again if that has gone.
+func (l *Launch) resettle(ctx context.Context, old *monitor.Row) {
+	site := old.Site
+	switch {
+	case site.Gone && site.Checkout.Top != "":
+		_ = git.Dir(site.Checkout.Main()).Do(ctx, "worktree", "remove", "--", site.Dir) // frees its branch, if the folder was deleted by hand
+		l.cut(ctx, site.Checkout, old.BranchName())
+	case !filestamp.Of(site.Dir).Exists():
+		l.refuse(0, site.Dir+", where it worked, is gone", "launch its handoff afresh, with a change, from another folder")
+	case site.Own:
+		l.stay(ctx, site.Dir, "where its predecessor worked")
+	default:
+		l.Record.Dir = site.Dir
+	}
+	l.inherit(old)
+}

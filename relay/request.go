@@ -1,0 +1,115 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/proc"
+	"handoff-tui/monitor"
+)
+
+// RequestKind is what a session waits on.
+type RequestKind string
+
+// The kinds of request. Every kind but Open is a dialog, in which Enter chooses.
+const (
+	Open       RequestKind = "text"
+	Permission RequestKind = "permission"
+	Questions  RequestKind = "question"
+	Other      RequestKind = "dialog" // one that can only be answered by attaching
+)
+
+// The choices on a permission prompt.
+const (
+	Approve = 1
+	Deny    = 2
+)
+
+// Request is what a session waits on, whole. Its texts are safe to show.
+type Request struct {
+	Kind      RequestKind       `json:"kind"`
+	Text      string            `json:"text"`
+	Questions []claude.Question `json:"questions,omitempty"`
+	Token     string            `json:"token"` // changes when the request does
+	complete  bool
+}
+
+// RequestOf says what a row waits on.
+func RequestOf(r *monitor.Row) Request {
+	s := r.Session
+	if s == nil || s.Status != claude.Waiting {
+		q := Request{Kind: Open, Token: "none", complete: true}
+		if r.Log != nil && r.Log.TurnOver && r.Log.Last.Kind != claude.Prompt {
+			q.Text = r.Log.Last.Text
+		}
+		if s != nil && s.State == claude.Blocked {
+			q.Text, q.Token = cmp.Or(q.Text, s.Needs), token(s.Needs)
+		}
+		return q
+	}
+	calls := askedFor(r)
+	q := Request{Kind: Other, Text: cmp.Or(s.Needs, s.WaitingFor), complete: s.Needs != "" && len(calls) > 0}
+	identity := fmt.Sprint(s.Needs, s.StatusSince.UnixMilli())
+	var whole []string
+	for _, call := range calls {
+		identity, whole = identity+call.ID, append(whole, call.Request())
+	}
+	switch q.Token = token(identity); {
+	case len(s.Questions) > 0 && !slices.ContainsFunc(calls, claude.Entry.MultiSelect):
+		q.Kind, q.Questions, q.Text = Questions, s.Questions, s.Questions[0].Question
+	case s.WaitingFor == claude.PermissionPrompt && strings.HasPrefix(s.Needs, "approve "):
+		q.Kind, q.Text = Permission, cmp.Or(strings.Join(whole, "\n\n"), s.Needs)
+	}
+	return q
+}
+
+func token(identity string) string {
+	sum := sha256.Sum256([]byte(identity))
+	return fmt.Sprintf("%x", sum[:6])
+}
+
+// askedFor lists the open calls that a dialog may be about: the registry gives only the start of the request.
+func askedFor(r *monitor.Row) []claude.Entry {
+	if r.Log == nil {
+		return nil
+	}
+	calls := slices.Clone(r.Log.Calls)
+	for _, agent := range r.Log.Subagents {
+		if !agent.Finished {
+			if t, err := claude.ReadTail(agent.Transcript, 16, 8<<20); err == nil {
+				calls = append(calls, t.OpenCalls()...)
+			}
+		}
+	}
+	tool, subject, _ := strings.Cut(strings.TrimPrefix(r.Session.Needs, "approve "), ": ")
+	subject = strings.TrimSuffix(ansi.Line(subject), "…")
+	for _, fits := range []func(claude.Entry) bool{
+		func(e claude.Entry) bool { return e.Tool == tool && strings.Contains(ansi.Line(e.Request()), subject) },
+		func(e claude.Entry) bool { return e.Tool == tool },
+	} {
+		if slices.ContainsFunc(calls, fits) {
+			return slices.DeleteFunc(calls, func(e claude.Entry) bool { return !fits(e) })
+		}
+	}
+	return calls
+}
+
+// Ask reads afresh what a session waits on. A dialog reaches its three files one after the other, so it allows them a
+// moment to agree.
+func Ask(ctx context.Context, cfg config.Config, query string) (r *monitor.Row, q Request, err error) {
+	proc.Until(ctx, 1500*time.Millisecond, func() bool {
+		if r, _, err = session(ctx, cfg, query); err == nil {
+			q = RequestOf(r)
+		}
+		return err != nil || q.complete
+	})
+	return r, q, err
+}
