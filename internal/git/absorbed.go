@@ -78,7 +78,8 @@ func (d Dir) samePatches(ctx context.Context, candidates []string, fork, tip str
 		if i < 0 {
 			return "", nil
 		}
-		in, theirs = theirs[i].commit, slices.Delete(theirs, i, i+1)
+		in = theirs[i].commit
+		theirs = slices.Delete(theirs, i, i+1)
 	}
 	return in, err
 }

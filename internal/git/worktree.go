@@ -29,6 +29,23 @@ func (c Checkout) Operation() string {
 // Locked reports whether `git worktree lock` protects this working tree.
 func (c Checkout) Locked() bool { return exists(c.GitDir, "locked") }
 
+// Modules lists the submodules whose repositories git keeps for the linked worktree at top, even if that folder is gone.
+// Removing the worktree would delete them.
+func (c Checkout) Modules(top string) []string {
+	var names []string
+	registered, _ := os.ReadDir(filepath.Join(c.Common, "worktrees"))
+	for _, entry := range registered {
+		gitDir := filepath.Join(c.Common, "worktrees", entry.Name())
+		if dotGit := pointer(filepath.Join(gitDir, "gitdir"), ""); dotGit == filepath.Join(top, ".git") || dotGit == "" && entry.Name() == filepath.Base(top) {
+			modules, _ := os.ReadDir(filepath.Join(gitDir, "modules"))
+			for _, module := range modules {
+				names = append(names, module.Name())
+			}
+		}
+	}
+	return names
+}
+
 // Suspended is the root of the working tree in which a branch is being rebased or bisected, or "". HEAD is detached
 // there, so Refs.Worktrees does not have it.
 func (c Checkout) Suspended(branch string) string {
