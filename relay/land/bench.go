@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/monitor"
+	"handoff-tui/relay"
 )
 
 // bench is where a branch is rebased and gated: its own worktree, or else a temporary one, in which case the branch
@@ -51,11 +53,24 @@ func steady(args ...string) []string {
 // clear removes the temporary worktree, also one that a killed run has left. Only gates have written there.
 func (b *bench) clear(ctx context.Context) error {
 	parent := filepath.Dir(b.scratch)
-	if _, err := os.Lstat(parent); err != nil {
+	if _, err := os.Lstat(parent); err != nil && !b.temporary() {
 		return nil
 	}
 	_ = b.w.git.Do(context.WithoutCancel(ctx), "worktree", "remove", "--force", "--force", b.scratch) // it may never have been added
 	return os.RemoveAll(parent)
+}
+
+// add makes the temporary worktree, with the files that the repository wants in every new one.
+func (b *bench) add(ctx context.Context) error {
+	settings, err := config.LoadRepo(string(b.w.git))
+	if err != nil {
+		return err
+	}
+	copies, err := relay.Extras(b.w.repo.Top, settings)
+	if err != nil {
+		return err
+	}
+	return relay.Worktree{From: b.w.repo, Dir: b.dir, Branch: b.w.tip, Copies: copies}.Add(ctx)
 }
 
 // rebase puts the branch on top of the base, or leaves it as it was.
@@ -66,7 +81,7 @@ func (b *bench) rebase(ctx context.Context, c course) error {
 	ctx = context.WithoutCancel(ctx)
 	w, dir := b.w, git.Dir(b.dir)
 	if b.temporary() && (c.behind || len(c.gates) > 0) {
-		if err := w.git.Do(ctx, steady("worktree", "add", "--quiet", "--force", "--detach", b.dir, w.tip)...); err != nil {
+		if err := b.add(ctx); err != nil {
 			return err
 		}
 	} else if !b.temporary() {

@@ -2,6 +2,8 @@ package land_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +24,10 @@ func BenchmarkLanding(b *testing.B) {
 	var dry, landing, teardown time.Duration
 	for i := 0; b.Loop(); i++ {
 		b.StopTimer()
+		w.Until("the last worktree is deleted", func() bool {
+			left, _ := os.ReadDir(filepath.Join(w.Repo, ".git/handoff-tui/trash"))
+			return len(left) == 0
+		})
 		s := w.finished(fmt.Sprint("work", i))
 		// Git reads a file again for as long as it is no older than the index, which a successor's work outlasts.
 		made := time.Now().Unix()

@@ -11,6 +11,7 @@ import (
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
+	"handoff-tui/relay/land"
 )
 
 // interactive registers the test's own process as a session without a job.
@@ -65,6 +66,10 @@ func TestCleanupRefusesWhatWouldBeLost(t *testing.T) {
 			w.Git(s.dir, "-c", "protocol.file.allow=always", "submodule", "add", "-q", w.Remote, "lib")
 			w.Git(s.dir, "commit", "-qm", "Add lib")
 		}, "submodule lib"},
+		"a submodule that is no longer checked out": {func(w *world, s successor) {
+			w.Git(s.dir, "-c", "protocol.file.allow=always", "submodule", "add", "-q", w.Remote, "lib")
+			w.Git(s.dir, "rm", "-qf", "lib", ".gitmodules")
+		}, "submodule lib"},
 		"a handoff that needs the worktree": {func(w *world, s successor) {
 			w.Write(filepath.Join(s.dir, handoff.RelayDir, "next.md"), "---\nworktree: "+s.dir+"\n---\n"+nextHandoff)
 		}, "launch or dismiss"},
@@ -101,6 +106,32 @@ func TestAnIgnoredFileThatWasNotShownStays(t *testing.T) {
 	_, err = c.Run(t.Context())
 	w.fails(err, "second.local")
 	w.holds(first, "x")
+}
+
+func TestWhatAppearsInIgnoredFoldersDuringTheGates(t *testing.T) {
+	w := newWorld(t)
+	built, cloned := w.finished("built"), w.finished("cloned")
+	w.land(built.id, land.Options{Gates: []string{"touch out.local"}})
+	w.tornDown(built)
+	w.says(w.land(cloned.id, land.Options{Gates: []string{"git init -q clone.local"}}).Notes, "another repository, clone.local")
+}
+
+func TestALargeWorktreeIsDeletedInTheBackgroundUnderTheSameGuard(t *testing.T) {
+	w := newWorld(t)
+	s, long := w.finished("work"), strings.Repeat("n", 220)
+	for i := range 1200 {
+		w.Write(filepath.Join(s.dir, long, fmt.Sprint(long, i)), "")
+	}
+	w.Git(s.dir, "add", "-A")
+	w.Git(s.dir, "commit", "-qm", "Grow")
+	w.says(w.land(s.id, land.Options{Gates: []string{"echo 80 > coverage.out"}}).Notes, "coverage.out")
+	w.must(os.Remove(filepath.Join(s.dir, "coverage.out")))
+	w.cleanup(s.id)
+	w.gone(s)
+	w.Until("its files are deleted", func() bool {
+		left, err := os.ReadDir(filepath.Join(w.Repo, ".git/handoff-tui/trash"))
+		return err == nil && len(left) == 0
+	})
 }
 
 const nextHandoff = "# Carry on\n\n## Next action\n\nRun the migration.\n"

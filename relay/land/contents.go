@@ -18,13 +18,17 @@ import (
 	"handoff-tui/monitor"
 )
 
+const hasSubmodule = "%s has the submodule %s, whose commits may exist nowhere else: check that, and remove the worktree with git"
+
+// object holds the teardown back if there are paths. The sentence takes the worktree and the paths.
+func (t *teardown) object(paths []string, sentence string) {
+	if len(paths) > 0 {
+		t.obstacles = nonEmpty(append(t.obstacles, say(sentence, t.worktree, monitor.Some(paths)))...)
+	}
+}
+
 // search looks in the worktree for what its removal would cost although git calls it clean.
 func (t *teardown) search(ctx context.Context) error {
-	object := func(paths []string, format string) {
-		if len(paths) > 0 {
-			t.obstacles = append(t.obstacles, say(format, t.tree, monitor.Some(paths)))
-		}
-	}
 	if within(resolve(t.cfg.Dir), t.tree) {
 		t.obstacles = append(t.obstacles, say("you are in %s: run `handoff-tui cleanup %s` from outside it", t.tree, t.row.ID))
 	}
@@ -32,10 +36,10 @@ func (t *teardown) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	object(submodules, "%s has the submodule %s, whose commits may exist nowhere else: check that, and remove the worktree with git")
-	object(unwatched, "in %s git is told to overlook changes to %s: undo that with `git update-index --no-assume-unchanged` or `--no-skip-worktree`")
-	object(t.nested(), "%s holds another repository, %s: move or remove that")
-	object(t.findHandoffs(ctx), "a handoff that is to be launched in %s waits there, %s: launch or dismiss it")
+	t.object(submodules, hasSubmodule)
+	t.object(unwatched, "in %s git is told to overlook changes to %s: undo that with `git update-index --no-assume-unchanged` or `--no-skip-worktree`")
+	t.object(t.nested(), "%s holds another repository, %s: move or remove that")
+	t.object(t.findHandoffs(ctx), "a handoff that is to be launched in %s waits there, %s: launch or dismiss it")
 	return ctx.Err()
 }
 

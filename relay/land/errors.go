@@ -12,8 +12,6 @@ import (
 	"handoff-tui/relay"
 )
 
-const readOnly = "nothing is changed under --read-only: run without it"
-
 // ConflictError is a branch that does not apply to the base. Everything has been put back.
 type ConflictError struct {
 	Files  []string
@@ -28,7 +26,7 @@ func (e *ConflictError) Error() string {
 // HandBack asks the successor to resolve a conflict, and wakes it for that.
 func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictError) error {
 	if cfg.ReadOnly {
-		return errors.New(readOnly)
+		return relay.ErrReadOnly
 	}
 	row, err := monitor.Look(ctx, cfg, monitor.Want{}).Find(id)
 	if err != nil {

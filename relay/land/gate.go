@@ -2,7 +2,6 @@ package land
 
 import (
 	"context"
-	"errors"
 	"io"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
+	"handoff-tui/relay"
 )
 
 // keptOutput is how many bytes from the end of a gate's output its error holds.
@@ -29,7 +29,7 @@ func (e *GateError) Error() string {
 // writes, as written. A command that fails gives a *GateError.
 func Gate(ctx context.Context, cfg config.Config, dir, command string, output io.Writer) error {
 	if cfg.ReadOnly {
-		return errors.New(readOnly)
+		return relay.ErrReadOnly
 	}
 	end := &tail{also: output}
 	_, err := proc.Run(ctx, proc.Command{Path: "/bin/sh", Args: []string{"-c", "--", command}, Dir: dir, Env: git.Scrub(cfg.Env), Output: end})

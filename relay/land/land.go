@@ -111,9 +111,9 @@ func (w *work) pushes(o Options) bool { return w.refs.Remote != "" && w.plan == 
 
 // chart works out the course from the bases as last fetched.
 func (w *work) chart(ctx context.Context, o Options) (c course, err error) {
-	refuse := func(text string) (course, error) {
+	refuse := func(text string) course {
 		c.refusals = append(c.refusals, text)
-		return c, nil
+		return c
 	}
 	if w.unreachable != nil && w.pushes(o) {
 		c.refusals = []string{say("%s cannot be reached (%s): try again, or land locally with --no-push", w.refs.Remote, w.unreachable.Error())}
@@ -124,13 +124,13 @@ func (w *work) chart(ctx context.Context, o Options) (c course, err error) {
 		c.landed = landed
 		return c, err
 	case w.tip == "":
-		return refuse(say("the branch %s no longer exists: restore it, or remove the row with `handoff-tui cleanup %s`", w.branch, w.row.ID))
+		return refuse(say("the branch %s no longer exists: restore it, or remove the row with `handoff-tui cleanup %s`", w.branch, w.row.ID)), nil
 	case compared.Ahead == 0 || compared.InBase != "":
-		return refuse(say("it has no commits that %s lacks: `handoff-tui cleanup %s` removes it", w.base, w.row.ID))
+		return refuse(say("it has no commits that %s lacks: `handoff-tui cleanup %s` removes it", w.base, w.row.ID)), nil
 	case w.branch == w.base && (!w.pushes(o) || w.remoteBase == ""):
-		return refuse(say("its commits are already on %s itself: push that branch when you are ready", w.base))
+		return refuse(say("its commits are already on %s itself: push that branch when you are ready", w.base)), nil
 	case compared.Fork == "":
-		return refuse(say("it has no history in common with %s: set `base` in %s, or merge it by hand", w.base, config.RepoFile))
+		return refuse(say("it has no history in common with %s: set `base` in %s, or merge it by hand", w.base, config.RepoFile)), nil
 	}
 	if err := w.aim(ctx, o, &c); err != nil {
 		return c, err
@@ -140,10 +140,10 @@ func (w *work) chart(ctx context.Context, o Options) (c course, err error) {
 		c.refusals = append(c.refusals, say("out of scope: %s; have the change undone, or accept each file with --allow PATH", strings.Join(barred, ", ")))
 	}
 	if c.gates, err = w.gates(ctx, o, c.onto); err != nil {
-		return refuse(say("the gates on %s cannot be read (%s), or name them with --gate", w.base, err.Error()))
+		return refuse(say("the gates on %s cannot be read (%s), or name them with --gate", w.base, err.Error())), nil
 	}
 	if c.needsGate = len(c.gates) == 0 && !o.NoGate && o.Onto == ""; c.needsGate {
-		return refuse(say("no gate is known: name one with --gate CMD, commit `gates` in %s on %s, or land unchecked with --no-gate", config.RepoFile, w.base))
+		return refuse(say("no gate is known: name one with --gate CMD, commit `gates` in %s on %s, or land unchecked with --no-gate", config.RepoFile, w.base)), nil
 	}
 	return c, nil
 }

@@ -120,7 +120,9 @@ func TestAWorktreeThatWasDeletedByHand(t *testing.T) {
 	s := w.finished("work")
 	w.must(os.RemoveAll(s.dir))
 	w.upstream("theirs.txt", "x")
-	w.land(s.id, land.Options{Gates: []string{"test -f work.txt"}})
+	w.Write(".handoff-tui.toml", `copy = ["env.local"]`)
+	w.Write("env.local", "x")
+	w.land(s.id, land.Options{Gates: []string{"test -f work.txt -a -f env.local"}})
 	w.tornDown(s)
 }
 

@@ -180,21 +180,33 @@ func (r *run) finish(ctx context.Context, tip string) error {
 	if tip != "" {
 		_ = r.git.Do(sure, "update-ref", "-d", gatedRef(tip)) // one that is left over does no harm
 	}
-	t, err := r.teardown(ctx)
-	if err == nil {
-		t.confirm(r.shown.Ignored)
-		t.tip, t.rebased = tip, landing.Tip
-		var notes []string
-		notes, err = t.run(ctx, r.step, r.plan != "" || r.Pushed && !r.shown.options.NoPush)
-		r.Notes = append(r.Notes, notes...)
-	}
-	if err != nil {
+	if err := r.tearDown(ctx, tip, landing.Tip); err != nil {
 		r.note("not everything was torn down (%s): `handoff-tui cleanup %s` does the rest", err.Error(), r.row.ID)
 	}
 	if saved, _ := r.git.Commit(sure, r.recoveryRef(landing.Tip)); saved != "" {
 		r.note("the branch as it was is kept as %s", r.recoveryRef(landing.Tip))
 	}
 	return nil
+}
+
+// tearDown takes the ignored files that have appeared since the run began for the gates' own, unless they are a handoff
+// or a repository.
+func (r *run) tearDown(ctx context.Context, tip, rebased string) (err error) {
+	beforeGates := r.ignored
+	if r.tree != "" {
+		if r.ignored, err = r.repo.Ignored(ctx); err != nil {
+			return err
+		}
+	}
+	t, err := r.teardown(ctx)
+	if err != nil {
+		return err
+	}
+	t.tip, t.rebased, t.ignored = tip, rebased, beforeGates
+	t.confirm(r.shown.Ignored)
+	notes, err := t.run(ctx, r.step, r.plan != "" || r.Pushed && !r.shown.options.NoPush)
+	r.Notes = append(r.Notes, notes...)
+	return err
 }
 
 func (r *run) note(format string, texts ...string) { r.Notes = append(r.Notes, say(format, texts...)) }

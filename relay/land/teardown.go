@@ -56,6 +56,9 @@ func (w *work) teardown(ctx context.Context) (*teardown, error) {
 		lasting := name == w.base || name == w.refs.Base || name == w.remote.Head || slices.Contains(git.CommonBases, name)
 		return name == "" || lasting || w.repo.Suspended(name) != ""
 	})
+	if t.worktree != "" {
+		t.object(w.repo.Modules(t.worktree), hasSubmodule)
+	}
 	if w.tree == "" {
 		return t, nil
 	}
@@ -68,7 +71,7 @@ func (w *work) teardown(ctx context.Context) (*teardown, error) {
 // makers says who made a worktree, for this row or for one before it in the same place.
 func (w *work) makers(top string) (us, cli bool) {
 	for _, r := range w.snapshot.Ledger.Records {
-		if r.MadeWorktree && top != "" && within(resolve(r.Dir), top) {
+		if r.MadeWorktree && resolve(r.Dir) == top {
 			us, cli = true, cli || r.Start == "" // a record without a launch commit is of a session that others launched
 		}
 	}
@@ -126,13 +129,9 @@ func (t *teardown) run(ctx context.Context, step func(string), remote bool) (not
 	if err := refused(t.obstacles); err != nil {
 		return nil, err
 	}
-	for _, commit := range nonEmpty(t.rebased, t.tip) {
-		if held, err := t.holds(ctx, commit, t.bases()...); err != nil {
+	if t.tip != "" {
+		if err := t.save(ctx, t.tip); err != nil {
 			return nil, err
-		} else if !held && (commit == t.tip || commit == t.work.tip) {
-			if err := t.save(ctx, commit); err != nil {
-				return nil, err
-			}
 		}
 	}
 	if t.worktree != "" {
@@ -147,6 +146,8 @@ func (t *teardown) run(ctx context.Context, step func(string), remote bool) (not
 			if why := t.deleteRemote(ctx, name, remote); why != "" {
 				notes = append(notes, say("%s is kept: %s", t.remoteName(name), why))
 			}
+		} else if t.unreachable != nil && t.refs.Tips[t.refs.TrackingRef(name)] != "" {
+			notes = append(notes, say("%s is kept: the remote cannot be reached", t.remoteName(name)))
 		}
 		if tip := t.refs.Tips[git.Heads+name]; tip != "" {
 			if step(say("Delete the branch %s", name)); name == t.branch {
@@ -158,44 +159,6 @@ func (t *teardown) run(ctx context.Context, step func(string), remote bool) (not
 		}
 	}
 	return notes, nil
-}
-
-// removeWorktree looks once more, since the gates may have taken long. It never forces: git has the last word on
-// whether the tree is clean.
-func (t *teardown) removeWorktree(ctx context.Context) (notes []string, err error) {
-	if t.tree != "" {
-		now := monitor.Look(ctx, t.cfg, monitor.Want{})
-		if row := now.Row(t.row.ID); now.Registry.Err != nil || row != nil && (row.Live() || row.Heir != "") {
-			return nil, errors.New("a session may be at work there again")
-		}
-		if err := refused(t.neighbours(now)); err != nil {
-			return nil, err
-		}
-		if branch, tip, err := head(ctx, t.tree); err != nil || branch != t.branch || tip != t.tip || t.repo.Operation() != "" {
-			return nil, errors.Join(err, fmt.Errorf("HEAD has been moved in %s", t.tree))
-		}
-	}
-	for _, h := range t.handoffs {
-		if err := h.keep(); err != nil {
-			return notes, err
-		}
-		notes = append(notes, say("a handoff that was not launched yet is now %s", h.to))
-	}
-	if err := ctx.Err(); err != nil {
-		return notes, err
-	}
-	ctx = context.WithoutCancel(ctx)
-	unlocked := (t.tree == "" || t.repo.Locked()) && t.git.Do(ctx, "worktree", "unlock", t.worktree) == nil
-	if err = t.git.Do(ctx, "-c", "status.showUntrackedFiles=normal", "worktree", "remove", t.worktree); err == nil {
-		return notes, nil
-	}
-	if unlocked {
-		_ = t.git.Do(ctx, "worktree", "lock", t.worktree)
-	}
-	if status, _ := git.Dir(t.worktree).Status(ctx); len(status.Dirty) > 0 {
-		err = fmt.Errorf("%s now has the uncommitted %s: commit or remove that", t.worktree, several(status.Dirty))
-	}
-	return notes, err
 }
 
 // deleteLocal deletes a branch only if it still stands at tip and nobody has taken it up.

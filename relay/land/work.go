@@ -121,7 +121,7 @@ func (w *work) inUse() []string {
 	var refusals []string
 	r, s := w.row, w.snapshot
 	if w.cfg.ReadOnly {
-		refusals = append(refusals, readOnly)
+		refusals = append(refusals, relay.ErrReadOnly.Error())
 	}
 	switch {
 	case s.Registry.Err != nil || r.Session != nil && (r.Session.Err != nil || r.Session.Strange() != ""):
@@ -189,7 +189,7 @@ func resolve(path string) string {
 // lock waits until no other landing or cleanup runs in the row's repository.
 func (w *work) lock(ctx context.Context, step func(string)) (unlock func(), err error) {
 	if w.cfg.ReadOnly {
-		return nil, errors.New(readOnly)
+		return nil, relay.ErrReadOnly
 	}
 	book, name := ledger.Ledger(w.cfg.StateDir), "land "+w.row.Site.Checkout.Common
 	if unlock, err = book.TryLock(name); errors.Is(err, ledger.ErrLocked) {

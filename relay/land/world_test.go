@@ -123,11 +123,11 @@ func (w *world) tip(dir, revision string) string {
 
 // state is every ref of the user's, here and on the remote, and the state of each folder.
 func (w *world) state(dirs ...string) string {
-	state := w.Git(w.Repo, "for-each-ref", "refs/heads", "refs/remotes", "refs/tags", "refs/stash") + w.Git(w.Remote, "for-each-ref")
+	state := []string{w.Git(w.Repo, "for-each-ref", "refs/heads", "refs/remotes", "refs/tags", "refs/stash"), w.Git(w.Remote, "for-each-ref")}
 	for _, dir := range append(dirs, w.Repo) {
-		state += "\n" + w.Git(dir, "status", "--ignored")
+		state = append(state, w.Git(dir, "status", "--ignored"))
 	}
-	return state + w.Git(w.Repo, "worktree", "list")
+	return strings.Join(append(state, w.Git(w.Repo, "worktree", "list")), "\n")
 }
 
 func (w *world) prepare(id string, o land.Options) *land.Landing {
