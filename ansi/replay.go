@@ -21,6 +21,9 @@ const (
 // MaxRecording is the most that Replay is given. The CLI keeps about 300 KB.
 const MaxRecording = 16 << 20
 
+// CutWarning goes with a Screen that is Cut.
+const CutWarning = "the recording was cut at its size limit, so this screen may be wrong; an attach repaints it"
+
 // Screen is what a terminal shows after a recording.
 type Screen struct {
 	Lines    []string // safe text, without the blank lines at the end

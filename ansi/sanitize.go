@@ -5,11 +5,13 @@
 package ansi
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf16"
 )
 
 const tab = "    "
@@ -73,4 +75,22 @@ func unsafe(r rune) bool {
 		return true
 	}
 	return r == unicode.ReplacementChar || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+}
+
+// EscapeJSON spells out the characters that JSON allows raw and a terminal would act on. The value stays the same.
+func EscapeJSON(encoded string) string {
+	if !strings.ContainsFunc(encoded, unsafe) {
+		return encoded
+	}
+	var escaped strings.Builder
+	for _, r := range encoded {
+		if !unsafe(r) {
+			escaped.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.Encode([]rune{r}) {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped.String()
 }

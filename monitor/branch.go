@@ -33,7 +33,15 @@ type Branch struct {
 
 // Unlanded reports whether there are commits or uncommitted files that the base lacks.
 func (b *Branch) Unlanded() bool {
-	return len(b.Dirty) > 0 || b.Ahead > 0 && b.InBase == "" && !b.Borrowed
+	return len(b.Dirty) > 0 || b.Owed() > 0
+}
+
+// Owed is the number of the row's commits whose content the base lacks.
+func (b *Branch) Owed() int {
+	if b.InBase != "" || b.Borrowed {
+		return 0
+	}
+	return b.Ahead
 }
 
 // Summary says what stands between the work and the base.
@@ -42,7 +50,7 @@ func (b *Branch) Summary() string {
 	if len(b.Dirty) > 0 {
 		parts = append(parts, Count(len(b.Dirty), "uncommitted file"))
 	}
-	commits := b.Ahead > 0 && b.InBase == ""
+	commits := b.Owed() > 0
 	switch {
 	case commits && b.Pushed:
 		parts = append(parts, "pushed")

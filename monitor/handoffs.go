@@ -33,6 +33,7 @@ type Handoffs struct {
 // Listing is a handoff with its state.
 type Listing struct {
 	handoff.Found
+	Repo      string // the main checkout, or ""
 	State     HandoffState
 	Refusals  []handoff.Problem
 	Successor string // the id of the session that was launched from it
@@ -182,6 +183,7 @@ func (s *Snapshot) List(cfg config.Config, found []handoff.Found) []Listing {
 		l := Listing{Found: f, State: Waiting, Refusals: f.Refusals()}
 		l.Dismissed = s.Ledger.Dismissed[l.Identity()]
 		checkout := where.locate(f.Root)
+		l.Repo = checkout.Main()
 		aim := Aim{Author: chains.Author(f, checkout), HopMax: cfg.HopMax}
 		if f.Worktree != "" {
 			aim.Checkout = where.locate(f.Worktree)

@@ -33,6 +33,10 @@ type Health struct {
 	Repair  string
 }
 
+func (h Health) String() string {
+	return strings.TrimSuffix(h.Channel+": "+h.Reading+" → "+h.Repair, " → ")
+}
+
 // Health gives the state of each channel as a whole.
 func (s *Snapshot) Health() []Health {
 	return []Health{s.DaemonHealth(), s.registryHealth(), s.logHealth(), s.branchHealth()}
@@ -175,7 +179,7 @@ func (s *Snapshot) Readings(r *Row) []Health {
 		{Channel: "daemon", Mark: marks[0], Reading: s.DaemonHealth().Reading},
 		{Channel: "registry", Mark: marks[1], Reading: s.registryReading(r.Session)},
 		{Channel: "log", Mark: marks[2], Reading: s.logReading(r.Log)},
-		{Channel: "branch", Mark: marks[3], Reading: s.branchReading(r)},
+		{Channel: "branch", Mark: marks[3], Reading: s.BranchReading(r)},
 	}
 }
 
@@ -209,7 +213,8 @@ func (s *Snapshot) logReading(log *Activity) string {
 	return fmt.Sprintf("%s; moved %s ago", turn, Age(s.At.Sub(log.Moved)))
 }
 
-func (s *Snapshot) branchReading(r *Row) string {
+// BranchReading is what the branch channel says of a row.
+func (s *Snapshot) BranchReading(r *Row) string {
 	b := r.Branch
 	switch {
 	case r.Site.Checkout.Top == "":

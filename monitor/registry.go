@@ -16,6 +16,7 @@ type Registry struct {
 	Err        error     // it cannot be read at all
 	Trouble    string    // a file does not decode
 	Referee    string    // why the CLI could not be asked
+	Missing    bool      // there is no claude program
 	Checked    time.Time // when the CLI was last asked
 	Distrusted bool      // the files disagreed with the CLI, which is polled instead
 	Dialogs    []int     // the pids of workers that show a dialog
@@ -65,7 +66,7 @@ func (c *registryChannel) read(all, daemonAlive bool) ([]*claude.Session, Regist
 	}
 	r := Registry{Err: listing.Err, Trouble: text(trouble), Referee: c.ruling.Err, Checked: c.ruling.At, Dialogs: listing.Dialogs, Workers: listing.Workers}
 	if c.missing != nil {
-		r.Referee = c.missing.Error()
+		r.Referee, r.Missing = c.missing.Error(), true
 	}
 	c.trouble = text(errors.Join(listing.Err, trouble))
 	sessions := listing.Sessions

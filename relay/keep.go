@@ -33,16 +33,7 @@ const (
 func Keep(ctx context.Context, cfg config.Config, m *monitor.Monitor, terminal io.Writer, trouble func(error)) {
 	var group sync.WaitGroup
 	defer group.Wait()
-	if cfg.Rescue && !cfg.ReadOnly {
-		group.Go(func() {
-			r := rescuer{cfg: cfg}
-			for s := range m.Subscribe() {
-				if s.Daemon.Crashed() && s.Daemon.Orphans > 0 && r.attempt(ctx, s) {
-					m.Refresh()
-				}
-			}
-		})
-	}
+	group.Go(func() { Rescue(ctx, cfg, m) })
 	if len(cfg.AlertCommand) > 0 {
 		group.Go(func() {
 			eachAlert(m, func(e monitor.Event) {
@@ -90,6 +81,16 @@ func notification(e monitor.Event, tmux bool) string {
 		sequence = "\x1bPtmux;" + strings.ReplaceAll(sequence, "\x1b", "\x1b\x1b") + "\x1b\\"
 	}
 	return sequence + "\a"
+}
+
+// Rescue starts a new daemon whenever one crashes under live workers, until the monitor ends.
+func Rescue(ctx context.Context, cfg config.Config, m *monitor.Monitor) {
+	r := rescuer{cfg: cfg}
+	for s := range m.Subscribe() {
+		if cfg.Rescue && !cfg.ReadOnly && s.Daemon.Crashed() && s.Daemon.Orphans > 0 && r.attempt(ctx, s) {
+			m.Refresh()
+		}
+	}
 }
 
 type rescuer struct {

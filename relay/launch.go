@@ -57,7 +57,7 @@ func Draft(ctx context.Context, cfg config.Config, o Options) *Launch {
 }
 
 func draft(ctx context.Context, cfg config.Config, o Options, key string) *Launch {
-	h := handoff.Read(absolute(cfg, o.File))
+	h := handoff.Read(cfg.Absolute(o.File))
 	l := newLaunch(cfg, h, key, o)
 	l.redraft = func(ctx context.Context) *Launch { return draft(ctx, cfg, o, key) }
 	if h.Digest == "" {
@@ -92,15 +92,6 @@ func newLaunch(cfg config.Config, h handoff.Handoff, key string, o Options) *Lau
 			Model: cmp.Or(o.Model, h.Model, cfg.Model), PermissionMode: cmp.Or(o.PermissionMode, cfg.PermissionMode),
 		},
 	}
-}
-
-func absolute(cfg config.Config, path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(cfg.Env.Get("HOME"), rest)
-	} else if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(cfg.Dir, path)
 }
 
 // lookAround reads the branches that a launch may collide with or inherit: those of live sessions in the repository,

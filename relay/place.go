@@ -39,7 +39,7 @@ func (l *Launch) origin(o Options, lies git.Checkout) string {
 	_, inRepo := git.Locate(l.cfg.Dir)
 	switch {
 	case o.Cwd != "":
-		return absolute(l.cfg, o.Cwd)
+		return l.cfg.Absolute(o.Cwd)
 	case o.FromDashboard && l.Handoff.Worktree != "":
 		return l.Handoff.Worktree
 	case (o.FromDashboard || !inRepo) && lies.Top != "":

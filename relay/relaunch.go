@@ -109,10 +109,11 @@ func Original(cfg config.Config, r *monitor.Row) (string, error) {
 
 // File is where the draft is edited. What was written there in an attempt that failed is kept.
 func (a *Amendment) File() (string, error) {
-	return draftFile(a.cfg, "relaunch-"+a.Row.ID+".md", a.Text)
+	return DraftFile(a.cfg, "relaunch-"+a.Row.ID+".md", a.Text)
 }
 
-func draftFile(cfg config.Config, name, text string) (string, error) {
+// DraftFile gives a private file to edit, which starts as text unless it is already there.
+func DraftFile(cfg config.Config, name, text string) (string, error) {
 	path := filepath.Join(cfg.StateDir, "drafts", name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
@@ -130,7 +131,7 @@ func (a *Amendment) RelaunchEdited(ctx context.Context, path string) (Started, e
 		return Started{}, err
 	}
 	started, err := a.relaunch(ctx, handoff.Decode(data), "")
-	if err != nil && !errors.Is(err, errUnchanged) {
+	if err != nil && !errors.Is(err, ErrUnchanged) {
 		return started, fmt.Errorf("%w\nyour text is kept in %s, and opens again with the next relaunch", err, path)
 	}
 	_ = os.Remove(path)
@@ -142,12 +143,13 @@ func (a *Amendment) RelaunchNoted(ctx context.Context, note string) (Started, er
 	return a.relaunch(ctx, a.Text+note+"\n", ansi.Line(note))
 }
 
-var errUnchanged = errors.New("the handoff is unchanged, and would lead to the same end: say what to do differently")
+// ErrUnchanged is a relaunch with nothing added.
+var ErrUnchanged = errors.New("the handoff is unchanged, and would lead to the same end: say what to do differently")
 
 func (a *Amendment) relaunch(ctx context.Context, text, next string) (Started, error) {
 	original, _ := Original(a.cfg, a.Row)
 	if same := ansi.Line(text); same == ansi.Line(a.Text) || same == ansi.Line(original) {
-		return Started{}, errUnchanged
+		return Started{}, ErrUnchanged
 	}
 	// The old session is stopped only once the new one is known to be allowed.
 	l := a.draft(ctx, text, next, ledger.NewKey())

@@ -16,7 +16,10 @@ import (
 	"handoff-tui/monitor"
 )
 
-const deliveryTimeout = 20 * time.Second
+const (
+	deliveryTimeout = 20 * time.Second
+	releaseTimeout  = 5 * time.Second
+)
 
 // Answer is a reply: text, or a choice for each question of a dialog.
 type Answer struct {
@@ -97,6 +100,9 @@ func (a Answer) fits(q Request) error {
 func (q Request) Describe() string {
 	if q.Kind == Permission {
 		return fmt.Sprintf("%s\n  %d. approve\n  %d. deny", q.Text, Approve, Deny)
+	}
+	if q.Kind != Questions {
+		return q.Text
 	}
 	var lines []string
 	for _, question := range q.Questions {
@@ -213,7 +219,8 @@ func resume(ctx context.Context, cfg config.Config, r *monitor.Row, text string)
 	if err := wakeable(r); err != nil {
 		return err
 	}
-	if s := cfg.CLI.Home.Session(r.ID); s != nil && (s.Live() || s.Hosted && !s.Reported.Final()) {
+	// Until the daemon has let go of a session, the CLI resumes it as a copy.
+	if !proc.Until(ctx, releaseTimeout, func() bool { s := cfg.CLI.Home.Session(r.ID); return s == nil || !s.Live() && !s.Hosted }) {
 		return fmt.Errorf("%s is being restarted: try again in a moment", r.ID)
 	}
 	received := inbox(cfg, r.Session)
@@ -240,4 +247,26 @@ func Continue(ctx context.Context, cfg config.Config, query string) error {
 		return fmt.Errorf("%s is alive, and %s: reply to it instead", r.Name, r.Verdict)
 	}
 	return Reply(ctx, cfg, r.ID, Answer{Text: "Your process was interrupted. Check what your last step left behind, then continue from there."})
+}
+
+// ContinueAll continues every dead session, and returns the ids of those that woke.
+func ContinueAll(ctx context.Context, cfg config.Config) ([]string, error) {
+	if cfg.ReadOnly {
+		return nil, ErrReadOnly
+	}
+	var woken []string
+	var failures error
+	// With its branch, since a session whose work has landed is not dead.
+	s := monitor.Look(ctx, cfg, monitor.Want{Branches: func(r *monitor.Row) bool { return r.Session != nil && r.Session.State == claude.Failed }})
+	for _, r := range s.Rows {
+		if r.Verdict != monitor.Dead || r.Plan != nil {
+			continue
+		}
+		if err := Continue(ctx, cfg, r.ID); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", r.Name, err))
+		} else {
+			woken = append(woken, r.ID)
+		}
+	}
+	return woken, failures
 }

@@ -8,15 +8,16 @@ import (
 // State is a session's state as `claude agents --json` names it.
 type State string
 
-// The states. Running and Crashed appear only in a job's file.
+// The states. Starting, Running and Crashed appear only in a job's file.
 const (
-	Working State = "working"
-	Blocked State = "blocked"
-	Done    State = "done"
-	Failed  State = "failed"
-	Stopped State = "stopped"
-	Running State = "running"
-	Crashed State = "crashed"
+	Working  State = "working"
+	Blocked  State = "blocked"
+	Done     State = "done"
+	Failed   State = "failed"
+	Stopped  State = "stopped"
+	Starting State = "starting"
+	Running  State = "running"
+	Crashed  State = "crashed"
 )
 
 // Final reports whether the state ends a job.
@@ -103,7 +104,7 @@ func (s *Session) Live() bool { return s.PID != 0 }
 
 // Strange names the first value that this version of the product does not know, or is "".
 func (s *Session) Strange() string {
-	known := []State{Working, Blocked, Done, Failed, Stopped, Running, Crashed}
+	known := []State{Working, Blocked, Done, Failed, Stopped, Starting, Running, Crashed}
 	switch {
 	case !slices.Contains(known, s.State):
 		return "state " + string(s.State)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/BurntSushi/toml"
@@ -85,6 +86,16 @@ func Load(env proc.Env, dir string) (Config, error) {
 	}
 	c.CLI = claude.CLI{Program: cmp.Or(c.Claude, "claude"), Home: claude.Home(filepath.Clean(claudeDir)), Env: env}
 	return c, nil
+}
+
+// Absolute resolves a path that the user typed.
+func (c Config) Absolute(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(c.Env.Get("HOME"), rest)
+	} else if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(c.Dir, path)
 }
 
 // maxFile is the largest config file that is read.

@@ -208,8 +208,8 @@ func isTag(line string) bool {
 	return ok && strings.HasSuffix(name, ">") && !strings.ContainsAny(name[:len(name)-1], " <>")
 }
 
-// cells splits a table row.
-func cells(line string) []string {
+// Cells splits a table row.
+func Cells(line string) []string {
 	const escaped = "\x00" // no text holds one
 	line = strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(line, `\|`, escaped), "|"), "|")
 	parts := strings.Split(line, "|")

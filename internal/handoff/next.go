@@ -144,7 +144,7 @@ func (d *document) stepAt(i int) (step string, settled bool) {
 	b := d.blocks[i]
 	_, value, _ := cutLabel(b.text)
 	if b.kind == row {
-		return statement(strings.Join(cells(b.text)[1:], " ")), false
+		return statement(strings.Join(Cells(b.text)[1:], " ")), false
 	}
 	if b.kind != heading {
 		if value == "" {

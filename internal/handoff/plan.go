@@ -57,7 +57,7 @@ func isAgentHeader(b block) bool {
 	if b.kind != header && b.kind != row {
 		return false
 	}
-	names := cells(b.text)
+	names := Cells(b.text)
 	return column(names, "agent", "id") >= 0 && column(names, "wave") >= 0 && column(names, "scope", "depends", "dependencies") >= 0
 }
 
@@ -94,11 +94,11 @@ func readAgents(section []block) []Agent {
 	for _, b := range section {
 		switch {
 		case isAgentHeader(b):
-			headings = cells(b.text)
+			headings = Cells(b.text)
 		case b.kind == header:
 			headings = nil
 		case b.kind == row && headings != nil:
-			values := cells(b.text)
+			values := Cells(b.text)
 			if strings.Join(values, "") != "" {
 				agents = append(agents, readAgent(headings, values, b.line))
 			}

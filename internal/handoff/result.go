@@ -89,7 +89,7 @@ func resultLines(text string) map[string]string {
 
 func resultLabel(line string) (label, value string) {
 	if strings.HasPrefix(line, "|") {
-		if row := cells(line); len(row) == 2 {
+		if row := Cells(line); len(row) == 2 {
 			return row[0], row[1]
 		}
 	}

@@ -134,14 +134,14 @@ func joined(lead, step string) string {
 
 // rowStep reads the last of the blocks, a table row, by the nearest header before it.
 func rowStep(blocks []block) string {
-	values := cells(blocks[len(blocks)-1].text)
+	values := Cells(blocks[len(blocks)-1].text)
 	if slices.ContainsFunc(values, func(cell string) bool { return isDone(cell) || len(cell) < 16 && doneWords.opens(words(cell)) }) {
 		return ""
 	}
 	for _, b := range slices.Backward(blocks) {
 		if b.kind == header {
 			for _, name := range actionKeys {
-				if i := column(cells(b.text), name); i >= 0 && i < len(values) && len(words(values[i])) > 6 {
+				if i := column(Cells(b.text), name); i >= 0 && i < len(values) && len(words(values[i])) > 6 {
 					return stepText(values[i])
 				}
 			}

@@ -41,6 +41,7 @@ type Landing struct {
 	Strays               []string // files out of scope, allowed or not
 	Ignored              []string // would go with the worktree
 	Refusals             []string // each names its repair
+	Obstacles            []string // the refusals that no tick and no gate can lift
 
 	cfg     config.Config
 	options Options
@@ -61,6 +62,7 @@ type course struct {
 	needsGate bool
 	strays    []string
 	refusals  []string
+	liftable  []string // those of the refusals that an option lifts
 }
 
 // Prepare is the dry run for a row, given by id, prefix or name. It changes nothing of the user's.
@@ -71,6 +73,7 @@ func Prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 	}
 	l := &Landing{Row: w.row, Base: w.base, Remote: w.refs.Remote, Branch: w.branch, cfg: cfg, options: o, work: w}
 	if l.Refusals = w.unfit(); !w.own() {
+		l.Obstacles = l.Refusals
 		return l, nil
 	}
 	if err := w.fetch(ctx); err != nil {
@@ -86,6 +89,7 @@ func Prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 	c := l.course
 	l.Base, l.Gates, l.NeedsGate, l.Strays, l.Ignored = w.base, c.gates, c.needsGate, c.strays, t.lost()
 	l.Refusals = append(l.Refusals, c.refusals...)
+	l.Obstacles = slices.DeleteFunc(slices.Clone(l.Refusals), func(text string) bool { return slices.Contains(c.liftable, text) })
 	l.Steps = append(w.steps(c, o), t.steps(w.pushes(o) || o.Onto != "")...)
 	return l, nil
 }
@@ -115,6 +119,7 @@ func (w *work) chart(ctx context.Context, o Options) (c course, err error) {
 		c.refusals = append(c.refusals, text)
 		return c
 	}
+	ask := func(text string) { c.refusals, c.liftable = append(c.refusals, text), append(c.liftable, text) }
 	if w.unreachable != nil && w.pushes(o) {
 		c.refusals = []string{say("%s cannot be reached (%s): try again, or land locally with --no-push", w.refs.Remote, w.unreachable.Error())}
 	}
@@ -137,13 +142,13 @@ func (w *work) chart(ctx context.Context, o Options) (c course, err error) {
 	}
 	c.strays = w.row.Strays(compared.Files, w.dirty)
 	if barred := slices.DeleteFunc(slices.Clone(c.strays), o.allows); len(barred) > 0 {
-		c.refusals = append(c.refusals, say("out of scope: %s; have the change undone, or accept each file with --allow PATH", strings.Join(barred, ", ")))
+		ask(say("out of scope: %s; have the change undone, or accept each file with --allow PATH", strings.Join(barred, ", ")))
 	}
 	if c.gates, err = w.gates(ctx, o, c.onto); err != nil {
 		return refuse(say("the gates on %s cannot be read (%s), or name them with --gate", w.base, err.Error())), nil
 	}
 	if c.needsGate = len(c.gates) == 0 && !o.NoGate && o.Onto == ""; c.needsGate {
-		return refuse(say("no gate is known: name one with --gate CMD, commit `gates` in %s on %s, or land unchecked with --no-gate", config.RepoFile, w.base)), nil
+		ask(say("no gate is known: name one with --gate CMD, commit `gates` in %s on %s, or land unchecked with --no-gate", config.RepoFile, w.base))
 	}
 	return c, nil
 }
@@ -218,14 +223,16 @@ func (w *work) steps(c course, o Options) []string {
 		steps = append(steps, w.sayFetch())
 	}
 	steps = append(steps, w.saySave(), w.sayRebase(c))
-	if len(c.gates) > 0 {
-		steps = append(steps, say("Run %s on the result", monitor.Count(len(c.gates), "gate")))
+	for _, command := range c.gates {
+		steps = append(steps, sayGate(command))
 	}
 	if w.pushes(o) {
 		steps = append(steps, w.sayPush(c))
 	}
 	return append(steps, w.sayForward())
 }
+
+func sayGate(command string) string { return "Run the gate: " + ansi.Reveal(command) }
 
 func (w *work) sayStop() string    { return say("Stop %s", w.row.Name) }
 func (w *work) sayFetch() string   { return say("Fetch %s", w.remoteName(w.base)) }

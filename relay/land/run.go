@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
 )
@@ -121,7 +120,7 @@ func (r *run) attempt(ctx context.Context, bench *bench) error {
 		return err
 	}
 	for _, command := range c.gates {
-		r.step(say("Run the gate: %s", ansi.Reveal(command)))
+		r.step(sayGate(command))
 		if err := Gate(ctx, r.cfg, bench.dir, command, r.output); err != nil {
 			return err
 		}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/config"
+	"handoff-tui/monitor"
+	"handoff-tui/relay"
+)
+
+func completeIDs(c *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var ids []cobra.Completion
+	if cfg, err := config.Load(os.Environ(), "/"); err == nil && len(args) == 0 {
+		for _, r := range monitor.Look(c.Context(), cfg, monitor.Want{}).Rows {
+			ids = append(ids, cobra.CompletionWithDesc(r.ID, r.Name))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) attach() *cobra.Command {
+	return &cobra.Command{
+		Use: "attach ID", Short: "Join a session in this terminal; Ctrl+Z comes back", Args: cobra.ExactArgs(1), ValidArgsFunction: completeIDs,
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			return relay.Attach(ctx, a.cfg, args[0], os.Stdin, os.Stdout)
+		}),
+	}
+}
+
+func (a *app) reply() *cobra.Command {
+	var answer relay.Answer
+	c := &cobra.Command{
+		Use: "reply ID [TEXT]", Short: "Answer a session without attaching", Args: cobra.RangeArgs(1, 2), ValidArgsFunction: completeIDs,
+		Long: "Answer a session without attaching. TEXT may be - for stdin. With neither TEXT nor --choose, it shows what the session asks.",
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			if len(args) == 2 && len(answer.Choices) > 0 {
+				return usageError{errors.New("give TEXT or --choose, not both")}
+			}
+			r, request, err := relay.Ask(ctx, a.cfg, args[0])
+			if err != nil {
+				return err
+			}
+			if len(args) == 1 && len(answer.Choices) == 0 {
+				return usageError{fmt.Errorf("give TEXT or --choose\n%s", request.Describe())}
+			}
+			if len(args) == 2 {
+				if answer.Text = args[1]; answer.Text == "-" {
+					answer.Text, err = readStdin(ctx, claude.MaxPrompt)
+				}
+			} else if answer.Token == "" {
+				answer.Token = request.Token
+			}
+			if err == nil {
+				err = relay.Reply(ctx, a.cfg, r.ID, answer)
+			}
+			if err == nil && request.Kind != relay.Open {
+				tell(request.Describe())
+			}
+			if err == nil {
+				tell("delivered to " + r.ID)
+			}
+			return err
+		}),
+	}
+	c.Flags().IntSliceVar(&answer.Choices, "choose", nil, "option `N` of a question (N,N for several questions); on a permission prompt 1 approves and 2 denies")
+	c.Flags().StringVar(&answer.Token, "request", "", "answer only the request with this `TOKEN`, from status --json")
+	return c
+}
+
+func (a *app) stop() *cobra.Command {
+	var afterTurn bool
+	c := &cobra.Command{
+		Use: "stop ID", Short: "Stop a session; its conversation and its work stay", Args: cobra.ExactArgs(1), ValidArgsFunction: completeIDs,
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			id, err := relay.StopNamed(ctx, a.cfg, args[0], afterTurn)
+			if err == nil {
+				say("stopped " + id)
+			}
+			return err
+		}),
+	}
+	c.Flags().BoolVar(&afterTurn, "after-turn", false, "wait until its turn is over")
+	return c
+}
+
+func (a *app) resume() *cobra.Command {
+	var all bool
+	c := &cobra.Command{
+		Use: "continue ID", Short: "Wake a dead session with its conversation, or go on with a plan", Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeIDs,
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			if all == (len(args) == 1) {
+				return usageError{errors.New("give an ID, or --all")}
+			}
+			if all {
+				woken, err := relay.ContinueAll(ctx, a.cfg)
+				for _, id := range woken {
+					say("continued " + id)
+				}
+				if len(woken) == 0 && err == nil {
+					tell("no session is dead")
+				}
+				return err
+			}
+			r, err := monitor.Look(ctx, a.cfg, monitor.Want{}).Find(args[0])
+			if err != nil {
+				return err
+			}
+			if r.Plan != nil {
+				return a.drive(ctx, r.ID)
+			}
+			if err = relay.Continue(ctx, a.cfg, r.ID); err == nil {
+				say("continued " + r.ID)
+			}
+			return err
+		}),
+	}
+	c.Flags().BoolVar(&all, "all", false, "every dead session")
+	return c
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/standin"
+	"handoff-tui/tui"
+)
+
+func (a *app) dashboard(ctx context.Context, label string) error {
+	if !interactive() {
+		return a.printStatus(ctx, false)
+	}
+	return tui.Run(ctx, a.cfg, label)
+}
+
+func (a *app) demo() *cobra.Command {
+	return &cobra.Command{
+		Use: "demo", Short: "Try the dashboard on a simulation, with no Claude account", Args: cobra.NoArgs,
+		RunE: a.do(func(ctx context.Context, _ []string) (err error) {
+			self, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			tell("This is a simulation, in a throwaway repository, with a stand-in for Claude Code.")
+			world, err := standin.Demo(ctx, self)
+			if err != nil {
+				return fmt.Errorf("the demo could not be set up: %w", err)
+			}
+			defer func() { err = errors.Join(err, world.Close()) }()
+
+			// The process itself moves in, so that git and every other child see the simulation and nothing of the user's.
+			env := world.Env
+			for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "TZ", "VISUAL", "EDITOR"} {
+				if value := a.cfg.Env.Get(name); value != "" {
+					env = env.With(name + "=" + value)
+				}
+			}
+			os.Clearenv()
+			for _, entry := range env {
+				name, value, _ := strings.Cut(entry, "=")
+				_ = os.Setenv(name, value)
+			}
+			if a.cfg, err = config.Load(env, world.Repo); err != nil {
+				return err
+			}
+			a.cfg.ReadOnly = a.readOnly
+			return a.dashboard(ctx, "simulation")
+		}),
+	}
+}

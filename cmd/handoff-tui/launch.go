@@ -1,0 +1,165 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"handoff-tui/monitor"
+	"handoff-tui/relay"
+	"handoff-tui/relay/plan"
+)
+
+func (a *app) relay() *cobra.Command {
+	var o relay.Options
+	var dryRun bool
+	c := &cobra.Command{
+		Use: "relay FILE", Short: "Launch a successor from a handoff", Args: cobra.MaximumNArgs(1),
+		Long: "Launch a successor from a handoff. It prints the id, the attach command and the next action, one on each line.",
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			if (len(args) == 1) == (o.File != "") {
+				return usageError{errors.New("name one handoff, as FILE or with --handoff")}
+			}
+			if len(args) == 1 {
+				o.File = args[0]
+			}
+			l := relay.Draft(ctx, a.cfg, o)
+			if dryRun {
+				for _, f := range l.Facts() {
+					say(fmt.Sprintf("%-10s %s", f.Label, f.Value))
+				}
+				if l.Command() != "" {
+					say("\n" + l.Command())
+				}
+			}
+			tellProblems("warning", l.Warnings)
+			if tellProblems("refused", l.Refusals); len(l.Refusals) > 0 {
+				return exitCode(exitFailed)
+			} else if dryRun {
+				return nil
+			}
+			return printStarted(l.Start(ctx))
+		}),
+	}
+	c.Flags().StringVar(&o.File, "handoff", "", "the handoff `FILE`")
+	c.Flags().StringVar(&o.Name, "name", "", "the successor's name (default: from the title)")
+	c.Flags().StringVar(&o.Cwd, "cwd", "", "start exactly in this `DIR`")
+	c.Flags().StringVar(&o.Model, "model", "", "the model (default: the handoff's, then the config's)")
+	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "", "Claude Code's permission `MODE` (default: none is passed)")
+	c.Flags().BoolVar(&dryRun, "dry-run", false, "check it and print the command, and change nothing")
+	return c
+}
+
+func printStarted(s relay.Started, err error) error {
+	if err != nil {
+		return err
+	}
+	say(s.ID + "\nhandoff-tui attach " + s.ID + "\n" + cmp.Or(s.NextAction, "(the handoff names no next action)"))
+	for _, note := range s.Notes {
+		tell("note: " + note)
+	}
+	return nil
+}
+
+func (a *app) relaunch() *cobra.Command {
+	var note string
+	c := &cobra.Command{
+		Use: "relaunch ID", Short: "Amend a successor's handoff, and start a new session in its place", Args: cobra.ExactArgs(1),
+		ValidArgsFunction: completeIDs,
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			amendment, err := relay.Amend(ctx, a.cfg, args[0])
+			if err != nil {
+				return err
+			}
+			if err := printStarted(a.amend(ctx, amendment, note)); err != nil {
+				return err
+			}
+			if id := amendment.Row.Under; id != "" {
+				if r := monitor.Look(ctx, a.cfg, monitor.Want{}).Row(id); r != nil && r.Plan.Unattended {
+					tell("note: nothing runs its plan; go on with `handoff-tui continue " + id + "`")
+				}
+			}
+			return nil
+		}),
+	}
+	c.Flags().StringVar(&note, "note", "", "what to do differently, instead of opening $EDITOR")
+	return c
+}
+
+func (a *app) amend(ctx context.Context, amendment *relay.Amendment, note string) (relay.Started, error) {
+	if strings.TrimSpace(note) != "" || !isTerminal(os.Stdin) {
+		started, err := amendment.RelaunchNoted(ctx, note)
+		if errors.Is(err, relay.ErrUnchanged) {
+			err = fmt.Errorf("%w, with --note", err)
+		}
+		return started, err
+	}
+	path, err := amendment.File()
+	if err == nil {
+		err = a.edit(path)
+	}
+	if err != nil {
+		return relay.Started{}, err
+	}
+	return amendment.RelaunchEdited(ctx, path)
+}
+
+func (a *app) plan() *cobra.Command {
+	var o plan.Options
+	var dryRun bool
+	c := &cobra.Command{
+		Use: "plan FILE", Short: "Run a plan in waves; run it again to go on", Args: cobra.ExactArgs(1),
+		RunE: a.do(func(ctx context.Context, args []string) error {
+			o.File, o.Dir = a.cfg.Absolute(args[0]), a.cfg.Dir
+			d := plan.Check(ctx, a.cfg, o)
+			if lines := strings.TrimSpace(strings.Join(d.Lines(), "\n")); dryRun && lines != "" {
+				say(lines)
+			}
+			tellProblems("warning", d.Warnings)
+			if tellProblems("refused", d.Refusals); len(d.Refusals) > 0 {
+				return exitCode(exitFailed)
+			} else if dryRun {
+				return nil
+			}
+			id, err := d.Approve(ctx)
+			if err != nil {
+				return err
+			}
+			return a.drive(ctx, id)
+		}),
+	}
+	c.Flags().BoolVar(&dryRun, "dry-run", false, "show the waves and every refusal, and start nothing")
+	c.Flags().StringVar(&o.Model, "model", "", "the model of every agent (default: the table's, else sonnet)")
+	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "", "Claude Code's permission `MODE` for every agent")
+	return c
+}
+
+// drive runs a plan to its end, and meanwhile rescues its agents as the dashboard would.
+func (a *app) drive(ctx context.Context, id string) error {
+	keepCtx, stop := context.WithCancel(ctx)
+	var keeper sync.WaitGroup
+	defer keeper.Wait()
+	defer stop()
+	keeper.Go(func() { relay.Rescue(keepCtx, a.cfg, monitor.Watch(keepCtx, a.cfg, monitor.Want{})) })
+
+	row, err := (&plan.Driver{Config: a.cfg, ID: id, Progress: tell}).Drive(ctx)
+	if errors.Is(err, plan.ErrAttended) {
+		tell(err.Error())
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if fmt.Print(plan.Report(row)); row.Plan.Stage != monitor.Finished {
+		return exitCode(exitFailed)
+	}
+	if row.Verdict == monitor.Ready {
+		tell("\nLand it with `handoff-tui land " + id + "`.")
+	}
+	return nil
+}

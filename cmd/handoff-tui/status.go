@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"handoff-tui/monitor"
+	"handoff-tui/relay"
+	"handoff-tui/tui"
+)
+
+func (a *app) status() *cobra.Command {
+	var asJSON, watch bool
+	c := &cobra.Command{
+		Use: "status", Short: "Print the table once, or a line for each transition", Args: cobra.NoArgs,
+		RunE: a.do(func(ctx context.Context, _ []string) error {
+			if watch {
+				return a.watch(ctx, asJSON)
+			}
+			return a.printStatus(ctx, asJSON)
+		}),
+	}
+	c.Flags().BoolVar(&asJSON, "json", false, "print JSON; with --watch, one event on each line")
+	c.Flags().BoolVar(&watch, "watch", false, "go on, and rescue and alert as the dashboard does")
+	return c
+}
+
+func (a *app) printStatus(ctx context.Context, asJSON bool) error {
+	s := monitor.Look(ctx, a.cfg, monitor.Everything())
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if !asJSON {
+		fmt.Print(tui.Table(s))
+	} else if err := printJSON(statusOf(s), "  "); err != nil {
+		return err
+	}
+	for _, h := range s.Health() {
+		if h.Mark >= monitor.Stale {
+			tell(h.String())
+		}
+	}
+	return healthCode(s)
+}
+
+func healthCode(s *monitor.Snapshot) error {
+	switch {
+	case s.Registry.Err != nil:
+		return exitCode(exitRegistry)
+	case !s.Daemon.Healthy():
+		return exitCode(exitDaemon)
+	}
+	return nil
+}
+
+func (a *app) watch(ctx context.Context, asJSON bool) error {
+	ctx, cancel := context.WithCancel(ctx)
+	m := monitor.Watch(ctx, a.cfg, monitor.Everything())
+	var keeper sync.WaitGroup
+	defer keeper.Wait()
+	defer m.Wait()
+	defer cancel()
+	keeper.Go(func() { relay.Keep(ctx, a.cfg, m, terminal(), func(err error) { tell(err.Error()) }) })
+	seq, announced := 0, false
+	for s := range m.Subscribe() {
+		if !announced {
+			announced = true
+			tell(fmt.Sprintf("watching %s; the daemon is %s", monitor.Count(len(s.Rows), "session"), s.Daemon.State))
+		}
+		var events []monitor.Event
+		events, seq = s.Since(seq)
+		for _, e := range events {
+			if !asJSON {
+				say(fmt.Sprintf("%s  %-8s  %s", e.At.Format(time.TimeOnly), e.ID, e))
+			} else if err := printJSON(e, ""); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *app) health() *cobra.Command {
+	return &cobra.Command{
+		Use: "health", Short: "Check the daemon and each channel, and name the repair", Args: cobra.NoArgs,
+		RunE: a.do(func(ctx context.Context, _ []string) error {
+			s := monitor.Look(ctx, a.cfg, monitor.Everything())
+			out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+			for _, h := range s.Health() {
+				if fmt.Fprintf(out, "%s %s\t%s\n", h.Mark.Glyph(), h.Channel, h.Reading); h.Repair != "" {
+					fmt.Fprintf(out, "\trepair: %s\n", h.Repair)
+				}
+			}
+			for _, r := range s.Rescues {
+				if s.At.Sub(r.At) < 24*time.Hour {
+					fmt.Fprintf(out, "  rescue\t%s ago %s\n", monitor.Age(s.At.Sub(r.At)), r)
+				}
+			}
+			if err := out.Flush(); err != nil {
+				return err
+			}
+			return healthCode(s)
+		}),
+	}
+}

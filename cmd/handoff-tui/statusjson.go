@@ -1,0 +1,65 @@
+package main
+
+import (
+	"time"
+
+	"handoff-tui/monitor"
+	"handoff-tui/relay"
+)
+
+// statusJSON is public: a field may be added, and none renamed or removed.
+type statusJSON struct {
+	Daemon     monitor.DaemonState `json:"daemon"`
+	Successors []successorJSON     `json:"successors"`
+}
+
+type successorJSON struct {
+	ID      string          `json:"id"`
+	Name    string          `json:"name"`
+	Verdict monitor.Verdict `json:"verdict"`
+	Reason  string          `json:"reason"`
+	Cwd     string          `json:"cwd"`
+	Branch  string          `json:"branch"`
+	Ahead   int             `json:"ahead"`
+	Hop     int             `json:"hop"`
+
+	Repo          string         `json:"repo,omitempty"`
+	Pushed        bool           `json:"pushed"`
+	Uncommitted   []string       `json:"uncommitted,omitempty"`
+	OutOfScope    []string       `json:"out_of_scope,omitempty"`
+	Conflicts     []string       `json:"conflicts,omitempty"`
+	SessionID     string         `json:"session_id,omitempty"`
+	PID           int            `json:"pid,omitempty"`
+	Model         string         `json:"model,omitempty"`
+	ContextTokens int            `json:"context_tokens,omitempty"`
+	LastActive    time.Time      `json:"last_active,omitzero"`
+	Handoff       string         `json:"handoff,omitempty"`
+	NextAction    string         `json:"next_action,omitempty"`
+	SupersededBy  string         `json:"superseded_by,omitempty"`
+	Plan          string         `json:"plan,omitempty"`
+	Request       *relay.Request `json:"request,omitempty"`
+}
+
+func statusOf(s *monitor.Snapshot) statusJSON {
+	status := statusJSON{Daemon: s.Daemon.State, Successors: make([]successorJSON, len(s.Rows))}
+	for i, r := range s.Rows {
+		j := successorJSON{
+			ID: r.ID, Name: r.Name, Verdict: r.Verdict, Reason: r.Reason, Cwd: r.Site.Dir, Branch: r.BranchName(), Hop: r.Hop(),
+			Repo: r.Site.Checkout.Main(), LastActive: r.Active().UTC(), Handoff: r.Source().Path, NextAction: r.Source().NextAction,
+			SupersededBy: r.Heir, Plan: r.Under,
+		}
+		if b := r.Branch; b != nil {
+			j.Ahead, j.Pushed, j.Uncommitted, j.OutOfScope, j.Conflicts = b.Owed(), b.Pushed, b.Dirty, b.Strays, b.Conflicts
+		}
+		if r.Session != nil {
+			if j.SessionID, j.PID = r.Session.SessionID, r.Session.PID; r.Verdict == monitor.NeedsYou {
+				j.Request = new(relay.RequestOf(r))
+			}
+		}
+		if r.Log != nil {
+			j.Model, j.ContextTokens = r.Log.Model, r.Log.Context
+		}
+		status.Successors[i] = j
+	}
+	return status
+}

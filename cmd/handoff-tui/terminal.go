@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/relay"
+)
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+func interactive() bool { return isTerminal(os.Stdin) && isTerminal(os.Stdout) }
+
+// terminal is where a bell or a clipboard sequence can go, or nil.
+func terminal() io.Writer {
+	if isTerminal(os.Stderr) {
+		return os.Stderr
+	}
+	return nil
+}
+
+// say prints data, and tell prints progress.
+func say(text string)  { fmt.Println(ansi.Sanitize(text)) }
+func tell(text string) { fmt.Fprintln(os.Stderr, ansi.Sanitize(text)) }
+
+func tellProblems(label string, problems []handoff.Problem) {
+	for _, p := range problems {
+		tell(label + ": " + p.String())
+	}
+}
+
+func printJSON[T any](value T, indent string) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(os.Stdout, ansi.EscapeJSON(text.String()))
+	return err
+}
+
+// confirm asks once. Without a terminal there is nobody to ask.
+func confirm(ctx context.Context, question string, yes bool) error {
+	if yes {
+		return nil
+	}
+	if !isTerminal(os.Stdin) {
+		return errors.New("there is no terminal to ask on: pass --yes")
+	}
+	fmt.Fprint(os.Stderr, question, " [y/N] ")
+	answer, err := interruptible(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
+	if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
+		return errors.New("nothing was done")
+	}
+	return nil
+}
+
+// interruptible lets a signal end the wait for input.
+func interruptible(ctx context.Context, read func() (string, error)) (string, error) {
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func readStdin(ctx context.Context, limit int) (string, error) {
+	return interruptible(ctx, func() (string, error) {
+		data, err := io.ReadAll(io.LimitReader(os.Stdin, int64(limit)+1))
+		if len(data) > limit {
+			return "", fmt.Errorf("the input is over the limit of %d KiB: shorten it", limit>>10)
+		}
+		return string(data), err
+	})
+}
+
+func (a *app) edit(path string) error {
+	editor := relay.Editor(a.cfg, path)
+	editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stderr, os.Stderr
+	if err := editor.Run(); err != nil {
+		return fmt.Errorf("the editor failed (%w): set $EDITOR; the text is in %s", err, path)
+	}
+	return nil
+}

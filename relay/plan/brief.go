@@ -1,0 +1,55 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"handoff-tui/assets"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/monitor"
+)
+
+type briefValues struct {
+	Title, Outcome, Check string
+	Agent                 handoff.Agent
+	Before                []monitor.Member
+	Owner                 bool
+}
+
+// contextFiles are what agents read about a repository, which the context polish may edit beside the changed files.
+var contextFiles = []string{"**/CLAUDE.md", "**/AGENTS.md", ".claude/rules/", ".claude/skills/"}
+
+// brief gives an agent as it is launched, and a text that stands alone.
+func brief(row *monitor.Row, m monitor.Member) (handoff.Agent, string, error) {
+	p, a := row.Plan, m.Agent
+	values := briefValues{Title: row.Record.Handoff.Title, Outcome: strings.TrimSpace(p.Plan.Outcome), Check: p.Plan.Check, Owner: p.Plan.Owner == a.ID}
+	for _, other := range p.Members {
+		if slices.Contains(a.DependsOn, other.ID) {
+			values.Before = append(values.Before, other)
+		}
+	}
+	if m.Polish {
+		a.Scope = handoff.Scope{Declared: true, Paths: changedFiles(p)}
+		a.Brief = "Polish the code in the changed files, once: make it simpler and clearer, and remove what is repeated or unused. Behaviour stays as it is."
+		if a.ID == monitor.ContextPolish {
+			a.Scope.Paths = append(a.Scope.Paths, contextFiles...)
+			a.Brief = "Bring what agents read about this repository, such as CLAUDE.md and AGENTS.md, up to date with the changed files, once. Change no behaviour."
+		}
+		a.ScopeText, a.Evidence = strings.Join(a.Scope.Paths, ", "), "the narrowest checks that cover what you touched"
+	}
+	a.Model = modelOf(row.Record, a)
+	values.Agent = a
+	text, err := assets.Prompt("agent", values)
+	return a, text, err
+}
+
+func changedFiles(p *monitor.Progress) []string {
+	var files []string
+	for _, m := range p.Members {
+		if m.Phase == monitor.Joined {
+			files = append(files, m.Result.Files...)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}

@@ -1,0 +1,214 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/proc"
+	"handoff-tui/monitor"
+	"handoff-tui/relay"
+	"handoff-tui/relay/land"
+)
+
+const followUp = "Your last message lacks some of the result fields. Do no more work, and answer with all six of them: " +
+	"status (completed or blocked), summary, changed files, verification, residual risks, blockers."
+
+// ErrAttended is a plan that another process is running.
+var ErrAttended = errors.New("another handoff-tui is running this plan, and goes on with it")
+
+// ErrCleaned is a plan that was cleaned up while it ran.
+var ErrCleaned = errors.New("the plan has been cleaned up")
+
+// Driver runs one approved plan.
+type Driver struct {
+	Config   config.Config
+	ID       string
+	Patient  bool         // stay with a blocked plan, which the user may yet unblock
+	Progress func(string) // gets safe text
+
+	book ledger.Ledger
+	told map[string]string
+}
+
+func attend(r *ledger.Record) {
+	self, _ := proc.Inspect(os.Getpid())
+	r.Plan.RunnerPID, r.Plan.RunnerStart = os.Getpid(), self.Start
+}
+
+// Drive takes step after step until the plan is finished or blocked, and returns its row as it then is.
+func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
+	if d.Config.ReadOnly {
+		return nil, relay.ErrReadOnly
+	}
+	d.book, d.told = ledger.Ledger(d.Config.StateDir), map[string]string{}
+	unlock, err := d.book.TryLock("plan " + d.ID)
+	if errors.Is(err, ledger.ErrLocked) {
+		return nil, ErrAttended
+	} else if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := d.book.Update(ctx, d.ID, func(r *ledger.Record) {
+		if attend(r); r.Plan.Check != nil && !r.Plan.Check.Passed {
+			r.Plan.Check = nil
+		}
+	}); err != nil {
+		return nil, err
+	}
+	defer func() {
+		_ = d.book.Update(context.WithoutCancel(ctx), d.ID, func(r *ledger.Record) { r.Plan.RunnerPID, r.Plan.RunnerStart = 0, "" })
+	}()
+
+	want := monitor.Want{Branches: func(r *monitor.Row) bool { return r.ID == d.ID || r.Under == d.ID }}
+	watchCtx, stop := context.WithCancel(ctx)
+	m := monitor.Watch(watchCtx, d.Config, want)
+	defer m.Wait()
+	defer stop()
+	for s := range m.Subscribe() {
+		row := s.Row(d.ID)
+		// A snapshot only wakes us. Each step is decided on a reading made after the step before it.
+		for row == nil || d.due(row.Plan) || d.over(row.Plan) {
+			if row = monitor.Look(ctx, d.Config, want).Row(d.ID); ctx.Err() != nil {
+				return nil, ctx.Err()
+			} else if row == nil {
+				return nil, ErrCleaned
+			}
+			if d.narrate(row.Plan); d.over(row.Plan) {
+				return row, nil
+			}
+			if err := d.step(ctx, row); err != nil {
+				return row, err
+			}
+		}
+		d.narrate(row.Plan)
+	}
+	return nil, ctx.Err()
+}
+
+func (d *Driver) over(p *monitor.Progress) bool {
+	return p.Stage == monitor.Finished || p.Stage == monitor.Halted && !d.Patient
+}
+
+func (d *Driver) due(p *monitor.Progress) bool {
+	return p.Stage == monitor.ToCheck || slices.ContainsFunc(p.Members, func(m monitor.Member) bool {
+		return m.Phase == monitor.ToLaunch || m.Phase == monitor.ToAsk || m.Phase == monitor.ToJoin
+	})
+}
+
+func (d *Driver) narrate(p *monitor.Progress) {
+	for _, m := range p.Members {
+		line := string(m.Phase)
+		switch {
+		case m.Phase == monitor.Running && (m.Row.Verdict == monitor.NeedsYou || m.Row.Verdict == monitor.Stalled) && m.Row.Busy():
+			line = fmt.Sprintf("%s, as %s", m.Row.Verdict, m.Row.ID)
+		case m.Phase == monitor.Running:
+			line += " as " + m.Row.ID
+		case m.Phase == monitor.ToLaunch || m.Phase == monitor.ToJoin:
+			continue
+		case m.Phase == monitor.Blocked || m.Phase == monitor.ToAsk:
+			line += ": " + m.Why
+		case m.Why != "":
+			line = m.Why
+		}
+		if d.told[m.ID] != line {
+			d.told[m.ID] = line
+			d.Progress(ansi.Line(m.ID + " " + line))
+		}
+	}
+}
+
+// step takes one step, if any is due.
+func (d *Driver) step(ctx context.Context, row *monitor.Row) error {
+	for _, m := range row.Plan.Members {
+		switch m.Phase {
+		case monitor.ToLaunch:
+			return d.launch(ctx, row, m)
+		case monitor.ToAsk:
+			return d.ask(ctx, m)
+		case monitor.ToJoin:
+			return d.join(ctx, row, m)
+		}
+	}
+	if row.Plan.Stage == monitor.ToCheck {
+		return d.check(ctx, row)
+	}
+	return nil
+}
+
+func (d *Driver) launch(ctx context.Context, row *monitor.Row, m monitor.Member) error {
+	agent, text, err := brief(row, m)
+	if err == nil {
+		_, err = relay.DraftAgent(ctx, d.Config, row.Record, agent, text).Start(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", m.ID, err)
+	}
+	return nil
+}
+
+func (d *Driver) ask(ctx context.Context, m monitor.Member) error {
+	// A moment early, since the transcript dates a message to the millisecond.
+	asked := time.Now().Add(-time.Millisecond)
+	if err := d.book.Update(ctx, m.Record.Key, func(r *ledger.Record) { r.Agent.FollowedUp = asked }); err != nil {
+		return err
+	}
+	return relay.Reply(ctx, d.Config, m.Row.ID, relay.Answer{Text: followUp})
+}
+
+// join notes the result before it lands the branch, since landing removes what the result is read from.
+func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) error {
+	note := func(change func(*ledger.Agent)) error {
+		return d.book.Update(ctx, m.Record.Key, func(r *ledger.Record) { change(r.Agent) })
+	}
+	if err := note(func(a *ledger.Agent) { a.Result, a.Held, a.HeldTip = &m.Result, "", "" }); err != nil {
+		return err
+	}
+	b := m.Row.Branch
+	if len(m.Result.Files) == 0 {
+		if err := relay.Stop(ctx, d.Config, m.Row.ID); err != nil {
+			return err
+		}
+		return note(func(a *ledger.Agent) { a.Joined = true })
+	}
+	if err := d.book.Update(ctx, d.ID, func(r *ledger.Record) { r.Inherited = true }); err != nil {
+		return err
+	}
+	landing, err := land.Prepare(ctx, d.Config, m.Row.ID, land.Options{Onto: row.Record.Branch})
+	if err == nil {
+		_, err = landing.Run(ctx, func(string) {}, io.Discard)
+	}
+	if stored, _ := d.book.Get(m.Record.Key); stored.Landing != nil {
+		return note(func(a *ledger.Agent) { a.Joined = true })
+	}
+	if _, conflict := errors.AsType[*land.ConflictError](err); conflict && b != nil {
+		return note(func(a *ledger.Agent) { a.Held, a.HeldTip = ansi.Line(err.Error()), b.Tip })
+	}
+	return fmt.Errorf("%s could not be joined: %w", m.ID, cmp.Or(err, errors.New("its landing was not recorded")))
+}
+
+func (d *Driver) check(ctx context.Context, row *monitor.Row) error {
+	result := ledger.Check{Command: row.Plan.Plan.Check, Agents: len(row.Plan.Plan.Agents)}
+	d.Progress("running " + ansi.Line(result.Command))
+	var err error
+	if result.Commit, err = git.Dir(row.Record.Dir).Commit(ctx, "HEAD"); err != nil {
+		return err
+	}
+	err = land.Gate(ctx, d.Config, row.Record.Dir, result.Command, io.Discard)
+	if red, ok := errors.AsType[*land.GateError](err); ok && ctx.Err() == nil {
+		result.Output = red.Output
+	} else if err != nil {
+		return err
+	}
+	result.Passed = err == nil
+	return d.book.Update(ctx, d.ID, func(r *ledger.Record) { r.Plan.Check = &result })
+}

@@ -1,0 +1,120 @@
+package tui
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/monitor"
+)
+
+// handoffs is the table of handoff files.
+type handoffs struct {
+	list
+	rows        []*monitor.Listing
+	all         bool // also the dismissed ones, and earlier memory records
+	hidden      int
+	waiting     int
+	title, repo int
+	from        handoffsSource
+}
+
+// handoffsSource is all that the table is made from.
+type handoffsSource struct {
+	found         *monitor.Handoffs
+	filter        string
+	all, onlyHere bool
+}
+
+func (h *handoffs) fill(s *monitor.Snapshot, onlyHere bool, here git.Checkout) {
+	const widestTitle, widestRepo = 44, 14
+	source := handoffsSource{s.Handoffs, h.filter, h.all, onlyHere}
+	if s.Handoffs == nil || source == h.from {
+		return
+	}
+	h.from, h.rows, h.hidden, h.waiting = source, nil, 0, 0
+	var ids []string
+	for i := range s.Handoffs.List {
+		l := &s.Handoffs.List[i]
+		switch {
+		case onlyHere && l.Repo != here.Main():
+		case (l.Dismissed || l.Earlier) && !h.all:
+			h.hidden++
+		case h.matches(l.Title, l.NextAction, l.Path, l.Branch, l.Agent, string(l.Format), string(l.State)):
+			h.rows, ids = append(h.rows, l), append(ids, l.Path)
+			h.title, h.repo = min(max(h.title, titleCell(l).width()), widestTitle), min(max(h.repo, cells(filepath.Base(l.Repo))), widestRepo)
+			if launchable(l) {
+				h.waiting++
+			}
+		}
+	}
+	h.set(ids)
+}
+
+func launchable(l *monitor.Listing) bool {
+	return l.State == monitor.Waiting && !l.Dismissed && !l.Earlier
+}
+
+func (h *handoffs) row() *monitor.Listing {
+	if len(h.rows) == 0 {
+		return nil
+	}
+	return h.rows[h.index]
+}
+
+// newest is the newest waiting handoff, or nil.
+func (h *handoffs) newest() *monitor.Listing {
+	if i := slices.IndexFunc(h.rows, launchable); i >= 0 {
+		return h.rows[i]
+	}
+	return nil
+}
+
+func stateSpan(l *monitor.Listing) span {
+	switch {
+	case l.Dismissed:
+		return span{"· dismissed", muted}
+	case l.State == monitor.Launched:
+		return span{"✓ launched", muted}
+	case l.Earlier:
+		return span{"· earlier", muted}
+	case l.State == monitor.Refused:
+		return span{"✕ refused", danger}
+	}
+	return span{"◇ waiting", good}
+}
+
+func titleCell(l *monitor.Listing) line {
+	cell := line{{"", muted}, {l.Title, plain}}
+	if l.Format == handoff.Memory {
+		cell[0].text = l.Agent + ": "
+	}
+	return cell
+}
+
+func (h *handoffs) draw(t *theme, r rect, now time.Time) []string {
+	columns := []column{
+		{title: "STATE", width: 11}, {title: "AGE", rank: 3, right: true}, {title: "FORMAT", width: 7, rank: 2}, {title: "REPO", width: h.repo, rank: 1},
+		{title: "TITLE", width: min(h.title, r.width/3), slim: 16}, {title: "NEXT ACTION"},
+	}
+	return h.list.draw(t, r, columns, 22, func(i int, _ []int) []line {
+		l := h.rows[i]
+		name, next, age := titleCell(l), text(l.NextAction, muted), "<1m"
+		if i == h.index {
+			name[1].style = strong
+		}
+		if l.State == monitor.Refused {
+			next = text(l.Refusals[0].Cause, danger)
+		}
+		if now.Sub(l.Written) >= time.Minute {
+			age = monitor.Age(now.Sub(l.Written))
+		}
+		repo := ""
+		if l.Repo != "" {
+			repo = filepath.Base(l.Repo)
+		}
+		return []line{{stateSpan(l)}, text(age, muted), text(string(l.Format), muted), text(repo, muted), name, next}
+	})
+}

@@ -1,0 +1,122 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+const (
+	margin              = 1
+	minWidth, minHeight = 40, 10
+	roomyHeight         = 30
+	paneBeside          = 72 // the narrowest pane that is worth a column of its own
+	minPane             = 10 // its title, six lines of log and the pending question
+)
+
+type rect struct{ x, y, width, height int }
+
+func (r rect) has(m tea.Mouse) bool {
+	return m.X >= r.x && m.X < r.x+r.width && m.Y >= r.y && m.Y < r.y+r.height
+}
+
+type layout struct {
+	banner      []line
+	body        rect
+	table, pane rect // either may be empty
+}
+
+func (m *model) layout() layout {
+	width := max(m.width-2*margin, 1)
+	l := layout{banner: m.banner(width)}
+	gap := 0
+	if m.height >= roomyHeight {
+		gap = 1
+	}
+	top := 2 + len(l.banner) + gap
+	l.body = rect{margin, top, width, max(m.height-top-1-gap, 1)}
+	rows, full := len(m.list().ids), m.successors.fullWidth()
+	switch {
+	case rows == 0:
+		l.table = l.body
+	case m.zoomed:
+		l.pane = l.body
+	case m.view == successorsView && width >= full+paneBeside+3:
+		tableWidth := max(full, width*11/20)
+		l.table, l.pane = rect{margin, top, tableWidth, l.body.height}, rect{margin + tableWidth + 3, top, width - tableWidth - 3, l.body.height}
+	default:
+		height := min(rows+1, max(min(l.body.height-minPane, l.body.height*3/5), 3))
+		if height < l.body.height-minPane {
+			gap = 1
+		}
+		l.table, l.pane = rect{margin, top, width, height}, rect{margin, top + height + gap, width, max(l.body.height-height-gap, 0)}
+	}
+	return l
+}
+
+func (m *model) View() tea.View {
+	v := tea.NewView(strings.Join(m.draw(), "\n"))
+	v.AltScreen, v.MouseMode, v.WindowTitle = true, tea.MouseModeCellMotion, m.windowTitle()
+	return v
+}
+
+// draw gives exactly the rows of the screen.
+func (m *model) draw() []string {
+	if m.width < minWidth || m.height < minHeight {
+		return m.drawTiny()
+	}
+	l, t := m.layout(), m.theme
+	rows := make([]string, m.height)
+	place := func(y int, painted ...string) {
+		for i, row := range painted {
+			if y+i < len(rows) {
+				rows[y+i] = " " + row
+			}
+		}
+	}
+	for y, row := range slices.Concat([]line{m.header(l.body.width), m.tabs(l.body.width)}, l.banner) {
+		place(y, t.paint(row.clip(l.body.width), false))
+	}
+	table, pane := m.drawTable(l.table), m.drawPane(l.pane)
+	if l.pane.x > margin {
+		for i := range pane {
+			left := spaces(l.table.width).text
+			if i < len(table) {
+				left = table[i]
+			}
+			pane[i] = left + t.paint(text(" │ ", faint), false) + pane[i]
+		}
+	}
+	place(l.table.y, table...)
+	place(l.pane.y, pane...)
+	if len(m.dialogs) > 0 {
+		m.overlay(rows)
+	} else {
+		place(m.height-1, t.paint(m.footer(l.body.width).clip(l.body.width), false))
+	}
+	return rows
+}
+
+func (m *model) drawTable(r rect) []string {
+	switch {
+	case r.height == 0:
+		return nil
+	case len(m.list().ids) == 0:
+		return m.drawEmpty(r)
+	case m.view == handoffsView:
+		return m.handoffs.draw(m.theme, r, m.now)
+	}
+	return m.successors.draw(m.theme, r, m.snapshot, m.now)
+}
+
+// drawTiny keeps the counts in a window that is too small for anything else.
+func (m *model) drawTiny() []string {
+	var rows []string
+	for _, l := range append(m.counts(), text("window too small", muted)) {
+		if len(rows) < m.height {
+			rows = append(rows, m.theme.paint(l.clip(m.width), false))
+		}
+	}
+	return rows
+}

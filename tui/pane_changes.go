@@ -1,0 +1,102 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"handoff-tui/monitor"
+)
+
+// maxFiles is how many files are listed. The diff follows them.
+const maxFiles = 500
+
+func loadChanges(s *monitor.Snapshot, r *monitor.Row, width int) loader {
+	return func(ctx context.Context) content {
+		b := r.Branch
+		if b == nil || b.Tip == "" && r.Verdict != monitor.Landed {
+			return note("No changes of its own: "+s.BranchReading(r)+".", width)
+		}
+		commits, err := monitor.Commits(ctx, r)
+		summary, st := b.Summary(), plain
+		if r.Verdict == monitor.Landed {
+			summary = "landed " + r.Reason
+		} else if !b.Unlanded() {
+			return note("No commit and no uncommitted file so far, on "+b.Name+".", width)
+		} else if len(b.Strays)+len(b.Conflicts) > 0 {
+			st = warning
+		}
+		lines := line{{b.Name, strong}, {" → " + b.Base + "  ", muted}, {summary, st}}.wrap(width, 2)
+		if len(commits) > 0 {
+			lines = append(lines, heading(monitor.Count(max(len(commits), b.Ahead), "commit"))...)
+		}
+		for _, commit := range commits {
+			id, subject, _ := strings.Cut(commit, " ")
+			lines = append(lines, line{{id + " ", accent}, {subject, plain}})
+		}
+		lines = append(lines, fileLines(b)...)
+		var diff string
+		if err == nil {
+			diff, err = monitor.Diff(ctx, r)
+		}
+		if err != nil {
+			lines = append(lines, paragraphs(err.Error(), danger, width)...)
+		}
+		return content{lines: append(lines, diffLines(diff, width)...)}
+	}
+}
+
+func fileLines(b *monitor.Branch) []line {
+	remarks := func(path string) line {
+		var l line
+		if _, stray := slices.BinarySearch(b.Strays, path); stray {
+			l = append(l, span{"  ! out of scope", attention})
+		}
+		if slices.Contains(b.Conflicts, path) {
+			l = append(l, span{"  ✕ conflicts", danger})
+		}
+		return l
+	}
+	var lines []line
+	if added, deleted := b.Lines(); len(b.Files) > 0 {
+		lines = heading(fmt.Sprintf("%s, +%d −%d", monitor.Count(len(b.Files), "file"), added, deleted))
+	}
+	for _, f := range b.Files[:min(len(b.Files), maxFiles)] {
+		lines = append(lines, append(line{{fmt.Sprintf("%-6s", fmt.Sprint("+", f.Added)), good}, {fmt.Sprintf("−%-5d", f.Deleted), danger}, {f.Path, plain}}, remarks(f.Path)...))
+	}
+	if len(b.Dirty) > 0 {
+		lines = append(lines, heading(monitor.Count(len(b.Dirty), "uncommitted file"))...)
+	}
+	for _, path := range b.Dirty[:min(len(b.Dirty), maxFiles)] {
+		lines = append(lines, append(line{{"* ", warning}, {path, plain}}, remarks(path)...))
+	}
+	return lines
+}
+
+func diffLines(diff string, width int) []line {
+	var lines []line
+	inHunk := false
+	for row := range strings.Lines(diff) {
+		row, st := strings.TrimSuffix(row, "\n"), plain
+		switch {
+		case strings.HasPrefix(row, "diff --git "):
+			names := strings.TrimPrefix(row, "diff --git a/") // "NAME b/NAME", as renames are not detected
+			name := names[:max(len(names)-len(" b/"), 0)/2]
+			lines, inHunk = append(lines, nil, line{{name + " ", strong}, {strings.Repeat("─", max(width-cells(name)-1, 0)), faint}}), false
+			continue
+		case strings.HasPrefix(row, "@@"):
+			inHunk, st = true, info
+		case !inHunk && (strings.HasPrefix(row, "index ") || strings.HasPrefix(row, "--- ") || strings.HasPrefix(row, "+++ ")):
+			continue
+		case !inHunk:
+			st = muted
+		case strings.HasPrefix(row, "+"):
+			st = good
+		case strings.HasPrefix(row, "-"):
+			st = danger
+		}
+		lines = append(lines, text(row, st).wrap(width, 2)...)
+	}
+	return lines
+}

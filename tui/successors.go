@@ -1,0 +1,205 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"handoff-tui/monitor"
+)
+
+const (
+	roomyNow  = 40 // what NOW needs before the pane may move beside the table
+	narrowNow = 30
+)
+
+// successors is the table of sessions.
+type successors struct {
+	list
+	rows []*monitor.Row
+	// The widths only grow, so that the columns stand still while the rows change.
+	name, repo, branch int
+	measured           map[string]*monitor.Row
+}
+
+func (s *successors) fill(snapshot *monitor.Snapshot, wanted func(*monitor.Row) bool) {
+	const widestName, widestRepo, widestBranch = 28, 14, 38
+	s.rows = make([]*monitor.Row, 0, len(snapshot.Rows))
+	ids := make([]string, 0, len(snapshot.Rows))
+	if s.measured == nil || len(s.measured) > 2*len(snapshot.Rows) {
+		s.measured = map[string]*monitor.Row{}
+	}
+	for _, r := range snapshot.Rows {
+		if !wanted(r) || s.filter != "" && !s.matches(r.ID, r.Name, r.BranchName(), r.Site.Repo(), r.Source().NextAction, r.Reason, looks[r.Verdict].word) {
+			continue
+		}
+		if s.rows, ids = append(s.rows, r), append(ids, r.ID); s.measured[r.ID] != r {
+			s.measured[r.ID] = r
+			s.name = min(max(s.name, nameCell(r).width()), widestName)
+			s.repo = min(max(s.repo, cells(r.Site.Repo())), widestRepo)
+			s.branch = min(max(s.branch, branchCell(r, widestBranch).width()), widestBranch)
+		}
+	}
+	s.set(ids)
+}
+
+func (s *successors) row() *monitor.Row {
+	if len(s.rows) == 0 {
+		return nil
+	}
+	return s.rows[s.index]
+}
+
+// ticking reports whether a row on screen counts seconds.
+func (s *successors) ticking(height int) bool {
+	shown := s.rows[min(s.top, len(s.rows)):min(s.top+height, len(s.rows))]
+	return slices.ContainsFunc(shown, func(r *monitor.Row) bool {
+		return r.Verdict == monitor.Working && time.Since(r.Active()) < time.Minute+time.Second
+	})
+}
+
+func (s *successors) columns() []column {
+	return []column{
+		{title: "VERDICT", width: 11}, {title: "DRLB", rank: 4}, {title: "NAME", width: s.name, slim: 12},
+		{title: "REPO", width: s.repo, rank: 2}, {title: "BRANCH", width: s.branch, slim: 16},
+		{title: "CTX", width: 4, rank: 1, right: true}, {title: "QUIET", rank: 3, right: true}, {title: "NOW"},
+	}
+}
+
+// fullWidth is what the table needs to keep every column.
+func (s *successors) fullWidth() int {
+	width := roomyNow
+	for _, c := range s.columns() {
+		width += max(c.width, len(c.title)) + gutter
+	}
+	return width - len("NOW")
+}
+
+func (s *successors) draw(t *theme, r rect, snapshot *monitor.Snapshot, now time.Time) []string {
+	const branchColumn = 4
+	return s.list.draw(t, r, s.columns(), narrowNow, func(i int, widths []int) []line {
+		values := rowCells(snapshot, s.rows[i], now, widths[branchColumn])
+		if name := values[2]; i == s.index {
+			name[1].style = strong
+		}
+		return values
+	})
+}
+
+func rowCells(s *monitor.Snapshot, r *monitor.Row, now time.Time, branchWidth int) []line {
+	var marks line
+	for _, mark := range s.Marks(r) {
+		marks = append(marks, markSpan(mark))
+	}
+	context, quiet := "", ""
+	if r.Log != nil && r.Log.Context > 0 && r.Live() {
+		context = tokens(r.Log.Context)
+	}
+	if at := r.Active(); !at.IsZero() {
+		if quiet = monitor.Age(now.Sub(at)); now.Sub(at) < time.Minute && r.Verdict != monitor.Working {
+			quiet = "<1m"
+		}
+	}
+	return []line{
+		{lookOf(r).span()}, marks, nameCell(r), text(r.Site.Repo(), muted), branchCell(r, branchWidth),
+		text(context, muted), text(quiet, muted), nowCell(r),
+	}
+}
+
+func tokens(n int) string {
+	if n >= 999_500 {
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	}
+	return fmt.Sprintf("%dk", (n+500)/1000)
+}
+
+func nameCell(r *monitor.Row) line {
+	cell := line{{"", faint}, {r.Name, plain}}
+	if r.Under != "" {
+		if cell[0].text = "└ "; r.Record != nil {
+			cell[1].text = r.Record.Agent.ID
+		}
+	}
+	if r.Hop() > 1 {
+		cell = append(cell, span{fmt.Sprint(" ·", r.Hop()), muted})
+	}
+	return cell
+}
+
+// branchCell gives up the diffstat first, and then the start of the name, since branches differ at their ends.
+func branchCell(r *monitor.Row, width int) line {
+	name := text(r.BranchName(), plain)
+	var counts, stat line
+	if b := r.Branch; b != nil {
+		if b.Owed() > 0 {
+			added, deleted := b.Lines()
+			counts, stat = text(fmt.Sprint(" ↑", b.Owed()), accent), line{{fmt.Sprint(" +", added), good}, {fmt.Sprint(" −", deleted), danger}}
+		}
+		if len(b.Dirty) > 0 {
+			counts = append(counts, span{" *", warning})
+		}
+	}
+	if whole := slices.Concat(name, counts, stat); whole.width() <= width {
+		return whole
+	}
+	if over := name.width() + counts.width() - width; over > 0 {
+		_, name = name.split(over + 1)
+		name = append(text("…", plain), name...)
+	}
+	return append(name, counts...)
+}
+
+func nowCell(r *monitor.Row) line {
+	st := muted
+	switch r.Verdict {
+	case monitor.NeedsYou, monitor.Stalled, monitor.Unknown:
+		st = warning
+	case monitor.Orphaned, monitor.Dead, monitor.Failed:
+		st = danger
+	case monitor.Working, monitor.Ready:
+		st = plain
+	}
+	b := r.Branch
+	if b != nil && r.Verdict == monitor.Ready && len(b.Strays)+len(b.Conflicts)+len(b.Dirty) > 0 {
+		st = warning
+	}
+	if b != nil && len(b.Strays) > 0 && r.Verdict == monitor.Working {
+		return line{{"out of scope: " + monitor.Some(b.Strays) + " · ", warning}, {r.Reason, st}}
+	}
+	return text(r.Reason, st)
+}
+
+// Table is the table of sessions as plain text, with each one's id and its whole reason.
+func Table(s *monitor.Snapshot) string {
+	if len(s.Rows) == 0 {
+		return "No background session. Launch one from a handoff with `handoff-tui relay FILE`.\n"
+	}
+	var table successors
+	table.fill(s, func(*monitor.Row) bool { return true })
+	table.name = 0
+	for _, r := range s.Rows {
+		table.name = max(table.name, nameCell(r).width())
+	}
+	columns := append([]column{{title: "ID", width: 8}}, table.columns()...)
+	const widest = 60
+	columns[3].width = min(columns[3].width, widest)
+	widths, titles := make([]int, len(columns)), make([]line, len(columns))
+	for i, c := range columns {
+		widths[i], titles[i] = max(c.width, len(c.title)), text(c.title, plain)
+	}
+	var out strings.Builder
+	write := func(values []line) {
+		last := len(values) - 1
+		out.WriteString(strings.TrimRight(tableRow(columns, widths, values[:last]).String()+"  "+values[last].String(), " ") + "\n")
+	}
+	write(titles)
+	for _, r := range s.Rows {
+		values := append([]line{text(r.ID, plain)}, rowCells(s, r, s.At, table.branch)...)
+		if values[1] = text(looks[r.Verdict].glyph+" "+string(r.Verdict), plain); r.Verdict == monitor.Queued {
+			values[0] = nil
+		}
+		write(values)
+	}
+	return out.String()
+}

@@ -1,0 +1,225 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	xansi "github.com/charmbracelet/x/ansi"
+
+	"handoff-tui/ansi"
+)
+
+// span is text in one style. Whatever it holds, it is drawn as text: see clean.
+type span struct {
+	text  string
+	style style
+}
+
+// line is one row of the screen.
+type line []span
+
+func text(s string, st style) line { return line{{s, st}} }
+
+func spaces(n int) span { return span{text: strings.Repeat(" ", max(n, 0))} }
+
+func printable(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] >= 0x7f {
+			return false
+		}
+	}
+	return true
+}
+
+// clean is the one gate between any text and the terminal. It also drops the joiners and skin tones on whose width
+// terminals disagree, so that no text can push a column aside.
+func clean(s string) string {
+	if printable(s) {
+		return s
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n':
+			return ' '
+		case r == '\u200d', r >= 0x1f3fb && r <= 0x1f3ff:
+			return -1
+		}
+		return r
+	}, ansi.Sanitize(s))
+}
+
+func cells(s string) int {
+	if printable(s) {
+		return len(s)
+	}
+	return xansi.StringWidthWc(clean(s))
+}
+
+func (l line) width() int {
+	n := 0
+	for _, s := range l {
+		n += cells(s.text)
+	}
+	return n
+}
+
+func (l line) String() string {
+	var b strings.Builder
+	for _, s := range l {
+		b.WriteString(clean(s.text))
+	}
+	return b.String()
+}
+
+// split divides a line at a column. A wide character that straddles it goes to the right.
+func (l line) split(at int) (left, right line) {
+	for i, s := range l {
+		w := cells(s.text)
+		if w <= at {
+			at -= w
+			continue
+		}
+		whole := clean(s.text)
+		head := xansi.TruncateWc(whole, max(at, 0), "")
+		return append(l[:i:i], span{head, s.style}), append(line{{whole[len(head):], s.style}}, l[i+1:]...)
+	}
+	return l, nil
+}
+
+// clip shortens a line to a width, and shows that it did.
+func (l line) clip(width int) line {
+	if width <= 0 {
+		return nil
+	} else if l.width() <= width {
+		return l
+	}
+	left, right := l.split(width - 1)
+	return append(left, span{"…", right[0].style})
+}
+
+// fit makes a line exactly this wide.
+func (l line) fit(width int) line {
+	l = l.clip(width)
+	return append(slices.Clip(l), spaces(width-l.width()))
+}
+
+// between puts one line at the left and one at the right. The left one gives way.
+func between(left, right line, width int) line {
+	right = right.clip(width)
+	return append(left.clip(width-right.width()-1).fit(width-right.width()), right...)
+}
+
+// wrap breaks a line at spaces where it can, and indents the lines after the first.
+func (l line) wrap(width, hang int) []line {
+	hang = min(hang, width/2)
+	if width < 4 || l.width() <= width {
+		return []line{l}
+	}
+	var lines []line
+	var row line
+	used := 0
+	next := func() { lines, row, used = append(lines, row), line{spaces(hang)}, hang }
+	for _, s := range l {
+		for rest := clean(s.text); rest != ""; {
+			n := prefix(rest, width-used)
+			if n < len(rest) && rest[n] != ' ' {
+				if i := strings.LastIndexByte(rest[:n], ' '); i >= 0 {
+					n = i + 1
+				} else if word, _, _ := strings.Cut(rest[:prefix(rest, width+1)], " "); used > hang && cells(word) <= width-hang {
+					n = 0
+				}
+			}
+			row, used = append(row, span{rest[:n], s.style}), used+cells(rest[:n])
+			if rest = rest[n:]; rest != "" {
+				rest = strings.TrimPrefix(rest, " ")
+				next()
+			}
+		}
+	}
+	if used > hang {
+		lines = append(lines, row)
+	}
+	return lines
+}
+
+// prefix is the length in bytes of the longest start of a clean text that fits a width.
+func prefix(s string, width int) int {
+	n := min(len(s), max(width, 0))
+	if printable(s[:min(n+1, len(s))]) {
+		return n
+	}
+	// No more than this is looked at, so that wrapping a long text stays linear.
+	n = min(len(s), 16*max(width, 1))
+	for n < len(s) && !utf8.RuneStart(s[n]) {
+		n++
+	}
+	return len(xansi.TruncateWc(s[:n], max(width, 0), ""))
+}
+
+// paragraphs wraps a text of several lines.
+func paragraphs(s string, st style, width int) []line {
+	var lines []line
+	for row := range strings.SplitSeq(ansi.Sanitize(s), "\n") {
+		lines = append(lines, text(row, st).wrap(width, len(row)-len(strings.TrimLeft(row, " ")))...)
+	}
+	return lines
+}
+
+// hanging wraps a text beside a label.
+func hanging(label line, s string, st style, width int) []line {
+	return indent(label, paragraphs(s, st, width-label.width()))
+}
+
+// indent puts a label before the first line, and as much space before the others.
+func indent(label line, lines []line) []line {
+	gap := line{spaces(label.width())}
+	for i := range lines {
+		lines[i], label = slices.Concat(label, lines[i]), gap
+	}
+	return lines
+}
+
+const labelWidth = 12
+
+// field is a labelled value.
+func field(label, value string, st style, width int) []line {
+	return hanging(text(label, muted).fit(labelWidth), value, st, width)
+}
+
+// highlight marks a query's occurrences, whatever their case.
+func (l line) highlight(query string) line {
+	var out line
+	for _, s := range l {
+		lower := strings.ToLower(s.text)
+		for query != "" && len(lower) == len(s.text) {
+			i := strings.Index(lower, query)
+			if i < 0 {
+				break
+			}
+			out = append(out, span{s.text[:i], s.style}, span{s.text[i : i+len(query)], match})
+			s.text, lower = s.text[i+len(query):], lower[i+len(query):]
+		}
+		out = append(out, s)
+	}
+	return out
+}
+
+// paint draws a line, on the background of a selection if asked.
+func (t *theme) paint(l line, selected bool) string {
+	var b strings.Builder
+	background := ""
+	if selected {
+		background = t.selected
+	}
+	for _, s := range l {
+		if s.text == "" {
+			continue
+		}
+		on := background + t.sequences[s.style]
+		if b.WriteString(on + clean(s.text)); on != "" {
+			b.WriteString(xansi.ResetStyle)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,96 @@
+package tui
+
+import (
+	"charm.land/lipgloss/v2"
+	xansi "github.com/charmbracelet/x/ansi"
+
+	"handoff-tui/monitor"
+)
+
+// style is what a piece of text means. A theme says how that looks.
+type style uint8
+
+const (
+	plain style = iota
+	strong
+	italic
+	muted
+	faint // rules and borders
+	accent
+	title
+	good
+	warning
+	danger
+	info
+	code
+	attention // bold warning
+	badge
+	match
+	styles
+)
+
+// theme holds each style's escape sequence. Ordinary text keeps the terminal's own colour.
+type theme struct {
+	sequences [styles]string
+	selected  string
+}
+
+type palette struct{ muted, faint, accent, good, warning, danger, info, code, selected string }
+
+var (
+	dark  = palette{"#8f96ab", "#474c5e", "#b39dff", "#6fdc9a", "#f5c062", "#ff7a8c", "#6cc0ff", "#6fd8d0", "#2b2d42"}
+	light = palette{"#656b7d", "#b9bdcb", "#6438d6", "#12753c", "#9a5b00", "#c4203b", "#0b62b8", "#0a7470", "#e9e5fa"}
+	// either reads on both, for a terminal that does not say what its background is.
+	either = palette{"#808698", "#808698", "#8f6df0", "#2a9d5c", "#c07f12", "#e5485f", "#338be0", "#1c9b96", ""}
+)
+
+func newTheme(p palette) *theme {
+	fg := func(hex string) xansi.Style { return xansi.Style{}.ForegroundColor(lipgloss.Color(hex)) }
+	t := &theme{}
+	for s, sequence := range map[style]xansi.Style{
+		strong: xansi.Style{}.Bold(), italic: xansi.Style{}.Italic(true), muted: fg(p.muted), faint: fg(p.faint), accent: fg(p.accent),
+		title: fg(p.accent).Bold(), good: fg(p.good), warning: fg(p.warning), danger: fg(p.danger), info: fg(p.info), code: fg(p.code),
+		attention: fg(p.warning).Bold(), badge: fg(p.accent).Bold().Reverse(true), match: fg(p.warning).Reverse(true),
+	} {
+		t.sequences[s] = sequence.String()
+	}
+	if p.selected != "" {
+		t.selected = xansi.Style{}.BackgroundColor(lipgloss.Color(p.selected)).String()
+	}
+	return t
+}
+
+// look is a verdict's shape, word and colour. The shape and the word carry the meaning without the colour.
+type look struct {
+	glyph, word string
+	style       style
+}
+
+var looks = map[monitor.Verdict]look{
+	monitor.Unknown:  {"?", "unknown", warning},
+	monitor.Orphaned: {"!", "orphaned", danger},
+	monitor.NeedsYou: {"◆", "needs you", attention},
+	monitor.Stalled:  {"◔", "stalled", warning},
+	monitor.Dead:     {"†", "dead", danger},
+	monitor.Failed:   {"✕", "failed", danger},
+	monitor.Ready:    {"▲", "ready", good},
+	monitor.Working:  {"●", "working", info},
+	monitor.Idle:     {"○", "idle", muted},
+	monitor.Queued:   {"◌", "queued", muted},
+	monitor.Landed:   {"✓", "landed", accent},
+	monitor.Done:     {"✓", "done", muted},
+	monitor.Stopped:  {"■", "stopped", muted},
+}
+
+func (l look) span() span { return span{l.glyph + " " + l.word, l.style} }
+
+func lookOf(r *monitor.Row) look {
+	if r.Pending && (r.Verdict == monitor.Done || r.Verdict == monitor.Idle || r.Verdict == monitor.Ready) {
+		return look{"·", "checking", muted}
+	}
+	return looks[r.Verdict]
+}
+
+func markSpan(m monitor.Mark) span {
+	return span{m.Glyph(), [...]style{monitor.Empty: faint, monitor.Good: good, monitor.Stale: warning, monitor.Broken: danger}[m]}
+}
