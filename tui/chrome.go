@@ -140,6 +140,9 @@ func (m *model) banner(width int) []line {
 		}
 	}
 	if worst := slices.MaxFunc(health, func(a, b monitor.Health) int { return cmp.Compare(a.Mark, b.Mark) }); worst.Mark >= monitor.Stale {
+		if worst == health[0] {
+			return say(worst.Mark, "The daemon is "+worst.Reading+" → "+worst.Repair)
+		}
 		return say(worst.Mark, worst.String())
 	}
 	if !rescue.At.IsZero() && rescue.Err == "" {

@@ -101,7 +101,7 @@ func (m *model) overlay(rows []string) {
 	}
 	var more line
 	if below := len(b.body) - top - page; below > 0 {
-		more = text(fmt.Sprintf(" ↓ %d more lines ", below), attention)
+		more = text(fmt.Sprintf(" %d more lines: pgdown ", below), attention)
 	}
 	lines := []line{border("╭", text(" "+b.title+" ", strong), "╮")}
 	for _, l := range slices.Concat(b.body[top:top+page], b.foot, []line{nil, hints(b.hints, 1, width)}) {

@@ -64,7 +64,7 @@ func (d *launchDialog) check(m *model) tea.Cmd {
 	})
 }
 
-func (d *launchDialog) box(_ *model, width int) box {
+func (d *launchDialog) box(m *model, width int) box {
 	l := d.launch
 	if l == nil {
 		return box{title: "Dry run", body: checking, hints: []hint{cancelHint}}
@@ -79,12 +79,15 @@ func (d *launchDialog) box(_ *model, width int) box {
 			b.body = append(b.body, append(text(f.label, title).fit(labelWidth), d.input.line(width-labelWidth)...))
 			b.focus = len(b.body)
 		} else if l.Record.Dir != "" {
-			b.body = append(b.body, hanging(line{{f.label, muted}, {" ›", accent}}.fit(labelWidth), cmp.Or(*f.value, f.otherwise), strong, width)...)
+			b.body = append(b.body, hanging(line{{f.label, muted}, {" ›", accent}}.fit(labelWidth), m.home.short(cmp.Or(*f.value, f.otherwise)), strong, width)...)
 		}
 	}
-	for _, fact := range slices.SortedStableFunc(slices.Values(l.Facts()), func(a, b relay.Fact) int { return first(a.Label, b.Label, "which is") }) {
-		if !slices.ContainsFunc(fields, func(f launchField) bool { return f.label == fact.Label }) {
-			b.body = append(b.body, field(fact.Label, fact.Value, plain, width)...)
+	if l.Where != "" {
+		b.body = slices.Concat(b.body, field("", l.Where, muted, width), []line{nil})
+	}
+	for _, fact := range l.Facts() {
+		if fact.Value != l.Where && !slices.ContainsFunc(fields, func(f launchField) bool { return f.label == fact.Label }) {
+			b.body = append(b.body, field(fact.Label, m.home.short(fact.Value), plain, width)...)
 		}
 	}
 	if l.Command() != "" {
@@ -100,17 +103,6 @@ func (d *launchDialog) box(_ *model, width int) box {
 		b.title, b.hints = "Refused: "+l.Handoff.Title, b.hints[1:]
 	}
 	return b
-}
-
-// first orders one value before all others.
-func first(a, b, value string) int {
-	switch value {
-	case a:
-		return -1
-	case b:
-		return 1
-	}
-	return 0
 }
 
 func (d *launchDialog) paste(msg tea.PasteMsg) {
@@ -187,15 +179,7 @@ func (d *planDialog) box(_ *model, width int) box {
 		return box{title: "Plan", body: checking, hints: []hint{cancelHint}}
 	}
 	b := box{title: "Plan: " + d.draft.Plan.Title, body: problemLines(slices.Concat(d.draft.Refusals, d.draft.Warnings), width)}
-	for _, row := range d.draft.Lines() {
-		st := plain
-		if strings.HasPrefix(row, "Wave") {
-			st = title
-		} else if strings.HasPrefix(row, "   ") {
-			st = muted
-		}
-		b.body = append(b.body, paragraphs(row, st, width)...)
-	}
+	b.body = append(b.body, outline(strings.Join(d.draft.Lines(), "\n"), width)...)
 	if b.hints = []hint{{"enter", "approve and run"}, {"e", "edit the plan"}, cancelHint}; len(d.draft.Refusals) > 0 {
 		b.hints = b.hints[1:]
 	}

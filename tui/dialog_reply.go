@@ -27,7 +27,11 @@ type replyDialog struct {
 }
 
 func (m *model) reply() tea.Cmd {
-	d := &replyDialog{row: m.successors.row(), editor: newEditor()}
+	r := m.successors.row()
+	if m.unsent[r.ID] == nil {
+		m.unsent[r.ID] = newEditor()
+	}
+	d := &replyDialog{row: r, editor: m.unsent[r.ID]}
 	m.open(d)
 	return d.ask(m)
 }
@@ -79,7 +83,12 @@ func (d *replyDialog) box(_ *model, width int) box {
 			b.body = []line{text(fmt.Sprintf("Question %d of %d", min(len(d.chosen)+1, n), n), muted)}
 		}
 		b.body, b.foot = append(b.body, paragraphs(question.Question, strong, width)...), []line{nil}
+		widest := 0
+		for _, option := range question.Options {
+			widest = max(widest, min(cells(option.Label), width/3))
+		}
 		for i, option := range question.Options {
+			option.Label += spaces(widest - cells(option.Label)).text
 			b.foot = append(b.foot, choice(i == d.cursor, strconv.Itoa(i+1), option.Label, option.Description).wrap(width, 4)...)
 		}
 		b.hints = []hint{{fmt.Sprint("1-", len(question.Options)), "answer"}, {"↑↓ enter", "choose"}, cancelHint}
@@ -90,7 +99,11 @@ func (d *replyDialog) box(_ *model, width int) box {
 	return b
 }
 
-func (d *replyDialog) paste(msg tea.PasteMsg) { d.editor.update(msg) }
+func (d *replyDialog) paste(msg tea.PasteMsg) {
+	if d.request != nil && d.request.Kind == relay.Open && !d.sending {
+		d.editor.update(msg)
+	}
+}
 
 func (d *replyDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
 	k := key.String()
@@ -126,7 +139,9 @@ func (d *replyDialog) send(m *model, answer relay.Answer) tea.Cmd {
 		err := relay.Reply(ctx, cfg, d.row.ID, answer)
 		return func(m *model) tea.Cmd {
 			if d.sending, d.chosen = false, nil; err == nil {
-				m.close(d)
+				if m.close(d); answer.Text != "" {
+					delete(m.unsent, d.row.ID)
+				}
 				return m.report("delivered to "+d.row.Name, nil)
 			}
 			// The dialog comes back with what was typed. After a change it only says so: a key that is already on its

@@ -27,7 +27,7 @@ const toFile = "file:"
 
 func (m *model) pickTarget() tea.Cmd {
 	l, env := m.handoffs.row(), m.cfg.Env
-	d := &sendDialog{path: l.Path, title: l.Title, targets: []target{{"clipboard", "", "the clipboard", ""}, {toFile, "", "a file…", ""}}}
+	d := &sendDialog{path: l.Path, title: l.Title, targets: []target{{"clipboard", "copy", "to the clipboard", ""}, {toFile, "file", "at a path that you type", ""}}}
 	for _, r := range m.snapshot.Rows {
 		if r.Live() {
 			d.targets = append(d.targets, target{"session:" + r.ID, "session", r.Name, about(r) + " · " + looks[r.Verdict].word})

@@ -105,6 +105,9 @@ func (h *handoffs) draw(t *theme, r rect, now time.Time) []string {
 		if i == h.index {
 			name[1].style = strong
 		}
+		if l.Format == handoff.PlanFormat {
+			next = text("run its agents in waves", muted)
+		}
 		if l.State == monitor.Refused {
 			next = text(l.Refusals[0].Cause, danger)
 		}

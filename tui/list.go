@@ -48,10 +48,12 @@ func (l *list) matches(fields ...string) bool {
 
 // column is one column of a table. Those with a lower rank drop out first, and rank 0 never does.
 type column struct {
-	title       string
-	width, slim int // what it would like, and what it can be squeezed to
-	rank        int
-	right       bool
+	title string
+	width int // what it would like
+	snug  int // what it gives way to before any column drops out
+	slim  int // what it can be squeezed to after that
+	rank  int
+	right bool
 }
 
 const gutter = 2
@@ -64,6 +66,17 @@ func arrange(columns []column, total, rest int) []int {
 		widths[i] = max(c.width, len(c.title))
 		over += widths[i] + gutter
 	}
+	squeeze := func(least func(column) int) {
+		for squeezed := true; squeezed; {
+			squeezed = false
+			for i, c := range columns {
+				if over > 0 && least(c) > 0 && widths[i] > least(c) {
+					widths[i], over, squeezed = widths[i]-1, over-1, true
+				}
+			}
+		}
+	}
+	squeeze(func(c column) int { return c.snug })
 	for rank := 1; rank < len(columns) && over > 0; rank++ {
 		for i, c := range columns {
 			if c.rank == rank {
@@ -71,14 +84,7 @@ func arrange(columns []column, total, rest int) []int {
 			}
 		}
 	}
-	for squeezed := true; squeezed; {
-		squeezed = false
-		for i, c := range columns {
-			if over > 0 && c.slim > 0 && widths[i] > c.slim {
-				widths[i], over, squeezed = widths[i]-1, over-1, true
-			}
-		}
-	}
+	squeeze(func(c column) int { return c.slim })
 	widths[len(widths)-1] = max(rest-over, 1)
 	return widths
 }

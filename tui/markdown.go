@@ -28,12 +28,12 @@ func markdown(path, document string, width int) []line {
 		return paragraphs(document, plain, width)
 	}
 	front, body := handoff.SplitFront(document)
-	var lines []line
-	if front = strings.Trim(front, "-\n"); front != "" {
-		lines = append(paragraphs(front, muted, width), nil)
-	}
 	r := renderer{[]byte(body), width}
-	return append(lines, r.blocks(goldmark.DefaultParser().Parse(source.NewReader(r.source)), min(width, measure), true)...)
+	lines := r.blocks(goldmark.DefaultParser().Parse(source.NewReader(r.source)), min(width, measure), true)
+	if front = strings.TrimSpace(front); front != "" { // last, since it is for programs
+		lines = slices.Concat(lines, []line{nil}, barred(paragraphs(front, muted, width-2)))
+	}
+	return lines
 }
 
 type renderer struct {

@@ -40,9 +40,11 @@ type model struct {
 	work    *sync.WaitGroup
 	watcher watcher
 	send    func(update)
+	time    func() time.Time
 	clock   *time.Timer
 	label   string
 	here    git.Checkout
+	home    home
 
 	snapshot      *monitor.Snapshot
 	now           time.Time
@@ -57,6 +59,7 @@ type model struct {
 	onlyHere   bool
 	prompt     *input // the filter or the search, while it is typed
 	dialogs    []*frame
+	unsent     map[string]*editor // replies that were begun, by session
 	notice     line
 	noticeAt   time.Time
 	focused    string
@@ -64,7 +67,8 @@ type model struct {
 }
 
 func newModel(ctx context.Context, cfg config.Config, s *monitor.Snapshot, work *sync.WaitGroup) *model {
-	m := &model{ctx: ctx, cfg: cfg, work: work, snapshot: s, now: s.At, theme: newTheme(either)}
+	m := &model{ctx: ctx, cfg: cfg, work: work, snapshot: s, time: time.Now, now: s.At, theme: newTheme(either), home: home(cfg.Env.Get("HOME"))}
+	m.unsent = map[string]*editor{}
 	m.here, _ = git.Locate(cfg.Dir)
 	m.clock = time.AfterFunc(time.Hour, func() { m.send(func(*model) tea.Cmd { return nil }) })
 	m.relist()
@@ -74,7 +78,7 @@ func newModel(ctx context.Context, cfg config.Config, s *monitor.Snapshot, work 
 func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.settle()) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	m.now = time.Now()
+	m.now = m.time()
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case *monitor.Snapshot:
@@ -113,7 +117,7 @@ func (m *model) settle() tea.Cmd {
 		m.notice = nil
 	}
 	next := slowClock
-	if m.notice != nil || m.view == successorsView && (m.pane.tab == evidenceTab || m.pane.tab == screenTab || m.successors.ticking(l.table.height)) {
+	if m.notice != nil || m.view == successorsView && (m.pane.tab == evidenceTab || m.pane.tab == screenTab || m.successors.ticking(l.table.height, m.now)) {
 		next = time.Second + 50*time.Millisecond // just behind the monitor, whose snapshot redraws anyway
 	}
 	m.clock.Reset(next)

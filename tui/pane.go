@@ -146,12 +146,12 @@ func (m *model) load(width int) {
 	var load loader
 	switch tab := p.subject.tab; {
 	case tab == previewTab:
-		want.listing, load = m.handoffs.row(), loadPreview(m.snapshot, m.handoffs.row(), m.now, width)
+		want.listing, load = m.handoffs.row(), loadPreview(m.home, m.snapshot, m.handoffs.row(), m.now, width)
 	case tab == evidenceTab || r.Verdict == monitor.Queued:
-		p.show(content{lines: evidence(m.snapshot, r, m.now, width)})
+		p.show(content{lines: evidence(m.home, m.snapshot, r, m.now, width)})
 		return
 	case r.Plan != nil && (tab == logTab || tab == screenTab):
-		p.show(content{lines: paragraphs(plan.Report(r), plain, width)})
+		p.show(content{lines: outline(plan.Report(r), width)})
 		return
 	case tab == logTab && (r.Log == nil || r.Log.Path != "" && r.Log.Err == nil):
 		if r.Log == nil && r.Session != nil { // the monitor is about to read it

@@ -27,7 +27,7 @@ var nextSteps = map[monitor.Verdict]string{
 
 func heading(name string) []line { return []line{nil, text(name, strong)} }
 
-func evidence(s *monitor.Snapshot, r *monitor.Row, now time.Time, width int) []line {
+func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width int) []line {
 	const transitions = 8
 	look, next := lookOf(r), nextSteps[r.Verdict]
 	if r.Plan != nil && r.Plan.Stage == monitor.Halted {
@@ -37,8 +37,8 @@ func evidence(s *monitor.Snapshot, r *monitor.Row, now time.Time, width int) []l
 		field("because", r.Rule, plain, width), field("next", next, accent, width), []line{nil})
 	current := *s
 	current.At = now
-	for _, h := range current.Readings(r) {
-		lines = append(lines, hanging(line{markSpan(h.Mark), {" " + h.Channel, muted}}.fit(labelWidth), h.Reading, plain, width)...)
+	for _, c := range current.Readings(r) {
+		lines = append(lines, hanging(line{markSpan(c.Mark), {" " + c.Channel, muted}}.fit(labelWidth), c.Reading, plain, width)...)
 	}
 
 	var facts []string
@@ -49,7 +49,7 @@ func evidence(s *monitor.Snapshot, r *monitor.Row, now time.Time, width int) []l
 		facts = append(facts, monitor.Count(r.Session.Restarts, "restart"), "started "+monitor.Age(now.Sub(r.Began()))+" ago")
 		lines = append(append(lines, nil), field("session", strings.Join(facts, " · "), plain, width)...)
 	}
-	lines = append(lines, field("folder", r.Site.Dir, plain, width)...)
+	lines = append(lines, field("folder", h.short(r.Site.Dir), plain, width)...)
 
 	if r.Log != nil && len(r.Log.Subagents) > 0 {
 		lines = append(lines, heading("Subagents")...)

@@ -33,7 +33,7 @@ func loadHandoff(cfg config.Config, s *monitor.Snapshot, r *monitor.Row, width i
 			lines = append(lines, nil)
 		}
 		if path := r.Source().Path; path != "" {
-			lines = append(lines, field("from", path, plain, width)...)
+			lines = append(lines, field("from", home(cfg.Env.Get("HOME")).short(path), plain, width)...)
 		} else {
 			lines = append(lines, paragraphs("It was not launched from a handoff. This was its prompt.", muted, width)...)
 		}
@@ -60,9 +60,9 @@ func problemLines(problems []handoff.Problem, width int) []line {
 	return lines
 }
 
-func loadPreview(s *monitor.Snapshot, l *monitor.Listing, now time.Time, width int) loader {
+func loadPreview(h home, s *monitor.Snapshot, l *monitor.Listing, now time.Time, width int) loader {
 	return func(context.Context) content {
-		lines := field("file", l.Path, plain, width)
+		lines := field("file", h.short(l.Path), plain, width)
 		if l.NextAction != "" {
 			lines = append(lines, field("next", l.NextAction, accent, width)...)
 		}

@@ -97,6 +97,9 @@ func entryLines(e claude.Entry, busy bool, width int) []line {
 	case e.Result == "":
 		result = text("✓", good)
 	}
+	if e.Tool == "AskUserQuestion" {
+		e.Tool = "Ask"
+	}
 	call := append(stamp, span{e.Tool, info}, spaces(max(toolWidth-len(e.Tool), 0)+1), span{e.Text, plain})
 	return []line{between(call, result.clip(max(width-call.width()-2, width/3)), width)}
 }

@@ -52,17 +52,17 @@ func (s *successors) row() *monitor.Row {
 }
 
 // ticking reports whether a row on screen counts seconds.
-func (s *successors) ticking(height int) bool {
+func (s *successors) ticking(height int, now time.Time) bool {
 	shown := s.rows[min(s.top, len(s.rows)):min(s.top+height, len(s.rows))]
 	return slices.ContainsFunc(shown, func(r *monitor.Row) bool {
-		return r.Verdict == monitor.Working && time.Since(r.Active()) < time.Minute+time.Second
+		return r.Verdict == monitor.Working && now.Sub(r.Active()) < time.Minute+time.Second
 	})
 }
 
 func (s *successors) columns() []column {
 	return []column{
-		{title: "VERDICT", width: 11}, {title: "DRLB", rank: 4}, {title: "NAME", width: s.name, slim: 12},
-		{title: "REPO", width: s.repo, rank: 2}, {title: "BRANCH", width: s.branch, slim: 16},
+		{title: "VERDICT", width: 11}, {title: "DRLB", rank: 4}, {title: "NAME", width: s.name, snug: 20, slim: 14},
+		{title: "REPO", width: s.repo, rank: 2}, {title: "BRANCH", width: s.branch, snug: 22, slim: 16},
 		{title: "CTX", width: 4, rank: 1, right: true}, {title: "QUIET", rank: 3, right: true}, {title: "NOW"},
 	}
 }
@@ -133,8 +133,10 @@ func branchCell(r *monitor.Row, width int) line {
 	var counts, stat line
 	if b := r.Branch; b != nil {
 		if b.Owed() > 0 {
-			added, deleted := b.Lines()
-			counts, stat = text(fmt.Sprint(" ↑", b.Owed()), accent), line{{fmt.Sprint(" +", added), good}, {fmt.Sprint(" −", deleted), danger}}
+			counts = text(fmt.Sprint(" ↑", b.Owed()), accent)
+			if added, deleted := b.Lines(); added+deleted > 0 {
+				stat = line{{fmt.Sprint(" +", added), good}, {fmt.Sprint(" −", deleted), danger}}
+			}
 		}
 		if len(b.Dirty) > 0 {
 			counts = append(counts, span{" *", warning})

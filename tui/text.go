@@ -223,3 +223,24 @@ func (t *theme) paint(l line, selected bool) string {
 	}
 	return b.String()
 }
+
+// home shortens the paths in a text that lie in the user's home folder. It is never used on a command or a request.
+type home string
+
+func (h home) short(s string) string { return strings.ReplaceAll(" "+s, " "+string(h)+"/", " ~/")[1:] }
+
+// outline wraps a report whose headings are the lines without an indent that have an indented one below them.
+func outline(report string, width int) []line {
+	var lines []line
+	rows := strings.Split(strings.TrimRight(report, "\n"), "\n")
+	for i, row := range rows {
+		st := plain
+		if strings.HasPrefix(row, "     ") && !strings.ContainsAny(row, "├└") {
+			st = muted
+		} else if !strings.HasPrefix(row, " ") && i+1 < len(rows) && strings.HasPrefix(rows[i+1], " ") {
+			st = title
+		}
+		lines = append(lines, paragraphs(row, st, width)...)
+	}
+	return lines
+}
