@@ -210,7 +210,7 @@ func (m *Member) outcome() (Phase, string) {
 	var missing []string
 	if m.Result, missing = handoff.ParseResult(r.Log.Last.Text); len(missing) > 0 && !m.Result.Blocked {
 		why := "its result lacks " + strings.Join(missing, ", ")
-		if !noted.FollowedUp.IsZero() && r.Log.Prompted.After(noted.FollowedUp) {
+		if !noted.FollowedUp.IsZero() && r.Log.Last.At.After(noted.FollowedUp) {
 			return Blocked, why + ", even after a follow-up"
 		}
 		return ToAsk, why

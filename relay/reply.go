@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -144,13 +145,10 @@ func (t typist) press(ctx context.Context, key string, shows func(claude.View) b
 }
 
 func (t typist) choose(ctx context.Context, choices []int) error {
-	offers := func(choice string) func(claude.View) bool {
-		return func(v claude.View) bool { return v.Offers(choice) }
-	}
 	var err error
 	switch {
 	case t.request.Kind == Permission && choices[0] == Approve:
-		err = t.press(ctx, "1", offers("1. Yes"))
+		err = t.press(ctx, "1", func(v claude.View) bool { return slices.ContainsFunc(t.request.calls, v.Approves) })
 	case t.request.Kind == Permission:
 		err = t.press(ctx, claude.Escape, claude.View.Dialog)
 	}
@@ -160,7 +158,7 @@ func (t typist) choose(ctx context.Context, choices []int) error {
 		}
 	}
 	if len(t.request.Questions) > 1 && err == nil {
-		err = t.press(ctx, "1", offers("1. Submit answers"))
+		err = t.press(ctx, "1", func(v claude.View) bool { return v.Offers("1. Submit answers") })
 	}
 	if err != nil {
 		return err
@@ -178,11 +176,12 @@ func (t typist) write(ctx context.Context, r *monitor.Row, text string) error {
 		return errors.New("its input box holds a draft that the reply would be joined to: attach, and send or clear that first")
 	}
 	received := inbox(t.cfg, r.Session)
-	if err := t.console.Paste(literal(text)); err != nil {
+	// The space keeps Enter from continuing a line that ends in a backslash, or completing an emoji or a path.
+	if err := t.console.Paste(literal(text) + " "); err != nil {
 		return err
 	}
 	if err := t.press(ctx, "\r", claude.View.Draft); err != nil {
-		return err
+		return fmt.Errorf("%w; the text may be left in its input box", err)
 	}
 	if !proc.Until(ctx, deliveryTimeout, received) {
 		return errors.New("the reply was typed, but the session has not taken it: attach to see why")
@@ -190,9 +189,9 @@ func (t typist) write(ctx context.Context, r *monitor.Row, text string) error {
 	return nil
 }
 
-// literal keeps a text from being taken for a slash command or a shell command.
+// literal keeps a text from being taken for a slash command, a shell command or the order to quit.
 func literal(text string) string {
-	if strings.ContainsAny(text[:1], "/!#&") {
+	if strings.ContainsAny(text[:1], "/!#&") || slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, strings.ToLower(text)) {
 		return "Reply: " + text
 	}
 	return text

@@ -40,6 +40,7 @@ type Request struct {
 	Questions []claude.Question `json:"questions,omitempty"`
 	Token     string            `json:"token"` // changes when the request does
 	complete  bool
+	calls     []claude.Entry // what a permission prompt may be about
 }
 
 // RequestOf says what a row waits on.
@@ -66,7 +67,10 @@ func RequestOf(r *monitor.Row) Request {
 	case len(s.Questions) > 0 && !slices.ContainsFunc(calls, claude.Entry.MultiSelect):
 		q.Kind, q.Questions, q.Text = Questions, s.Questions, s.Questions[0].Question
 	case s.WaitingFor == claude.PermissionPrompt && strings.HasPrefix(s.Needs, "approve "):
-		q.Kind, q.Text = Permission, cmp.Or(strings.Join(whole, "\n\n"), s.Needs)
+		q.Kind, q.Text, q.calls = Permission, strings.Join(whole, "\n\n"), calls
+		if tool, subject := needed(s); len(calls) == 0 || calls[0].Tool != tool {
+			q.Text, q.calls = strings.TrimSpace(s.Needs+"\n\n"+q.Text), []claude.Entry{{Tool: tool, Text: subject}}
+		}
 	}
 	return q
 }
@@ -74,6 +78,12 @@ func RequestOf(r *monitor.Row) Request {
 func token(identity string) string {
 	sum := sha256.Sum256([]byte(identity))
 	return fmt.Sprintf("%x", sum[:6])
+}
+
+// needed is the tool that the registry says a session wants to use, and the start of what for.
+func needed(s *claude.Session) (tool, subject string) {
+	tool, subject, _ = strings.Cut(strings.TrimPrefix(s.Needs, "approve "), ": ")
+	return tool, strings.TrimSuffix(ansi.Line(subject), "…")
 }
 
 // askedFor lists the open calls that a dialog may be about: the registry gives only the start of the request.
@@ -89,9 +99,9 @@ func askedFor(r *monitor.Row) []claude.Entry {
 			}
 		}
 	}
-	tool, subject, _ := strings.Cut(strings.TrimPrefix(r.Session.Needs, "approve "), ": ")
-	subject = strings.TrimSuffix(ansi.Line(subject), "…")
+	tool, subject := needed(r.Session)
 	for _, fits := range []func(claude.Entry) bool{
+		func(e claude.Entry) bool { return e.Tool == tool && e.Text == subject },
 		func(e claude.Entry) bool { return e.Tool == tool && strings.Contains(ansi.Line(e.Request()), subject) },
 		func(e claude.Entry) bool { return e.Tool == tool },
 	} {

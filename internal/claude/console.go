@@ -69,7 +69,7 @@ func (c *Console) View() View {
 	c.mu.Lock()
 	recording := c.recording
 	c.mu.Unlock()
-	return View(ansi.Replay(recording))
+	return NewView(recording, func(styled []byte) []string { return ansi.Replay(styled).Lines })
 }
 
 // Shows waits until the screen satisfies a condition.

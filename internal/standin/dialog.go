@@ -43,9 +43,10 @@ func (w *worker) approved(ctx context.Context, call *script.Call) bool {
 	what := subject(call)
 	d := &dialog{waitingFor: "permission prompt", footer: " Esc to cancel · Tab to amend"}
 	var labels []string
+	dashed := dim(strings.Repeat("╌", 40))
 	switch call.Name {
 	case "Bash":
-		d.lines = []string{" Bash command", " " + call.Input.Description, "", " " + what, "", " This command requires approval", "", " Do you want to proceed?"}
+		d.lines = []string{" Bash command", " " + call.Input.Description, dashed, " " + what, dashed, " Do you want to proceed?"}
 		labels = []string{"Yes", "Yes, and don't ask again for this command", "Yes, and switch to auto mode", "No"}
 	case "Read":
 		d.lines = []string{" Read file", "", " Read(" + what + ")", "", " Do you want to proceed?"}

@@ -162,7 +162,15 @@ func (d *Driver) ask(ctx context.Context, m monitor.Member) error {
 	if err := d.book.Update(ctx, m.Record.Key, func(r *ledger.Record) { r.Agent.FollowedUp = asked }); err != nil {
 		return err
 	}
-	return relay.Reply(ctx, d.Config, m.Row.ID, relay.Answer{Text: followUp})
+	if err := relay.Reply(ctx, d.Config, m.Row.ID, relay.Answer{Text: followUp}); err != nil {
+		return fmt.Errorf("%s could not be asked for its result: %w", m.ID, err)
+	}
+	// A message is queued before it is logged, and until then the agent would look as if it had not been asked.
+	proc.Until(ctx, time.Minute, func() bool {
+		r := monitor.Look(ctx, d.Config, monitor.Want{}).Row(m.Row.ID)
+		return r == nil || r.Log == nil || r.Log.Last.At.After(asked)
+	})
+	return nil
 }
 
 // join notes the result before it lands the branch, since landing removes what the result is read from.

@@ -28,7 +28,7 @@ func (r Request) toPane(ctx context.Context, name string) (Receipt, error) {
 		}
 	}
 	pane, before, err := d.look(ctx)
-	if err == nil && before.drafting() {
+	if err == nil && before.Draft() {
 		err = fmt.Errorf("pane %s has unsent text in its prompt: send or clear that first", pane.ID)
 	}
 	if err != nil {
@@ -114,7 +114,7 @@ func (d delivery) enter(ctx context.Context, line, mark string) error {
 		return err
 	}
 	_, tail, _ := strings.Cut(line, mark)
-	if !sees(func(s screen) bool { return shows(s.lines, mark+tail) }) {
+	if !sees(func(s screen) bool { return shows(s.Lines, mark+tail) }) {
 		return fmt.Errorf("pane %s did not show the line, so Enter was not pressed: look at the pane", d.pane)
 	}
 	_, typed, err := d.look(ctx)

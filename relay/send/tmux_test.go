@@ -164,8 +164,8 @@ func TestScreens(t *testing.T) {
 		rule + "❯\u00a0half a thought\n" + rule:                     {false, true},
 		rule + "❯ \x1b[7mT\x1b[0;2mry it\n" + rule:                  {false, false},
 	} {
-		if s := newScreen("", shown); [2]bool{s.dialog(), s.drafting()} != want {
-			t.Errorf("%s\ndialog %v, drafting %v", shown, s.dialog(), s.drafting())
+		if s := newScreen("", shown); [2]bool{s.dialog(), s.Draft()} != want {
+			t.Errorf("%s\ndialog %v, drafting %v", shown, s.dialog(), s.Draft())
 		}
 	}
 }

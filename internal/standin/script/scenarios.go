@@ -30,9 +30,13 @@ func (c Conversation) scenario(name, arg string, step int) []Reply {
 		return []Reply{{Text: "This is as far as I can get.\n\nneeds input: the name of the staging cluster"}}
 	case "fail":
 		return []Reply{{Text: "Both attempts ended the same way.\n\nfailed: the schema file does not exist"}}
-	case "question":
+	case "question", "questions":
 		ask := Ask("Database", "Which database should the service use?",
 			Option{"Postgres", "Runs as a server"}, Option{"SQLite", "Lives in one file"})
+		if name == "questions" { // the stand-in puts only the first
+			cache := Ask("Cache", "Which cache should it use?", Option{"Redis", "Shared"}, Option{"Memory", "Per process"})
+			ask.Input.Questions = append(ask.Input.Questions, cache.Input.Questions...)
+		}
 		return []Reply{{Text: "This choice is not mine to make.", Call: ask}, {Text: "Thanks." + finished}}
 	case "permission":
 		return []Reply{{Text: "The release comes next.", Call: release(cmp.Or(arg, "released"))}, {Text: "Released." + finished}}

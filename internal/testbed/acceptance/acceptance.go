@@ -1,0 +1,81 @@
+// Package acceptance is what a user can count on, written as scenarios that drive the handoff-tui program from outside.
+//
+// Each is written once. The fast tests run them against the stand-in, and the end-to-end tests against the real CLI.
+package acceptance
+
+import (
+	"testing"
+
+	"handoff-tui/internal/testbed"
+)
+
+// CLI is the claude that a bed holds.
+type CLI int
+
+// The two.
+const (
+	StandIn CLI = 1 << iota
+	Real
+	both = StandIn | Real
+)
+
+// Run plays the scenarios that are meant for a CLI, each in a bed of its own.
+func Run(t *testing.T, cli CLI, newBed func(testing.TB) *testbed.Bed) {
+	for _, s := range []struct {
+		name string
+		on   CLI
+		play func(user)
+	}{
+		{"rescued workers outlive the minute that orphans have", Real, outliveTheDaemon},
+		{"a plan runs to one branch, which lands", both, planToLanded},
+		{"launch from the dashboard, watch, read, attach and return", both, launchAndWatch},
+		{"an attach that is killed leaves the terminal as it was", both, killedAttach},
+		{"a daemon crash is shown", both, crashIsShown},
+		{"an untrusted folder is reported", both, untrustedFolder},
+		{"a missing login is reported", both, missingLogin},
+		{"a bad permission mode is reported", both, badMode},
+		{"a successor reads its handoff without a prompt", both, readsItsHandoff},
+		{"a new worktree gets the uncommitted work", both, newWorktree},
+		{"a successor starts where it is told to", both, givenPlaces},
+		{"each refusal", both, refusals},
+		{"two launches at once start one successor", both, simultaneousLaunches},
+		{"three hops and a relaunch", both, chain},
+		{"a session that others launched is linked to its handoff", both, foreignSession},
+		{"two dashboards rescue once, also while attached", both, rescueFromDashboards},
+		{"a watch rescues three times and no more", both, rescueLimit},
+		{"a deliberate stop is not rescued", both, deliberateStop},
+		{"a loop, a retry and a stopped process are stalled", both, stalls},
+		{"answer from the table", both, answerFromTable},
+		{"answer with reply", both, answerByCommand},
+		{"awkward replies arrive as written", both, awkwardReplies},
+		{"a draft is never sent along", both, draftIsKept},
+		{"several questions at once", Real, severalQuestions},
+		{"a stop that does not stop says so", StandIn, stubbornStop},
+		{"dead sessions continue", both, continueDead},
+		{"one alert each, and one for a shared cause", both, alerts},
+		{"read-only changes nothing", StandIn, readOnly},
+		{"from handoff to landed", both, handoffToLanded},
+		{"a record is written, listed, briefed, launched and sent", both, writeAndSend},
+		{"send to an interactive claude", Real, sendToClaude},
+		{"a plan's dry run", StandIn, planDryRun},
+		{"a blocked agent holds back its dependents until it is relaunched", both, blockedAgent},
+		{"an edit out of scope holds back dependents", StandIn, strayAgent},
+		{"two agents that touch one file are held", StandIn, overlappingAgents},
+		{"missing fields get one follow-up", both, missingFields},
+		{"a killed plan launches nobody twice", StandIn, killedPlan},
+		{"a red check is mended by a follow-on agent", StandIn, followOnAgent},
+		{"research agents end in findings", both, researchAgents},
+		{"polish runs last", StandIn, polish},
+		{"the demo leaves nothing behind", StandIn, demo},
+	} {
+		if s.on&cli != 0 {
+			t.Run(s.name, func(t *testing.T) {
+				t.Parallel()
+				u := user{newBed(t), t}
+				u.Allow("Bash", "Edit", "Write")
+				defer u.explain()
+				s.play(u)
+			})
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package acceptance
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"handoff-tui/internal/testbed"
+)
+
+const (
+	ctrlZ, leftArrow = "\x1a", "\x1b[D"
+	attached         = "manual mode on" // the CLI's footer
+)
+
+func launchAndWatch(u user) {
+	u.Script("work", `until [ -e "$HOME/mock/go" ]; do sleep 0.1; done
+		echo hi >greeting.txt && git add greeting.txt && git commit -qm Greet && git push -qu origin HEAD`, "The greeting is in place.\n\nresult: greeted")
+	u.handoff("greeting", "run:work")
+	term := u.dashboard()
+	term.Wait("n launch")
+	term.Send("n")
+	term.Wait("enter launch")
+	term.Send("\r")
+	showsRow(term, "working", "greeting")
+	u.Open("go")
+	showsRow(term, "ready", "handoff/greeting", "pushed")
+	term.Wait("The greeting is in place.")
+	equal(u, "the pushed file", u.Git(u.Remote, "show", "handoff/greeting:greeting.txt"), "hi")
+
+	for _, key := range []string{ctrlZ, leftArrow} {
+		term.Send("\r")
+		term.Wait(attached)
+		term.Send(key)
+		term.WaitGone(attached)
+		showsRow(term, "ready", "handoff/greeting")
+	}
+	term.Send("q")
+	equal(u, "the exit code", term.Exit(), 0)
+	u.restored(term)
+	equal(u, "the verdict after quitting", u.row("greeting").Verdict, "ready")
+}
+
+// restored checks that every private mode that was turned on has been turned off again.
+func (u user) restored(term *testbed.Terminal) {
+	u.t.Helper()
+	raw := term.Raw()
+	for _, mode := range []string{"1049", "1000", "1002", "1003", "1004", "1006", "2004", "2031"} {
+		if strings.LastIndex(raw, "\x1b[?"+mode+"h") > strings.LastIndex(raw, "\x1b[?"+mode+"l") {
+			u.t.Errorf("mode %s was left on", mode)
+		}
+	}
+}
+
+func killedAttach(u user) {
+	id := u.Start(u.Repo, "visited", "text")
+	u.becomes(id, "done")
+	u.configure("claude = " + strconv.Quote(u.install("noted", `[ "$1" = attach ] && echo $$ >"$HOME/mock/pid"; exec claude "$@"`)))
+	term := u.Terminal(u.Repo, 120, 40, "sh", "-c", `before=$(stty -g); handoff-tui attach visited; [ "$before" = "$(stty -g)" ]`)
+	term.Wait(attached)
+	term.Resize(150, 30)
+	term.Wait(strings.Repeat("─", 150))
+	pid, _ := strconv.Atoi(strings.TrimSpace(contents(u.mock("pid"))))
+	u.signal(pid, syscall.SIGKILL)
+	equal(u, "the comparison of the terminal's settings", term.Exit(), 0)
+	u.restored(term)
+}
+
+func crashIsShown(u user) {
+	u.busy("victim", "never")
+	u.says(0, "daemon", "health")
+	term := u.dashboard("--read-only")
+	showsRow(term, "working", "victim")
+	u.signal(u.DaemonPID(), syscall.SIGKILL)
+	showsRow(term, "orphaned", "victim")
+	term.Wait("crashed")
+	u.says(2, "crashed", "health")
+	u.says(2, `"daemon": "down"`, "status", "--json")
+	equal(u, "the daemon under --read-only", u.World.DaemonPID(), 0)
+}
+
+func handoffToLanded(u user) {
+	u.Commit(u.Repo, ".handoff-tui.toml", `gates = ["test -f limits.txt"]`+"\n")
+	u.Git(u.Repo, "push", "-q")
+	id := u.launch(u.Repo, "relay", u.handoff("limits", "commit:limits"))
+	r := u.becomes(id, "ready")
+	u.Commit(u.Repo, "other.txt", "the base moves on\n")
+	u.Git(u.Repo, "push", "-q")
+	u.says(0, "test -f limits.txt", "land", id, "--dry-run")
+	u.says(1, "--yes", "land", id)
+	u.says(1, "no good", "land", id, "--yes", "--gate", "echo no good; false")
+	equal(u, "the base after a red gate", u.Git(u.Remote, "log", "-1", "--format=%s", "main"), "Update other.txt")
+
+	term := u.dashboard()
+	showsRow(term, "ready", "limits")
+	term.Send("L")
+	term.Wait("enter land", "test -f limits.txt")
+	term.Send("\r")
+	term.Wait("landed in main")
+	equal(u, "the verdict", u.row(id).Verdict, "landed")
+	equal(u, "the remote's base", u.Git(u.Remote, "log", "-2", "--format=%s", "main"), "Add limits\nUpdate other.txt")
+	equal(u, "the landed file", contents(filepath.Join(u.Repo, "limits.txt")), "limits\n")
+	equal(u, "the worktree's presence", exists(r.Cwd), false)
+	equal(u, "the branches", u.Git(u.Repo, "branch", "--list", r.Branch)+u.Git(u.Remote, "branch", "--list", r.Branch), "")
+	u.does("cleanup", id, "--yes")
+	equal(u, "the rows", len(u.rows()), 0)
+}
+
+func readOnly(u user) {
+	id := u.launch(u.Repo, "relay", u.handoff("kept", "commit:kept"))
+	pid := u.becomes(id, "ready").PID
+	waiting, plan := u.handoff("waiting", "text"), u.plan("A1", agent("A1", 1, "none", "a.txt", "commit:a"))
+	before := u.traces(u.Repo)
+	for _, args := range [][]string{
+		{"relay", waiting}, {"plan", plan}, {"attach", id}, {"reply", id, "hello"}, {"stop", id}, {"continue", id}, {"continue", "--all"},
+		{"relaunch", id, "--note", "again"}, {"land", id, "--yes", "--no-gate"}, {"cleanup", id, "--yes"}, {"new"}, {"send", waiting, "--to", "file:copy.md"},
+	} {
+		u.says(1, "--read-only", append([]string{"--read-only"}, args...)...)
+	}
+	u.does("--read-only", "relay", waiting, "--dry-run")
+	term := u.dashboard("--read-only")
+	showsRow(term, "ready", "kept")
+	term.Send("s")
+	term.Wait("is read-only")
+	equal(u, "what is there", u.traces(u.Repo), before)
+	equal(u, "the session's pid", u.row(id).PID, pid)
+}
+
+func demo(u user) {
+	temp := u.Env.Get("TMPDIR")
+	for _, leave := range []func(*testbed.Terminal){
+		func(term *testbed.Terminal) { term.Send("q") },
+		func(term *testbed.Terminal) { u.signal(term.PID(), syscall.SIGTERM) },
+	} {
+		term := u.dashboard("demo")
+		term.Wait("simulation")
+		showsRow(term, "needs you", "auth-refresh")
+		showsRow(term, "ready", "rate-limits")
+		showsRow(term, "working", "docs-site")
+		leave(term)
+		equal(u, "the exit code", term.Exit(), 0)
+		u.restored(term)
+		left, _ := os.ReadDir(temp)
+		equal(u, "the number of files left", len(left), 0)
+		u.Until("the demo's processes are gone", func() bool { return !strings.Contains(u.Run("/", "ps", "-Aww", "-o", "args").Stdout, temp) })
+	}
+	equal(u, "the user's own rows", len(u.rows()), 0)
+}

@@ -1,0 +1,183 @@
+package acceptance
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// failsCleanly launches in a repository, and checks the error and that nothing is left.
+func (u user) failsCleanly(repo, cause string, flags ...string) {
+	u.t.Helper()
+	file := u.Write(filepath.Join(u.Home, "doomed.md"), document("doomed", "text"))
+	before := u.traces(repo)
+	r := u.in(repo, append([]string{"relay", file}, flags...)...)
+	equal(u, "the exit code", r.Code, 1)
+	equal(u, "stdout", r.Stdout, "")
+	u.holds(r.Stderr, cause)
+	equal(u, "what is there", u.traces(repo), before)
+}
+
+func untrustedFolder(u user) {
+	clone := filepath.Join(u.Home, "clone")
+	u.Git(u.Home, "clone", "-q", u.Remote, clone)
+	u.failsCleanly(clone, "not trusted")
+}
+
+func missingLogin(u user) {
+	u.Env = u.Env.Without("ANTHROPIC_API_KEY")
+	u.failsCleanly(u.Repo, "login required")
+}
+
+func badMode(u user) {
+	u.failsCleanly(u.Repo, "'reckless' is invalid", "--permission-mode", "reckless")
+	u.becomes(u.launch(u.Repo, "relay", filepath.Join(u.Home, "doomed.md")), "done")
+}
+
+func readsItsHandoff(u user) {
+	u.Allow()
+	id := u.launch(u.Repo, "relay", "--handoff", u.handoff("reader", "text"))
+	u.becomes(id, "done")
+	log := u.logs(id, "nothing to change")
+	u.holds(log, "Read: ", " lines", "hop: 1", "Branch: handoff/reader", "Next action: Finish reader", "Edit only: *.txt")
+}
+
+func newWorktree(u user) {
+	u.Commit(u.Repo, "old.txt", "old\n")
+	u.Write("main.go", "package main // half done\n")
+	u.Write("new dir/new.txt", "untracked\n")
+	u.Git(u.Repo, "rm", "-q", "old.txt")
+	status := u.Git(u.Repo, "status", "--porcelain")
+	r := u.becomes(u.launch(u.Repo, "relay", u.handoff("carry", "text")), "ready")
+	equal(u, "the branch", r.Branch, "handoff/carry")
+	equal(u, "the main checkout's status", u.Git(u.Repo, "status", "--porcelain"), status)
+	equal(u, "the worktree's status", u.Git(r.Cwd, "status", "--porcelain"), "M main.go\n D old.txt\n?? \"new dir/\"")
+	for _, file := range []string{"main.go", "new dir/new.txt", ".claude/settings.local.json"} {
+		equal(u, file, contents(filepath.Join(r.Cwd, file)), contents(filepath.Join(u.Repo, file)))
+	}
+
+	// A branch that only the remote has is taken up at its tip, without the uncommitted work.
+	tip := u.Git(u.Remote, "commit-tree", "-m", "Elsewhere", "-p", "main", "main^{tree}")
+	u.Git(u.Remote, "branch", "fix/far", tip)
+	r = u.row(u.launch(u.Repo, "relay", u.handoff("far", "text", "active_branch: fix/far")))
+	equal(u, "the branch", r.Branch, "fix/far")
+	equal(u, "its tip", u.Git(r.Cwd, "rev-parse", "HEAD"), tip)
+	equal(u, "its status", u.Git(r.Cwd, "status", "--porcelain"), "")
+}
+
+func givenPlaces(u user) {
+	linked := filepath.Join(u.Home, "linked")
+	u.Git(u.Repo, "worktree", "add", "-qb", "feature", linked)
+	r := u.becomes(u.launch(linked, "relay", u.handoff("from-linked", "commit:linked")), "ready")
+	equal(u, "the place", r.Cwd+" "+r.Branch, linked+" feature")
+
+	id := u.launch(u.Repo, "relay", u.handoff("in-place", "commit:here"), "--cwd", ".")
+	u.logs(id, "added here.txt")
+	equal(u, "the folder", u.row(id).Cwd, u.Repo)
+	equal(u, "the main checkout's last commit", u.Git(u.Repo, "log", "-1", "--format=%s"), "Add here")
+	equal(u, "the statuses", u.Git(u.Repo, "status", "--porcelain")+u.Git(linked, "status", "--porcelain"), "")
+
+	plain := filepath.Join(u.Home, "plain")
+	notes := u.Write(filepath.Join(plain, "HANDOFF.md"), "# Notes\n\nSCENARIO:text\n\n## Next steps\n\n1. Tidy up\n")
+	if err := u.Trust(plain); err != nil {
+		u.t.Fatal(err)
+	}
+	r = u.becomes(u.launch(plain, "relay", notes), "done")
+	equal(u, "the place outside a repository", r.Cwd+" "+r.Branch, plain+" ")
+}
+
+func refusals(u user) {
+	first := u.handoff("first", "gate:never", "active_branch: fix/taken")
+	live := u.row(u.launch(u.Repo, "relay", first))
+	good := document("next", "text")
+	changed := func(from, to string) string { return strings.Replace(good, from, to, 1) }
+	before := u.traces(u.Repo)
+	for _, c := range []struct {
+		text, refusal string
+		flags         []string
+	}{
+		{text: changed("mem_class: operational\n", ""), refusal: "lacks mem_class"},
+		{text: changed("project_id: proj", "project_id: null"), refusal: "project_id is empty"},
+		{text: changed("- `/review`", ""), refusal: "Suggested skills names none"},
+		{text: changed("## Suggested skills", "## Other"), refusal: "no Suggested skills"},
+		{text: changed("Half way.", "See RM-0034."), refusal: "RM-0034 lacks its roadmap"},
+		{text: document("next", "text", "hop: 1 # first"), refusal: "hop"},
+		{text: document("next", "text", "hop: 8"), refusal: "hop 8 has reached the ceiling"},
+		{text: document("next", "text", "worktree: "+u.Home), refusal: "--cwd " + u.Home},
+		{text: "\n", refusal: "empty"},
+		{text: "# Handoff\n\n## Goal\n\n## Next steps\n", refusal: "skeleton"},
+		{text: contents(first), refusal: "relaunch " + live.ID},
+		{text: good, refusal: "already works", flags: []string{"--cwd", live.Cwd}},
+		{text: document("next", "text", "active_branch: fix/taken"), refusal: "already works in fix/taken"},
+	} {
+		args := append([]string{"relay", u.Write(handoffDir+"next.md", c.text)}, c.flags...)
+		u.holds(u.says(1, c.refusal, args...), "refused: ")
+		u.says(1, c.refusal, append(args, "--dry-run")...)
+	}
+	u.says(0, "claude --bg", "relay", u.Write(handoffDir+"next.md", good), "--dry-run")
+	equal(u, "what is there", u.traces(u.Repo), before)
+}
+
+func simultaneousLaunches(u user) {
+	r := u.Run(u.Repo, "sh", "-c", `for i in 1 2 3; do (handoff-tui relay "$0"; echo "exit $?") & done; wait`, u.handoff("once", "gate:never"))
+	equal(u, "the launches", strings.Count(r.Stdout, "exit 0"), 1)
+	equal(u, "the refusals", strings.Count(r.Stderr, "already launched"), 2)
+	equal(u, "the rows", len(u.rows()), 1)
+	worktrees, _ := os.ReadDir(filepath.Join(u.Repo, ".claude/worktrees"))
+	equal(u, "the worktrees", len(worktrees), 1)
+}
+
+func chain(u user) {
+	// No document declares its hop.
+	handOver := func(name, scenario string) string {
+		u.Write(u.mock(name), document(name, scenario))
+		return "echo " + name + " >" + name + ".txt && git add . && git commit -qm 'Before " + name + "'\n" +
+			"mkdir -p " + handoffDir + ` && cp "$HOME/mock/` + name + `" ` + handoffDir + name + ".md\n"
+	}
+	u.Script("one", handOver("second", "run:two")+"handoff-tui relay "+handoffDir+`second.md && touch "$HOME/mock/relayed"`, "Handed over.\n\nresult: handed over")
+	u.Script("two", handOver("third", "fail"), "")
+	first := u.launch(u.Repo, "relay", u.handoff("first", "run:one"))
+
+	second := u.sees("second", "has finished", func(r row) bool { return r.Verdict == "ready" })
+	old := u.sees(first, "has been stopped", func(r row) bool { return r.PID == 0 && r.Verdict == "stopped" })
+	equal(u, "the first's heir", old.SupersededBy, second.ID)
+	u.logs(first, "Handed over.")
+	equal(u, "the success of its own relay", exists(u.mock("relayed")), true)
+	equal(u, "the second's hop", second.Hop, 2)
+	equal(u, "the second's folder", second.Cwd, old.Cwd)
+
+	file := filepath.Join(second.Cwd, handoffDir, "third.md")
+	capped := u.Run(second.Cwd, "env", "ODIN_RELAY_HOP_MAX=2", program, "relay", file)
+	u.holds(capped.Stderr, "hop 2 has reached the ceiling")
+	third := u.becomes(u.launch(second.Cwd, "relay", file), "failed")
+	equal(u, "the third's hop", third.Hop, 3)
+
+	u.says(1, "unchanged", "relaunch", third.ID)
+	again := u.becomes(u.launch(u.Repo, "relaunch", third.ID, "--note", "Write the schema first. SCENARIO:commit:schema"), "ready")
+	equal(u, "the relaunch", [...]string{again.Cwd, again.Branch}, [...]string{old.Cwd, "handoff/first"})
+	equal(u, "its hop and commits", [...]int{again.Hop, again.Ahead}, [...]int{3, 3})
+	copies, _ := filepath.Glob(filepath.Join(u.Home, ".local/state", program, "launches", "*.md"))
+	all := ""
+	for _, path := range copies {
+		all += contents(path)
+	}
+	u.holds(all, "the schema file does not exist", "Before third", "Write the schema first.")
+	for _, r := range u.rows() {
+		if r.ID != again.ID && (r.Verdict != "stopped" || r.PID != 0) {
+			u.t.Errorf("a predecessor is %+v, want it stopped", r)
+		}
+	}
+	u.says(1, "superseded", "continue", first)
+}
+
+func foreignSession(u user) {
+	file := u.handoff("theirs", "text", "hop: 2")
+	equal(u, "the state before", u.listed(file).State, "waiting")
+	id := u.Start(u.Repo, "by-script", "Read "+file+" and go on.")
+	r := u.becomes(id, "done")
+	equal(u, "its handoff", r.Handoff, file)
+	equal(u, "its hop", r.Hop, 3)
+	l := u.listed(file)
+	equal(u, "the state after", l.State+" "+l.Successor, "launched "+id)
+	u.says(1, "already launched", "relay", file)
+}

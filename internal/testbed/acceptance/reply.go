@@ -1,0 +1,107 @@
+package acceptance
+
+import (
+	"strings"
+)
+
+func (u user) asks(id, kind string) row {
+	u.t.Helper()
+	return u.sees(id, "asks for "+kind, func(r row) bool { return r.Request.Kind == kind })
+}
+
+func answerFromTable(u user) {
+	u.Allow()
+	term := u.dashboard()
+	answer := func(name, scenario, keys string, shows ...string) string {
+		id := u.Start(u.Repo, name, scenario)
+		showsRow(term, "needs you", name)
+		term.Send("g")
+		term.Wait(name+" · "+id, "r reply")
+		term.Send("r")
+		term.Wait(shows...)
+		term.Send(keys)
+		term.Wait("delivered to " + name)
+		return id
+	}
+	u.becomes(answer("approved", "permission:yes", "1", "mock/yes", "Approve"), "done")
+	u.logs(answer("asked", "question", "2", "Which database", "Lives in one file"), "Thanks.")
+	u.holds(u.logs("asked", "Thanks."), `"SQLite"`)
+	told := answer("told", "needs", "It is blue.\nNot green.\r", "staging cluster", "enter send")
+	u.holds(u.logs(told, "Noted."), "> It is blue.\n          Not green.")
+	u.becomes(told, "done")
+	u.logs(answer("denied", "permission:no", "2", "mock/no", "Deny"), "interrupted")
+	equal(u, "what ran", [...]bool{exists(u.mock("yes")), exists(u.mock("no"))}, [...]bool{true, false})
+}
+
+func answerByCommand(u user) {
+	u.Allow()
+	id := u.Start(u.Repo, "asker", "permission:first")
+	first := u.asks(id, "permission").Request
+	u.holds(first.Text, "touch "+u.mock("first"))
+	u.says(1, "--choose", "reply", id, "go ahead")
+	u.says(1, "1. approve", "reply", id, "--choose", "3")
+	u.says(64, "mock/first", "reply", id)
+	u.does("reply", id, "--choose", "2", "--request", first.Token)
+	u.logs(id, "interrupted")
+	u.says(1, "no prompt", "reply", id, "--choose", "1")
+
+	u.does("reply", id, "Try another way.\nSCENARIO:permission:second")
+	second := u.sees(id, "asks again", func(r row) bool { return strings.Contains(r.Request.Text, "second") }).Request
+	u.says(1, "no longer waits", "reply", id, "--choose", "1", "--request", first.Token)
+	equal(u, "the command's run on a stale approval", exists(u.mock("second")), false)
+	u.sees(id, "has logged its call", func(r row) bool { second = r.Request; return strings.Contains(second.Text, "command: ") })
+	u.does("reply", id, "--choose", "1", "--request", second.Token)
+	u.becomes(id, "done")
+	equal(u, "what ran", [...]bool{exists(u.mock("first")), exists(u.mock("second"))}, [...]bool{false, true})
+
+	u.does("reply", id, "SCENARIO:question")
+	u.asks(id, "question")
+	u.does("reply", id, "--choose", "1")
+	u.holds(u.logs(id, "Thanks."), `"Postgres"`)
+
+	u.does("stop", id)
+	u.does("reply", id, "Wake up.")
+	u.logs(id, "> Wake up.")
+	equal(u, "the rows", len(u.rows()), 1)
+}
+
+func awkwardReplies(u user) {
+	id := u.busy("listener", "go")
+	u.logs(id, " lines")
+	u.does("reply", id, "Queued first.")
+	u.does("reply", id, "Queued second.")
+	u.Open("go")
+	u.holds(u.logs(id, "Queued second."), "Queued first.")
+	for _, text := range []string{
+		"/exit", `!touch "$HOME/mock/ran"`, "exit", `the path ends in \`, "see @main", "thanks :smil", "1. Yes",
+		strings.Repeat("a long paste\n", 2000) + "its last line",
+	} {
+		u.becomes(id, "done")
+		u.does("reply", id, "--", text)
+		u.logs(id, text[strings.LastIndexByte(text, '\n')+1:]+"\n")
+	}
+	log := u.logs(id, "its last line")
+	equal(u, "a command of the CLI's in the log", strings.Contains(log, "<command-name>"), false)
+	equal(u, "the shell command's run", exists(u.mock("ran")), false)
+}
+
+func draftIsKept(u user) {
+	id := u.Start(u.Repo, "drafted", "text")
+	u.becomes(id, "done")
+	term := u.Terminal(u.Repo, 120, 40, program, "attach", id)
+	term.Wait(attached)
+	term.Send("half a thought")
+	term.Wait("half a thought")
+	const home = "\x1b[H" // where the cursor also stands on the hint of an empty box
+	term.Send(home)
+	u.says(1, "draft", "reply", id, "hello")
+	equal(u, "the draft in the log", strings.Contains(u.does("logs", id), "half a thought"), false)
+}
+
+func severalQuestions(u user) {
+	id := u.Start(u.Repo, "curious", "questions")
+	u.asks(id, "question")
+	u.says(1, "each question", "reply", id, "--choose", "1")
+	u.does("reply", id, "--choose", "2,1")
+	u.holds(u.logs(id, "Thanks."), `"SQLite"`, `"Redis"`)
+}
