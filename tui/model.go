@@ -75,7 +75,10 @@ func newModel(ctx context.Context, cfg config.Config, s *monitor.Snapshot, work 
 	return m
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.settle()) }
+func (m *model) Init() tea.Cmd {
+	m.settle()
+	return tea.RequestBackgroundColor
+}
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.now = m.time()
@@ -96,17 +99,18 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.notice = nil
 		cmd = m.key(msg)
 	case tea.PasteMsg:
-		cmd = m.paste(msg)
+		m.paste(msg)
 	case tea.MouseClickMsg:
 		m.click(msg.Mouse())
 	case tea.MouseWheelMsg:
 		m.wheel(msg.Mouse())
 	}
-	return m, tea.Batch(cmd, m.settle())
+	m.settle()
+	return m, cmd
 }
 
 // settle brings the selection, the pane and the clock in line with whatever has just changed.
-func (m *model) settle() tea.Cmd {
+func (m *model) settle() {
 	l := m.layout()
 	m.list().reveal(l.table.height - 1)
 	if id := m.successors.selected; id != m.focused {
@@ -121,7 +125,7 @@ func (m *model) settle() tea.Cmd {
 		next = time.Second + 50*time.Millisecond // just behind the monitor, whose snapshot redraws anyway
 	}
 	m.clock.Reset(next)
-	return m.syncPane(l)
+	m.syncPane(l)
 }
 
 // relist applies the snapshot and the filters to both tables.
@@ -149,7 +153,7 @@ func (m *model) key(msg tea.KeyPressMsg) tea.Cmd {
 	return m.dispatch(msg.String())
 }
 
-func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
+func (m *model) paste(msg tea.PasteMsg) {
 	if len(m.dialogs) > 0 {
 		if typist, ok := m.top().dialog.(interface{ paste(tea.PasteMsg) }); ok {
 			typist.paste(msg)
@@ -158,7 +162,6 @@ func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
 		m.prompt.update(msg)
 		m.applyPrompt()
 	}
-	return nil
 }
 
 func (m *model) promptKey(msg tea.KeyPressMsg) tea.Cmd {

@@ -120,7 +120,7 @@ func (p *pane) show(c content) {
 }
 
 // syncPane starts the load that the pane lacks, if none is in flight.
-func (m *model) syncPane(l layout) tea.Cmd {
+func (m *model) syncPane(l layout) {
 	p, now := &m.pane, subject{m.list().selected, m.pane.tab}
 	if m.view == handoffsView {
 		now.tab = previewTab
@@ -138,7 +138,6 @@ func (m *model) syncPane(l layout) tea.Cmd {
 	if p.top = max(min(p.top, p.bottom()), 0); p.tail && !p.scrolled {
 		p.top = p.bottom()
 	}
-	return nil
 }
 
 func (m *model) load(width int) {

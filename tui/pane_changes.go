@@ -20,11 +20,12 @@ func loadChanges(s *monitor.Snapshot, r *monitor.Row, width int) loader {
 		}
 		commits, err := monitor.Commits(ctx, r)
 		summary, st := b.Summary(), plain
-		if r.Verdict == monitor.Landed {
+		switch {
+		case r.Verdict == monitor.Landed:
 			summary = "landed " + r.Reason
-		} else if !b.Unlanded() {
+		case !b.Unlanded():
 			return note("No commit and no uncommitted file so far, on "+b.Name+".", width)
-		} else if len(b.Strays)+len(b.Conflicts) > 0 {
+		case len(b.Strays)+len(b.Conflicts) > 0:
 			st = warning
 		}
 		lines := line{{b.Name, strong}, {" → " + b.Base + "  ", muted}, {summary, st}}.wrap(width, 2)

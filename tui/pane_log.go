@@ -100,7 +100,7 @@ func entryLines(e claude.Entry, busy bool, width int) []line {
 	if e.Tool == "AskUserQuestion" {
 		e.Tool = "Ask"
 	}
-	call := append(stamp, span{e.Tool, info}, spaces(max(toolWidth-len(e.Tool), 0)+1), span{e.Text, plain})
+	call := line{stamp[0], {e.Tool, info}, spaces(max(toolWidth-len(e.Tool), 0) + 1), {e.Text, plain}}
 	return []line{between(call, result.clip(max(width-call.width()-2, width/3)), width)}
 }
 
@@ -116,16 +116,15 @@ func loadScreen(cfg config.Config, r *monitor.Row, forLog bool, width int) loade
 			return note("Its screen cannot be read: "+err.Error(), width)
 		}
 		c := content{tail: true}
+		blank := func(row string) bool { return strings.Trim(row, " │") == "" }
 		for i, row := range screen.Lines {
-			switch {
-			case row == "" && (i == 0 || screen.Lines[i-1] == ""): // the CLI's terminal is taller than the pane
-			case row != "" && strings.Trim(row, "─╌") == "":
-				rule, _ := text(row, faint).split(width)
-				c.lines = append(c.lines, rule)
-			case cells(row) > width && strings.Contains(row, "      "):
-				c.lines = append(c.lines, text(ansi.Line(row), plain).wrap(width, 2)...)
-			default:
-				c.lines = append(c.lines, text(row, plain).wrap(width, 2)...)
+			// The CLI's terminal is taller and wider than the pane, so its empty stretches give way.
+			if !blank(row) || i > 0 && !blank(screen.Lines[i-1]) {
+				st := plain
+				if strings.HasPrefix(row, "──") || strings.HasPrefix(row, "╌╌") {
+					st = muted
+				}
+				c.lines = append(c.lines, text(shrink(row, width), st).wrap(width, 2)...)
 			}
 		}
 		if screen.Cut {
@@ -133,4 +132,16 @@ func loadScreen(cfg config.Config, r *monitor.Row, forLog bool, width int) loade
 		}
 		return c
 	}
+}
+
+// shrink shortens the rules and gaps in a row, the last first, until it fits or none is left.
+func shrink(row string, width int) string {
+	const keep = 2
+	runes, over := []rune(row), cells(row)-width
+	for i := len(runes) - 1; i >= keep && over > 0; i-- {
+		if r := runes[i]; strings.ContainsRune(" ─╌", r) && runes[i-1] == r && runes[i-keep] == r {
+			runes, over = slices.Delete(runes, i, i+1), over-1
+		}
+	}
+	return string(runes)
 }
