@@ -15,6 +15,7 @@ import (
 const (
 	minColumns, minRows = 300, 100
 	maxColumns, maxRows = 1000, 300
+	overrun             = 100 // columns for the text that follows the furthest move
 	scrollback          = 2000
 )
 
@@ -142,9 +143,9 @@ func (g *guarded) control(parameters string, final byte) {
 	a, b = min(max(a, 0), maxColumns), min(max(b, 0), maxColumns)
 	switch final {
 	case 'H', 'f':
-		g.positioned, g.rows, g.columns = true, max(g.rows, min(a, maxRows)), max(g.columns, b)
+		g.positioned, g.rows, g.columns = true, max(g.rows, min(a, maxRows)), max(g.columns, b+overrun)
 	case 'G':
-		g.columns = max(g.columns, a)
+		g.columns = max(g.columns, a+overrun)
 	case 'J':
 		g.cleared = g.cleared || a == 2
 	case 'r':

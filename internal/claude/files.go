@@ -49,21 +49,30 @@ type cached[T any] struct {
 	value T
 	err   error
 	read  bool
+	racy  bool // it was read so soon after a write that a second write could leave the same stamp
 }
 
-const tornGrace = time.Second
+const (
+	tornGrace = time.Second
+	clockTick = 20 * time.Millisecond // files are dated by a coarse clock
+)
 
-// refresh reports whether the value or the error is new.
+// refresh reports whether the value or the error may be new.
 func (c *cached[T]) refresh(path string) bool {
 	stamp := filestamp.Of(path)
-	if c.read && stamp == c.stamp {
+	// A file that could not be opened may be readable again under the same stamp.
+	_, unopened := errors.AsType[*fs.PathError](c.err)
+	unchanged := c.read && stamp == c.stamp
+	if unchanged && !c.racy && !unopened {
 		return false
 	}
+	age := time.Since(stamp.Time()).Abs()
 	value, err := decodeFile[T](path, stamp)
-	if err != nil && stamp.Exists() && c.read && c.err == nil && time.Since(stamp.Time()).Abs() < tornGrace {
+	torn := stamp.Exists() && c.read && c.err == nil && age < tornGrace
+	if err != nil && (torn || unchanged && unopened && err.Error() == c.err.Error()) {
 		return false
 	}
-	*c = cached[T]{stamp, value, err, true}
+	*c = cached[T]{stamp, value, err, true, age < clockTick}
 	return true
 }
 

@@ -110,7 +110,7 @@ func (s *slot) refresh() {
 func (r *Registry) list(always bool) {
 	dir := r.Home.Path("jobs")
 	stamp := filestamp.Of(dir)
-	if !always && r.jobs != nil && stamp == r.jobsStamp {
+	if !always && r.jobs != nil && r.listErr == nil && stamp == r.jobsStamp {
 		return
 	}
 	entries, err := os.ReadDir(dir)

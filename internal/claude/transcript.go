@@ -43,6 +43,8 @@ type Transcript struct {
 
 	offset   int64
 	skipping bool // the offset is inside a line that is not wanted
+	behind   bool
+	message  string // the id of the model's latest reply
 }
 
 // FindTranscript returns a session's transcript, or "". The file moves when the session enters a worktree.
@@ -109,6 +111,9 @@ func (t *Transcript) Advance(limit int64) (bool, error) {
 		return false, err
 	}
 	defer file.Close()
+	if !t.skipping && !atLineStart(file, t.offset) { // it was truncated, and has since grown past the old end
+		return false, ErrReplaced
+	}
 	t.Stamp = stamp
 	in, _ := readers.Get().(*bufio.Reader)
 	defer readers.Put(in)
@@ -139,7 +144,14 @@ func (t *Transcript) Advance(limit int64) (bool, error) {
 			return false, err
 		}
 	}
+	t.behind = t.offset-start >= limit && t.offset < stamp.Size
 	return t.offset > start, nil
+}
+
+func atLineStart(file *os.File, offset int64) bool {
+	var before [1]byte
+	_, err := file.ReadAt(before[:], offset-1)
+	return offset == 0 || err == nil && before[0] == '\n'
 }
 
 // take decodes one record.
@@ -173,6 +185,10 @@ func (t *Transcript) takeAssistant(record gjson.Result) {
 	at, message := record.Get("timestamp").Time(), record.Get("message")
 	stop := message.Get("stop_reason").Str
 	t.Attempts, t.TurnOver = 0, stop != "" && stop != "tool_use"
+	if id := message.Get("id").Str; id != t.message { // the model replies only once every earlier call is answered
+		t.message = strings.Clone(id)
+		t.abandonCalls()
+	}
 	kind := Answer
 	if model := message.Get("model").Str; model != "<synthetic>" {
 		usage := message.Get("usage")
@@ -208,15 +224,20 @@ func (t *Transcript) takeUser(record gjson.Result) {
 		return
 	}
 	if text := blockText(content); text != "" {
-		recent := t.recent()
-		for i := range recent { // a new turn: no result will come for what the last one left open
-			if e := &recent[i]; e.Open {
-				e.Open, e.Failed, e.ID, e.Input, e.Result = false, true, "", "", "no result"
-			}
-		}
+		t.abandonCalls()
 		t.Inputs++
 		t.Attempts, t.TurnOver = 0, strings.HasPrefix(text, interrupted)
 		t.Entries = append(t.Entries, userEntry(record.Get("timestamp").Time(), text))
+	}
+}
+
+// abandonCalls closes the calls for which no result will come.
+func (t *Transcript) abandonCalls() {
+	recent := t.recent()
+	for i := range recent {
+		if e := &recent[i]; e.Open {
+			e.Open, e.Failed, e.ID, e.Input, e.Result = false, true, "", "", "no result"
+		}
 	}
 }
 
@@ -248,18 +269,24 @@ func (t *Transcript) Keep(n int) {
 	}
 }
 
-// Repeats counts how often the latest finished call has been made in a row, with the same result, in this turn.
+// Repeats counts how often the latest call has been made in a row, with the same result, in this turn.
 func (t *Transcript) Repeats() (last Entry, times int) {
+	var open Entry
 	for _, e := range slices.Backward(t.Entries) {
 		switch {
-		case e.Kind == Prompt, e.Kind == Call && !e.Open && times > 0 && e.sum != last.sum:
+		case e.Kind == Prompt || e.Kind == Notice:
 			return last, times
-		case e.Kind == Call && !e.Open:
+		case e.Kind != Call:
+		case e.Open:
+			open = e
+		case times > 0 && e.sum != last.sum, open.Open && (e.Tool != open.Tool || e.Text != open.Text):
+			return last, times
+		default:
 			last, times = e, times+1
 		}
 	}
 	return last, times
 }
 
-// Behind reports whether Advance stopped at its limit with more than one record still to read.
-func (t *Transcript) Behind() bool { return t.Stamp.Size-t.offset > MaxRecord }
+// Behind reports whether Advance stopped at its limit with more still to read.
+func (t *Transcript) Behind() bool { return t.behind }

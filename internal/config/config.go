@@ -73,6 +73,12 @@ func Load(env proc.Env, dir string) (Config, error) {
 	if c.StallAfter < time.Second || c.ToolStallAfter < time.Second || (c.RemoteEvery != 0 && c.RemoteEvery < time.Second) {
 		return Config{}, fmt.Errorf(`%s: a duration is under one second: write it with its unit, such as "5m"`, path)
 	}
+	if c.HopMax < 0 {
+		return Config{}, fmt.Errorf("%s: hop_max is negative: set it to a whole number", path)
+	}
+	if strings.HasPrefix(c.Claude, "~/") {
+		c.Claude = c.Absolute(c.Claude)
+	}
 	if value := env.Get("ODIN_RELAY_HOP_MAX"); value != "" {
 		var err error
 		if c.HopMax, err = strconv.Atoi(value); err != nil || c.HopMax < 0 {

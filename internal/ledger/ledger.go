@@ -18,6 +18,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
+
+	"handoff-tui/internal/proc"
 )
 
 // Ledger is the path of the state folder.
@@ -138,10 +140,8 @@ func (l Ledger) Lock(ctx context.Context, name string) (unlock func(), err error
 		if unlock, err = l.TryLock(name); !errors.Is(err, ErrLocked) {
 			return unlock, err
 		}
-		select {
-		case <-ctx.Done():
+		if !proc.Sleep(ctx, retry) {
 			return nil, ctx.Err()
-		case <-time.After(retry):
 		}
 	}
 }

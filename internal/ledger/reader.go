@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -36,8 +37,8 @@ type entry struct {
 func (r *Reader) Read() *Contents {
 	now := &Contents{Dismissed: map[string]bool{}}
 	files, err := os.ReadDir(r.Ledger.Launches())
-	if !errors.Is(err, fs.ErrNotExist) {
-		now.Err = err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		now.Err = fmt.Errorf("the ledger cannot be read (%w): make %s a readable folder, or set XDG_STATE_HOME", err, r.Ledger)
 	}
 	known := make(map[string]entry, len(files))
 	for _, file := range files {
@@ -46,7 +47,7 @@ func (r *Reader) Read() *Contents {
 			continue
 		}
 		e, seen := r.known[key]
-		if stamp := filestamp.Of(r.Ledger.path(key, ".json")); !seen || stamp != e.stamp {
+		if stamp := filestamp.Of(r.Ledger.path(key, ".json")); !seen || stamp != e.stamp || e.err != nil {
 			record, err := r.Ledger.Get(key)
 			e = entry{stamp, &record, err}
 		}
@@ -62,8 +63,12 @@ func (r *Reader) Read() *Contents {
 	for _, file := range dismissals {
 		now.Dismissed[file.Name()] = true
 	}
-	if r.last == nil || !maps.Equal(known, r.known) || !maps.Equal(now.Dismissed, r.last.Dismissed) {
-		r.known, r.last = known, now
+	if r.known = known; r.last == nil || !now.equal(r.last) {
+		r.last = now
 	}
 	return r.last
+}
+
+func (c *Contents) equal(other *Contents) bool {
+	return slices.Equal(c.Records, other.Records) && maps.Equal(c.Dismissed, other.Dismissed) && fmt.Sprint(c.Err) == fmt.Sprint(other.Err)
 }

@@ -104,18 +104,3 @@ func Detach(c Command) error {
 	go func() { _ = cmd.Wait() }()
 	return nil
 }
-
-// Until polls a condition, and reports whether it held before the timeout or the end of the context.
-func Until(ctx context.Context, timeout time.Duration, holds func() bool) bool {
-	const every = 20 * time.Millisecond
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	for !holds() {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(every):
-		}
-	}
-	return true
-}
