@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/filestamp"
 )
 
 // cacheFile is a value shared with our other processes. Losing it costs time and nothing else, so its errors are
@@ -18,6 +21,16 @@ type cacheFile[T any] string
 func cachePath(cfg config.Config, kind, subject string) string {
 	sum := sha256.Sum256([]byte(subject))
 	return filepath.Join(cfg.CacheDir, fmt.Sprintf("%s-1-%x.json", kind, sum[:8]))
+}
+
+// expire removes the files of one kind that have not been written for a while.
+func expire(cfg config.Config, kind string, age time.Duration) {
+	entries, _ := os.ReadDir(cfg.CacheDir)
+	for _, entry := range entries {
+		if path := filepath.Join(cfg.CacheDir, entry.Name()); strings.HasPrefix(entry.Name(), kind+"-") && time.Since(filestamp.Of(path).Time()) > age {
+			_ = os.Remove(path)
+		}
+	}
 }
 
 func (f cacheFile[T]) load() T {

@@ -96,5 +96,7 @@ func (c *daemonChannel) read(lock claude.Lock, sessions []*claude.Session, now t
 
 // abandoned reports whether a job was cut off in mid-turn, and no daemon has been there since to say so.
 func abandoned(s *claude.Session) bool {
-	return s.Err == nil && !s.Reported.Final() && s.Reported != claude.Blocked && s.State == claude.Failed && died(s, nil)
+	cutOff := s.Err == nil && !s.Live() && !s.Reported.Final() && s.Reported != claude.Blocked && died(s, nil)
+	// Its pty host outlives it by some seconds, in which the CLI does not yet call it failed.
+	return cutOff && (s.State == claude.Failed || s.Hosted)
 }

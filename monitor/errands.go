@@ -95,10 +95,10 @@ func (o *observer) dispatch(run *runner, s *Snapshot) {
 	offer := func(t *tracked) {
 		r := t.row
 		if t.branch != nil {
-			run.offer(errandBranch, r.ID, func() errand { return t.branch.errand(r, o.repo(r), o.planBranch(r)) })
+			run.offer(errandBranch, r.ID, func() errand { return t.branch.errand(r, o.repo(r), o.planBranch(r), o.oneShot) })
 		}
 		if t.log != nil && r.Log != nil && o.want.Screens {
-			run.offer(errandScreen, r.ID, func() errand { return t.log.screenErrand(o.cfg, r, o.now) })
+			run.offer(errandScreen, r.ID, func() errand { return t.log.screenErrand(o.cfg, r, o.now, o.oneShot) })
 		}
 	}
 	for _, live := range []bool{true, false} {

@@ -35,7 +35,7 @@ type Event struct {
 // Since lists the events after the one with this sequence number, and gives the number to ask with next.
 func (s *Snapshot) Since(seq int) ([]Event, int) {
 	last := lastSeq(s.Events)
-	return s.Events[max(len(s.Events)-(last-seq), 0):], last
+	return s.Events[max(len(s.Events)-max(last-seq, 0), 0):], last
 }
 
 func lastSeq(events []Event) int {
@@ -74,7 +74,10 @@ func (l *eventLog) note(old, s *Snapshot) []Event {
 	}
 	if from, to := old.Daemon, s.Daemon; from.State != to.State && (from.State != "" || !to.Healthy()) {
 		l.add(Event{At: s.At, Kind: EventDaemon, From: string(from.State), To: string(to.State), Reason: s.DaemonHealth().Reading, Alert: !to.Healthy()})
-		delete(l.shared, Judgement{Verdict: Dead, Cause: CauseDaemon})
+		deaths := Judgement{Verdict: Dead, Cause: CauseDaemon}
+		if delete(l.shared, deaths); to.State == DaemonDown && to.Orphans == 0 { // this alert has told of them
+			l.shared[deaths] = s.At
+		}
 	}
 	for _, rescue := range s.Rescues {
 		if rescue.At.After(l.began) && !slices.Contains(old.Rescues, rescue) {

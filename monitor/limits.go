@@ -26,6 +26,7 @@ const (
 	secondLook    = time.Second
 	distrustEvery = 2 * time.Second  // polling the CLI, once the files have proved wrong
 	dirtyEvery    = 15 * time.Second // `git status` in the worktree of a busy session
+	retryEvery    = 5 * time.Second  // refs that could not be read, and have not changed
 	maxBackoff    = 10 * time.Minute
 	quickRemote   = 50 * time.Millisecond // a remote this quick is asked afresh by every one-shot command
 	oneShotRemote = 3 * time.Second

@@ -22,7 +22,6 @@ type Activity struct {
 	TurnOver  bool
 	Attempts  int
 	Asked     time.Time
-	Prompted  time.Time // the user's last message
 	Last      claude.Entry
 	Calls     []claude.Entry // those without a result
 	Repeated  claude.Entry
@@ -120,10 +119,8 @@ func summarise(t *claude.Transcript, agents []claude.Subagent, screenMoved time.
 		TurnOver: t.TurnOver, Attempts: t.Attempts, Asked: t.Asked, Calls: t.OpenCalls(), Subagents: agents,
 	}
 	a.Repeated, a.Repeats = t.Repeats()
-	for _, e := range t.Entries {
-		if a.Last = e; e.Kind == claude.Prompt {
-			a.Prompted = e.At
-		}
+	if n := len(t.Entries); n > 0 {
+		a.Last = t.Entries[n-1]
 	}
 	for _, agent := range agents {
 		a.Moved = latest(a.Moved, agent.Written)

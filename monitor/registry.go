@@ -1,7 +1,6 @@
 package monitor
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"time"
@@ -21,6 +20,11 @@ type Registry struct {
 	Distrusted bool      // the files disagreed with the CLI, which is polled instead
 	Dialogs    []int     // the pids of workers that show a dialog
 	Workers    []claude.Worker
+}
+
+func (r Registry) equal(other Registry) bool {
+	return text(r.Err) == text(other.Err) && r.Trouble == other.Trouble && r.Referee == other.Referee && r.Distrusted == other.Distrusted &&
+		r.Checked.Equal(other.Checked) && slices.Equal(r.Dialogs, other.Dialogs) && slices.Equal(r.Workers, other.Workers)
 }
 
 // ruling is the referee's last word, shared through the cache.
@@ -43,6 +47,12 @@ type registryChannel struct {
 	trouble  string
 	listed   []claude.Listed // the CLI's answer, while it is the one that counts
 	listedAt time.Time
+	finished map[overruled]*claude.Session // so that those rows keep their pointers, and their logs are not read again
+}
+
+type overruled struct {
+	listed claude.Listed
+	files  *claude.Session
 }
 
 func newRegistryChannel(cfg config.Config) *registryChannel {
@@ -70,12 +80,12 @@ func (c *registryChannel) read(all, daemonAlive bool) ([]*claude.Session, Regist
 	}
 	c.trouble = text(errors.Join(listing.Err, trouble))
 	sessions := listing.Sessions
-	if c.ruling.Distrusted && !c.listedAt.IsZero() {
+	if c.ruling.Distrusted && !c.listedAt.IsZero() && c.missing == nil {
 		r.Distrusted, r.Err = true, nil
 		if c.ruling.Err != "" {
 			r.Err = errors.New(c.ruling.Err)
 		}
-		sessions = overrule(sessions, c.listed)
+		sessions = c.overrule(sessions)
 	}
 	return oncePerConversation(sessions), r
 }
@@ -88,11 +98,19 @@ func text(err error) string {
 }
 
 // overrule takes the CLI's rows, and keeps the corrupt jobs that it leaves out.
-func overrule(files []*claude.Session, listed []claude.Listed) []*claude.Session {
-	rest := byID(files)
-	sessions := make([]*claude.Session, 0, len(listed))
-	for _, l := range listed {
-		sessions = append(sessions, l.Over(rest[l.ID]))
+func (c *registryChannel) overrule(files []*claude.Session) []*claude.Session {
+	rest, known := byID(files), c.finished
+	sessions := make([]*claude.Session, 0, len(c.listed))
+	c.finished = map[overruled]*claude.Session{}
+	for _, l := range c.listed {
+		key := overruled{l, rest[l.ID]}
+		s := known[key]
+		if s == nil {
+			s = l.Over(key.files)
+		}
+		if sessions = append(sessions, s); !s.Live() {
+			c.finished[key] = s
+		}
 		delete(rest, l.ID)
 	}
 	for _, s := range files {
@@ -123,91 +141,4 @@ func oncePerConversation(sessions []*claude.Session) []*claude.Session {
 		}
 	}
 	return kept
-}
-
-func (c *registryChannel) errand(d Daemon, now time.Time, oneShot bool) errand {
-	last := c.ruling
-	// The CLI would wait 5 s for a frozen daemon, and would create a config folder that is missing.
-	if c.missing != nil || d.State == DaemonFrozen {
-		return nil
-	}
-	due := last.Binary != c.binary || now.Sub(last.At).Abs() >= refereeEvery || (c.trouble != "" && c.trouble != last.Trouble)
-	poll := last.Distrusted && (c.listedAt.IsZero() || !oneShot && now.Sub(c.listedAt) >= distrustEvery)
-	if !due && !poll || !filestamp.Of(c.cfg.CLI.Home.Path()).Exists() {
-		return nil
-	}
-	next := ruling{Binary: c.binary, At: now, Trouble: c.trouble}
-	// Distrust lasts as long as the dashboard does. A one-shot command has only the stamp, and gives the files a new trial.
-	trial := due && (!last.Distrusted || c.listedAt.IsZero() || last.Binary != c.binary)
-	return func(ctx context.Context) func() {
-		var listed []claude.Listed
-		var err error
-		if next.Distrusted = true; trial {
-			listed, next.Distrusted, err = referee(ctx, c.cfg.CLI)
-		} else {
-			listed, err = c.cfg.CLI.Agents(ctx)
-		}
-		if next.Err = text(err); !due {
-			next.At = last.At
-		} else if ctx.Err() == nil {
-			c.cache.store(next)
-		}
-		return func() {
-			c.ruling, c.listedAt = next, time.Now()
-			if !next.Distrusted {
-				c.listed = nil
-			} else if err == nil {
-				c.listed = listed
-			}
-		}
-	}
-}
-
-// referee reports whether the files and the CLI disagree about one session twice running.
-func referee(ctx context.Context, cli claude.CLI) ([]claude.Listed, bool, error) {
-	files, prober := claude.Registry{Home: cli.Home}, claude.Prober{Home: cli.Home}
-	look := func() ([]claude.Listed, []string, error) {
-		before := files.Read(true, prober.Lock().Alive).Sessions
-		listed, err := cli.Agents(ctx)
-		after := disputed(files.Read(true, prober.Lock().Alive).Sessions, listed)
-		// A session that changed during the call agrees with one of the two readings.
-		return listed, common(disputed(before, listed), after), err
-	}
-	listed, first, err := look()
-	if err != nil || len(first) == 0 || !pause(ctx, secondLook) {
-		return listed, false, err
-	}
-	listed, second, err := look()
-	return listed, err == nil && len(common(first, second)) > 0, err
-}
-
-func disputed(files []*claude.Session, listed []claude.Listed) []string {
-	rest := byID(files)
-	var ids []string
-	for _, l := range listed {
-		if s := rest[l.ID]; s == nil || !l.Agrees(s) {
-			ids = append(ids, l.ID)
-		}
-		delete(rest, l.ID)
-	}
-	for id, s := range rest {
-		twin := slices.ContainsFunc(listed, func(l claude.Listed) bool { return l.SessionID == s.SessionID })
-		if s.Err == nil && !twin {
-			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-func common(a, b []string) []string {
-	return slices.DeleteFunc(a, func(id string) bool { return !slices.Contains(b, id) })
-}
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

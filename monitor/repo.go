@@ -30,25 +30,18 @@ type repoMemory struct {
 	Works  map[string]knownWork // by row
 }
 
-type remoteReading struct {
-	git.Advertised
-	At       time.Time // the last answer
-	Tried    time.Time
-	Took     time.Duration
-	Failures int
-	Err      string
-}
-
 type knownWork struct {
-	Span git.Span
-	Work git.Work
+	Span      git.Span
+	WholeBase bool // it is measured against all the tips of the base, whose rewinding is noticed
+	Work      git.Work
 }
 
 // answers reports whether the comparison still holds. What the base has absorbed stays so while the base only
 // advances; when it is rewound, all comparisons are dropped.
-func (k knownWork) answers(s git.Span) bool {
-	same := k.Span.Branch == s.Branch && k.Span.Tip == s.Tip && k.Span.Start == s.Start && k.Span.Since.Equal(s.Since)
-	return same && (k.Work.InBase != "" || slices.Equal(k.Span.Bases, s.Bases))
+func (k knownWork) answers(question knownWork) bool {
+	a, b := k.Span, question.Span
+	same := a.Branch == b.Branch && a.Tip == b.Tip && a.Start == b.Start && a.Since.Equal(b.Since)
+	return same && (slices.Equal(a.Bases, b.Bases) || k.Work.InBase != "" && k.WholeBase && question.WholeBase)
 }
 
 type repoChannel struct {
@@ -56,23 +49,28 @@ type repoChannel struct {
 	checkout git.Checkout
 	cache    cacheFile[repoMemory]
 	repoMemory
-	unsaved  bool
-	check    bool // the stamp must be taken again before the refs are believed
-	reading  bool
-	err      error
-	settings error
-	watched  bool
-	asked    bool // by this process
+	unsaved bool
+
+	// Checks of the refs are numbered, so that a branch waits for the one that it asked for and for no later one.
+	wanted, checked int
+	seen            uint64 // the stamp at the last reading by this process, good or bad
+	failedAt        time.Time
+	rewinds         int
+	err, settings   error
+
+	used, watched bool // by the rows of the last pass
+	asked         bool // the remote, by this process
 }
 
 func newRepoChannel(cfg config.Config, checkout git.Checkout) *repoChannel {
 	if main, ok := git.Locate(checkout.Main()); ok && main.Common == checkout.Common {
 		checkout = main
 	}
-	c := &repoChannel{cfg: cfg, checkout: checkout, cache: cacheFile[repoMemory](cachePath(cfg, "repo", checkout.Common)), check: true}
+	c := &repoChannel{cfg: cfg, checkout: checkout, cache: cacheFile[repoMemory](cachePath(cfg, "repo", checkout.Common))}
 	if c.repoMemory = c.cache.load(); c.Works == nil {
 		c.Works = map[string]knownWork{}
 	}
+	c.seen = c.Stamp
 	return c
 }
 
@@ -101,39 +99,52 @@ func ReadRefs(ctx context.Context, checkout git.Checkout, remoteHead string) (gi
 	return git.ReadRefs(ctx, checkout, git.Target{Base: settings.Base, Remote: settings.Remote, RemoteHead: remoteHead})
 }
 
+// recheck has the stamp taken again, and gives the number of that check.
+func (c *repoChannel) recheck() int {
+	c.wanted++
+	return c.wanted
+}
+
 // refsErrand reads the refs if they may have changed, and then calls moved.
 func (c *repoChannel) refsErrand(moved func()) errand {
-	if !c.check {
+	if c.checked == c.wanted {
 		return nil
 	}
-	c.check = false
-	stamp := c.checkout.RefStamp(filepath.Join(c.checkout.Main(), config.RepoFile))
-	if stamp == c.Stamp && c.Refs != nil {
+	check, stamp := c.wanted, c.checkout.RefStamp(filepath.Join(c.checkout.Main(), config.RepoFile))
+	believed := c.err == nil && c.Refs != nil || c.err != nil && time.Since(c.failedAt) < retryEvery
+	if stamp == c.seen && believed {
+		c.checked = check
 		return nil
 	}
-	c.reading = true
+	c.seen = stamp
 	old, head, at := c.Refs, c.Remote.Head, time.Now()
 	return func(ctx context.Context) func() {
 		_, settings := config.LoadRepo(c.checkout.Main())
 		refs, err := ReadRefs(ctx, c.checkout, head)
 		rewound := err == nil && old != nil && !c.advanced(ctx, old.BaseTips(""), refs.BaseTips(""))
 		return func() {
-			c.reading, c.err, c.settings = false, err, settings
-			if err != nil {
+			if c.checked, c.err, c.settings = check, err, settings; err != nil {
+				c.failedAt = time.Now()
 				return
 			}
 			if rewound {
 				clear(c.Works)
+				c.rewinds++
 			}
-			if c.Stamp, c.unsaved = stamp, true; settings != nil {
-				c.Stamp = 0 // the next process has to see the fault too
+			if c.Stamp, c.unsaved = stamp, true; settings != nil || head != c.Remote.Head {
+				c.Stamp = 0 // the next process has to see the fault too, or the remote's new default branch
 			}
-			if old == nil || old.Base != refs.Base || old.Remote != refs.Remote || !maps.Equal(old.Tips, refs.Tips) || !maps.Equal(old.Worktrees, refs.Worktrees) {
+			if old == nil || !sameRefs(old, &refs) {
+				c.Remote.Doubted = c.Remote.Doubted || old != nil && overtaken(old, &refs)
 				c.Refs, c.RefsAt = &refs, at
 				moved()
 			}
 		}
 	}
+}
+
+func sameRefs(a, b *git.Refs) bool {
+	return a.Base == b.Base && a.Remote == b.Remote && maps.Equal(a.Tips, b.Tips) && maps.Equal(a.Worktrees, b.Worktrees)
 }
 
 // advanced reports whether the base has only gained commits, so that what had landed still has.
@@ -143,55 +154,4 @@ func (c *repoChannel) advanced(ctx context.Context, old, now []string) bool {
 	}
 	lost, err := git.Dir(c.checkout.Main()).Read(ctx, slices.Concat([]string{"rev-list", "-1"}, old, []string{"--not"}, now, []string{"--"})...)
 	return err == nil && lost == ""
-}
-
-// remoteErrand asks the remote for its branches, and fetches the base if it has commits that we lack.
-func (c *repoChannel) remoteErrand(now time.Time, oneShot bool) errand {
-	last, every := c.Remote, c.cfg.RemoteEvery
-	if !c.watched || c.Refs == nil || c.reading || c.Refs.Remote == "" || every == 0 {
-		return nil
-	}
-	wait := min(every<<min(last.Failures, 16), max(maxBackoff, every))
-	if fresh := !c.asked && last.Took < quickRemote; !fresh && now.Sub(last.Tried).Abs() < wait || oneShot && c.asked {
-		return nil
-	}
-	c.asked = true
-	refs, dir := *c.Refs, git.Dir(c.checkout.Main())
-	return func(ctx context.Context) func() {
-		askCtx := ctx
-		if oneShot {
-			var cancel context.CancelFunc
-			askCtx, cancel = context.WithTimeoutCause(ctx, oneShotRemote, errors.New("no answer within "+oneShotRemote.String()))
-			defer cancel()
-		}
-		next := last
-		next.Tried = time.Now()
-		said, err := dir.AskRemote(askCtx, refs.Remote)
-		next.Took = time.Since(next.Tried)
-		fetched := false
-		if err == nil {
-			maps.DeleteFunc(said.Tips, func(branch, _ string) bool { return refs.Tip(branch) == "" })
-			next.Advertised, next.At = said, next.Tried
-			tip, private := said.Tips[refs.Base], refs.Tips[refs.FetchedRef(refs.Base)]
-			lacking := tip != private && (private != "" || !slices.Contains(refs.BaseTips(""), tip))
-			if fetched = tip != "" && lacking && !c.cfg.ReadOnly; fetched {
-				err = dir.FetchPrivately(ctx, refs, refs.Base)
-			}
-		}
-		if next.Err, next.Failures = text(err), 0; err != nil {
-			next.Failures = last.Failures + 1
-		}
-		return func() {
-			c.Remote, c.unsaved = next, c.unsaved || next.Took >= quickRemote || last.Took >= quickRemote || next.Head != last.Head
-			if fetched || next.Head != last.Head && next.Head != refs.Base {
-				c.Stamp, c.check = 0, true
-			}
-		}
-	}
-}
-
-// pushed believes the remote, unless git has recorded a push since it was asked.
-func (c *repoChannel) pushed(branch, tip string) bool {
-	recorded := c.Refs.Tips[c.Refs.TrackingRef(branch)] == tip
-	return tip != "" && (c.Remote.Tips[branch] == tip || recorded && c.RefsAt.After(c.Remote.At))
 }

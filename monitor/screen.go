@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/claude"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/proc"
 )
 
 // While the model writes a long answer, no file of the session changes. So before a quiet session is called stalled,
@@ -45,34 +47,41 @@ func (earlier screenSample) next(screen ansi.Screen, now time.Time) screenSample
 
 func isTokens(word string) bool { return strings.HasPrefix(word, "tokens") }
 
-// screenErrand looks at a session that has been silent for half of the time that would make it stalled.
-func (c *logChannel) screenErrand(cfg config.Config, r *Row, at Circumstances) errand {
-	half := max(at.StallAfter/2, time.Second)
-	suspect := r.Verdict == Working || r.Verdict == Stalled
-	if !suspect || !r.Live() || r.Session.Frozen || r.Log.Path == "" || r.Log.InTool() || at.Daemon.State != DaemonUp ||
-		at.Now.Sub(quietSince(r, at)) < half || at.Now.Sub(c.screen.At) < half {
+// screenErrand looks at a silent session at each third of the time that would make it stalled, so that two looks have
+// been compared before that time is up.
+func (c *logChannel) screenErrand(cfg config.Config, r *Row, at Circumstances, oneShot bool) errand {
+	every := max(at.StallAfter/3, time.Second)
+	looked := at.Now.Sub(c.screen.At) < every || oneShot && !c.screen.At.IsZero()
+	if looked || !awaitsModel(r) || at.Daemon.State != DaemonUp || at.Now.Sub(quietSince(r, at)) < every {
 		return nil
 	}
 	id, written := r.ID, r.Log.Last.At
 	cache := cacheFile[screenSample](cachePath(cfg, "screen", id))
 	return func(ctx context.Context) func() {
 		sample := cache.load()
-		if time.Since(sample.At).Abs() >= half {
-			looks := 1
-			if sample.At.Before(written) || time.Since(sample.At) > 4*half { // too old to compare with
-				sample.Lines, looks = nil, 2
+		if time.Since(sample.At).Abs() >= every {
+			if sample.At.Before(written) || time.Since(sample.At) > 2*at.StallAfter { // too old to compare with
+				sample.Lines = nil
+				sample = sample.look(ctx, cfg.CLI, id)
+				proc.Sleep(ctx, secondLook)
 			}
-			for i := range looks {
-				if i > 0 {
-					pause(ctx, secondLook)
-				}
-				if screen, err := cfg.CLI.Screen(ctx, id); err == nil {
-					sample = sample.next(screen, time.Now())
-				}
-			}
-			sample.At = time.Now()
+			sample = sample.look(ctx, cfg.CLI, id)
 			cache.store(sample)
+			expire(cfg, "screen", 24*time.Hour)
 		}
 		return func() { c.screen = sample }
 	}
+}
+
+func awaitsModel(r *Row) bool {
+	return (r.Verdict == Working || r.Verdict == Stalled) && r.Live() && !r.Session.Frozen && r.Log.Path != "" && !r.Log.InTool()
+}
+
+func (earlier screenSample) look(ctx context.Context, cli claude.CLI, id string) screenSample {
+	screen, err := cli.Screen(ctx, id)
+	if err != nil {
+		earlier.At = time.Now()
+		return earlier
+	}
+	return earlier.next(screen, time.Now())
 }

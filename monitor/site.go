@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"strings"
 
@@ -40,6 +41,11 @@ func (s *Site) Repo() string {
 	return filepath.Base(s.Checkout.Main())
 }
 
+func (s *Site) equal(other *Site) bool {
+	return s.Dir == other.Dir && s.Checkout == other.Checkout && s.Gone == other.Gone && s.Own == other.Own && s.Branch == other.Branch &&
+		s.Named.Digest == other.Named.Digest
+}
+
 // locator remembers which checkout a folder is in.
 type locator map[string]git.Checkout
 
@@ -50,6 +56,20 @@ func (l locator) locate(dir string) git.Checkout {
 		l[dir] = c
 	}
 	return c
+}
+
+// doubt forgets a site in which git has failed: its worktree or its whole repository may have been deleted by hand.
+func (l locator) doubt(site *Site) {
+	delete(l, site.Dir)
+	if common := site.Checkout.Common; !filestamp.Of(common).Exists() {
+		maps.DeleteFunc(l, func(_ string, c git.Checkout) bool { return c.Common == common })
+	}
+}
+
+// outdates reports whether a site's folder may be in another checkout by now.
+func (l locator) outdates(site *Site) bool {
+	c, known := l[site.Dir]
+	return !known || !site.Gone && c != site.Checkout || site.Gone && c.Linked()
 }
 
 func (l locator) site(s *claude.Session, record *ledger.Record) Site {
@@ -80,28 +100,28 @@ func (l locator) site(s *claude.Session, record *ledger.Record) Site {
 }
 
 // name links a session to the first handoff file that its prompt names.
-func (site *Site) name(s *claude.Session) {
-	lower := strings.ToLower(s.Intent)
+func (s *Site) name(session *claude.Session) {
+	lower := strings.ToLower(session.Intent)
 	if !namesHandoff(lower) {
 		return
 	}
-	for word := range strings.FieldsFuncSeq(s.Intent, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`()<>,;@", r) }) {
+	for word := range strings.FieldsFuncSeq(session.Intent, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`()<>,;@", r) }) {
 		path := strings.TrimRight(word, ".:")
 		if !namesHandoff(strings.ToLower(path)) || filepath.Ext(path) == "" {
 			continue
 		}
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(s.LaunchDir, path)
+			path = filepath.Join(session.LaunchDir, path)
 		}
 		stamp := filestamp.Of(path)
 		if !stamp.Exists() {
 			continue
 		}
-		site.Named, site.NamedHop = ledger.Source{Path: path}, 1
+		s.Named, s.NamedHop = ledger.Source{Path: path}, 1
 		// A file written since is no longer what the session was given.
-		if !stamp.Time().After(s.Created) {
+		if !stamp.Time().After(session.Created) {
 			h := handoff.Read(path)
-			site.Named, site.NamedHop = SourceOf(h), h.Hop+1
+			s.Named, s.NamedHop = SourceOf(h), h.Hop+1
 		}
 		return
 	}

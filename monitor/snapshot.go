@@ -49,6 +49,8 @@ func (r *Row) Busy() bool {
 	return s != nil && (s.Status == claude.Waiting || midTurn(s, r.Log, time.Now()) || restarting(s))
 }
 
+func (r *Row) isPlan() bool { return r.Record != nil && r.Record.Plan != nil }
+
 // Source is the handoff behind the row, if one is known.
 func (r *Row) Source() ledger.Source {
 	if r.Record != nil && r.Record.Handoff.Path != "" {

@@ -90,6 +90,8 @@ func judgeProcess(r *Row, c Circumstances) (Judgement, bool) {
 		return Judgement{Orphaned, "no daemon: " + c.Daemon.Countdown(c.Now), "its worker lives and the daemon is gone", CauseDaemon}, true
 	case s.Status == claude.Waiting:
 		return Judgement{Verdict: NeedsYou, Reason: cmp.Or(ansi.Line(s.Needs), s.WaitingFor, "a dialog is open"), Rule: "its worker shows a prompt or a question"}, true
+	case c.Daemon.State == DaemonDown && abandoned(s):
+		return Judgement{}, false
 	case restarting(s):
 		return Judgement{Verdict: Working, Reason: cmp.Or(s.Detail, "starting"), Rule: "the daemon is starting or restarting it"}, true
 	case midTurn(s, r.Log, c.Now):
@@ -210,22 +212,21 @@ func judgeOutcome(r *Row, c Circumstances) Judgement {
 // judgeEnding covers a turn that ended in a question, a death or a failure.
 func judgeEnding(r *Row, c Circumstances) (Judgement, bool) {
 	s := r.Session
+	dead := Judgement{Verdict: Dead, Rule: "its process went away in the middle of a turn"}
+	if c.Daemon.State == DaemonDown {
+		dead.Cause = CauseDaemon
+	}
 	switch {
+	case s.State == claude.Failed && died(s, r.Log), dead.Cause != "" && abandoned(s):
+		dead.Reason = "died in mid-turn, at " + doing(r)
+		return dead, true
 	case s.State == claude.Blocked:
 		j := Judgement{Verdict: NeedsYou, Reason: cmp.Or(ansi.Line(s.Needs), s.Detail, "it waits for input"), Rule: "its turn ended with a request"}
 		if r.Log != nil && r.Log.Last.Kind == claude.Fault {
 			j.Cause = CauseAPI
 		}
 		return j, true
-	case s.State != claude.Failed:
-		return Judgement{}, false
-	case died(s, r.Log):
-		j := Judgement{Verdict: Dead, Reason: "died in mid-turn, at " + doing(r), Rule: "its process went away in the middle of a turn"}
-		if c.Daemon.State == DaemonDown {
-			j.Cause = CauseDaemon
-		}
-		return j, true
-	case s.Reported == claude.Failed:
+	case s.State == claude.Failed && s.Reported == claude.Failed:
 		return Judgement{Verdict: Failed, Reason: cmp.Or(s.Detail, "it failed"), Rule: "it reported a failure, or never started"}, true
 	}
 	return Judgement{}, false // the CLI also calls an idle session failed once its process has gone
@@ -246,7 +247,9 @@ func landedAs(r *Row) (commit, base string) {
 		return "", ""
 	}
 	if r.Record != nil && r.Record.Landing != nil {
-		if l := r.Record.Landing; b == nil || b.Tip == "" || b.Tip == l.Tip || b.Tip == l.Commit {
+		l := r.Record.Landing
+		undone := b != nil && b.Tip == l.Commit && b.Base == l.Base && b.Owed() > 0 // the base has been rewound
+		if b == nil || b.Tip == "" || b.Tip == l.Tip || b.Tip == l.Commit && !undone {
 			return l.Commit, l.Base
 		}
 	}

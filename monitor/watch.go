@@ -2,35 +2,43 @@ package monitor
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"sync"
-	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"handoff-tui/internal/config"
-	"handoff-tui/internal/filestamp"
-	"handoff-tui/internal/ledger"
 )
 
 // Monitor reads the channels for as long as its context lasts. It never waits for a subscriber.
 type Monitor struct {
-	requests chan func(*observer) depth
-	done     chan struct{}
+	asked chan struct{} // there is a request to take
+	done  chan struct{}
 
 	mu          sync.Mutex
+	request     request
 	latest      *Snapshot
 	subscribers []chan *Snapshot
 }
 
+// request is what the user has asked for. Requests merge, so none is lost however fast they come.
+type request struct {
+	focus   string
+	refresh bool
+}
+
 // Watch makes the first pass, which starts no process, and goes on in the background.
 func Watch(ctx context.Context, cfg config.Config, want Want) *Monitor {
+	return watch(ctx, cfg, want, newWatcher)
+}
+
+func watch(ctx context.Context, cfg config.Config, want Want, events func() *watcher) *Monitor {
 	o := newObserver(cfg, want, false)
-	m := &Monitor{requests: make(chan func(*observer) depth, 16), done: make(chan struct{}), latest: o.pass(depthSweep, true)}
-	go m.run(ctx, o, m.latest)
+	first := o.pass(depthSweep, true)
+	m := &Monitor{asked: make(chan struct{}, 1), done: make(chan struct{}), latest: first}
+	go func() {
+		defer m.end()
+		s := scheduler{monitor: m, observer: o, errands: newRunner(ctx), files: events(), snapshot: first}
+		s.run(ctx)
+	}()
 	return m
 }
 
@@ -57,31 +65,27 @@ func (m *Monitor) ended() bool {
 }
 
 // Focus names the row on screen, whose log is then read even if it has finished, and whose worktree is read afresh.
-func (m *Monitor) Focus(id string) {
-	m.request(func(o *observer) depth {
-		if t := o.rows[id]; t != nil && t.branch != nil && time.Since(t.branch.statted) > passEvery {
-			t.branch.want.asked++
-		}
-		o.focus = id
-		return depthErrand
-	})
-}
+func (m *Monitor) Focus(id string) { m.ask(func(r *request) { r.focus = id }) }
 
 // Refresh reads everything again, as after an action.
-func (m *Monitor) Refresh() {
-	m.request(func(o *observer) depth {
-		if t := o.rows[o.focus]; t != nil && t.branch != nil {
-			t.branch.want.asked++
-		}
-		return depthSweep
-	})
-}
+func (m *Monitor) Refresh() { m.ask(func(r *request) { r.refresh = true }) }
 
-func (m *Monitor) request(r func(*observer) depth) {
+func (m *Monitor) ask(change func(*request)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change(&m.request)
 	select {
-	case m.requests <- r:
+	case m.asked <- struct{}{}:
 	default:
 	}
+}
+
+func (m *Monitor) take() request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r := m.request
+	m.request.refresh = false
+	return r
 }
 
 // Wait returns once the monitor and all its subprocesses have ended.
@@ -104,176 +108,16 @@ func (m *Monitor) publish(s *Snapshot) {
 }
 
 func (s *Snapshot) differs(old *Snapshot) bool {
-	a, b := s.Registry, old.Registry
-	return s.Daemon != old.Daemon || !slices.Equal(s.Rows, old.Rows) || s.Ledger != old.Ledger || s.Handoffs != old.Handoffs ||
-		!slices.Equal(s.Repos, old.Repos) || lastSeq(s.Events) != lastSeq(old.Events) || text(s.Polling) != text(old.Polling) ||
-		text(a.Err) != text(b.Err) || a.Trouble != b.Trouble || a.Referee != b.Referee || a.Distrusted != b.Distrusted
+	return s.Daemon != old.Daemon || !s.Registry.equal(old.Registry) || !slices.Equal(s.Rows, old.Rows) || s.Ledger != old.Ledger ||
+		s.Handoffs != old.Handoffs || !slices.Equal(s.Repos, old.Repos) || lastSeq(s.Events) != lastSeq(old.Events) ||
+		text(s.Polling) != text(old.Polling)
 }
 
-func (m *Monitor) run(ctx context.Context, o *observer, s *Snapshot) {
-	run, files := newRunner(ctx), newWatcher()
-	clock, gathered := time.NewTicker(daemonEvery), time.NewTimer(0)
-	defer func() {
-		clock.Stop()
-		files.close()
-		run.group.Wait()
-		o.save()
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		close(m.done)
-		for _, ch := range m.subscribers {
-			close(ch)
-		}
-	}()
-	book := ledger.Ledger(o.cfg.StateDir)
-	jobs := o.cfg.CLI.Home.Path("jobs")
-	var ledgerStamps [2]filestamp.Stamp
-	due, armed, ledgerChanged, ticks := depthEvent, true, false, 0
-	soon := func(d depth) {
-		if due = max(due, d); !armed {
-			armed = true
-			gathered.Reset(gather)
-		}
+func (m *Monitor) end() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	close(m.done)
+	for _, ch := range m.subscribers {
+		close(ch)
 	}
-	for o.dispatch(run, s); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case apply := <-run.returned:
-			soon(run.settle(apply))
-			continue
-		case request := <-m.requests:
-			soon(request(o))
-			continue
-		case event := <-files.events():
-			switch dir := filepath.Dir(event.Name); {
-			case event.Op == fsnotify.Chmod:
-			case o.handoffs.noteEvent(event.Name):
-				soon(depthErrand)
-			case dir == jobs:
-				soon(depthSweep)
-			case dir == book.Launches() || dir == book.Dismissals() || dir == string(book):
-				ledgerChanged = true
-				soon(depthEvent)
-			case o.concerns(event.Name):
-				soon(depthEvent)
-			}
-			files.forget(event)
-			continue
-		case <-files.errors():
-			soon(depthSweep)
-			continue
-		case <-clock.C:
-			ticks++
-			if ticks%int(sweepEvery/daemonEvery) == 0 {
-				due = depthSweep
-				o.save()
-			} else if ticks%int(passEvery/daemonEvery) == 0 || files.err != nil {
-				due = max(due, depthTick)
-			} else if o.daemon.prober.Lock() != s.Daemon.Lock || !s.Daemon.Healthy() {
-				due = max(due, depthEvent)
-			} else {
-				continue
-			}
-			if stamps := [2]filestamp.Stamp{filestamp.Of(book.Launches()), filestamp.Of(book.Dismissals())}; stamps != ledgerStamps {
-				ledgerStamps, ledgerChanged = stamps, true
-			}
-			o.handoffs.noteTime(time.Now(), files.err != nil)
-		case <-gathered.C:
-			armed = false
-		}
-		o.last.Polling = files.err
-		s = o.pass(due, ledgerChanged)
-		m.publish(s)
-		o.dispatch(run, s)
-		home := o.cfg.CLI.Home
-		dirs := append(o.registry.files.Unsettled(), home.Path(), jobs, home.Path("sessions"), home.Path("daemon"), string(book), book.Launches(), book.Dismissals())
-		// A file written between the pass and its new watch would be missed, so another pass follows.
-		again := files.watch(dirs, o.handoffs.watched, due >= depthTick)
-		if due, ledgerChanged = depthErrand, false; again {
-			soon(depthEvent)
-		}
-	}
-}
-
-// concerns sorts out the temporary files, logs and histories that lie among the registry's files.
-func (o *observer) concerns(path string) bool {
-	name := filepath.Base(path)
-	if filepath.Dir(path) == o.cfg.CLI.Home.Path() {
-		return slices.Contains([]string{"daemon.lock", "jobs", "sessions", "daemon"}, name)
-	}
-	return filepath.Ext(name) == ".json"
-}
-
-// watcher keeps file events on a changing set of folders. Without events, the clock alone drives the monitor.
-type watcher struct {
-	notify  *fsnotify.Watcher
-	watched map[string]bool // false for a folder that could not be watched
-	err     error
-}
-
-func newWatcher() *watcher {
-	notify, err := fsnotify.NewWatcher()
-	return &watcher{notify: notify, watched: map[string]bool{}, err: err}
-}
-
-func (w *watcher) events() <-chan fsnotify.Event {
-	if w.notify == nil {
-		return nil
-	}
-	return w.notify.Events
-}
-
-func (w *watcher) errors() <-chan error {
-	if w.notify == nil {
-		return nil
-	}
-	return w.notify.Errors
-}
-
-func (w *watcher) close() {
-	if w.notify != nil {
-		_ = w.notify.Close()
-	}
-}
-
-// forget lets a folder that was removed or has just appeared be watched anew.
-func (w *watcher) forget(event fsnotify.Event) {
-	if event.Has(fsnotify.Remove | fsnotify.Rename | fsnotify.Create) {
-		delete(w.watched, event.Name)
-	}
-}
-
-// watch reports whether it has added a folder.
-func (w *watcher) watch(dirs []string, more map[string]string, retry bool) bool {
-	if w.notify == nil {
-		return false
-	}
-	wanted := make(map[string]bool, len(dirs)+len(more))
-	for _, dir := range dirs {
-		wanted[dir] = true
-	}
-	for dir := range more {
-		wanted[dir] = true
-	}
-	for dir := range w.watched {
-		if !wanted[dir] {
-			_ = w.notify.Remove(dir)
-			delete(w.watched, dir)
-		}
-	}
-	if retry {
-		w.err = nil
-	}
-	added := false
-	for dir := range wanted {
-		if ok, tried := w.watched[dir]; ok || tried && !retry {
-			continue
-		}
-		err := w.notify.Add(dir)
-		if w.watched[dir], added = err == nil, added || err == nil; err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-			w.err = err
-		}
-	}
-	return added
 }

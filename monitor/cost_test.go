@@ -1,0 +1,238 @@
+package monitor
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/proc"
+)
+
+// gone makes sessions that each have a branch to be read, without the cost of a worktree each.
+func (w *world) gone(n int) (jobs []*job) {
+	w.worktree("fix", "a.txt")
+	for range n {
+		j := w.job(w.Repo)
+		j.WorktreePath, j.Branch = filepath.Join(w.Home, "gone"), "fix"
+		jobs = append(jobs, j)
+	}
+	return jobs
+}
+
+func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	w := newWorld(t)
+	w.want.Referee, w.want.Handoffs = true, true
+	w.daemon()
+	jobs := w.gone(60)
+	for _, j := range jobs {
+		j.log(prompted).quietFor(10*time.Minute).status(claude.Busy).save(claude.Working, claude.TempoActive)
+	}
+	cacheFile[awake](cachePath(w.cfg, "awake", "")).store(awake{Slept: proc.Slept()})
+	hung := w.claude("exec sleep 600")
+	w.git(`case "$*" in *for-each-ref*|*" remote") ;; *) echo $$ >>"` + string(hung) + `.calls"; exec sleep 600;; esac`)
+	const bound = 2*maxErrands + 2 // branches and screens; the referee and the remote
+	running := func() (n int) {
+		for _, call := range hung.calls() {
+			pid, _ := strconv.Atoi(call)
+			if _, alive := proc.Inspect(pid); alive {
+				n++
+			}
+		}
+		return n
+	}
+	d := w.watch()
+	w.Until("every errand hangs", func() bool { return running() >= bound })
+	for _, j := range jobs[:10] {
+		d.Focus(j.id)
+		d.Refresh()
+		j.Needs = "approve Bash: make"
+		j.save(claude.Working, claude.TempoBlocked).status(claude.Waiting)
+		if d.await(j, NeedsYou, ""); running() > bound {
+			t.Fatalf("%d children run", running())
+		}
+	}
+	started := len(hung.calls())
+	if d.quit(); running() > 0 || len(hung.calls()) > started+bound {
+		t.Errorf("after quitting %d children run, and %d more were started", running(), len(hung.calls())-started)
+	}
+}
+
+func TestACommandEndsThoughGitKeepsFailing(t *testing.T) {
+	c := branchChannel{reading: &Branch{Err: os.ErrDeadlineExceeded}, statted: longAgo()}
+	if c.outdated(&Row{}, nil, true) || !c.outdated(&Row{}, nil, false) {
+		t.Error("a failure is to be tried again by the dashboard alone")
+	}
+}
+
+func TestFinishedRowsAreNotPolledAndAQuietRowStartsNoProcess(t *testing.T) {
+	w := newWorld(t)
+	w.cfg.RemoteEvery = 0
+	w.daemon()
+	ready, working := w.finished(w.worktree("ready", "a.txt")), w.busy(w.worktree("working", "b.txt"))
+	for range 800 {
+		w.finished(w.Repo).log(prompted, answered)
+	}
+	for range 19 {
+		w.busy(w.Repo)
+	}
+	w.settle()
+	git, cli := w.git(""), w.claude("exit 1")
+	o, run := newObserver(w.cfg, w.want, false), newRunner(t.Context())
+	pass := func(d depth) *Snapshot {
+		s := o.pass(d, false)
+		for o.dispatch(run, s); len(run.flying) > 0; o.dispatch(run, s) {
+			s = o.pass(run.settle(<-run.returned), false)
+		}
+		return s
+	}
+	pass(depthSweep)
+	first, started := pass(depthSweep), len(git.calls())
+	if !is(ready, Ready, "")(first) || first.Row(working.id).Branch.Ahead != 1 {
+		t.Fatal(describe(first))
+	}
+	for _, d := range []depth{depthErrand, depthEvent, depthTick, depthTick, depthSweep} {
+		if pass(d).differs(first) {
+			t.Errorf("a pass of depth %d gives a new snapshot", d)
+		}
+	}
+	if more := len(git.calls()) - started + len(cli.calls()); more > 0 {
+		t.Errorf("%d processes were started", more)
+	}
+	logs := 0
+	for _, r := range first.Rows {
+		if r.Log != nil {
+			logs++
+		}
+	}
+	if watched := len(o.registry.files.Unsettled()); logs != 20 || watched != 20 {
+		t.Errorf("%d transcripts are followed and %d jobs watched, want the 20 that are live", logs, watched)
+	}
+
+	o.save()
+	if w.look(); len(git.calls()) != started+2 {
+		t.Errorf("the next command ran git %d times, want one status for each worktree", len(git.calls())-started)
+	}
+}
+
+func TestRefsThatNeverComeToRestDoNotHoldUpAVerdict(t *testing.T) {
+	w := newWorld(t)
+	w.daemon()
+	w.busy(w.worktree("restless"))
+	j := w.finished(w.worktree("fix", "a.txt"))
+	// Each reading of the refs outlasts a tick, and finds them changed again.
+	w.git(`case "$*" in *for-each-ref*) sleep 1; sleep 0.2; touch "$2/.git/refs/heads";; esac`)
+	w.watch().await(j, Ready, "")
+}
+
+func TestTheRemoteWantsAPasswordOrAPassphrase(t *testing.T) {
+	w := parallelWorld(t)
+	var asked atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {
+		asked.Add(1)
+		out.Header().Set("WWW-Authenticate", `Basic realm="git"`)
+		out.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	j, askpass := w.pushed("fix"), w.spy("askpass", "echo secret")
+	ssh := w.spy("ssh", fmt.Sprintf(`if (: </dev/tty) 2>/dev/null || [ "$SSH_ASKPASS_REQUIRE" != never ]; then %s; fi
+		echo "Permission denied (publickey)." >&2; exit 255`, askpass))
+	w.Git(w.Repo, "config", "core.askPass", string(askpass))
+	w.Git(w.Repo, "config", "core.sshCommand", string(ssh))
+
+	w.Git(w.Repo, "remote", "set-url", "origin", server.URL)
+	w.cfg.RemoteEvery = 0
+	if w.expect(j, Ready, "pushed"); asked.Load() > 0 {
+		t.Error("polling cannot be turned off")
+	}
+	w.cfg.RemoteEvery = time.Hour
+	for url, said := range map[string]string{server.URL: "prompts disabled", "localhost:shop.git": "Permission denied", w.Home + "/none": "does not appear"} {
+		w.Git(w.Repo, "remote", "set-url", "origin", url)
+		w.must(os.RemoveAll(w.cfg.CacheDir))
+		d := w.watch()
+		d.await(j, Ready, "")
+		d.until("the remote is marked: "+said, func(s *Snapshot) bool {
+			h := s.branchHealth()
+			return h.Mark == Stale && strings.Contains(h.Reading, said) && s.Marks(s.Row(j.id))[3] == Stale
+		})
+		before := int(asked.Load()) + len(ssh.calls())
+		d.sweep()
+		if d.quit(); int(asked.Load())+len(ssh.calls()) != before {
+			t.Errorf("%s is asked again at once", url)
+		}
+	}
+	if len(askpass.calls()) > 0 {
+		t.Error("the user was prompted")
+	}
+}
+
+func TestARemoteThatFailsIsAskedLessAndLessOften(t *testing.T) {
+	w := parallelWorld(t)
+	w.pushed("fix")
+	away := w.Remote + ".away"
+	w.must(os.Rename(w.Remote, away))
+	o, run := newObserver(w.cfg, Want{Branches: w.want.Branches}, false), newRunner(t.Context())
+	for o.dispatch(run, o.pass(depthSweep, true)); len(run.flying) > 0; {
+		o.dispatch(run, o.pass(run.settle(<-run.returned), false))
+	}
+	repo := o.repo(o.last.Rows[0])
+	askAfter := func(pause time.Duration) {
+		t.Helper()
+		if repo.remoteDue(repo.Remote.Tried.Add(pause-time.Second), false) || !repo.remoteDue(repo.Remote.Tried.Add(pause), false) {
+			t.Fatalf("after %d failures the pause is not %s", repo.Remote.Failures, pause)
+		}
+		repo.remoteErrand(repo.Remote.Tried.Add(pause), false)(t.Context())()
+	}
+	repo.remoteErrand(time.Now(), false)(t.Context())()
+	for _, minutes := range []time.Duration{1, 2, 4, 8, 10} {
+		askAfter(minutes * time.Minute)
+	}
+	w.must(os.Rename(away, w.Remote))
+	askAfter(maxBackoff)
+	askAfter(w.cfg.RemoteEvery)
+}
+
+func TestNothingIsKeptForSessionsThatHaveGone(t *testing.T) {
+	w := parallelWorld(t)
+	stays := w.finished(w.Repo)
+	o := newObserver(w.cfg, w.want, false)
+	for i := range 3 {
+		j := w.finished(w.worktree(fmt.Sprint("fix-", i)))
+		o.pass(depthSweep, true)
+		w.must(os.RemoveAll(filepath.Dir(j.file())))
+	}
+	if o.pass(depthSweep, true); o.rows[stays.id] == nil || len(o.rows) != 1 || len(o.events.rows) != 1 || len(o.locator) != 1 || len(o.repos) != 0 {
+		t.Errorf("%d rows, %d histories, %d folders and %d repositories are kept", len(o.rows), len(o.events.rows), len(o.locator), len(o.repos))
+	}
+}
+
+func TestAMonitorWaitsForNoReaderAndLeavesNothingBehind(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	w := newWorld(t)
+	w.want.Handoffs = true
+	first, d := w.finished(w.Repo).log(prompted, answered), w.watch()
+	unread := d.Subscribe()
+	for i := range 1000 {
+		d.Focus(fmt.Sprint(i))
+	}
+	d.Focus(first.id)
+	d.until("the row that was selected last has its log", func(s *Snapshot) bool { return s.Row(first.id).Log != nil })
+	d.sweep()
+	d.quit()
+	if s := <-unread; len(s.Rows) != 2 {
+		t.Errorf("a slow reader gets an old snapshot: %s", describe(s))
+	}
+	if _, open := <-unread; open {
+		t.Error("the channel stays open")
+	}
+}

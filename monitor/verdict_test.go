@@ -1,0 +1,176 @@
+package monitor
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/ledger"
+)
+
+// evidence is one thing that a channel may say.
+type evidence func(*Row, *Circumstances)
+
+func reports(state, listed claude.State, tempo claude.Tempo, status claude.Status) evidence {
+	return func(r *Row, _ *Circumstances) {
+		s := r.Session
+		if s.Reported, s.State, s.Tempo, s.Status = state, listed, tempo, status; status != "" {
+			s.PID = 42
+		}
+		r.Log.TurnOver = tempo == claude.TempoIdle || state == claude.Blocked
+	}
+}
+
+func onSession(change func(*claude.Session)) evidence {
+	return func(r *Row, _ *Circumstances) { change(r.Session) }
+}
+
+func onLog(change func(*Activity)) evidence { return func(r *Row, _ *Circumstances) { change(r.Log) } }
+
+func onBranch(change func(*Branch)) evidence {
+	return func(r *Row, c *Circumstances) {
+		if r.Branch == nil {
+			r.Branch = &Branch{Name: "fix", Tip: "aaaaaaaa", Base: "main", At: c.Now, Work: git.Work{Fork: "ffffffff"}}
+		}
+		change(r.Branch)
+	}
+}
+
+func quiet(d time.Duration) evidence {
+	return func(r *Row, c *Circumstances) { r.Log.Moved = c.Now.Add(-d) }
+}
+
+func landing(tip, commit string) evidence {
+	return func(r *Row, _ *Circumstances) {
+		r.Record = &ledger.Record{Landing: &ledger.Landing{Base: "main", Tip: tip, Commit: commit}}
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	var (
+		busy      = reports(claude.Working, claude.Working, claude.TempoActive, claude.Busy)
+		prompting = reports(claude.Working, claude.Blocked, claude.TempoBlocked, claude.Waiting)
+		asked     = reports(claude.Blocked, claude.Blocked, claude.TempoBlocked, claude.Idle)
+		done      = reports(claude.Done, claude.Done, claude.TempoIdle, claude.Idle)
+		server    = reports(claude.Done, claude.Done, claude.TempoIdle, claude.Shell)
+		doneBusy  = reports(claude.Done, claude.Working, claude.TempoIdle, claude.Busy)
+		unmarked  = reports(claude.Working, claude.Working, claude.TempoIdle, claude.Idle)
+		gaveUp    = reports(claude.Failed, claude.Failed, claude.TempoIdle, claude.Idle)
+		failed    = reports(claude.Failed, claude.Failed, claude.TempoIdle, "")
+		killed    = reports(claude.Working, claude.Failed, claude.TempoActive, "")
+		restarts  = reports(claude.Working, claude.Working, claude.TempoActive, "")
+		stopped   = reports(claude.Stopped, claude.Stopped, claude.TempoIdle, "")
+
+		frozen   = onSession(func(s *claude.Session) { s.Frozen = true })
+		hosted   = onSession(func(s *claude.Session) { s.Hosted = true })
+		exited   = onSession(func(s *claude.Session) { s.Process = claude.Process{} })
+		corrupt  = onSession(func(s *claude.Session) { s.Err = errors.New("state.json is corrupt") })
+		needs    = onSession(func(s *claude.Session) { s.Needs = "approve Bash: npm publish" })
+		open     = onLog(func(a *Activity) { a.TurnOver = false })
+		inTool   = onLog(func(a *Activity) { a.Calls = []claude.Entry{a.Last} })
+		commits  = onBranch(func(b *Branch) { b.Made, b.Ahead = true, 2 })
+		inBase   = onBranch(func(b *Branch) { b.InBase = "bbbbbbbbbb" })
+		dirty    = onBranch(func(b *Branch) { b.Dirty = []string{"notes"} })
+		noDaemon = func(_ *Row, c *Circumstances) {
+			c.Daemon = Daemon{State: DaemonDown, Since: c.Now.Add(-18 * time.Second)}
+		}
+		blind = func(_ *Row, c *Circumstances) { c.RegistryErr = errors.New("permission denied") }
+		heir  = func(r *Row, _ *Circumstances) { r.Heir = "7c5dcf5d" }
+		left  = func(r *Row, _ *Circumstances) { r.Session, r.Log = nil, nil }
+	)
+	type all = []evidence
+	for _, c := range []struct {
+		name     string
+		evidence all
+		verdict  Verdict
+		reason   string
+	}{
+		{"the registry cannot be read", all{busy, blind, noDaemon}, Unknown, "permission denied"},
+		{"nor can it say that a successor has left", all{left, commits, blind}, Unknown, "permission denied"},
+		{"its file is corrupt", all{done, commits, inBase, corrupt}, Unknown, "corrupt"},
+		{"the CLI adds a state", all{reports("paused", claude.Working, claude.TempoIdle, claude.Idle)}, Unknown, "state paused"},
+		{"the CLI adds a tempo", all{reports(claude.Working, claude.Working, "slow", claude.Busy)}, Unknown, "tempo slow"},
+		{"the CLI adds a status", all{reports(claude.Working, claude.Working, claude.TempoActive, "away")}, Unknown, "status away"},
+		{"git cannot say what it left", all{done, onBranch(func(b *Branch) { b.At, b.Err = time.Time{}, errors.New("bad object") })}, Unknown, "bad object"},
+
+		{"the daemon is gone", all{busy, noDaemon}, Orphaned, "exits in about 42s"},
+		{"orphaned before needs-you", all{prompting, noDaemon}, Orphaned, ""},
+
+		{"a permission prompt", all{prompting, needs}, NeedsYou, "approve Bash: npm publish"},
+		{"state is working and status is waiting", all{reports(claude.Working, claude.Working, claude.TempoActive, claude.Waiting)}, NeedsYou, "dialog"},
+		{"a closing question", all{asked, commits}, NeedsYou, ""},
+		{"a closing question whose process has exited", all{asked, exited, noDaemon}, NeedsYou, ""},
+		{"needs-you before stalled", all{prompting, frozen, quiet(time.Hour)}, NeedsYou, ""},
+		{"an open prompt counts after landing", all{prompting, commits, inBase}, NeedsYou, ""},
+
+		{"its process is stopped", all{busy, frozen}, Stalled, "pid 42"},
+		{"three retries", all{busy, onLog(func(a *Activity) { a.Attempts = 4 })}, Stalled, "API retry 3"},
+		{"five repeats", all{busy, onLog(func(a *Activity) { a.Repeats = 5 })}, Stalled, "5 times"},
+		{"quiet", all{busy, quiet(5 * time.Minute)}, Stalled, "quiet for 5m"},
+		{"quiet in a tool", all{busy, inTool, quiet(30 * time.Minute)}, Stalled, "in Bash: make test"},
+
+		{"busy", all{busy}, Working, "Bash: make test"},
+		{"two retries and four repeats", all{busy, onLog(func(a *Activity) { a.Attempts, a.Repeats = 3, 4 })}, Working, ""},
+		{"a long test run", all{busy, inTool, quiet(29 * time.Minute)}, Working, ""},
+		{"a quiet log and a moving branch", all{busy, quiet(time.Hour), onBranch(func(b *Branch) { b.Authored = b.At.Add(-time.Minute) })}, Working, ""},
+		{"the machine has just woken", all{busy, quiet(time.Hour), func(_ *Row, c *Circumstances) { c.Woke = c.Now }}, Working, ""},
+		{"the daemon restarts it", all{restarts, hosted}, Working, "starting"},
+		{"done and busy while the transcript grows", all{doneBusy, open, commits}, Working, ""},
+		{"working before landed", all{busy, commits, inBase}, Working, ""},
+		{"superseded and still busy", all{busy, heir}, Working, ""},
+
+		{"its commits are in the base", all{done, commits, inBase}, Landed, "in main as bbbbbbb"},
+		{"a closing question stops counting", all{asked, commits, inBase}, Landed, ""},
+		{"landed before dead", all{killed, commits, inBase}, Landed, ""},
+		{"we landed it and its branch is gone", all{stopped, landing("aaaaaaaa", "cccccccc")}, Landed, "as ccccccc"},
+
+		{"its process went away", all{killed, commits}, Dead, "at Bash: make test"},
+		{"a new daemon has called the death a failure", all{failed, open}, Dead, ""},
+		{"no daemon is there to restart it", all{restarts, hosted, noDaemon}, Dead, ""},
+
+		{"it reported failure", all{gaveUp, commits}, Failed, "the detail"},
+		{"it never started", all{failed, onLog(func(a *Activity) { *a = Activity{} })}, Failed, "the detail"},
+
+		{"commits", all{done, commits}, Ready, "merges cleanly"},
+		{"uncommitted work", all{done, dirty}, Ready, "1 uncommitted file"},
+		{"landed but for an uncommitted file", all{done, commits, inBase, dirty}, Ready, "1 uncommitted file"},
+		{"commits since our landing", all{done, commits, landing("dddddddd", "cccccccc")}, Ready, ""},
+		{"our landing was undone", all{done, commits, landing("dddddddd", "aaaaaaaa")}, Ready, ""},
+		{"a dev server is left running", all{server, commits}, Ready, "a background command still runs"},
+		{"ready before idle", all{unmarked, commits}, Ready, ""},
+		{"stopped after it had finished", all{stopped, commits}, Ready, ""},
+		{"it has left the registry", all{left, commits}, Ready, ""},
+
+		{"no result and no question", all{unmarked}, Idle, ""},
+
+		{"stopped on purpose", all{stopped}, Stopped, "on purpose"},
+		{"stopped in mid-turn", all{stopped, open, commits}, Stopped, "with unlanded work"},
+		{"superseded", all{killed, heir}, Stopped, "superseded by 7c5dcf5d"},
+
+		{"nothing to land", all{done}, Done, "the detail"},
+		{"a branch without commits is in the base too", all{done, inBase}, Done, ""},
+		{"only a dev server is left", all{server}, Done, "a background command still runs"},
+		{"an idle session's process has exited", all{reports(claude.Working, claude.Failed, claude.TempoIdle, ""), noDaemon}, Done, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			now := time.Now()
+			at := Circumstances{Now: now, Daemon: Daemon{State: DaemonUp}, StallAfter: 5 * time.Minute, ToolStallAfter: 30 * time.Minute}
+			r := &Row{
+				Session: &claude.Session{Job: &claude.Job{}},
+				Log:     &Activity{Path: "a.jsonl", Moved: now, Last: claude.Entry{At: now, Kind: claude.Call, Tool: "Bash", Text: "make test"}},
+			}
+			if c.reason == "the detail" {
+				r.Session.Detail = c.reason
+			}
+			for _, add := range c.evidence {
+				add(r, &at)
+			}
+			if got := Judge(r, at); got.Verdict != c.verdict || !strings.Contains(got.Reason, c.reason) || got.Reason == "" || got.Rule == "" {
+				t.Errorf("got %+v, want %s: %s", got, c.verdict, c.reason)
+			}
+		})
+	}
+}

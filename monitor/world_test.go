@@ -1,0 +1,354 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/proc"
+	"handoff-tui/internal/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m, nil) }
+
+// world is a bed in which the test writes the CLI's files itself, so that it can hold any state still. Its workers and
+// its daemon are real processes that do nothing.
+type world struct {
+	*testbed.Bed
+	t    *testing.T
+	cfg  config.Config
+	want Want
+	home claude.Home
+	book ledger.Ledger
+	jobs int
+}
+
+func newWorld(t *testing.T) *world {
+	t.Helper()
+	w := &world{Bed: testbed.New(t), t: t, want: Everything()}
+	var err error
+	w.cfg, err = config.Load(w.Env, w.Repo)
+	w.must(err)
+	w.home, w.book, w.want.Referee = w.cfg.CLI.Home, ledger.Ledger(w.cfg.StateDir), false
+	return w
+}
+
+func parallelWorld(t *testing.T) *world {
+	t.Helper()
+	t.Parallel()
+	return newWorld(t)
+}
+
+func (w *world) must(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// replace writes a file as the CLI does, by renaming.
+func (w *world) replace(path, text string) {
+	w.t.Helper()
+	w.must(os.Rename(w.Write(path+".tmp", text), path))
+}
+
+func (w *world) date(path string, at time.Time) {
+	w.t.Helper()
+	w.must(os.Chtimes(path, at, at))
+}
+
+func (w *world) program(path, script string) string {
+	w.t.Helper()
+	// Written by a child: a file that this process has open for writing while another test forks cannot be run.
+	source := w.Write(path+".source", "#!/bin/sh\n"+script+"\n")
+	if made := w.Run(w.Home, "sh", "-c", `cp "$0" "$1" && chmod +x "$1"`, source, path); made.Code != 0 {
+		w.t.Fatal(made.Stderr)
+	}
+	return path
+}
+
+// spy makes a script that counts its calls by their pids in a file beside it.
+type spy string
+
+func (w *world) spy(name, script string) spy {
+	w.t.Helper()
+	return spy(w.program(filepath.Join(w.Home, "spies", name), `echo $$ >>"$0.calls"`+"\n"+script))
+}
+
+func (s spy) calls() []string {
+	data, _ := os.ReadFile(string(s) + ".calls")
+	return strings.Fields(string(data))
+}
+
+// claude puts a script in the CLI's place.
+func (w *world) claude(script string) spy {
+	w.t.Helper()
+	s := w.spy("claude", script)
+	w.cfg.CLI.Program = string(s)
+	return s
+}
+
+// git puts a script before the real git. It changes this process's PATH, so its test cannot be parallel.
+func (w *world) git(script string) spy {
+	w.t.Helper()
+	s := w.spy("git", script+"\nexec "+w.Env.Find("git")+` "$@"`)
+	w.t.Setenv("PATH", filepath.Dir(string(s))+":"+os.Getenv("PATH"))
+	return s
+}
+
+type process struct {
+	*exec.Cmd
+	start string
+}
+
+func (w *world) process() process {
+	w.t.Helper()
+	cmd := exec.Command("sleep", "600")
+	w.must(cmd.Start())
+	info, _ := proc.Inspect(cmd.Process.Pid)
+	p := process{cmd, info.Start}
+	w.t.Cleanup(p.kill)
+	return p
+}
+
+func (p process) kill() { _, _ = p.Process.Kill(), p.Wait() }
+
+func (p process) fields() string {
+	return fmt.Sprintf(`"pid":%d,"procStart":%q`, p.Process.Pid, p.start)
+}
+
+type daemon struct {
+	process
+	socket *net.UnixListener
+}
+
+func (w *world) daemon() daemon {
+	w.t.Helper()
+	_ = os.Remove(w.Socket())
+	w.must(os.MkdirAll(filepath.Dir(w.Socket()), 0o700))
+	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: w.Socket()})
+	w.must(err)
+	socket.SetUnlinkOnClose(false)
+	d := daemon{w.process(), socket}
+	w.t.Cleanup(d.crash)
+	w.replace(w.home.Path("daemon.lock"), "{"+d.fields()+"}")
+	return d
+}
+
+func (d daemon) crash() {
+	d.kill()
+	_ = d.socket.Close()
+}
+
+// job is a session. Its exported fields are its state file.
+type job struct {
+	State        claude.State `json:"state"`
+	Tempo        claude.Tempo `json:"tempo"`
+	Name         string       `json:"name"`
+	Intent       string       `json:"intent"`
+	Needs        string       `json:"needs"`
+	SessionID    string       `json:"sessionId"`
+	Cwd          string       `json:"cwd"`
+	WorktreePath string       `json:"worktreePath"`
+	Branch       string       `json:"worktreeBranch"`
+	CreatedAt    time.Time    `json:"createdAt"`
+	UpdatedAt    time.Time    `json:"updatedAt"`
+
+	w      *world
+	id     string
+	worker process
+}
+
+func longAgo() time.Time { return time.Now().Add(-time.Hour) }
+
+func (w *world) job(dir string) *job {
+	w.jobs++
+	id := fmt.Sprintf("%08x", 0xa0000000+w.jobs)
+	began := longAgo()
+	return &job{w: w, id: id, Name: fmt.Sprint("job-", w.jobs), SessionID: id + "-0", Cwd: dir, CreatedAt: began, UpdatedAt: began}
+}
+
+// finished is a session that ended its turn an hour ago and has no process.
+func (w *world) finished(dir string) *job {
+	j := w.job(dir).save(claude.Done, claude.TempoIdle)
+	w.date(j.file(), j.UpdatedAt)
+	return j
+}
+
+// busy is a session in mid-turn, whose transcript has just been written.
+func (w *world) busy(dir string) *job {
+	j := w.job(dir)
+	j.log(prompted)
+	return j.status(claude.Busy).save(claude.Working, claude.TempoActive)
+}
+
+func (j *job) file() string { return j.w.home.Path("jobs", j.id, "state.json") }
+
+func (j *job) save(state claude.State, tempo claude.Tempo) *job {
+	j.State, j.Tempo = state, tempo
+	data, err := json.Marshal(j)
+	j.w.must(err)
+	j.w.replace(j.file(), string(data))
+	return j
+}
+
+func (j *job) workerFile() string {
+	return j.w.home.Path("sessions", fmt.Sprint(j.worker.Process.Pid, ".json"))
+}
+
+// status has the session's worker, which it starts if need be, say what it is doing.
+func (j *job) status(status claude.Status) *job {
+	if j.worker.Cmd == nil {
+		j.worker = j.w.process()
+	}
+	j.w.replace(j.workerFile(), fmt.Sprintf(`{%s,"jobId":%q,"cwd":%q,"status":%q,"statusUpdatedAt":%d}`,
+		j.worker.fields(), j.id, cmp.Or(j.WorktreePath, j.Cwd), status, j.UpdatedAt.UnixMilli()))
+	return j
+}
+
+func (j *job) finish() {
+	j.log(answered)
+	j.UpdatedAt = time.Now()
+	j.save(claude.Done, claude.TempoIdle).status(claude.Idle)
+}
+
+const (
+	stamped   = `{"timestamp":"2020-01-01T00:00:00Z",`
+	prompted  = stamped + `"type":"user","message":{"content":"Go on."}}` + "\n"
+	requested = stamped + `"type":"api-request","querySource":"repl_main_thread"}` + "\n"
+	called    = stamped + `"type":"assistant","message":{"content":[{"type":"tool_use","id":"c","name":"Bash","input":{"command":"make test"}}]}}` + "\n"
+	resulted  = stamped + `"type":"user","message":{"content":[{"tool_use_id":"c","content":"FAIL"}]}}` + "\n"
+	answered  = stamped + `"type":"assistant","message":{"stop_reason":"end_turn","content":[{"type":"text","text":"Done."}]}}` + "\n"
+)
+
+func (j *job) transcript() string { return j.w.home.Path("projects", "proj", j.SessionID+".jsonl") }
+
+func (j *job) log(records ...string) *job {
+	j.w.must(os.MkdirAll(filepath.Dir(j.transcript()), 0o700))
+	file, err := os.OpenFile(j.transcript(), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	j.w.must(err)
+	_, err = file.WriteString(strings.Join(records, ""))
+	j.w.must(cmp.Or(err, file.Close()))
+	return j
+}
+
+func (j *job) quietFor(d time.Duration) *job {
+	j.w.date(j.transcript(), time.Now().Add(-d))
+	return j
+}
+
+// worktree makes one on a new branch of that name, with a commit for each file.
+func (w *world) worktree(name string, files ...string) string {
+	dir := filepath.Join(w.Home, "worktrees", name)
+	w.Git(w.Repo, "worktree", "add", "-qb", name, dir)
+	for _, file := range files {
+		w.Commit(dir, file, file+"\n")
+	}
+	return dir
+}
+
+// record makes a session a successor of ours, launched from main into its worktree.
+func (w *world) record(j *job, scope ...string) {
+	r := ledger.Record{Key: j.id, ID: j.id, Name: j.Name, At: j.CreatedAt, Started: true, Hop: 1, Place: ledger.Place{
+		Dir: j.Cwd, Repo: w.Repo, Branch: filepath.Base(j.Cwd), Start: w.Git(w.Repo, "rev-parse", "main"), MadeWorktree: true, MadeBranch: true,
+	}}
+	r.Handoff.Path, r.Handoff.Scope.Paths = filepath.Join(w.Repo, "HANDOFF.md"), scope
+	w.must(w.book.Add(r, ""))
+}
+
+func (w *world) look() *Snapshot { return Look(w.t.Context(), w.cfg, w.want) }
+
+func describe(s *Snapshot) string {
+	text := fmt.Append(nil, s.Health())
+	for _, r := range s.Rows[:min(len(s.Rows), 8)] {
+		text = fmt.Appendf(text, "\n%s %s: %s (pending %v)", r.ID, r.Verdict, r.Reason, r.Pending)
+	}
+	return string(text)
+}
+
+func is(j *job, verdict Verdict, reason string) func(*Snapshot) bool {
+	return func(s *Snapshot) bool {
+		r := s.Row(j.id)
+		return r != nil && !r.Pending && r.Verdict == verdict && strings.Contains(r.Reason, reason)
+	}
+}
+
+// expect looks once, as a command does.
+func (w *world) expect(j *job, verdict Verdict, reason string) *Row {
+	w.t.Helper()
+	s := w.look()
+	if !is(j, verdict, reason)(s) {
+		w.t.Fatalf("want %s %s: %s\n%s", j.id, verdict, reason, describe(s))
+	}
+	return s.Row(j.id)
+}
+
+// dashboard is a running monitor with one subscriber.
+type dashboard struct {
+	*Monitor
+	w         *world
+	snapshots <-chan *Snapshot
+	last      *Snapshot
+	quit      func()
+}
+
+func (w *world) watch() *dashboard { return w.watchWith(newWatcher) }
+
+func (w *world) watchWith(events func() *watcher) *dashboard {
+	ctx, cancel := context.WithCancel(context.Background())
+	m := watch(ctx, w.cfg, w.want, events)
+	d := &dashboard{Monitor: m, w: w, snapshots: m.Subscribe(), quit: func() { cancel(); m.Wait() }}
+	d.last = <-d.snapshots
+	w.t.Cleanup(d.quit)
+	return d
+}
+
+func (d *dashboard) until(what string, holds func(*Snapshot) bool) *Snapshot {
+	d.w.t.Helper()
+	// Shorter than the time between two full searches for handoffs, which would hide a missed event.
+	for patience := time.After(searchEvery * 3 / 4); !holds(d.last); {
+		select {
+		case d.last = <-d.snapshots:
+		case <-patience:
+			d.w.t.Fatalf("waited in vain until %s\n%s", what, describe(d.last))
+		}
+	}
+	return d.last
+}
+
+func (d *dashboard) await(j *job, verdict Verdict, reason string) *Row {
+	d.w.t.Helper()
+	return d.until(fmt.Sprintf("%s is %s: %s", j.id, verdict, reason), is(j, verdict, reason)).Row(j.id)
+}
+
+func (d *dashboard) awaitDaemon(state DaemonState) Daemon {
+	d.w.t.Helper()
+	return d.until("the daemon is "+string(state), func(s *Snapshot) bool { return s.Daemon.State == state }).Daemon
+}
+
+// sweep has everything read again, and waits for a new session to show that it has been.
+func (d *dashboard) sweep() {
+	d.w.t.Helper()
+	d.Refresh()
+	d.await(d.w.finished(d.w.Home), Done, "")
+}
+
+func alerts(s *Snapshot) (told []string) {
+	for _, e := range s.Events {
+		if e.Alert {
+			told = append(told, e.String())
+		}
+	}
+	return told
+}
