@@ -2,7 +2,6 @@ package relay
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -57,10 +56,14 @@ func Stop(ctx context.Context, cfg config.Config, id string) error {
 		now := home.Session(id)
 		return !lingers && (now == nil || !now.Live() && (!now.Hosted || now.Reported.Final()))
 	})
-	if !gone {
-		return fmt.Errorf("%s did not stop, though claude said that it had: see `handoff-tui health`, or end pid %d yourself", id, pid)
+	if gone || ctx.Err() != nil {
+		return ctx.Err()
 	}
-	return nil
+	repair := "see `handoff-tui health`"
+	if now := home.Session(id); now != nil && now.Live() {
+		repair += fmt.Sprintf(", or end pid %d yourself", now.PID)
+	}
+	return fmt.Errorf("%s did not stop, though claude said that it had: %s", id, repair)
 }
 
 // StopNamed stops a session given by id, prefix or name, at once or when its turn is over, and returns its id.
@@ -78,7 +81,10 @@ func StopNamed(ctx context.Context, cfg config.Config, query string, afterTurn b
 			}
 		}
 	}
-	return r.ID, errors.Join(ctx.Err(), Stop(ctx, cfg, r.ID))
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	return r.ID, Stop(ctx, cfg, r.ID)
 }
 
 // retire stops a superseded session. One that is in mid-turn may be our own caller, so a process that outlives us

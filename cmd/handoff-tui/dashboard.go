@@ -37,18 +37,12 @@ func (a *app) demo() *cobra.Command {
 			defer func() { err = errors.Join(err, world.Close()) }()
 
 			// The process itself moves in, so that git and every other child see the simulation and nothing of the user's.
-			env := world.Env
-			for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "TZ", "VISUAL", "EDITOR"} {
-				if value := a.cfg.Env.Get(name); value != "" {
-					env = env.With(name + "=" + value)
-				}
-			}
 			os.Clearenv()
-			for _, entry := range env {
+			for _, entry := range world.Env {
 				name, value, _ := strings.Cut(entry, "=")
 				_ = os.Setenv(name, value)
 			}
-			if a.cfg, err = config.Load(env, world.Repo); err != nil {
+			if a.cfg, err = config.Load(world.Env, world.Repo); err != nil {
 				return err
 			}
 			a.cfg.ReadOnly = a.readOnly

@@ -16,6 +16,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/claude"
+	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
 )
 
@@ -66,15 +67,6 @@ func (a *app) logs() *cobra.Command {
 	return c
 }
 
-func wait(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}
-
 func printScreen(s ansi.Screen, tail uint) {
 	if s.Cut {
 		tell(ansi.CutWarning)
@@ -97,7 +89,7 @@ func (a *app) followScreen(ctx context.Context, id string, o logsOptions) error 
 		if !slices.Equal(screen.Lines, shown) {
 			printScreen(screen, o.tail)
 		}
-		if shown = screen.Lines; !o.follow || !wait(ctx, screenEvery) {
+		if shown = screen.Lines; !o.follow || !proc.Sleep(ctx, screenEvery) {
 			return nil
 		}
 	}
@@ -132,7 +124,7 @@ func (a *app) followTranscript(ctx context.Context, s *claude.Session, o logsOpt
 				_, _ = out.WriteString(entryLine(e))
 			}
 		}
-		if t.Keep(len(t.Entries) - n); !grew && (out.Flush() != nil || !o.follow || !wait(ctx, followEvery)) {
+		if t.Keep(len(t.Entries) - n); !grew && (out.Flush() != nil || !o.follow || !proc.Sleep(ctx, followEvery)) {
 			break
 		}
 	}

@@ -115,6 +115,11 @@ func (a *app) root() *cobra.Command {
 	group("Hand off", a.newHandoff(), a.handoffs(), a.pickup(), a.send(), a.relay(), a.plan())
 	group("Act on a successor", a.attach(), a.reply(), a.stop(), a.resume(), a.relaunch(), a.land(), a.cleanup())
 	root.AddCommand(a.demo(), a.skill())
+	// Left as it is, it would answer an unknown shell with its help and success, which a profile would then run.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
+	}
 	return root
 }
 

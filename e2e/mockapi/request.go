@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"handoff-tui/internal/standin/script"
 )
@@ -47,7 +48,9 @@ func (c content) text() string {
 }
 
 // The CLI tells the model where it is at the start, and again when it enters a worktree.
-var workingDir = regexp.MustCompile(`(?m)orking directory: (/.*?)(?: \(was .*)?$|worktree at “(/.*?)”`)
+var workingDir = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)orking directory: (/.*?)(?: \(was .*)?$|worktree at “(/.*?)”`)
+})
 
 // filler is the reply that the CLI makes up for a turn that was cut short, when it resumes the session.
 const filler = "No response requested."
@@ -55,7 +58,7 @@ const filler = "No response requested."
 func (r request) conversation(home string) script.Conversation {
 	c := script.Conversation{Home: home, ReadOnly: !slices.Contains(r.Tools, tool{"Write"})}
 	locate := func(text string) {
-		for _, match := range workingDir.FindAllStringSubmatch(text, -1) {
+		for _, match := range workingDir().FindAllStringSubmatch(text, -1) {
 			c.Dir = match[1] + match[2]
 		}
 	}

@@ -61,7 +61,9 @@ func faintAfter(faint bool, codes []string) bool {
 const pointer = "❯"
 
 // A rule begins in the first column, so no line of a draft or of the conversation is taken for one.
-func isRule(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, "╭╰"), "───") }
+func isRule(line string) bool {
+	return strings.HasPrefix(strings.TrimLeft(line, "╭╰"), "───")
+}
 
 func isDashed(line string) bool { return strings.HasPrefix(line, "╌╌╌") }
 

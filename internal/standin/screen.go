@@ -106,7 +106,11 @@ func (w *worker) render() []string {
 		if bottom = []string{""}; w.interrupt != nil {
 			bottom, footer = []string{"", "\x1b[38;5;174m✻ Working…\x1b[39m"}, footer+" · esc to interrupt"
 		}
-		bottom = slices.Concat(bottom, []string{rule}, hang("❯\u00a0", s.typed), []string{rule, dim(footer)})
+		typed := s.typed
+		if lines := strings.Count(typed, "\n"); lines > s.rows/4 || len(typed) > s.cols*s.rows/4 {
+			typed = fmt.Sprintf("[Pasted text #1 +%d lines]", lines)
+		}
+		bottom = slices.Concat(bottom, []string{rule}, hang("❯\u00a0", typed), []string{rule, dim(footer)})
 	}
 	bottom = fit(bottom, s.cols, s.rows)
 	top = fit(top, s.cols, s.rows-len(bottom))
@@ -190,6 +194,9 @@ func (w *worker) press(k key, repeated bool) bool {
 		s.typed = ""
 		return true
 	case strings.TrimSpace(s.typed) != "" && len(w.inbox) < cap(w.inbox):
+		if w.interrupt != nil {
+			w.main.add(record{Type: "queue-operation", Operation: "enqueue"})
+		}
 		w.inbox <- opening{Text: strings.TrimSpace(s.typed), Origin: "human"}
 		s.typed = ""
 	}

@@ -14,6 +14,7 @@ type record struct {
 	AgentID        string   `json:"agentId,omitempty"`
 	Type           string   `json:"type"`
 	Subtype        string   `json:"subtype,omitempty"`
+	Operation      string   `json:"operation,omitempty"`
 	Message        *message `json:"message,omitempty"`
 	Meta           bool     `json:"isMeta,omitempty"`
 	Origin         *origin  `json:"origin,omitempty"`

@@ -28,6 +28,10 @@ func Main(m *testing.M, programs map[string]func()) {
 	if name == standin.Name {
 		os.Exit(standin.Main(os.Args[1:]))
 	}
+	// A program that runs itself again does so under the test binary's own name.
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+		name = strings.TrimSuffix(name, ".test")
+	}
 	if program := programs[name]; program != nil {
 		program()
 		os.Exit(0)

@@ -60,9 +60,10 @@ func Check(ctx context.Context, cfg config.Config, o Options) *Draft {
 		d.refuse(cause, repair)
 	}
 	book := (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read()
+	here, inRepo := git.Locate(o.Dir)
 	for _, r := range book.Records {
 		switch {
-		case r.Plan == nil || r.Cleaned && r.Landing == nil:
+		case r.Plan == nil || r.Cleaned && r.Landing == nil || inRepo && r.Repo != here.Main():
 		case r.Landing == nil && (r.Handoff.Path == h.Path || r.Handoff.Digest == h.Digest):
 			d.Record, d.Resumes = *r, true
 		case r.Handoff.Digest == h.Digest:
@@ -85,16 +86,24 @@ func (d *Draft) refuse(cause, repair string) {
 	d.Refusals = append(d.Refusals, handoff.Problem{Cause: ansi.Line(cause), Repair: ansi.Line(repair)})
 }
 
-// keepsLaunched holds the limit of eight agents over all versions of a plan.
+// keepsLaunched refuses a table that drops or rewrites an agent that has been launched. The one would get round the
+// limit of eight, and the other would pass new work off as done, such as a new plan in the old one's file.
 func (d *Draft) keepsLaunched(records []*ledger.Record) {
-	known := []string{monitor.CodePolish, monitor.ContextPolish}
-	for _, a := range d.Plan.Agents {
-		known = append(known, a.ID)
+	text, err := ledger.Ledger(d.cfg.StateDir).Text(d.Record.Key)
+	if err != nil {
+		d.refuse("the plan as approved cannot be read: "+err.Error(), "end this run with `handoff-tui cleanup "+d.Record.ID+"`")
 	}
-	for _, r := range records {
-		if r.Agent != nil && r.Agent.Plan == d.Record.Key && r.Started && !slices.Contains(known, r.Agent.ID) {
-			known = append(known, r.Agent.ID)
-			d.refuse(r.Agent.ID+" has been launched, and is no longer in the table", "put it back, or end this run with `handoff-tui cleanup "+d.Record.ID+"`")
+	approved, _ := handoff.ParsePlan(text)
+	for _, was := range approved.Agents {
+		launched := slices.ContainsFunc(records, func(r *ledger.Record) bool {
+			return r.Agent != nil && r.Agent.Plan == d.Record.Key && r.Agent.ID == was.ID && r.Started
+		})
+		kept := slices.ContainsFunc(d.Plan.Agents, func(a handoff.Agent) bool {
+			return a.ID == was.ID && a.Brief == was.Brief && a.ScopeText == was.ScopeText
+		})
+		if launched && !kept {
+			d.refuse(was.ID+" has been launched, and its brief or scope is no longer in the table",
+				"put it back, and relaunch it or add a follow-on agent; or land or clean up the run "+d.Record.ID+" first")
 		}
 	}
 }

@@ -39,7 +39,11 @@ func Report(row *monitor.Row) string {
 			risks = append(risks, id+result.Risks)
 		}
 		if m.Phase == monitor.Blocked {
-			blockers = append(blockers, fmt.Sprintf("%s%s\nreply to it, or `handoff-tui relaunch %s`; then run the plan again", id, m.Why, m.Record.ID))
+			repair := "end this run with `handoff-tui cleanup " + row.ID + "`"
+			if m.Row != nil {
+				repair = "reply to it, or `handoff-tui relaunch " + m.Row.ID + "`; then run the plan again"
+			}
+			blockers = append(blockers, id+m.Why+"\n"+repair)
 		}
 	}
 	if c := row.Record.Plan.Check; c != nil && c.Passed {

@@ -148,3 +148,20 @@ func demo(u user) {
 	}
 	equal(u, "the user's own rows", len(u.rows()), 0)
 }
+
+func conflict(u user) {
+	id := u.launch(u.Repo, "relay", u.handoff("clash", "commit:clash"))
+	r := u.becomes(id, "ready")
+	tip, base := u.Git(r.Cwd, "rev-parse", "HEAD"), u.Commit(u.Repo, "clash.txt", "something else\n")
+	u.Git(u.Repo, "push", "-q")
+	u.says(1, "--no-gate", "land", id, "--yes")
+	term := u.Terminal(u.Repo, 160, 40, program, "land", id, "--no-gate")
+	term.Wait("Land clash?")
+	term.Send("y\r")
+	term.Wait("clash.txt", "Hand the conflict")
+	term.Send("y\r")
+	equal(u, "the exit code", term.Exit(), 1)
+	u.holds(u.logs(id, "Noted."), "conflict")
+	equal(u, "the tips", u.Git(r.Cwd, "rev-parse", "HEAD")+u.Git(u.Remote, "rev-parse", "main"), tip+base)
+	u.says(1, "refused", "cleanup", id, "--yes")
+}

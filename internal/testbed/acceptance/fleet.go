@@ -144,7 +144,9 @@ func alerts(u user) {
 		"needs-you": u.Start(u.Repo, "asker", "question"),
 	}
 	for verdict, id := range ids {
-		u.Until(verdict+" is raised", func() bool { return len(u.events(raised, func(e event) bool { return e.ID == id && e.To == verdict })) > 0 })
+		u.Until(verdict+" is raised", func() bool {
+			return len(u.events(raised, func(e event) bool { return e.ID == id && e.To == verdict })) > 0
+		})
 	}
 	u.signal(u.DaemonPID(), syscall.SIGKILL)
 	u.Until("each is orphaned", func() bool { return len(u.events(log, func(e event) bool { return e.To == "orphaned" })) == len(ids) })
@@ -152,4 +154,32 @@ func alerts(u user) {
 	alert := func(e event) bool { return e.Alert }
 	equal(u, "the alerts", len(u.events(raised, alert)), len(ids)+1)
 	equal(u, "the stream's alerts", fmt.Sprint(u.events(log, alert)), fmt.Sprint(u.events(raised, alert)))
+}
+
+func continueInWorktree(u user) {
+	id := u.Start(u.Repo, "mover", "edit")
+	before := u.sees(id, "has pushed", func(r row) bool { return r.Verdict == "ready" && r.Pushed })
+	equal(u, "the branch", before.Branch, "worktree-greeting")
+	u.does("reply", id, "SCENARIO:gate:go")
+	u.logs(id, "SCENARIO:gate:go")
+	if err := u.Kill(); err != nil {
+		u.t.Fatal(err)
+	}
+	u.becomes(id, "dead")
+	u.Open("go")
+	u.does("continue", id)
+	u.becomes(id, "ready")
+	u.Script("where", `pwd >"$HOME/mock/where"`, "")
+	u.does("reply", id, "SCENARIO:run:where")
+	u.logs(id, "The script ran.")
+	equal(u, "where it works", contents(u.mock("where")), before.Cwd+"\n")
+
+	// An attach that has to start the daemon comes back as any other does.
+	u.Run(u.Repo, "claude", "daemon", "stop", "--any")
+	u.Until("the daemon has gone", func() bool { return u.World.DaemonPID() == 0 })
+	term := u.Terminal(u.Repo, 120, 40, program, "attach", id)
+	term.Wait(attached)
+	term.Send(leftArrow)
+	equal(u, "the exit code", term.Exit(), 0)
+	u.says(0, "up, pid", "health")
 }

@@ -181,3 +181,42 @@ func foreignSession(u user) {
 	equal(u, "the state after", l.State+" "+l.Successor, "launched "+id)
 	u.says(1, "already launched", "relay", file)
 }
+
+func inTheEditor(u user) {
+	u.Env = u.Env.With("EDITOR=" + u.install("editor", `exec sh "$HOME/mock/edit" "$1"`))
+	types := func(sh string) { u.Write(u.mock("edit"), sh) }
+
+	types("true")
+	writer := u.Terminal(u.Repo, 200, 40, program, "new")
+	writer.Wait("skeleton")
+	equal(u, "the exit code for an untouched skeleton", writer.Exit(), 1)
+	types(`cp "` + u.Write(u.mock("text"), document("edited", "fail")) + `" "$1"`)
+	writer = u.Terminal(u.Repo, 200, 40, program, "new")
+	equal(u, "the exit code", writer.Exit(), 0)
+	var file string
+	for _, l := range decode[[]listing](u, u.does("handoffs", "--json")) {
+		if l.Title == "edited" {
+			file = l.Path
+		}
+	}
+	writer.Wait(file)
+
+	u.Write(file, document("edited", "fail", "hop: many"))
+	term := u.dashboard()
+	term.Send("2")
+	showsRow(term, "refused", "edited")
+	term.Send("g\r")
+	term.Wait("e edit the handoff")
+	term.Send("e")
+	term.Wait("enter launch")
+	term.Send("\r")
+	showsRow(term, "failed", "edited")
+	old := u.row("edited")
+
+	types(`echo "Make the schema up. SCENARIO:commit:schema" >>"$1"`)
+	term.Wait("a amend")
+	term.Send("a")
+	showsRow(term, "ready", "handoff/edited")
+	equal(u, "the old session's heir", u.row(old.ID).SupersededBy, u.row("edited").ID)
+	equal(u, "the folder", u.row("edited").Cwd, old.Cwd)
+}

@@ -69,7 +69,10 @@ func planToLanded(u user) {
 	u.says(0, "landed", "land", "limits", "--yes", "--gate", "test -s c.txt")
 	equal(u, "the joined file", u.Git(u.Remote, "show", "main:c.txt"), "a\nb")
 	equal(u, "the worktrees", strings.Count(u.Git(u.Repo, "worktree", "list"), "\n"), 0)
+	equal(u, "the branches", u.Git(u.Repo, "branch")+u.Git(u.Remote, "branch"), "* main* main")
 	u.says(1, "has been run and landed", "plan", plan)
+	u.does("cleanup", "limits", "--yes")
+	equal(u, "the rows", len(u.rows()), 0)
 }
 
 func planDryRun(u user) {
@@ -147,6 +150,7 @@ func followOnAgent(u user) {
 	const owner = "`claude` — `echo run >>$HOME/mock/checks; cat b.txt`"
 	first := agent("A1", 1, "none", "`a.txt`", "commit:a")
 	u.holds(u.says(1, "check failed", "plan", u.plan(owner, first)), "b.txt: No such file")
+	u.says(1, "A1 has been launched", "plan", u.plan(owner, agent("A1", 1, "none", "`a.txt`", "commit:other")))
 	plan := u.plan(owner, first, agent("A2", 2, "`A1`", "`b.txt`", "commit:b"))
 	for range 2 {
 		u.says(0, "passed", "plan", plan)
@@ -163,6 +167,11 @@ func researchAgents(u user) {
 	u.holds(contents(u.mock("brief")), "R1: the limit lives in main.go")
 	u.does("reply", "limits-R1", "SCENARIO:commit:forbidden")
 	u.logs("limits-R1", "No such tool available: Write")
+	u.logs("limits-R1", "added forbidden.txt")
+	u.sees("limits-R1", "has finished", func(r row) bool { return r.Verdict != "working" })
+	u.does("cleanup", "limits", "--yes")
+	equal(u, "the rows", len(u.rows()), 0)
+	equal(u, "the branches", u.Git(u.Repo, "branch"), "* main")
 }
 
 func polish(u user) {
@@ -172,4 +181,17 @@ func polish(u user) {
 	if len(lines) != 3 || !strings.Contains(lines[1], "code-polish") || !strings.Contains(lines[2], "context-polish") {
 		u.t.Errorf("the passes left %q, want the code's and then the context's", lines)
 	}
+}
+
+func planFromDashboard(u user) {
+	u.Write(".claude/handoffs/plan.md", contents(u.twoWaves("commit:a")))
+	term := u.dashboard()
+	term.Send("2")
+	showsRow(term, "plan", "Limits")
+	term.Send("\r")
+	term.Wait("Wave 2", "enter approve")
+	equal(u, "the rows before the approval", len(u.rows()), 0)
+	term.Send("\r")
+	showsRow(term, "ready", "plan/limits")
+	equal(u, "the plan's files", u.joined(), "a.txt b.txt c.txt")
 }

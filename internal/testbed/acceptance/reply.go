@@ -73,12 +73,12 @@ func awkwardReplies(u user) {
 	u.Open("go")
 	u.holds(u.logs(id, "Queued second."), "Queued first.")
 	for _, text := range []string{
-		"/exit", `!touch "$HOME/mock/ran"`, "exit", `the path ends in \`, "see @main", "thanks :smil", "1. Yes",
+		"exit", "/exit", `!touch "$HOME/mock/ran"`, `the path ends in \`, "see @main", "thanks :smil", "1. Yes",
 		strings.Repeat("a long paste\n", 2000) + "its last line",
 	} {
 		u.becomes(id, "done")
 		u.does("reply", id, "--", text)
-		u.logs(id, text[strings.LastIndexByte(text, '\n')+1:]+"\n")
+		u.logs(id, text[strings.LastIndexByte(text, '\n')+1:])
 	}
 	log := u.logs(id, "its last line")
 	equal(u, "a command of the CLI's in the log", strings.Contains(log, "<command-name>"), false)
