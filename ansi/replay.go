@@ -44,6 +44,8 @@ func Replay(recording []byte) Screen {
 	cut := g.positioned && !g.cleared
 	if cut {
 		g.out = g.out[bytes.IndexByte(g.out, esc):] // nobody knows where the text before it stood
+	} else if !g.positioned {
+		g.out = lastLines(g.out, scrollback+g.rows) // scrolling is slow, and the lines before these would be dropped
 	}
 	emulator := vt.NewEmulator(g.columns, g.rows)
 	emulator.SetScrollbackSize(scrollback)
@@ -68,6 +70,16 @@ func Replay(recording []byte) Screen {
 		screen.Lines = screen.Lines[:len(screen.Lines)-1]
 	}
 	return screen
+}
+
+func lastLines(text []byte, n int) []byte {
+	start := len(text)
+	for range n {
+		if start = bytes.LastIndexByte(text[:start], '\n'); start < 0 {
+			return text
+		}
+	}
+	return text[start+1:]
 }
 
 const esc = 0x1b

@@ -132,6 +132,13 @@ func TestScrollingOutputKeepsWhatLeftTheScreen(t *testing.T) {
 	}
 }
 
+func TestOfVeryLongOutputTheEndIsKept(t *testing.T) {
+	lines := Replay([]byte(strings.Repeat("early\n", 100_000) + strings.Repeat("late\n", scrollback+minRows-1) + "end")).Lines
+	if len(lines) != scrollback+minRows || lines[0] != "late" || lines[len(lines)-1] != "end" {
+		t.Errorf("got %d lines, from %q to %q", len(lines), lines[0], lines[len(lines)-1])
+	}
+}
+
 func TestAScreenLargerThanUsualIsNotFolded(t *testing.T) {
 	lines := Replay([]byte("\x1b[2J\x1b[150;400Hfar")).Lines
 	if len(lines) != 150 || lines[149] != strings.Repeat(" ", 399)+"far" {
