@@ -18,7 +18,6 @@ type Repo struct {
 	Err                string    // git, or the repository's settings
 	Asked              time.Time // when the remote last answered
 	RemoteErr          string
-	Watched            bool // it has unlanded rows, so the remote is polled
 }
 
 // repoMemory is what is known of a repository, shared through the cache so that a quiet one costs no process.
@@ -75,7 +74,7 @@ func newRepoChannel(cfg config.Config, checkout git.Checkout) *repoChannel {
 }
 
 func (c *repoChannel) public() Repo {
-	r := Repo{Main: c.checkout.Main(), Err: text(errors.Join(c.err, c.settings)), Asked: c.Remote.At, Watched: c.watched}
+	r := Repo{Main: c.checkout.Main(), Err: text(errors.Join(c.err, c.settings)), Asked: c.Remote.At}
 	if c.Refs != nil {
 		r.Remote, r.Base = c.Refs.Remote, c.Refs.Base
 	}
