@@ -269,9 +269,10 @@ func (p *Progress) conclude(over bool) {
 	var blocked []string
 	joined := 0
 	for _, m := range p.Members {
-		if m.Phase == Blocked {
+		switch m.Phase {
+		case Blocked:
 			blocked = append(blocked, m.ID+" is blocked: "+m.Why)
-		} else if m.Phase == Joined {
+		case Joined:
 			joined++
 		}
 	}

@@ -124,7 +124,7 @@ type typist struct {
 }
 
 func (t typist) now(ctx context.Context) (Request, error) {
-	r, _, err := session(ctx, t.cfg, t.id)
+	r, err := session(ctx, t.cfg, t.id)
 	if err != nil {
 		return Request{}, err
 	}
@@ -238,7 +238,7 @@ func resume(ctx context.Context, cfg config.Config, r *monitor.Row, text string)
 
 // Continue wakes a session whose process has gone, with its conversation, and tells it to go on.
 func Continue(ctx context.Context, cfg config.Config, query string) error {
-	r, _, err := session(ctx, cfg, query)
+	r, err := session(ctx, cfg, query)
 	if err != nil {
 		return err
 	}

@@ -116,7 +116,7 @@ func askedFor(r *monitor.Row) []claude.Entry {
 // moment to agree.
 func Ask(ctx context.Context, cfg config.Config, query string) (r *monitor.Row, q Request, err error) {
 	proc.Until(ctx, 1500*time.Millisecond, func() bool {
-		if r, _, err = session(ctx, cfg, query); err == nil {
+		if r, err = session(ctx, cfg, query); err == nil {
 			q = RequestOf(r)
 		}
 		return err != nil || q.complete

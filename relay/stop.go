@@ -18,23 +18,23 @@ import (
 const stopTimeout = 12 * time.Second
 
 // session finds a row that has a session, for an action on it.
-func session(ctx context.Context, cfg config.Config, query string) (*monitor.Row, *monitor.Snapshot, error) {
+func session(ctx context.Context, cfg config.Config, query string) (*monitor.Row, error) {
 	if cfg.ReadOnly {
-		return nil, nil, ErrReadOnly
+		return nil, ErrReadOnly
 	}
 	s := monitor.Look(ctx, cfg, monitor.Want{})
 	r, err := s.Find(query)
 	switch {
 	case err != nil:
-		return nil, nil, err
+		return nil, err
 	case r.Plan != nil:
-		return nil, nil, fmt.Errorf("%s is a plan, not a session: name one of its agents", r.Name)
+		return nil, fmt.Errorf("%s is a plan, not a session: name one of its agents", r.Name)
 	case r.Session == nil:
-		return nil, nil, fmt.Errorf("%s has no session in Claude Code's registry: `handoff-tui relaunch %s` starts a new one", r.Name, r.ID)
+		return nil, fmt.Errorf("%s has no session in Claude Code's registry: `handoff-tui relaunch %s` starts a new one", r.Name, r.ID)
 	case s.Daemon.State == monitor.DaemonFrozen:
-		return nil, nil, fmt.Errorf("the daemon is frozen: %s", s.DaemonHealth().Repair)
+		return nil, fmt.Errorf("the daemon is frozen: %s", s.DaemonHealth().Repair)
 	}
-	return r, s, nil
+	return r, nil
 }
 
 // Stop stops the session with exactly this id, and confirms that its process has gone.
@@ -68,7 +68,7 @@ func Stop(ctx context.Context, cfg config.Config, id string) error {
 
 // StopNamed stops a session given by id, prefix or name, at once or when its turn is over, and returns its id.
 func StopNamed(ctx context.Context, cfg config.Config, query string, afterTurn bool) (string, error) {
-	r, _, err := session(ctx, cfg, query)
+	r, err := session(ctx, cfg, query)
 	if err != nil {
 		return "", err
 	}
@@ -112,7 +112,7 @@ func folder(cfg config.Config, s *claude.Session) string {
 
 // Attach joins the terminal to a session until the user leaves it.
 func Attach(ctx context.Context, cfg config.Config, query string, in *os.File, out io.Writer) error {
-	r, _, err := session(ctx, cfg, query)
+	r, err := session(ctx, cfg, query)
 	if err != nil {
 		return err
 	}

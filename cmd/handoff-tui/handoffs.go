@@ -188,11 +188,12 @@ func (a *app) send() *cobra.Command {
 			}
 			var data []byte
 			var err error
-			if len(args) == 1 && args[0] != "-" {
+			switch {
+			case len(args) == 1 && args[0] != "-":
 				data, err = handoff.ReadFile(a.cfg.Absolute(args[0]))
-			} else if isTerminal(os.Stdin) {
+			case isTerminal(os.Stdin):
 				return usageError{errors.New("name a FILE, or pipe the handoff in")}
-			} else {
+			default:
 				request.Text, err = readStdin(ctx, handoff.MaxSize)
 				data = []byte(request.Text)
 			}

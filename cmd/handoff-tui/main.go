@@ -51,7 +51,7 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	a := &app{}
-	command, err := a.root().ExecuteContextC(ctx)
+	command, err := withCompletion(a.root()).ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
@@ -115,7 +115,11 @@ func (a *app) root() *cobra.Command {
 	group("Hand off", a.newHandoff(), a.handoffs(), a.pickup(), a.send(), a.relay(), a.plan())
 	group("Act on a successor", a.attach(), a.reply(), a.stop(), a.resume(), a.relaunch(), a.land(), a.cleanup())
 	root.AddCommand(a.demo(), a.skill())
-	// Left as it is, it would answer an unknown shell with its help and success, which a profile would then run.
+	return root
+}
+
+// withCompletion adds cobra's command, which by itself would answer an unknown shell with its help and success.
+func withCompletion(root *cobra.Command) *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
+	xansi "github.com/charmbracelet/x/ansi"
 	"github.com/tidwall/gjson"
 )
 
@@ -23,23 +25,17 @@ func NewView(styled []byte, draw func([]byte) []string) View {
 	return View{draw(styled), func() []string { return draw(blankFaint(styled)) }}
 }
 
-// blankFaint turns faint ASCII text into spaces, and leaves every sequence as it is.
+// blankFaint turns faint text into spaces of the same width, and leaves every sequence as it is.
 func blankFaint(styled []byte) []byte {
-	out, faint := bytes.Clone(styled), false
-	for i := 0; i < len(out); i++ {
-		if rest, ok := bytes.CutPrefix(out[i:], []byte("\x1b[")); ok {
-			end := slices.IndexFunc(rest, func(c byte) bool { return c >= '@' })
-			if end < 0 {
-				break
-			}
-			if i += 2 + end; rest[end] == 'm' {
-				faint = faintAfter(faint, strings.Split(string(rest[:end]), ";"))
-			}
-		} else if out[i] == '\x1b' {
-			i++
-		} else if faint && out[i] > ' ' && out[i] < unicode.MaxASCII {
-			out[i] = ' '
+	out, faint := make([]byte, 0, len(styled)), false
+	for len(styled) > 0 {
+		piece, width, size, _ := xansi.DecodeSequence(styled, xansi.NormalState, nil)
+		if codes, ok := bytes.CutPrefix(piece, []byte("\x1b[")); ok && bytes.HasSuffix(codes, []byte("m")) {
+			faint = faintAfter(faint, strings.Split(string(codes[:len(codes)-1]), ";"))
+		} else if faint && width > 0 {
+			piece = bytes.Repeat([]byte(" "), width)
 		}
+		out, styled = append(out, piece...), styled[max(size, 1):]
 	}
 	return out
 }
@@ -100,11 +96,13 @@ func (v View) Draft() bool {
 	if end-start != 1 {
 		return end > 0
 	}
-	if squeeze(strings.TrimLeft(v.Lines[start], pointer+">")) == "" {
+	typed := func(lines []string) string { return squeeze(strings.TrimLeft(lines[start], pointer+">")) }
+	if typed(v.Lines) == "" {
 		return false
 	}
+	// The cursor brightens the first character of a hint, and a hint may also follow a command that has been begun.
 	bright := v.bright()
-	return start < len(bright) && bright[start] == v.Lines[start]
+	return start >= len(bright) || typed(bright) == typed(v.Lines) || utf8.RuneCountInString(typed(bright)) > 1
 }
 
 // isChoice reports whether a line is a numbered choice with the pointer on it.

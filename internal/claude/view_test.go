@@ -27,6 +27,8 @@ func TestViewTellsWhereKeysWouldGo(t *testing.T) {
 	}{
 		{"an empty box", box(""), true, false, false},
 		{"a hint", box("\x1b[7mP\x1b[27m\x1b[2mress up to edit\x1b[22m"), true, false, false},
+		{"a hint in Japanese", box("\x1b[2mテストを実行\x1b[22m"), true, false, false},
+		{"a command with a hint after it", box("/model \x1b[2m[name]\x1b[22m"), true, true, false},
 		{"a draft with the cursor at its start", box("\x1b[7mm\x1b[27my draft"), true, true, false},
 		{"a draft in colour", box("\x1b[38;2;2;2;2mmine\x1b[38;5;2m too"), true, true, false},
 		{"a draft after faint conversation", "\x1b[2mold\x1b[m\n" + box("mine"), true, true, false},

@@ -176,7 +176,10 @@ func (d *Driver) ask(ctx context.Context, m monitor.Member) error {
 // join notes the result before it lands the branch, since landing removes what the result is read from.
 func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) error {
 	note := func(change func(*ledger.Agent)) error {
-		return d.book.Update(ctx, m.Record.Key, func(r *ledger.Record) { change(r.Agent) })
+		return d.book.Update(ctx, m.Record.Key, func(r *ledger.Record) {
+			r.ID, r.Started = m.Row.ID, true // a run that was killed in mid-launch never got to write them
+			change(r.Agent)
+		})
 	}
 	if err := note(func(a *ledger.Agent) { a.Result, a.Held, a.HeldTip = &m.Result, "", "" }); err != nil {
 		return err

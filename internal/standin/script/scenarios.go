@@ -63,8 +63,11 @@ func (c Conversation) scenario(name, arg string, step int) []Reply {
 	case "loop":
 		again := Reply{Text: "Once more.", Call: Bash("ls no-such-file", "Check"), Delay: 100 * time.Millisecond}
 		return slices.Repeat([]Reply{again}, step+1)
-	case "subagent":
+	case "subagent", "subperm":
 		survey := Input{Description: "Survey the repo", SubagentType: "general-purpose", Prompt: "SCENARIO:tick:" + cmp.Or(arg, "2")}
+		if name == "subperm" {
+			survey.Prompt = "SCENARIO:permission:" + arg
+		}
 		return []Reply{{Text: "A subagent can do this.", Call: &Call{"Agent", survey}}, {Text: "Delegated." + finished}}
 	case "edit":
 		return c.edit(cmp.Or(arg, "greeting"))

@@ -50,6 +50,7 @@ func Run(t *testing.T, cli CLI, newBed func(testing.TB) *testbed.Bed) {
 		{"answer with reply", both, answerByCommand},
 		{"awkward replies arrive as written", both, awkwardReplies},
 		{"a draft is never sent along", both, draftIsKept},
+		{"a subagent's prompt is shown whole and approved", both, subagentPrompt},
 		{"several questions at once", Real, severalQuestions},
 		{"a stop that does not stop says so", StandIn, stubbornStop},
 		{"a session that entered a worktree continues there", both, continueInWorktree},

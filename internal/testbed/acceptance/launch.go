@@ -156,12 +156,9 @@ func chain(u user) {
 	again := u.becomes(u.launch(u.Repo, "relaunch", third.ID, "--note", "Write the schema first. SCENARIO:commit:schema"), "ready")
 	equal(u, "the relaunch", [...]string{again.Cwd, again.Branch}, [...]string{old.Cwd, "handoff/first"})
 	equal(u, "its hop and commits", [...]int{again.Hop, again.Ahead}, [...]int{3, 3})
-	copies, _ := filepath.Glob(filepath.Join(u.Home, ".local/state", program, "launches", "*.md"))
-	all := ""
-	for _, path := range copies {
-		all += contents(path)
-	}
-	u.holds(all, "the schema file does not exist", "Before third", "Write the schema first.")
+	_, given, _ := strings.Cut(u.logs(again.ID, "your handoff: "), "your handoff: ")
+	given, _, _ = strings.Cut(given, "\n")
+	u.holds(contents(given), "the schema file does not exist", "Before third", "Write the schema first.")
 	for _, r := range u.rows() {
 		if r.ID != again.ID && (r.Verdict != "stopped" || r.PID != 0) {
 			u.t.Errorf("a predecessor is %+v, want it stopped", r)

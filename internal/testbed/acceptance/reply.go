@@ -105,3 +105,11 @@ func severalQuestions(u user) {
 	u.does("reply", id, "--choose", "2,1")
 	u.holds(u.logs(id, "Thanks."), `"SQLite"`, `"Redis"`)
 }
+
+func subagentPrompt(u user) {
+	u.Allow()
+	id := u.Start(u.Repo, "delegator", "subperm:delegated")
+	r := u.sees(id, "shows the subagent's call", func(r row) bool { return strings.Contains(r.Request.Text, "command: touch "+u.mock("delegated")) })
+	u.does("reply", id, "--choose", "1", "--request", r.Request.Token)
+	u.Until("the command has run", func() bool { return exists(u.mock("delegated")) })
+}
