@@ -47,7 +47,7 @@ func (d *document) filled() bool {
 			return true
 		}
 	}
-	return !isBlank(d.front.get("summary", "goal", "description").value())
+	return !isBlank(d.front.best(oneOf("summary", "goal", "description", "topic", "task", "state", "done", "completed"), 0))
 }
 
 func (h *Handoff) checkGuidance(d *document) {

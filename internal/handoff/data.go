@@ -60,12 +60,18 @@ func (fs fields) best(prefer preference, depth int) (entry string) {
 	best := 0
 	for _, f := range fs {
 		if r := prefer(f.key); r > best {
-			if text := f.entry(depth); text != "" {
+			if text := f.entry(depth); isText(text) {
 				entry, best = text, r
 			}
 		}
 	}
 	return entry
+}
+
+// isText tells words from a number, a date or a flag, which is all that a key such as next_review or pending may hold.
+func isText(value string) bool {
+	return strings.ContainsFunc(value, unicode.IsLetter) && value != "true" && value != "false" &&
+		(!hasShape(value, "2000-00-00T00") || strings.Contains(value, " "))
 }
 
 // actionKeys name the text of a step that is an object.
@@ -136,15 +142,15 @@ func jsonKeyed(object gjson.Result, prefer preference, depth int) (entry string)
 	best := 0
 	object.ForEach(func(key, value gjson.Result) bool {
 		if r := prefer(snakeCase(key.Str)); r > best {
-			if text := jsonEntry(value, depth); text != "" {
+			if text := jsonEntry(value, depth); isText(text) {
 				entry, best = text, r
 			}
 		}
 		return true
 	})
 	if depth == 0 && entry == "" {
-		object.ForEach(func(_, value gjson.Result) bool {
-			if value.IsObject() {
+		object.ForEach(func(key, value gjson.Result) bool {
+			if value.IsObject() && !checklistWords.opens(words(key.Str)) {
 				entry = jsonKeyed(value, prefer, 1)
 			}
 			return entry == ""
@@ -158,7 +164,14 @@ func jsonEntry(value gjson.Result, depth int) string {
 	case depth > deepestEntry:
 		return ""
 	case value.IsArray():
-		return jsonEntry(value.Get("0"), depth+1)
+		entry := ""
+		value.ForEach(func(_, item gjson.Result) bool {
+			if !doneWords.opens(words(item.Get("status").Str)) && !item.Get("done").Bool() {
+				entry = jsonEntry(item, depth+1)
+			}
+			return entry == ""
+		})
+		return entry
 	case value.IsObject():
 		return jsonKeyed(value, oneOf(actionKeys[:]...), depth+1)
 	}

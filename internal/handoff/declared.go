@@ -48,7 +48,7 @@ func (d *document) format(path string) Format {
 // readDeclarations takes what a document says of where and how its successor runs.
 func (h *Handoff) readDeclarations(d *document) {
 	h.Scope, h.planFile = d.scope(), d.front.get("plan_file")
-	if model := d.front.get("model").value(); isName(model) {
+	if model := d.front.get("model").value(); isName(model) && (h.Format != Notes || !otherModels.opens(words(model))) {
 		h.Model = model
 	}
 	if h.Format == Memory {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -138,7 +139,7 @@ func (f *flattener) heading(node *ast.Heading, depth int) {
 	f.add(block{kind: heading, level: node.Level}, first.Start, first.Stop)
 }
 
-// paragraph starts a new block at every line that is a table row, a tag or has a label.
+// paragraph starts a new block at every line that is a table row, a tag, or has a label or a bullet of its own.
 func (f *flattener) paragraph(node ast.Node, depth int) {
 	lines := node.Lines()
 	open, inTable := false, false
@@ -163,6 +164,7 @@ func (f *flattener) paragraph(node ast.Node, depth int) {
 			continue
 		case labelled && value == "" && isTitle(line, label) && (depth == 0 || i > 0 && f.body[at.Start-1] == '\n'):
 			b.kind, b.level, b.depth = heading, labelLevel, 0
+		case open && isBulleted(line):
 		case open && (!labelled || len(label) > 24 && line[0] != '*' || !startsStatement(line, label)):
 			last := &f.blocks[len(f.blocks)-1]
 			last.end = at.Stop
@@ -193,6 +195,12 @@ func startsStatement(line, label string) bool {
 		return line[0] != '`' && line[0] != '('
 	}
 	return !strings.Contains(label, " ") || slices.Contains([]string{"edit only", "your worktree", "validation owner", "next action", "next step"}, words(label))
+}
+
+// isBulleted reports whether a line opens with a picture or a dot that stands in for a list's dash.
+func isBulleted(line string) bool {
+	first, _ := utf8.DecodeRuneInString(line)
+	return first != '→' && isOrnament(first)
 }
 
 func isTitle(line, label string) bool {

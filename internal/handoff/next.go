@@ -2,51 +2,8 @@ package handoff
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
-
-// How surely a heading, label or key introduces the next action.
-const (
-	unranked = iota
-	looseRank
-	strayLabelRank // "Next:" somewhere in the text, which may belong to an old entry
-	sessionRank
-	remainingRank
-	openingLabelRank // "Next:" among the first statements
-	nextRank
-	firstRank
-)
-
-func rank(name string) int {
-	const longest = 90
-	switch {
-	case len(name) > longest, startsWith(name, "next js"):
-		return unranked
-	case firstWords.in(name):
-		return firstRank
-	case nextWords.in(name) || name == "next":
-		if slices.ContainsFunc([]string{"previous", "old", "original"}, func(word string) bool { return startsWith(name, word) }) {
-			return unranked
-		}
-		return nextRank
-	}
-	found := unranked
-	switch {
-	case remainingWords.in(name):
-		found = remainingRank
-	case sessionWords.in(name):
-		found = sessionRank
-	case startsWith(name, "next") || strings.HasSuffix(name, " next"):
-		found = remainingRank
-	case looseWords.in(name):
-		found = looseRank
-	}
-	if found != unranked && (asideWords.in(name) || doneWords.opens(name)) {
-		return unranked
-	}
-	return found
-}
 
 func (d *document) nextAction(format Format) string {
 	switch format {
@@ -55,8 +12,9 @@ func (d *document) nextAction(format Format) string {
 	case Task:
 		return statement(d.front.get("task").value())
 	case Memory:
-		remaining, _ := d.section("remaining")
-		return firstStatement(remaining)
+		if remaining, line := d.section("remaining"); line > 0 {
+			return firstStatement(remaining)
+		}
 	case Relay:
 		if declared := d.front.get("next_action").value(); !isBlank(declared) {
 			return plain(declared)
@@ -64,15 +22,17 @@ func (d *document) nextAction(format Format) string {
 		actions, _ := d.section("next actions")
 		return firstStep(actions, false)
 	case Payload:
-		steps, _ := d.section("next steps")
-		return firstStep(steps, false)
+		return d.headedStep()
 	}
 	if step := d.keyedStep(); step != "" || isJSON(d.body) {
 		return step
 	}
-	for _, tag := range []string{"next_action", "next_steps", "work_remaining", "remaining_work"} {
+	for _, tag := range []string{"next_action", "next_actions", "next_step", "next_steps", "work_remaining", "remaining_work"} {
 		if blocks := d.tagged(tag); len(blocks) > 0 {
-			return firstStep(blocks, tag == "next_action")
+			single := tag == "next_action"
+			if step := firstStep(blocks[max(0, pointedStep(blocks, true)):], single); step != "" || saysNothing(blocks[0].text) && !isPlaceholder(blocks[0].text) {
+				return step
+			}
 		}
 	}
 	return d.headedStep()
@@ -93,92 +53,124 @@ func (d *document) tagged(name string) []block {
 	}
 }
 
-// headedStep takes the first step under the surest heading or label that has one, and the earliest among equals.
+// headedStep takes the first step under the best heading or label that has one.
 func (d *document) headedStep() string {
 	const mostTried = 20
-	type lead struct{ index, rank int }
-	var leads []lead
-	for i := range d.blocks {
-		if r := d.leadRank(i); r != unranked {
-			leads = append(leads, lead{i, r})
-		}
-	}
-	slices.SortStableFunc(leads, func(a, b lead) int { return b.rank - a.rank })
+	leads := d.leads()
 	for _, l := range leads[:min(len(leads), mostTried)] {
-		if step, settled := d.stepAt(l.index); step != "" || settled && l.rank >= nextRank {
+		if step, settled := d.stepAt(l); step != "" || settled {
 			return step
 		}
 	}
 	return d.firstOpenBox()
 }
 
-func (d *document) leadRank(i int) int {
-	const opening = 12
-	b := &d.blocks[i]
-	if b.kind == heading {
-		if b.level == labelLevel {
-			return min(rank(b.name), nextRank)
-		}
-		return rank(b.name)
-	}
-	label, _, ok := cutLabel(b.text)
-	if b.kind == row {
-		label, _, ok = strings.Cut(strings.TrimPrefix(b.text, "|"), "|")
-	}
-	if !ok || b.kind == code || b.kind == header || b.depth > 1 || len(label) > 48 {
-		return unranked
-	}
-	switch r := rank(words(label)); {
-	case r >= nextRank && i < opening:
-		return openingLabelRank
-	case r >= nextRank:
-		return strayLabelRank
-	case r > looseRank && b.kind != row:
-		return looseRank
-	}
-	return unranked
-}
-
-// stepAt reads the step that a heading or label introduces. Settled means that it says that nothing is left.
-func (d *document) stepAt(i int) (step string, settled bool) {
-	b := d.blocks[i]
-	_, value, _ := cutLabel(b.text)
-	if b.kind == row {
+// stepAt reads the step that a heading or label introduces. Settled means that it surely says that nothing is left.
+func (d *document) stepAt(l lead) (step string, settled bool) {
+	i, b := l.index, d.blocks[l.index]
+	switch {
+	case b.kind == row:
 		return statement(strings.Join(Cells(b.text)[1:], " ")), false
-	}
-	if b.kind != heading {
+	case b.kind != heading:
+		_, value, _ := cutLabel(b.text)
+		if isDone(b.text) || words(value) != "" && isGeneric(value) { // "Next session: July 7" is no step
+			return "", false
+		}
 		if value == "" {
 			return firstStep(following(d.blocks, i), false), false
 		}
 		b.text, b.kind = value, prose
 		return firstStep(append([]block{b}, following(d.blocks, i)...), true), false
+	case i == 0 && b.level == 1:
+		return titledStep(under(d.blocks, i), l.rank), false
 	}
 	blocks := under(d.blocks, i)
-	if i == 0 && b.level == 1 {
-		// A title such as "What's next" heads the whole file, so only what comes straight after it counts.
-		if end := slices.IndexFunc(blocks, func(b block) bool { return b.kind == heading }); end >= 0 {
-			blocks = blocks[:end]
-		}
-		blocks = slices.DeleteFunc(slices.Clone(blocks), func(b block) bool { return b.kind == prose && !imperatives.opens(words(b.text)) })
-		return firstStep(blocks, false), false
-	}
 	if len(blocks) == 0 && b.level == labelLevel && i+1 < len(d.blocks) && d.blocks[i+1].level == labelLevel {
 		blocks = d.blocks[i+1 : i+2+len(under(d.blocks, i+1))]
 	}
-	if len(blocks) > 0 && blocks[0].kind != heading && !isPlaceholder(blocks[0].text) && saysNothing(blocks[0].text) {
-		return "", true
+	if len(blocks) > 0 && blocks[0].kind != heading && !isPlaceholder(blocks[0].text) && saysNothing(blocks[0].text) && !turns(blocks[0].text) {
+		return "", l.rank >= nextRank
 	}
-	single := !strings.Contains(b.name, "s ") && !strings.HasSuffix(b.name, "s") && rank(b.name) >= nextRank
+	if at := pointedStep(blocks, l.rank >= nextRank); at >= 0 {
+		if _, value, _ := cutLabel(blocks[at].text); !isPlaceholder(value) && saysNothing(value) {
+			return "", true
+		}
+		blocks = blocks[at:]
+	}
+	named, single := namedStep(b)
 	step = firstStep(blocks, single)
-	// A heading may name the step itself: "Next: wire the limiter".
+	if named != "" && (step == "" || single || imperatives.opens(words(named))) {
+		return joined(plain(named), step), false
+	}
+	// Under "Start here" or "How to resume", whatever is not an instruction describes the state.
+	if l.rank <= sessionRank && resumeWords.in(b.name) && !instructs(step) {
+		return "", false
+	}
+	return step, false
+}
+
+// titledStep reads under a title such as "What's next". It heads the whole file, so what counts is a step straight
+// after it or a first heading that is one, and not the date, branch or account of the state that usually stand there.
+func titledStep(blocks []block, rank int) string {
+	introduced := false // by a sentence that is no instruction
+	for i, b := range blocks[:min(len(blocks), 60)] {
+		name, step := words(b.text), ""
+		_, _, labelled := cutLabel(b.text)
+		instruction := imperatives.opens(name) && !strings.Contains(name, " this ") && !startsWith(name, "read") && !startsWith(name, "do not")
+		switch {
+		case b.kind == heading && rank >= nextRank && instruction && isNumbered(b.text):
+			return stepText(b.text)
+		case b.level == labelLevel:
+			introduced = true
+		case b.kind == heading:
+			return ""
+		case b.kind == code:
+		case instruction, b.kind == item && (strings.HasPrefix(b.text, "[") || !introduced && (b.numbered || rank >= remainingRank && !labelled)):
+			step = firstStep(blocks[i:i+1+len(following(blocks, i))], false)
+		case b.kind == prose:
+			introduced = strings.HasSuffix(b.text, ":") && !strings.Contains(name, "order")
+		}
+		if step != "" {
+			return step
+		}
+	}
+	return ""
+}
+
+// pointedStep finds a "Next:" or "Start with:" that follows a section's account of the state, or gives -1.
+func pointedStep(blocks []block, listsSteps bool) int {
+	for i, b := range blocks[:min(len(blocks), 60)] {
+		if label, value, ok := cutLabel(b.text); ok && value != "" && b.depth <= 1 && b.kind != code && introducesStep(label) && !isDone(b.text) {
+			return i
+		}
+		if b.kind == heading && b.level != labelLevel || b.numbered || b.kind == item && (listsSteps || strings.HasPrefix(b.text, "[ ]")) ||
+			imperatives.opens(words(b.text)) {
+			break
+		}
+	}
+	return -1
+}
+
+// namedStep is the step that a heading names itself, as "Next: wire the limiter" and "Phase 3 — next task" do.
+// Single means that the heading announces one step and not a list.
+func namedStep(b block) (named string, single bool) {
 	label, named, _ := cutLabel(b.text)
 	if label == "" {
 		label, named = cutReason(b.text)
 	}
-	if name := words(named); rank(words(label)) > looseRank && name != "" && !isGroup(named) && (step == "" || imperatives.opens(name) && single) {
-		return joined(plain(named), step), false
+	if rank(words(label)) <= looseRank {
+		label, named = named, label
 	}
-	return step, false
+	if rank(words(label)) <= looseRank {
+		label, named = b.text, ""
+	}
+	label, _, _ = strings.Cut(label, "(")
+	name := words(label)
+	single = !strings.Contains(name+" ", "s ") && (rank(name) >= nextRank || named != "" && comingWords.opens(name))
+	if isGroup(named) || isGeneric(named) || rank(words(named)) > unranked {
+		named = ""
+	}
+	return stepText(named), single
 }
 
 // firstOpenBox is the last resort: the first unticked box outside a checklist.
@@ -199,7 +191,7 @@ func (d *document) firstOpenBox() string {
 // keyedStep reads the step from the front matter, or from a body that is data.
 func (d *document) keyedStep() string {
 	next := d.keyed(func(key string) int {
-		if r := rank(words(key)); r >= nextRank || r > looseRank && d.data {
+		if r := rank(words(key)); r >= nextRank || d.data || len(d.blocks) == 0 {
 			return r
 		}
 		return unranked

@@ -32,7 +32,9 @@ func Read(path string) Handoff {
 func loaded(path string, data []byte, err error) Handoff {
 	switch {
 	case err == nil:
-		return Parse(path, data)
+		h := Parse(path, data)
+		h.dropForeignWorktree()
+		return h
 	case errors.Is(err, fs.ErrNotExist):
 		return unreadable(path, "there is no such file", "check the path; `handoff-tui handoffs` lists those that were found")
 	case errors.Is(err, syscall.ELOOP):
@@ -43,6 +45,19 @@ func loaded(path string, data []byte, err error) Handoff {
 		return unreadable(path, "it is a pipe, socket or device, not a file", "save the handoff to a file")
 	}
 	return unreadable(path, "it cannot be read ("+ansi.Line(err.Error())+")", "check the path and its permissions")
+}
+
+// dropForeignWorktree forgets the worktree of notes that were written in a home folder that this machine lacks: like
+// their branch, it only says where the writer stood.
+func (h *Handoff) dropForeignWorktree() {
+	parts := strings.SplitN(h.Worktree, "/", 4)
+	if h.Format != Notes || len(parts) < 4 || parts[1] != "home" && parts[1] != "Users" {
+		return
+	}
+	if _, err := os.Stat(strings.Join(parts[:3], "/")); errors.Is(err, fs.ErrNotExist) {
+		h.warn(h.WorktreeLine, "the worktree "+plain(h.Worktree)+" is on another machine, and is ignored", "correct the path, or remove the line")
+		h.Worktree, h.WorktreeLine = "", 0
+	}
 }
 
 var errIrregular = errors.New("not a regular file")

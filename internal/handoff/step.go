@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // firstStep is the first thing still to do in a section. In a section about a single step, prose is that step; in a
@@ -34,7 +33,7 @@ func stepWithin(blocks []block, single bool, depth int) string {
 		case code:
 			fallback = cmp.Or(fallback, command(b.text))
 		case prose:
-			if saysNothing(b.text) && !isPlaceholder(b.text) {
+			if saysNothing(b.text) && !isPlaceholder(b.text) && !turns(b.text) {
 				return ""
 			}
 			text := stepText(b.text)
@@ -72,7 +71,7 @@ func isPreamble(b block, text string, rest []block, single bool) bool {
 	name := words(text)
 	label, _, labelled := cutLabel(b.text)
 	switch {
-	case text == "" || isDone(b.text) || isGroup(text):
+	case text == "" || isDone(b.text) || isGroup(text) || isRemark(b.text):
 		return true
 	case labelled && introducesStep(label), isNumbered(b.text):
 		return false
@@ -81,7 +80,8 @@ func isPreamble(b block, text string, rest []block, single bool) bool {
 	case imperatives.opens(name) && !strings.Contains(name, "order"):
 		return false
 	case single:
-		return !strings.HasPrefix(b.text, "**") && slices.ContainsFunc(rest[:min(len(rest), 3)], func(b block) bool { return b.numbered }) ||
+		return strings.Contains(name, " following ") && len(rest) > 0 ||
+			!strings.HasPrefix(b.text, "**") && slices.ContainsFunc(rest[:min(len(rest), 3)], func(b block) bool { return b.numbered }) ||
 			slices.ContainsFunc(rest[:min(len(rest), 3)], func(b block) bool { return b.kind == prose && imperatives.opens(words(b.text)) })
 	}
 	return slices.ContainsFunc(rest[:min(len(rest), 4)], func(b block) bool { return isListed(b) || b.kind == heading || isNumbered(b.text) })
@@ -96,7 +96,8 @@ func headingStep(b block, below []block, depth int) string {
 		return stepWithin(below, false, depth+1)
 	}
 	text := stepText(b.text)
-	if (numbered || imperatives.opens(b.name)) && strings.Count(text, " ") > 1 && !strings.HasSuffix(text, ":") {
+	_, named, _ := cutLabel(b.text)
+	if (numbered || imperatives.opens(b.name) || imperatives.opens(words(named))) && strings.Count(text, " ") > 1 && !strings.HasSuffix(text, ":") {
 		return text
 	}
 	inner := stepWithin(below, false, depth+1)
@@ -107,7 +108,7 @@ func headingStep(b block, below []block, depth int) string {
 }
 
 func itemStep(b block, below []block, depth int) string {
-	if isDone(b.text) || saysNothing(strings.TrimPrefix(b.text, "[ ]")) {
+	if isDone(b.text) || isRemark(b.text) || saysNothing(strings.TrimPrefix(b.text, "[ ]")) {
 		return ""
 	}
 	text := stepText(b.text)
@@ -164,9 +165,10 @@ func command(text string) string {
 	return ""
 }
 
-// stepText is a step without its box, number, emoji or "Start with:", and without the later sentences of a long one.
+// stepText is a step without its box, number, emoji or "Start with:", and without the later sentences of a long one
+// that opens with the action. Any other may come to the action late.
 func stepText(marked string) string {
-	for _, box := range []string{"[ ]", "[~]", "[-]", "[/]"} {
+	for _, box := range []string{"[ ]", "[~]", "[-]", "[/]", "[!NOTE]", "[!TIP]", "[!IMPORTANT]"} {
 		marked = strings.TrimPrefix(marked, box)
 	}
 	if label, value, ok := cutLabel(strings.TrimSpace(marked)); ok && value != "" && introducesStep(label) {
@@ -180,73 +182,10 @@ func stepText(marked string) string {
 		text = strings.TrimLeftFunc(rest, isOrnament)
 	}
 	const enough = 120
-	if len(text) > enough {
+	if len(text) > enough && (strings.HasPrefix(strings.TrimSpace(marked), "**") || imperatives.opens(words(text))) {
 		if end := strings.Index(text[enough:], ". "); end >= 0 {
 			text = text[:enough+end+1]
 		}
 	}
 	return text
 }
-
-func introducesStep(label string) bool {
-	name := words(label)
-	return name != "" && startWords.opening(name) == len(name) || len(name) < 32 && rank(name) >= nextRank
-}
-
-func isOrnament(r rune) bool {
-	return r == ' ' || r == '•' || r == '→' || r > 0x2000 && unicode.Is(unicode.So, r)
-}
-
-func isNumber(word string) bool {
-	digits := strings.TrimRight(word, ".)")
-	return digits != word && digits != "" && strings.Trim(digits, "0123456789.") == ""
-}
-
-func isNumbered(marked string) bool {
-	word, _, _ := strings.Cut(strings.TrimLeftFunc(strings.TrimLeft(marked, "*"), isOrnament), " ")
-	return isNumber(word)
-}
-
-// isGroup reports whether a heading only sorts steps, as "High priority (before the release)" does.
-func isGroup(text string) bool {
-	text, _, _ = strings.Cut(text, "(")
-	text, _, _ = strings.Cut(text, "（")
-	if lead, _ := cutReason(text); strings.Contains(words(lead), " priorit") {
-		text = lead
-	}
-	name := words(text)
-	for word := range strings.FieldsSeq(name) {
-		if !groupWords.opens(word) && strings.Trim(word, "0123456789") != "" {
-			return false
-		}
-	}
-	return name != ""
-}
-
-// isDone reports whether a step is ticked, struck out or marked as finished.
-func isDone(marked string) bool {
-	line, _, _ := strings.Cut(marked, "\n")
-	bare := strings.TrimLeft(line, "*0123456789.) ")
-	for _, mark := range []string{"[x]", "[X]", "~~", "✅", "✓", "✔", "☑", "DONE", "[DONE]"} {
-		if strings.HasPrefix(bare, mark) {
-			return true
-		}
-	}
-	end := strings.TrimRight(line, "*.)] \ufe0f")
-	if slices.ContainsFunc([]string{"✅", "✓", "✔", "— DONE", "- DONE", "(DONE", "(done", "— done", "— COMPLETE", "(COMPLETE", "(COMPLETED"},
-		func(mark string) bool { return strings.HasSuffix(end, mark) }) {
-		return true
-	}
-	label, _, ok := cutLabel(line)
-	name := words(label)
-	return ok && doneWords.opens(name) && !imperatives.opens(name)
-}
-
-func statement(text string) string {
-	if isBlank(text) {
-		return ""
-	}
-	return plain(text)
-}
-
-func saysNothing(text string) bool { return isBlank(text) || nothingWords.opens(words(text)) }

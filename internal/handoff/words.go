@@ -35,7 +35,7 @@ func (starsOnly) Trigger() []byte { return []byte{'*'} }
 
 // plain turns inline Markdown into one safe line.
 func plain(marked string) string {
-	marked = ansi.Line(marked[:min(len(marked), 8*longestLine)])
+	marked = ansi.Line(strings.ReplaceAll(marked[:min(len(marked), 8*longestLine)], "\n>", "\n")) // a quote's later lines keep their mark
 	if strings.ContainsAny(marked, "*`[\\") {
 		source := []byte(marked)
 		var out []byte
