@@ -20,6 +20,9 @@ import (
 const (
 	deliveryTimeout = 20 * time.Second
 	releaseTimeout  = 5 * time.Second
+	// dialogDeaf outlasts the moment in which the CLI drops the keys for a new dialog, up to 200 ms. Pressing again is
+	// no way out: a key that was only slow would let its repeat answer the next prompt.
+	dialogDeaf = 500 * time.Millisecond
 )
 
 // Answer is a reply: text, or a choice for each question of a dialog.
@@ -133,13 +136,17 @@ func (t typist) now(ctx context.Context) (Request, error) {
 
 // press sends a key only if the session still waits on the same request, and its screen shows what the key is for.
 func (t typist) press(ctx context.Context, key string, shows func(claude.View) bool) error {
-	if !t.console.Shows(ctx, shows) {
-		return errors.New("its screen does not show what was expected, so nothing was sent: attach to answer it")
+	shown := t.console.Shows(ctx, shows)
+	if shown && t.request.Kind != Open {
+		time.Sleep(dialogDeaf)
 	}
 	if q, err := t.now(ctx); err != nil {
 		return err
 	} else if q.Kind != t.request.Kind || q.Kind != Open && q.Token != t.request.Token {
 		return ErrChanged
+	}
+	if !shown || !shows(t.console.View()) {
+		return errors.New("its screen does not show what was expected, so nothing was sent: attach to answer it")
 	}
 	return t.console.Press(key)
 }

@@ -47,7 +47,8 @@ type Request struct {
 func RequestOf(r *monitor.Row) Request {
 	s := r.Session
 	if s == nil || s.Status != claude.Waiting {
-		q := Request{Kind: Open, Token: "none", complete: true}
+		opening := s != nil && s.Status == claude.Busy && s.Tempo == claude.TempoBlocked // the job's file hears of a dialog first
+		q := Request{Kind: Open, Token: "none", complete: !opening}
 		if r.Log != nil && r.Log.TurnOver && r.Log.Last.Kind != claude.Prompt {
 			q.Text = r.Log.Last.Text
 		}
@@ -56,10 +57,13 @@ func RequestOf(r *monitor.Row) Request {
 		}
 		return q
 	}
-	calls := askedFor(r)
-	q := Request{Kind: Other, Text: cmp.Or(s.Needs, s.WaitingFor), complete: s.Needs != "" && len(calls) > 0}
-	identity := fmt.Sprint(s.Needs, s.StatusSince.UnixMilli())
+	calls, logged := askedFor(r)
+	q := Request{Kind: Other, Text: cmp.Or(s.Needs, s.WaitingFor), complete: logged}
+	identity := s.Needs
 	var whole []string
+	if !logged {
+		identity, whole = fmt.Sprint(identity, s.StatusSince.UnixMilli()), []string{s.Needs}
+	}
 	for _, call := range calls {
 		identity, whole = identity+call.ID, append(whole, call.Request())
 	}
@@ -68,8 +72,8 @@ func RequestOf(r *monitor.Row) Request {
 		q.Kind, q.Questions, q.Text = Questions, s.Questions, s.Questions[0].Question
 	case s.WaitingFor == claude.PermissionPrompt && strings.HasPrefix(s.Needs, "approve "):
 		q.Kind, q.Text, q.calls = Permission, strings.Join(whole, "\n\n"), calls
-		if tool, subject := needed(s); len(calls) == 0 || calls[0].Tool != tool {
-			q.Text, q.calls = strings.TrimSpace(s.Needs+"\n\n"+q.Text), []claude.Entry{{Tool: tool, Text: subject}}
+		if tool, subject := needed(s); !logged {
+			q.calls = append(slices.DeleteFunc(calls, func(e claude.Entry) bool { return e.Tool != tool }), claude.Entry{Tool: tool, Text: subject})
 		}
 	}
 	return q
@@ -86,12 +90,13 @@ func needed(s *claude.Session) (tool, subject string) {
 	return tool, strings.TrimSuffix(ansi.Line(subject), "…")
 }
 
-// askedFor lists the open calls that a dialog may be about: the registry gives only the start of the request.
-func askedFor(r *monitor.Row) []claude.Entry {
-	if r.Log == nil {
-		return nil
+// askedFor lists the open calls that a dialog may be about: the registry gives only the start of the request. Logged
+// is false when none fits it, as when the log lags and still ends in the call before.
+func askedFor(r *monitor.Row) (calls []claude.Entry, logged bool) {
+	if r.Log == nil || r.Session.Needs == "" {
+		return nil, false
 	}
-	calls := slices.Clone(r.Log.Calls)
+	calls = slices.Clone(r.Log.Calls)
 	for _, agent := range r.Log.Subagents {
 		if !agent.Finished {
 			if t, err := claude.ReadTail(agent.Transcript, 16, 8<<20); err == nil {
@@ -100,16 +105,18 @@ func askedFor(r *monitor.Row) []claude.Entry {
 		}
 	}
 	tool, subject := needed(r.Session)
+	if questions := r.Session.Questions; len(questions) > 0 {
+		tool, subject = "AskUserQuestion", ansi.Line(questions[0].Question)
+	}
 	for _, fits := range []func(claude.Entry) bool{
 		func(e claude.Entry) bool { return e.Tool == tool && e.Text == subject },
 		func(e claude.Entry) bool { return e.Tool == tool && strings.Contains(ansi.Line(e.Request()), subject) },
-		func(e claude.Entry) bool { return e.Tool == tool },
 	} {
 		if slices.ContainsFunc(calls, fits) {
-			return slices.DeleteFunc(calls, func(e claude.Entry) bool { return !fits(e) })
+			return slices.DeleteFunc(calls, func(e claude.Entry) bool { return !fits(e) }), true
 		}
 	}
-	return calls
+	return calls, false
 }
 
 // Ask reads afresh what a session waits on. A dialog reaches its three files one after the other, so it allows them a

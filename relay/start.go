@@ -24,6 +24,8 @@ const (
 	startTimeout = time.Minute
 	// busyEnough confirms a start where the transcript cannot: a launch that is going to fail does so sooner.
 	busyEnough = 5 * time.Second
+	// askedEnough is how long a request has to be under way: the CLI logs one even when it then finds no login.
+	askedEnough = 1500 * time.Millisecond
 )
 
 // Started is a successor that was seen to start.
@@ -164,7 +166,7 @@ func (l *Launch) confirm(ctx context.Context, id string) error {
 			return false
 		}
 		t, err := claude.ReadTail(l.cfg.CLI.Home.FindTranscript(s), 4, 1<<20)
-		if err == nil && (t.Attempts > 0 || t.Model != "") {
+		if err == nil && (t.Model != "" || t.Attempts > 0 && time.Since(t.Asked) > askedEnough) {
 			return true
 		}
 		said := ansi.Line(cmp.Or(s.Needs, s.Detail))
