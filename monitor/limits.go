@@ -14,8 +14,8 @@ package monitor
 import "time"
 
 const (
-	daemonEvery   = 500 * time.Millisecond // is the daemon's process still there?
-	passEvery     = time.Second            // live workers, transcripts, refs
+	daemonEvery   = 750 * time.Millisecond // is the daemon's process still there?
+	passEvery     = 2 * daemonEvery        // live workers, transcripts, refs
 	sweepEvery    = 15 * time.Second       // everything, in case an event was missed
 	searchEvery   = time.Minute            // every worktree, for handoffs
 	gather        = 5 * time.Millisecond   // events this close together share a pass

@@ -130,7 +130,7 @@ func (s *scheduler) pass() {
 	o.last.Polling = s.files.err
 	s.snapshot = o.pass(d, s.ledgerChanged)
 	s.due, s.ledgerChanged = depthErrand, false
-	s.monitor.publish(s.snapshot)
+	s.monitor.publish(s.snapshot, d >= depthTick)
 
 	home, book := o.cfg.CLI.Home, o.ledger.Ledger
 	dirs := append(o.registry.files.Unsettled(),

@@ -91,10 +91,14 @@ func (m *Monitor) take() request {
 // Wait returns once the monitor and all its subprocesses have ended.
 func (m *Monitor) Wait() { <-m.done }
 
-func (m *Monitor) publish(s *Snapshot) {
+// publish lets the mere progress of busy sessions wait for a snapshot that is due, since each one costs a frame.
+func (m *Monitor) publish(s *Snapshot, due bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !s.differs(m.latest) {
+	sameRow := func(a, b *Row) bool {
+		return a == b || !due && a.ID == b.ID && a.Verdict == Working && b.Verdict == Working && (a.Branch == nil) == (b.Branch == nil)
+	}
+	if slices.EqualFunc(s.Rows, m.latest.Rows, sameRow) && !s.differs(m.latest) {
 		return
 	}
 	m.latest = s
@@ -107,8 +111,9 @@ func (m *Monitor) publish(s *Snapshot) {
 	}
 }
 
+// differs compares all but the rows.
 func (s *Snapshot) differs(old *Snapshot) bool {
-	return s.Daemon != old.Daemon || !s.Registry.equal(old.Registry) || !slices.Equal(s.Rows, old.Rows) || s.Ledger != old.Ledger ||
+	return s.Daemon != old.Daemon || !s.Registry.equal(old.Registry) || s.Ledger != old.Ledger ||
 		s.Handoffs != old.Handoffs || !slices.Equal(s.Repos, old.Repos) || lastSeq(s.Events) != lastSeq(old.Events) ||
 		text(s.Polling) != text(old.Polling)
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +16,7 @@ import (
 
 const (
 	flashFor  = 6 * time.Second
+	fastClock = 1600 * time.Millisecond
 	slowClock = 20 * time.Second // when only minutes are on screen
 )
 
@@ -55,6 +57,7 @@ type model struct {
 	successors successors
 	handoffs   handoffs
 	pane       pane
+	opening    bool
 	zoomed     bool
 	onlyHere   bool
 	prompt     *input // the filter or the search, while it is typed
@@ -68,12 +71,14 @@ type model struct {
 
 func newModel(ctx context.Context, cfg config.Config, s *monitor.Snapshot, work *sync.WaitGroup) *model {
 	m := &model{ctx: ctx, cfg: cfg, work: work, snapshot: s, time: time.Now, now: s.At, theme: newTheme(either), home: home(cfg.Env.Get("HOME"))}
-	m.unsent = map[string]*editor{}
+	m.unsent, m.opening = map[string]*editor{}, slices.ContainsFunc(s.Rows, pending)
 	m.here, _ = git.Locate(cfg.Dir)
 	m.clock = time.AfterFunc(time.Hour, func() { m.send(func(*model) tea.Cmd { return nil }) })
 	m.relist()
 	return m
 }
+
+func pending(r *monitor.Row) bool { return r.Pending }
 
 func (m *model) Init() tea.Cmd {
 	m.settle()
@@ -87,6 +92,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case *monitor.Snapshot:
 		m.snapshot = msg
 		m.relist()
+		if m.opening { // the selection stays at the top while the first readings sort the table
+			m.successors.moveTo(0)
+			m.opening = slices.ContainsFunc(msg.Rows, pending)
+		}
 	case update:
 		cmd = msg(m)
 	case tea.WindowSizeMsg:
@@ -96,13 +105,15 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.theme = newTheme(dark)
 		}
 	case tea.KeyPressMsg:
-		m.notice = nil
+		m.notice, m.opening = nil, false
 		cmd = m.key(msg)
 	case tea.PasteMsg:
 		m.paste(msg)
 	case tea.MouseClickMsg:
+		m.opening = false
 		m.click(msg.Mouse())
 	case tea.MouseWheelMsg:
+		m.opening = false
 		m.wheel(msg.Mouse())
 	}
 	m.settle()
@@ -122,7 +133,7 @@ func (m *model) settle() {
 	}
 	next := slowClock
 	if m.notice != nil || m.view == successorsView && (m.pane.tab == evidenceTab || m.pane.tab == screenTab || m.successors.ticking(l.table.height, m.now)) {
-		next = time.Second + 50*time.Millisecond // just behind the monitor, whose snapshot redraws anyway
+		next = fastClock // just behind the monitor, whose snapshot redraws anyway
 	}
 	m.clock.Reset(next)
 	m.syncPane(l)

@@ -20,8 +20,9 @@ import (
 	"handoff-tui/relay"
 )
 
-// framesPerSecond bounds the wait between a key and its frame. The renderer rests when nothing changes.
-const framesPerSecond = 120
+// framesPerSecond bounds the wait between a key and its frame. After each change the renderer wakes this often for
+// half a second, so more would cost more than the drawing does.
+const framesPerSecond = 60
 
 // Run shows the dashboard until the user quits or the context ends. A label is shown in the header.
 func Run(ctx context.Context, cfg config.Config, label string) error {

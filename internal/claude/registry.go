@@ -180,11 +180,12 @@ func (r *Registry) processes() (map[string]Process, Listing) {
 	return processes, listing
 }
 
-// Unsettled lists the folders of the jobs whose files may change at any moment.
+// Unsettled lists the folders of the jobs whose state may change at any moment. That of a busy worker cannot before
+// the worker's own file has.
 func (r *Registry) Unsettled() []string {
 	var dirs []string
 	for _, s := range r.order {
-		if !s.settled && (s.job != nil || time.Since(r.jobsStamp.Time()) < startGrace) {
+		if busy := s.session != nil && s.session.Status == Busy; !busy && !s.settled && (s.job != nil || time.Since(r.jobsStamp.Time()) < startGrace) {
 			dirs = append(dirs, r.Home.Path("jobs", s.id))
 		}
 	}
