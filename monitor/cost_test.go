@@ -102,7 +102,7 @@ func TestFinishedRowsAreNotPolledAndAQuietRowStartsNoProcess(t *testing.T) {
 		t.Fatal(describe(first))
 	}
 	for _, d := range []depth{depthErrand, depthEvent, depthTick, depthTick, depthSweep} {
-		if pass(d).differs(first) {
+		if pass(d).differs(first, true) {
 			t.Errorf("a pass of depth %d gives a new snapshot", d)
 		}
 	}
@@ -115,8 +115,8 @@ func TestFinishedRowsAreNotPolledAndAQuietRowStartsNoProcess(t *testing.T) {
 			logs++
 		}
 	}
-	if watched := len(o.registry.files.Unsettled()); logs != 20 || watched != 20 {
-		t.Errorf("%d transcripts are followed and %d jobs watched, want the 20 that are live", logs, watched)
+	if watched := len(o.registry.files.Unsettled()); logs != 20 || watched != 0 {
+		t.Errorf("%d transcripts are followed and %d jobs watched, want the 20 that are live and none, since they are busy", logs, watched)
 	}
 
 	o.save()

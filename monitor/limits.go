@@ -19,6 +19,7 @@ const (
 	sweepEvery    = 15 * time.Second       // everything, in case an event was missed
 	searchEvery   = time.Minute            // every worktree, for handoffs
 	gather        = 5 * time.Millisecond   // events this close together share a pass
+	transcriptLag = 200 * time.Millisecond // the CLI writes what led to a transition this long after it
 	connectEvery  = 10 * time.Second
 	socketGrace   = time.Second // a live daemon is without its socket while it starts and exits
 	orphanLife    = time.Minute // a worker outlives its daemon by about this much

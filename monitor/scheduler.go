@@ -23,6 +23,7 @@ type scheduler struct {
 	due           depth
 	ledgerChanged bool
 	gathered      *time.Timer
+	echo          *time.Timer
 	armed         bool
 	ticks         int
 	ledgerStamps  [2]filestamp.Stamp
@@ -37,6 +38,7 @@ func (s *scheduler) run(ctx context.Context) {
 		s.observer.save()
 	}()
 	s.due, s.gathered, s.armed = depthEvent, time.NewTimer(0), true
+	s.echo = time.NewTimer(transcriptLag)
 	s.observer.dispatch(s.errands, s.snapshot)
 	for {
 		select {
@@ -52,6 +54,8 @@ func (s *scheduler) run(ctx context.Context) {
 			s.soon(depthSweep)
 		case <-clock.C:
 			s.tick()
+		case <-s.echo.C:
+			s.soon(depthEvent)
 		case <-s.gathered.C:
 			s.armed = false
 			s.pass()
@@ -128,7 +132,10 @@ func (s *scheduler) tick() {
 func (s *scheduler) pass() {
 	o, d := s.observer, s.due
 	o.last.Polling = s.files.err
-	s.snapshot = o.pass(d, s.ledgerChanged)
+	seq := lastSeq(s.snapshot.Events)
+	if s.snapshot = o.pass(d, s.ledgerChanged); lastSeq(s.snapshot.Events) != seq {
+		s.echo.Reset(transcriptLag)
+	}
 	s.due, s.ledgerChanged = depthErrand, false
 	s.monitor.publish(s.snapshot, d >= depthTick)
 

@@ -91,14 +91,10 @@ func (m *Monitor) take() request {
 // Wait returns once the monitor and all its subprocesses have ended.
 func (m *Monitor) Wait() { <-m.done }
 
-// publish lets the mere progress of busy sessions wait for a snapshot that is due, since each one costs a frame.
 func (m *Monitor) publish(s *Snapshot, due bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	sameRow := func(a, b *Row) bool {
-		return a == b || !due && a.ID == b.ID && a.Verdict == Working && b.Verdict == Working && (a.Branch == nil) == (b.Branch == nil)
-	}
-	if slices.EqualFunc(s.Rows, m.latest.Rows, sameRow) && !s.differs(m.latest) {
+	if !s.differs(m.latest, due) {
 		return
 	}
 	m.latest = s
@@ -111,10 +107,13 @@ func (m *Monitor) publish(s *Snapshot, due bool) {
 	}
 }
 
-// differs compares all but the rows.
-func (s *Snapshot) differs(old *Snapshot) bool {
-	return s.Daemon != old.Daemon || !s.Registry.equal(old.Registry) || s.Ledger != old.Ledger ||
-		s.Handoffs != old.Handoffs || !slices.Equal(s.Repos, old.Repos) || lastSeq(s.Events) != lastSeq(old.Events) ||
+// differs lets the mere progress of busy sessions wait until a snapshot is due, since each one costs a frame.
+func (s *Snapshot) differs(old *Snapshot, due bool) bool {
+	same := func(a, b *Row) bool {
+		return a == b || !due && a.ID == b.ID && a.Verdict == Working && b.Verdict == Working && (a.Branch == nil) == (b.Branch == nil)
+	}
+	return !slices.EqualFunc(s.Rows, old.Rows, same) || s.Daemon != old.Daemon || !s.Registry.equal(old.Registry) ||
+		s.Ledger != old.Ledger || s.Handoffs != old.Handoffs || !slices.Equal(s.Repos, old.Repos) || lastSeq(s.Events) != lastSeq(old.Events) ||
 		text(s.Polling) != text(old.Polling)
 }
 
