@@ -14,10 +14,13 @@ import (
 	"handoff-tui/monitor"
 )
 
+const flashFor = 5 * time.Second
+
+// How long the screen may go without a frame. Any snapshot brings one sooner.
 const (
-	flashFor  = 6 * time.Second
-	fastClock = 1600 * time.Millisecond
-	slowClock = 20 * time.Second // when only minutes are on screen
+	fastClock    = 1600 * time.Millisecond // just behind the monitor
+	secondsClock = 5 * time.Second         // the table shows seconds
+	slowClock    = 20 * time.Second
 )
 
 type view int
@@ -132,8 +135,11 @@ func (m *model) settle() {
 		m.notice = nil
 	}
 	next := slowClock
-	if m.notice != nil || m.view == successorsView && (m.pane.tab == evidenceTab || m.pane.tab == screenTab || m.successors.ticking(l.table.height, m.now)) {
-		next = fastClock // just behind the monitor, whose snapshot redraws anyway
+	switch successors := m.view == successorsView; {
+	case successors && (m.pane.tab == evidenceTab || m.pane.tab == screenTab):
+		next = fastClock
+	case m.notice != nil || successors && m.successors.ticking(l.table.height, m.now):
+		next = secondsClock
 	}
 	m.clock.Reset(next)
 	m.syncPane(l)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,7 +15,6 @@ import (
 
 const (
 	paintTimeout  = 15 * time.Second
-	rescueTimeout = 15 * time.Second
 	// Escape is the key that declines a dialog.
 	Escape = "\x1b"
 	detach = "\x1a"
@@ -105,17 +103,3 @@ func (c *Console) Close() {
 	c.child.end()
 }
 
-// StartDaemon has the CLI start a daemon, which adopts the workers that live and exits when none is left. No command
-// does only that, so the agent view is opened unseen until the socket answers.
-func (c CLI) StartDaemon(ctx context.Context, dir string) error {
-	console, err := c.console(dir, "agents")
-	if err != nil {
-		return err
-	}
-	defer console.child.end()
-	up := func() bool { return c.Home.Connect() == Accepting }
-	if proc.Until(ctx, rescueTimeout, func() bool { return up() || console.child.exitsWithin(0) }); up() {
-		return nil
-	}
-	return errors.New("no daemon came up: run `claude agents` now, which starts one. " + summary(strings.Join(console.View().Lines, " ")))
-}
