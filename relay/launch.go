@@ -88,7 +88,7 @@ func newLaunch(cfg config.Config, h handoff.Handoff, key string, o Options) *Lau
 	return &Launch{
 		Handoff: h, Refusals: h.Refusals(), Warnings: h.Warnings(), cfg: cfg,
 		Record: ledger.Record{
-			Key: key, Name: cmp.Or(ansi.Line(o.Name), Slug(h.Title), "successor"), Handoff: monitor.SourceOf(h),
+			Key: key, Name: cmp.Or(ansi.Line(o.Name), nameOf(h)), Handoff: monitor.SourceOf(h),
 			Model: cmp.Or(o.Model, h.Model, cfg.Model), PermissionMode: cmp.Or(o.PermissionMode, cfg.PermissionMode),
 		},
 	}
@@ -105,6 +105,12 @@ func lookAround(ctx context.Context, cfg config.Config, here, lies git.Checkout)
 
 func (l *Launch) refuse(line int, cause, repair string) {
 	l.Refusals = append(l.Refusals, handoff.Problem{Line: line, Cause: ansi.Line(cause), Repair: ansi.Line(repair)})
+}
+
+// Refusal takes an error of ours, which names its repair after a colon, for a dry run's list.
+func Refusal(err error) handoff.Problem {
+	cause, repair, _ := strings.Cut(ansi.Line(err.Error()), ": ")
+	return handoff.Problem{Cause: cause, Repair: repair}
 }
 
 func (l *Launch) warn(cause, repair string) {
@@ -168,8 +174,7 @@ type promptValues struct {
 func (l *Launch) compose(ctx context.Context) {
 	r := l.Record
 	if _, err := l.cfg.CLI.Path(); err != nil {
-		cause, repair, _ := strings.Cut(err.Error(), ": ")
-		l.refuse(0, cause, repair)
+		l.Refusals = append(l.Refusals, Refusal(err))
 	}
 	values := promptValues{
 		Copy: l.copyPath(), Dir: r.Dir, Branch: r.Branch, Remote: l.site.refs.Remote, NextAction: r.Handoff.NextAction, Hop: r.Hop,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
 	"handoff-tui/monitor"
 )
 
@@ -171,6 +173,14 @@ func Unused(c git.Checkout, refs git.Refs, prefix, stem string) (dir, branch str
 			return dir, branch
 		}
 	}
+}
+
+// nameOf prefers the end of the handoff's branch, which someone has already made short.
+func nameOf(h handoff.Handoff) string {
+	if name := Slug(path.Base(h.Branch)); name != "" && !slices.Contains(git.CommonBases, h.Branch) {
+		return name
+	}
+	return cmp.Or(Slug(h.Title), Slug(h.NextAction), "successor")
 }
 
 // Slug makes a few lower-case words, joined by hyphens, of a title.

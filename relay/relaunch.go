@@ -172,8 +172,7 @@ func (a *Amendment) draft(ctx context.Context, text, next, key string) *Launch {
 		err = relaunchable(old)
 	}
 	if err != nil {
-		cause, repair, _ := strings.Cut(err.Error(), ": ")
-		l.refuse(0, cause, repair)
+		l.Refusals = append(l.Refusals, Refusal(err))
 		return l
 	}
 	r := &l.Record

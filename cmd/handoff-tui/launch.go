@@ -48,7 +48,7 @@ func (a *app) relay() *cobra.Command {
 		}),
 	}
 	c.Flags().StringVar(&o.File, "handoff", "", "the handoff `FILE`")
-	c.Flags().StringVar(&o.Name, "name", "", "the successor's name (default: from the title)")
+	c.Flags().StringVar(&o.Name, "name", "", "the successor's name (default: from the handoff's branch, else its title)")
 	c.Flags().StringVar(&o.Cwd, "cwd", "", "start exactly in this `DIR`")
 	c.Flags().StringVar(&o.Model, "model", "", "the model (default: the handoff's, then the config's)")
 	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "", "Claude Code's permission `MODE` (default: none is passed)")

@@ -56,8 +56,7 @@ func Check(ctx context.Context, cfg config.Config, o Options) *Draft {
 	parsed := handoff.Handoff{Problems: problems}
 	d.Refusals, d.Warnings = parsed.Refusals(), parsed.Warnings()
 	if _, err := cfg.CLI.Path(); err != nil {
-		cause, repair, _ := strings.Cut(err.Error(), ": ")
-		d.refuse(cause, repair)
+		d.Refusals = append(d.Refusals, relay.Refusal(err))
 	}
 	book := (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read()
 	here, inRepo := git.Locate(o.Dir)
