@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"handoff-tui/internal/claude"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 )
 
@@ -90,7 +93,7 @@ func (c *branchChannel) errand(r *Row, repo *repoChannel, planBranch string, one
 	return func(ctx context.Context) func() {
 		var err error
 		if top := r.Site.Worktree(); top == "" {
-			status = git.Status{}
+			status = git.Status{Head: r.Site.Checkout.Stranded(r.Site.Dir)}
 		} else if restat {
 			status, err = git.Dir(top).Status(ctx)
 		}
@@ -150,6 +153,11 @@ func standing(r *Row, refs *git.Refs, status git.Status) *Branch {
 		if own != status.Branch {
 			b.Name, b.Tip, b.Dirty = own, "", nil
 		}
+	}
+	if !r.Site.Checkout.Linked() { // where everybody's memory records lie, and often the handoff itself
+		b.Dirty = slices.DeleteFunc(slices.Clone(b.Dirty), func(path string) bool {
+			return strings.HasPrefix(path, handoff.MemoryDir+"/") || filepath.Join(r.Site.Checkout.Top, path) == r.Source().Path
+		})
 	}
 	b.Tip = cmp.Or(b.Tip, refs.Tip(b.Name))
 	return b

@@ -64,8 +64,10 @@ func (l *Launch) place(ctx context.Context, o Options, lies git.Checkout, writer
 	if h.Worktree != "" && declared != dir {
 		if o.Cwd != "" || declared == "" || declared != here.Top {
 			l.refuse(h.WorktreeLine, "it declares the worktree "+h.Worktree+", and would be launched in "+dir, "pass --cwd "+quote(h.Worktree))
-		} else {
+		}
+		if o.Cwd == "" && declared != "" { // the rest of the dry run is of the launch that the repair leads to
 			dir = declared
+			here, inRepo = git.Locate(dir)
 		}
 	}
 	if inRepo && lies.Top != "" && lies.Common != here.Common && o.Cwd == "" {
@@ -120,14 +122,15 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted string) {
 		l.refuse(0, "the repository has no commit to cut a worktree from", "commit something, or launch in place with --cwd .")
 		return
 	}
+	wanted = refs.Local(wanted)
 	if wanted != "" && !dir.ValidBranch(ctx, wanted) {
 		l.warn(fmt.Sprintf("%q cannot be a branch, so it is ignored", wanted), "correct it in the handoff")
 		wanted = ""
 	}
-	isBase := wanted == refs.Base || slices.Contains(git.CommonBases, wanted)
+	isBase := wanted == refs.Base || wanted == "main" || wanted == "master" // where its writer stood, whatever the base
 	tip := refs.Tip(wanted)
-	if tip == "" && wanted != "" && !isBase {
-		tip = l.askRemote(ctx, wanted)
+	if wanted != "" && refs.Tips[git.Heads+wanted] == "" {
+		tip = cmp.Or(l.askRemote(ctx, wanted), tip)
 	}
 	atHead := tip == "" || wanted == refs.BranchAt(here.Top)
 	l.Record.Start = cmp.Or(tip, head)
@@ -135,7 +138,7 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted string) {
 	if !isBase {
 		l.site.wanted = wanted
 	}
-	if l.site.wanted != "" && refs.Worktrees[wanted] == "" {
+	if l.site.wanted != "" && refs.Free(wanted) {
 		l.Record.Branch = wanted
 	}
 	l.site.newWorktree, l.site.newBranch = true, refs.Tips[git.Heads+l.Record.Branch] == ""
@@ -146,7 +149,7 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted string) {
 	l.listCopies(ctx, atHead)
 }
 
-// askRemote finds a branch that was pushed from elsewhere and never fetched.
+// askRemote finds the tip of a branch that is only on the remote, which may have moved since it was fetched.
 func (l *Launch) askRemote(ctx context.Context, branch string) string {
 	if l.site.refs.Remote == "" {
 		return ""
@@ -155,7 +158,7 @@ func (l *Launch) askRemote(ctx context.Context, branch string) string {
 	defer cancel()
 	said, err := git.Dir(l.site.repo.Top).AskRemote(ctx, l.site.refs.Remote)
 	if err != nil {
-		l.warn("the branch "+branch+" is not here, and the remote cannot be asked for it", "fetch it first, if it exists there")
+		l.warn("the branch "+branch+" is not a local one, and the remote cannot be asked for it", "fetch it first, if it exists there")
 	}
 	l.site.fetch = said.Tips[branch] != ""
 	return said.Tips[branch]

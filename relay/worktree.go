@@ -50,7 +50,7 @@ func (l *Launch) listCopies(ctx context.Context, uncommitted bool) {
 	}
 	for _, path := range status.Dirty {
 		ours := slices.ContainsFunc([]string{worktreesDir, ".claude/.runtime", handoff.MemoryDir}, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })
-		if ours || handoffs[filepath.Join(top, path)] || path == allowlist || path == config.RepoFile {
+		if ours || handoffs[filepath.Join(top, path)] || path == allowlist {
 			continue
 		}
 		if info, err := os.Lstat(filepath.Join(top, path)); err == nil && info.IsDir() && filestamp.Of(filepath.Join(top, path, ".git")).Exists() {
@@ -143,6 +143,9 @@ func copyFiles(fromDir, toDir string, paths []string) error {
 }
 
 func copyFile(source string, to *os.Root, path string) error {
+	if resolved, err := filepath.EvalSymlinks(source); err == nil && path == allowlist { // a relative link would lead nowhere
+		source = resolved
+	}
 	info, err := os.Lstat(source)
 	if err != nil || !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 {
 		return nil

@@ -112,6 +112,29 @@ func (r Refs) Tip(branch string) string {
 	return r.Tips[r.TrackingRef(branch)]
 }
 
+// Local is the branch that a name such as origin/fix or refs/heads/fix stands for.
+func (r Refs) Local(name string) string {
+	if r.Tips[Heads+name] != "" {
+		return name
+	}
+	for _, prefix := range []string{Heads, r.TrackingRef(""), r.Remote + "/"} {
+		if branch, ok := strings.CutPrefix(name, prefix); ok {
+			return branch
+		}
+	}
+	return name
+}
+
+// Free reports whether a new worktree can take a branch: none has it, and no other branch's name is in its way.
+func (r Refs) Free(branch string) bool {
+	for ref := range r.Tips {
+		if strings.HasPrefix(ref, Heads+branch+"/") || strings.HasPrefix(Heads+branch, ref+"/") {
+			return false
+		}
+	}
+	return r.Worktrees[branch] == ""
+}
+
 // BranchAt is the branch checked out in a worktree, or "".
 func (r Refs) BranchAt(top string) string {
 	for branch, path := range r.Worktrees {

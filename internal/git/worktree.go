@@ -29,21 +29,40 @@ func (c Checkout) Operation() string {
 // Locked reports whether `git worktree lock` protects this working tree.
 func (c Checkout) Locked() bool { return exists(c.GitDir, "locked") }
 
-// Modules lists the submodules whose repositories git keeps for the linked worktree at top, even if that folder is gone.
-// Removing the worktree would delete them.
-func (c Checkout) Modules(top string) []string {
-	var names []string
+// registration is the folder in which git keeps the state of the linked worktree at top, even if that is gone, or "".
+func (c Checkout) registration(top string) string {
 	registered, _ := os.ReadDir(filepath.Join(c.Common, "worktrees"))
 	for _, entry := range registered {
 		gitDir := filepath.Join(c.Common, "worktrees", entry.Name())
 		if dotGit := pointer(filepath.Join(gitDir, "gitdir"), ""); dotGit == filepath.Join(top, ".git") || dotGit == "" && entry.Name() == filepath.Base(top) {
-			modules, _ := os.ReadDir(filepath.Join(gitDir, "modules"))
-			for _, module := range modules {
-				names = append(names, module.Name())
-			}
+			return gitDir
+		}
+	}
+	return ""
+}
+
+// Modules lists the submodules whose repositories git keeps for the linked worktree at top. Removing the worktree would
+// delete them.
+func (c Checkout) Modules(top string) []string {
+	var names []string
+	if gitDir := c.registration(top); gitDir != "" {
+		modules, _ := os.ReadDir(filepath.Join(gitDir, "modules"))
+		for _, module := range modules {
+			names = append(names, module.Name())
 		}
 	}
 	return names
+}
+
+// Stranded is the commit at which the worktree at top had a detached HEAD when its folder was deleted, or "". No ref
+// need lead to it.
+func (c Checkout) Stranded(top string) string {
+	gitDir := c.registration(top)
+	head, err := os.ReadFile(filepath.Join(gitDir, "HEAD"))
+	if gitDir == "" || err != nil || strings.HasPrefix(string(head), "ref:") {
+		return ""
+	}
+	return strings.TrimSpace(string(head))
 }
 
 // Suspended is the root of the working tree in which a branch is being rebased or bisected, or "". HEAD is detached

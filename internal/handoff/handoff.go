@@ -53,7 +53,7 @@ type Handoff struct {
 	WorktreeLine int
 	Scope        Scope
 
-	Digest   string    // hex SHA-256 of Text; "" when the file could not be read
+	Digest   string    // hex SHA-256 of Text without its blank lines and trailing spaces; "" when the file could not be read
 	Problems []Problem // every refusal and warning that the document alone decides
 	Text     string    // UTF-8 with LF line ends and no byte order mark
 	Sections []Section
@@ -119,6 +119,17 @@ func Decode(data []byte) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), "\uFFFD")
 }
 
+// wording is a text without what an editor changes unasked. The ledger holds digests of it, so it must stay as it is.
+func wording(text string) []byte {
+	kept := make([]byte, 0, len(text)+1)
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \t\n"); line != "" {
+			kept = append(append(kept, line...), '\n')
+		}
+	}
+	return kept
+}
+
 // Parse reads a document. The path only hints at its format and title.
 func Parse(path string, data []byte) Handoff {
 	if len(data) > MaxSize {
@@ -128,7 +139,7 @@ func Parse(path string, data []byte) Handoff {
 	if strings.IndexByte(text, 0) >= 0 {
 		return unreadable(path, "the file is binary, not text", "save the handoff as UTF-8 text")
 	}
-	sum := sha256.Sum256([]byte(text))
+	sum := sha256.Sum256(wording(text))
 	d := parseDocument(text)
 	h := Handoff{Path: path, Format: d.format(path), Text: text, Digest: hex.EncodeToString(sum[:]), Sections: d.sections()}
 	h.readDeclarations(d)

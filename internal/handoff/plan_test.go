@@ -86,3 +86,14 @@ func TestResultAsModelsWriteIt(t *testing.T) {
 		t.Errorf("an unknown status passed: %v", missing)
 	}
 }
+
+func TestGlobsOverlapWhereOneFileFitsBoth(t *testing.T) {
+	const table = "## Claude Handoff\n\n- Validation owner: `A1`\n\n| Agent | Wave | Depends on | Scope | Implementation brief |\n|---|---|---|---|---|\n" +
+		"| A1 | 1 | none | `src/*.ts` | One |\n| A2 | 1 | none | `OTHER` | Two |\n"
+	for other, want := range map[string]bool{"src/a*": true, "src/*.go": false, "lib/a*": false} {
+		_, problems := handoff.ParsePlan(strings.Replace(table, "OTHER", other, 1))
+		if refused := len(handoff.Handoff{Problems: problems}.Refusals()) > 0; refused != want {
+			t.Errorf("src/*.ts and %s: %v", other, problems)
+		}
+	}
+}

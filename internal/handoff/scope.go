@@ -65,14 +65,18 @@ func (s Scope) overlap(other Scope) string {
 	return ""
 }
 
-// meets tries a on a file that b surely covers: b with its wildcards filled in, by a's own file name if b is a folder.
+// meets tries a on a file that b surely covers: b with its wildcards filled in, by a's own file name where that fits.
 func meets(a, b string) bool {
 	fill := func(glob string) string { return strings.ReplaceAll(strings.ReplaceAll(glob, "**/", ""), "*", "x") }
 	if covers(a, path.Clean(fill(b))) {
 		return true
 	}
-	sample := path.Join(path.Dir(fill(b)), fill(path.Base(a)))
-	return covers(a, sample) && covers(b, sample)
+	for _, name := range []string{path.Base(a), strings.Replace(path.Base(b), "*", path.Base(a), 1)} {
+		if sample := path.Join(path.Dir(fill(b)), fill(name)); covers(a, sample) && covers(b, sample) {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *document) scope() Scope {

@@ -95,10 +95,8 @@ func (w *work) part(ctx context.Context) (*part, error) {
 	if !w.own() || w.tree == "" && w.branch == w.base {
 		return p, nil
 	}
-	if w.tree != "" {
+	if w.tree != "" || w.row.Site.Gone {
 		p.refusals = append(p.refusals, w.unsettled()...)
-	} else if w.row.Site.Gone {
-		p.refusals = append(p.refusals, w.neighbours(w.snapshot)...)
 	}
 	if err := w.fetch(ctx); err != nil {
 		return nil, err

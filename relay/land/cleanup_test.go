@@ -187,3 +187,15 @@ func TestARowWithNothingOfItsOwn(t *testing.T) {
 		w.equal("the user's branch", w.tip(w.Repo, "feature"), mine)
 	})
 }
+
+func TestACommitStrandedInADeletedWorktreeIsNotGivenUp(t *testing.T) {
+	w := newWorld(t)
+	s := w.finished("stranded")
+	w.Git(w.Repo, "merge", "-q", w.tip(s.dir, "HEAD"))
+	w.Git(s.dir, "checkout", "-q", "--detach")
+	precious := w.Commit(s.dir, "precious.txt", "x")
+	w.must(os.RemoveAll(s.dir))
+	w.equal("the verdict", string(w.row(s.id).Verdict), "ready")
+	w.says(w.prepareCleanup(s.id).Refusals, "git branch NAME "+precious[:7])
+	w.says(w.prepare(s.id, land.Options{NoGate: true}).Refusals, "HEAD detached")
+}

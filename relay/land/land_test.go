@@ -280,7 +280,7 @@ func TestTheUsersFilesInTheBaseCheckoutAreNeverOverwritten(t *testing.T) {
 			w.fails(err, "nothing was landed", file)
 
 			outcome := w.land(s.id, green)
-			w.says(outcome.Notes, "left behind", "git pull")
+			w.says(outcome.Notes, "left behind", "--no-overwrite-ignore")
 			w.equal("the remote base", w.tip(w.Remote, "main"), outcome.Commit)
 			w.equal("the local base", w.tip(w.Repo, "main"), before)
 			w.holds(mine, "mine")

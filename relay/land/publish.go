@@ -68,7 +68,7 @@ func (r *run) resume(ctx context.Context, landed string) (err error) {
 	case !local && ours != "":
 		r.catchUp(ctx)
 	case !local:
-		r.note("your %s does not have it yet: run `git pull` there", r.base)
+		r.note("your %s does not have it yet; %s", r.base, r.sayCatchUp())
 	case !r.Pushed && r.pushes(r.shown.options):
 		r.note("only your local %s has it: push that when you are ready", r.base)
 	}
@@ -84,8 +84,13 @@ func (r *run) catchUp(ctx context.Context) {
 		err = r.forward(ctx, r.Commit)
 	}
 	if err != nil {
-		r.note("%s has the work, but your %s was left behind (%s); to catch up, run `git pull --rebase %s %[2]s` on it", r.remoteName(r.base), r.base, err.Error(), r.refs.Remote)
+		r.note("%s has the work, but your %s was left behind (%s); %s", r.remoteName(r.base), r.base, err.Error(), r.sayCatchUp())
 	}
+}
+
+// sayCatchUp does not advise `git pull`, which overwrites an ignored file without a word.
+func (w *work) sayCatchUp() string {
+	return say("to catch up, run `git fetch %s && git merge --ff-only --no-overwrite-ignore %s` on it", w.refs.Remote, w.remoteName(w.base))
 }
 
 // forward fast-forwards the local base: through its working tree where it has one, so that git guards the files there.

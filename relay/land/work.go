@@ -146,6 +146,10 @@ func (w *work) unsettled() []string {
 		}
 		refusals = append(refusals, say("a %s is in progress in %s: finish it, or run `git %[1]s %[3]s` there", op, top, end))
 	}
+	if dir := w.row.Site.Dir; w.row.Site.Gone && w.row.Branch.Tip != w.tip && w.repo.Stranded(dir) != "" {
+		refusals = append(refusals, say("%s was deleted with its HEAD detached at %s: keep that with `git branch NAME %[2]s`, then run `git worktree prune`",
+			dir, git.Short(w.row.Branch.Tip)))
+	}
 	if len(w.dirty) > 0 {
 		refusals = append(refusals, say("%s in %s: %s; commit or remove that first", monitor.Count(len(w.dirty), "uncommitted file"), top, several(w.dirty)))
 	}

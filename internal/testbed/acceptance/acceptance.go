@@ -36,6 +36,8 @@ func Run(t *testing.T, cli CLI, newBed func(testing.TB) *testbed.Bed) {
 		{"a bad permission mode is reported", both, badMode},
 		{"a successor reads its handoff without a prompt", both, readsItsHandoff},
 		{"a new worktree gets the uncommitted work", both, newWorktree},
+		{"a branch is read as people write it", StandIn, oddBranches},
+		{"handoffs in the main checkout are not work", StandIn, handoffsAreNotWork},
 		{"a successor starts where it is told to", both, givenPlaces},
 		{"each refusal", both, refusals},
 		{"two launches at once start one successor", both, simultaneousLaunches},

@@ -217,3 +217,27 @@ func inTheEditor(u user) {
 	equal(u, "the old session's heir", u.row(old.ID).SupersededBy, u.row("edited").ID)
 	equal(u, "the folder", u.row("edited").Cwd, old.Cwd)
 }
+
+func oddBranches(u user) {
+	u.Git(u.Repo, "branch", "feat/x")
+	u.Git(u.Remote, "branch", "develop", "main")
+	u.Git(u.Repo, "fetch", "-q")
+	moved := u.Git(u.Remote, "commit-tree", "-m", "Since the fetch", "-p", "main", "main^{tree}")
+	u.Git(u.Remote, "update-ref", "refs/heads/develop", moved)
+	for declared, branch := range map[string]string{
+		"origin/main": "handoff/odd", "refs/heads/main": "handoff/odd", "feat": "handoff/odd", "feat/x/y": "handoff/odd", "origin/develop": "develop",
+	} {
+		file := u.Write(filepath.Join(u.Home, "odd.md"), "---\nbranch: "+declared+"\n---\n# Odd\n\n## Next steps\n\nSCENARIO:text\n")
+		u.holds(u.does("relay", file, "--name", "odd", "--dry-run"), "Branch: "+branch+"\n")
+	}
+	text := "---\nbranch: develop\n---\n# Odd\n\n## Next steps\n\nSCENARIO:text\n"
+	r := u.becomes(u.launch(u.Repo, "relay", u.Write(filepath.Join(u.Home, "odd.md"), text)), "ready")
+	equal(u, "where it starts", u.Git(r.Cwd, "rev-parse", "HEAD"), moved)
+	u.says(1, "already launched", "relay", u.Write(filepath.Join(u.Home, "resaved.md"), strings.ReplaceAll(text, "Odd\n", "Odd  \n\n")+"\n"))
+}
+
+func handoffsAreNotWork(u user) {
+	id := u.launch(u.Repo, "relay", u.Write("HANDOFF.md", document("in place", "text")), "--cwd", ".")
+	u.Write(".claude/handoff/HANDOFFS.md", "# Handoff Index\n")
+	u.becomes(id, "done")
+}
