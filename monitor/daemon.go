@@ -98,5 +98,5 @@ func (c *daemonChannel) read(lock claude.Lock, sessions []*claude.Session, now t
 func abandoned(s *claude.Session) bool {
 	cutOff := s.Err == nil && !s.Live() && !s.Reported.Final() && s.Reported != claude.Blocked && died(s, nil)
 	// Its pty host outlives it by some seconds, in which the CLI does not yet call it failed.
-	return cutOff && (s.State == claude.Failed || s.Hosted)
+	return cutOff && (s.State == claude.Failed || s.Hosted) || s.Err == nil && resumedAndLost(s, nil)
 }

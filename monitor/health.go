@@ -219,6 +219,8 @@ func (s *Snapshot) BranchReading(r *Row) string {
 	switch {
 	case r.Site.Checkout.Top == "":
 		return "not in a git repository"
+	case r.Verdict == Queued:
+		return "it gets one when it is launched"
 	case !r.Site.Own:
 		return "in the main checkout, whose branch is everybody's"
 	case b == nil && r.Pending:

@@ -145,7 +145,7 @@ func restsOnLog(r *Row, hasBranch bool) bool {
 	s := r.Session
 	inMain := r.Site.Own && !r.Site.Gone && !r.Site.Checkout.Linked()
 	owesResult := r.Under != "" && !r.Record.Agent.Joined
-	return s.Live() || s.State == claude.Failed || s.State == claude.Stopped && hasBranch || inMain || owesResult
+	return s.Live() || s.State == claude.Failed || s.Reported == claude.Blocked || s.State == claude.Stopped && hasBranch || inMain || owesResult
 }
 
 func (o *observer) repo(r *Row) *repoChannel {

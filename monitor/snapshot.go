@@ -126,6 +126,9 @@ func (s *Snapshot) Find(query string) (*Row, error) {
 	for _, matches := range []func(*Row) bool{
 		func(r *Row) bool { return r.Name == query && r.Heir == "" },
 		func(r *Row) bool { return r.Name == query },
+		func(r *Row) bool {
+			return r.Record != nil && r.Record.Agent != nil && r.Record.Agent.ID == query && r.Heir == ""
+		},
 		func(r *Row) bool { return query != "" && r.Verdict != Queued && strings.HasPrefix(r.ID, query) },
 	} {
 		var found *Row

@@ -105,7 +105,16 @@ func judgeProcess(r *Row, c Circumstances) (Judgement, bool) {
 
 // restarting reports whether a session without a process is about to be given one, in mid-turn.
 func restarting(s *claude.Session) bool {
-	return !s.Live() && !s.State.Final() && s.Reported != claude.Blocked && (s.Tempo != claude.TempoIdle || s.Reported == claude.Crashed)
+	if s.Reported == claude.Blocked {
+		return s.Hosted && resumedAndLost(s, nil)
+	}
+	return !s.Live() && !s.State.Final() && (s.Tempo != claude.TempoIdle || s.Reported == claude.Crashed)
+}
+
+// resumedAndLost reports whether a session without a process had gone back to work after its question. Its job says blocked
+// until that next turn ends, and so the CLI never calls it failed.
+func resumedAndLost(s *claude.Session, log *Activity) bool {
+	return !s.Live() && s.Reported == claude.Blocked && (s.Tempo == claude.TempoActive || log != nil && log.Open())
 }
 
 // midTurn weighs the worker's word, the job's and the log's. Each lags behind the others at some point of a turn.
@@ -217,7 +226,7 @@ func judgeEnding(r *Row, c Circumstances) (Judgement, bool) {
 		dead.Cause = CauseDaemon
 	}
 	switch {
-	case s.State == claude.Failed && died(s, r.Log), dead.Cause != "" && abandoned(s):
+	case s.State == claude.Failed && died(s, r.Log), resumedAndLost(s, r.Log), dead.Cause != "" && abandoned(s):
 		dead.Reason = "died in mid-turn, at " + doing(r)
 		return dead, true
 	case s.State == claude.Blocked:

@@ -128,6 +128,9 @@ func TestVerdicts(t *testing.T) {
 		{"we landed it and its branch is gone", all{stopped, landing("aaaaaaaa", "cccccccc")}, Landed, "as ccccccc"},
 
 		{"its process went away", all{killed, commits}, Dead, "at Bash: make test"},
+		{"it was killed after its question had been answered", all{reports(claude.Blocked, claude.Working, claude.TempoActive, ""), open}, Dead, ""},
+		{"it was killed at a prompt after an answered question", all{reports(claude.Blocked, claude.Blocked, claude.TempoBlocked, ""), open}, Dead, ""},
+		{"it is restarted after an answered question", all{reports(claude.Blocked, claude.Working, claude.TempoActive, ""), hosted}, Working, ""},
 		{"a new daemon has called the death a failure", all{failed, open}, Dead, ""},
 		{"no daemon is there to restart it", all{restarts, hosted, noDaemon}, Dead, ""},
 

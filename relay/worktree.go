@@ -46,7 +46,8 @@ func (l *Launch) listCopies(ctx context.Context, uncommitted bool) {
 	handoffs := map[string]bool{l.Handoff.Path: true}
 	found, _ := new(handoff.Finder).Scan(ctx, top, settings.Handoffs)
 	for _, f := range found {
-		handoffs[f.Path] = handoffs[f.Path] || f.Format != handoff.PlanFormat
+		cited := f.Format == handoff.PlanFormat && strings.Contains(l.Handoff.Text, filepath.Base(f.Path))
+		handoffs[f.Path] = handoffs[f.Path] || !cited
 	}
 	for _, path := range status.Dirty {
 		ours := slices.ContainsFunc([]string{worktreesDir, ".claude/.runtime", handoff.MemoryDir}, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })

@@ -16,6 +16,7 @@ const (
 	anywhere scope = iota
 	onSuccessor
 	onHandoff
+	onSearch // in a zoomed pane that has been searched
 )
 
 // action is one thing that a key does. This one table drives the keys, the footer, the help and the manual.
@@ -45,6 +46,29 @@ func verdictIs(verdicts ...monitor.Verdict) func(*model) bool {
 	return func(m *model) bool { return slices.Contains(verdicts, m.successors.row().Verdict) }
 }
 
+// suitsPlans widens a test to a plan that is blocked, or to the agent that blocks it.
+func suitsPlans(own bool, suits func(*model) bool) func(*model) bool {
+	return func(m *model) bool {
+		r := m.successors.row()
+		return suits(m) || own && r.Plan != nil && r.Plan.Stage == monitor.Halted || !own && blocks(m.snapshot, r) != ""
+	}
+}
+
+// blocks is why an agent holds up its plan, or "".
+func blocks(s *monitor.Snapshot, r *monitor.Row) string {
+	if r.Under == "" {
+		return ""
+	}
+	if plan := s.Row(r.Under); plan != nil && plan.Plan != nil {
+		for _, member := range plan.Plan.Members {
+			if member.Row == r && member.Phase == monitor.Blocked {
+				return member.Why
+			}
+		}
+	}
+	return ""
+}
+
 func unlessRow(ok func(*monitor.Row) bool, why string) func(*model) string {
 	return func(m *model) string {
 		if r := m.successors.row(); !ok(r) {
@@ -65,28 +89,21 @@ func searching(m *model) bool { return m.zoomed && m.pane.query != "" }
 
 func allActions() []action {
 	needsSession := unlessRow(func(r *monitor.Row) bool { return r.Session != nil }, "has no session")
-	needsSearch := func(m *model) string {
-		if !searching(m) {
-			return "zoom a pane with z, and search it with /"
-		}
-		return ""
-	}
-	inSuccessors := func(m *model) bool { return m.view == successorsView }
 	return []action{
-		{keys: []string{"n"}, label: "next match", help: "after a search: the next match", unless: needsSearch, run: do(func(m *model) { m.pane.jump(1) })},
-		{keys: []string{"N"}, label: "previous", help: "after a search: the match before", unless: needsSearch, run: do(func(m *model) { m.pane.jump(-1) })},
+		{keys: []string{"n"}, label: "next match", help: "the next match", scope: onSearch, run: do(func(m *model) { m.pane.jump(1) })},
+		{keys: []string{"N"}, label: "previous", help: "the match before", scope: onSearch, run: do(func(m *model) { m.pane.jump(-1) })},
 
 		{keys: []string{"enter"}, label: "attach", help: "attach; ctrl+z comes back", scope: onSuccessor, changes: true, unless: needsSession, run: (*model).attach},
 		{keys: []string{"r"}, label: "reply", help: "reply, or answer a prompt", scope: onSuccessor, changes: true, unless: needsSession,
-			suits: verdictIs(monitor.NeedsYou, monitor.Stalled, monitor.Idle, monitor.Working), run: (*model).reply},
+			suits: suitsPlans(false, verdictIs(monitor.NeedsYou, monitor.Stalled, monitor.Idle, monitor.Working)), run: (*model).reply},
 		{keys: []string{"L"}, label: "land", help: "land its branch", scope: onSuccessor, changes: true,
-			unless: unlessRow(func(r *monitor.Row) bool { return r.Site.Own }, "has no branch of its own"), suits: verdictIs(monitor.Ready), run: (*model).land},
+			unless: unlessRow(func(r *monitor.Row) bool { return r.Site.Own && r.Under == "" }, "has no branch of its own to land"), suits: verdictIs(monitor.Ready), run: (*model).land},
 		{keys: []string{"c"}, label: "continue", help: "continue a dead session or a plan", scope: onSuccessor, changes: true,
 			unless: unlessRow(func(r *monitor.Row) bool { return r.Plan != nil || r.Session != nil && !r.Live() }, "is not dead"),
-			suits:  verdictIs(monitor.Dead, monitor.Stopped), run: (*model).resume},
+			suits:  suitsPlans(true, verdictIs(monitor.Dead, monitor.Stopped)), run: (*model).resume},
 		{keys: []string{"C"}, help: "continue every dead session", scope: onSuccessor, changes: true, run: (*model).resumeAll},
 		{keys: []string{"a"}, label: "amend", help: "amend its handoff and relaunch", scope: onSuccessor, changes: true,
-			suits: verdictIs(monitor.Stalled, monitor.Dead, monitor.Failed), run: (*model).amend},
+			suits: suitsPlans(false, verdictIs(monitor.Stalled, monitor.Dead, monitor.Failed)), run: (*model).amend},
 		{keys: []string{"s"}, label: "stop", help: "stop it", scope: onSuccessor, changes: true, unless: needsSession,
 			suits: verdictIs(monitor.Stalled, monitor.Working), run: (*model).stop},
 		{keys: []string{"x"}, label: "clean up", help: "clean up its worktree, branch and row", scope: onSuccessor, changes: true,
@@ -102,10 +119,10 @@ func allActions() []action {
 
 		{keys: []string{"n"}, label: "launch", help: "dry run of the newest waiting handoff", changes: true, unless: func(m *model) string {
 			if m.handoffs.newest() == nil {
-				return "no handoff is waiting: 2 lists them, and `handoff-tui new` writes one"
+				return "no handoff is waiting: ask Claude Code for one, or run `handoff-tui new`"
 			}
 			return ""
-		}, suits: inSuccessors, run: func(m *model) tea.Cmd { return m.dryRun(m.handoffs.newest()) }},
+		}, suits: func(m *model) bool { return m.view == successorsView && !searching(m) && m.handoffs.waiting > 0 }, run: func(m *model) tea.Cmd { return m.dryRun(m.handoffs.newest()) }},
 		{keys: []string{"v"}, label: "show hidden", help: "dismissed handoffs and earlier records", suits: func(m *model) bool { return m.view == handoffsView && m.handoffs.hidden > 0 },
 			run: do(func(m *model) { m.handoffs.all, m.view = !m.handoffs.all, handoffsView; m.relist() })},
 		{keys: []string{"1"}, help: "Successors", run: do(func(m *model) { m.view, m.zoomed = successorsView, false })},
@@ -135,7 +152,9 @@ func (m *model) actions() []action {
 	if m.view == handoffsView {
 		other = onSuccessor
 	}
-	return slices.DeleteFunc(allActions(), func(a action) bool { return a.scope == other || a.changes && m.cfg.ReadOnly })
+	return slices.DeleteFunc(allActions(), func(a action) bool {
+		return a.scope == other || a.scope == onSearch && !searching(m) || a.changes && m.cfg.ReadOnly
+	})
 }
 
 // dispatch runs the first available action of a key, or says why the last one is not.

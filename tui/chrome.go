@@ -119,15 +119,10 @@ func (m *model) tabs(width int) line {
 
 // banner is the one thing that most needs saying about the channels, however many rows it touches.
 func (m *model) banner(width int) []line {
-	const maxLines = 2
 	s := m.snapshot
 	say := func(mark monitor.Mark, message string) []line {
 		glyph := markSpan(mark)
-		lines := hanging(line{glyph, spaces(1)}, message, glyph.style, width)
-		if len(lines) > maxLines {
-			lines[maxLines-1] = append(lines[maxLines-1], lines[maxLines]...).clip(width)
-		}
-		return lines[:min(len(lines), maxLines)]
+		return atMost(2, hanging(line{glyph, spaces(1)}, message, glyph.style, width), width)
 	}
 	var rescue monitor.Rescue
 	if n := len(s.Rescues); n > 0 && m.now.Sub(s.Rescues[n-1].At) < rescueShown {
@@ -168,16 +163,16 @@ func hints(all []hint, keep, width int) line {
 	}
 }
 
-func (m *model) footer(width int) line {
+func (m *model) footer(width int) []line {
 	switch {
 	case m.prompt != nil:
 		label := "filter "
 		if m.zoomed {
 			label = "search "
 		}
-		return between(append(text(label, title), m.prompt.line(width/2)...), hints([]hint{{"enter", "keep"}, {"esc", "clear"}}, 1, width/3), width)
+		return []line{between(append(text(label, title), m.prompt.line(width/2)...), hints([]hint{{"enter", "keep"}, {"esc", "clear"}}, 1, width/3), width)}
 	case m.notice != nil:
-		return m.notice
+		return atMost(3, m.notice.wrap(width, 2), width)
 	}
 	var offered []hint
 	for _, a := range m.actions() {
@@ -185,7 +180,7 @@ func (m *model) footer(width int) line {
 			offered = append(offered, hint{a.keys[0], a.label})
 		}
 	}
-	return hints(offered, 2, width)
+	return []line{hints(offered, 2, width)}
 }
 
 // drawEmpty says why a table is empty, and what to do next.

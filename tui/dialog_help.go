@@ -27,8 +27,8 @@ func (help) box(m *model, width int) box {
 	for mark, meaning := range []string{monitor.Empty: "nothing to read", monitor.Good: "alive", monitor.Stale: "standing still", monitor.Broken: "failed"} {
 		legend = append(legend, append(line{markSpan(monitor.Mark(mark))}.fit(7), span{meaning, plain}))
 	}
-	left, right := slices.Concat(group("On a successor", onSuccessor), group("On a handoff", onHandoff), legend), group("Anywhere", anywhere)
-	b := box{title: "Keys", body: slices.Concat(left, []line{nil}, right[:len(right)-1]), hints: []hint{closeHint}}
+	left, right := slices.Concat(group("On a successor", onSuccessor), group("On a handoff", onHandoff), legend), slices.Concat(group("Anywhere", anywhere), group("After a search", onSearch))
+	b := box{title: "Keys", body: slices.Concat(right, left), hints: []hint{closeHint}}
 	const columnWidth = 48
 	if width >= 2*columnWidth {
 		b.body = make([]line, max(len(left), len(right)))

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/land"
@@ -55,14 +56,16 @@ func (d *landDialog) check(m *model) tea.Cmd {
 	})
 }
 
-func stepLines(steps, ignored, refusals []string, width int) []line {
+func refusalLines(refusals []string, width int) []line {
 	var lines []line
 	for _, refusal := range refusals {
 		lines = append(lines, hanging(text("✕ ", danger), refusal, danger, width)...)
 	}
-	if len(lines) > 0 && len(steps) > 0 {
-		lines = append(lines, nil)
-	}
+	return lines
+}
+
+func stepLines(steps, ignored []string, width int) []line {
+	var lines []line
 	for i, step := range steps {
 		lines = append(lines, hanging(text(fmt.Sprint(i+1, ". "), accent), step, plain, width)...)
 	}
@@ -88,7 +91,17 @@ func (d *landDialog) box(_ *model, width int) box {
 		b.body = checking
 		return b
 	}
-	b.body, b.hints = stepLines(l.Steps, l.Ignored, l.Obstacles, width), nil
+	if len(l.Obstacles) > 0 {
+		b.body = refusalLines(l.Obstacles, width)
+		if l.Remote != "" {
+			b.hints = []hint{{"p", "push on/off"}, cancelHint}
+		}
+		return b
+	}
+	if len(l.Conflicts) > 0 {
+		b.body = append(hanging(text("! ", attention), "It will conflict in "+monitor.Some(l.Conflicts)+". Go on, and you can hand that to the successor.", attention, width), nil)
+	}
+	b.body, b.hints = append(b.body, stepLines(l.Steps, l.Ignored, width)...), nil
 	if len(l.Refusals) == 0 {
 		b.hints = append(b.hints, hint{"enter", "land"})
 	}
@@ -100,12 +113,12 @@ func (d *landDialog) box(_ *model, width int) box {
 		if slices.Contains(d.options.Allow, path) {
 			tick = "[x]"
 		}
-		if b.body = append(b.body, choice(i == d.cursor, tick, path, "")); i == d.cursor && len(l.Obstacles) == 0 {
+		if b.body = append(b.body, choice(i == d.cursor, tick, path, "")); i == d.cursor {
 			b.focus = len(b.body)
 		}
 	}
 	if l.NeedsGate {
-		b.foot = append([]line{nil}, paragraphs("The repository names no gate. Press g to give a command that must pass, or N to land without one.", attention, width)...)
+		b.foot = append([]line{nil}, paragraphs("No gate is committed in .handoff-tui.toml on "+l.Base+". Press g to give a command that must pass, or N to land without one.", attention, width)...)
 		b.hints = append(b.hints, hint{"N", "no gate"})
 	}
 	if b.hints = append(b.hints, hint{"g", "gate"}); l.Remote != "" || d.options.NoPush {
@@ -134,17 +147,24 @@ func (d *landDialog) running(b box, width int) box {
 	}
 	b.body = append(b.body, errorLines(d.err, width)...)
 	for _, note := range d.outcome.Notes {
-		b.body = append(b.body, hanging(text("! ", warning), note, plain, width)...)
+		b.body = append(b.body, hanging(text("  ", plain), note, plain, width)...)
 	}
-	if d.conflict() != nil {
-		b.hints = []hint{{"h", "hand the conflict to the successor"}, closeHint}
+	if d.handBack() != nil {
+		b.hints = []hint{{"h", "hand it to the successor"}, closeHint}
 	}
 	return b
 }
 
-func (d *landDialog) conflict() *land.ConflictError {
-	if conflict, ok := errors.AsType[*land.ConflictError](d.err); ok && d.row.Session != nil {
-		return conflict
+// handBack is how the successor can be asked to mend what stopped the landing, or nil.
+func (d *landDialog) handBack() func(context.Context, config.Config) error {
+	if d.row.Session == nil {
+		return nil
+	}
+	if conflict, ok := errors.AsType[*land.ConflictError](d.err); ok {
+		return func(ctx context.Context, cfg config.Config) error { return land.HandBack(ctx, cfg, d.row.ID, conflict) }
+	}
+	if red, ok := errors.AsType[*land.GateError](d.err); ok {
+		return func(ctx context.Context, cfg config.Config) error { return land.HandBackGate(ctx, cfg, d.row.ID, red) }
 	}
 	return nil
 }
@@ -176,7 +196,7 @@ func (d *landDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
 			d.gate = nil
 		}
 		return nil, true
-	case k == "g":
+	case k == "g" && len(d.landing.Obstacles) == 0:
 		d.gate = newInput(strings.Join(d.options.Gates, " && "))
 		return nil, true
 	case k == "N" && (d.landing.NeedsGate || d.options.NoGate):
@@ -199,14 +219,14 @@ func (d *landDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
 }
 
 func (d *landDialog) afterwards(m *model, key string) (tea.Cmd, bool) {
-	cfg, conflict := m.cfg, d.conflict()
+	cfg, handBack := m.cfg, d.handBack()
 	switch {
 	case key == "enter":
 		m.close(d)
-	case key == "h" && conflict != nil:
+	case key == "h" && handBack != nil:
 		m.close(d)
-		m.act("handing the conflict to "+d.row.Name, func(ctx context.Context) (string, error) {
-			return "delivered to " + d.row.Name, land.HandBack(ctx, cfg, d.row.ID, conflict)
+		m.act("handing it to "+d.row.Name, func(ctx context.Context) (string, error) {
+			return "delivered to " + d.row.Name, handBack(ctx, cfg)
 		})
 	}
 	return nil, false
@@ -247,45 +267,4 @@ func (d *landDialog) run(m *model) tea.Cmd {
 			return m.report("", nil)
 		}
 	})
-}
-
-// cleanupDialog lists what a cleanup would remove, or what it would lose.
-type cleanupDialog struct {
-	row     *monitor.Row
-	cleanup *land.Cleanup
-}
-
-func (m *model) cleanup() tea.Cmd {
-	cfg, d := m.cfg, &cleanupDialog{row: m.successors.row()}
-	m.open(d)
-	return m.background(func(ctx context.Context) update {
-		cleanup, err := land.PrepareCleanup(ctx, cfg, d.row.ID)
-		return func(m *model) tea.Cmd {
-			if d.cleanup = cleanup; err != nil {
-				m.close(d)
-			}
-			return m.report("", err)
-		}
-	})
-}
-
-func (d *cleanupDialog) box(_ *model, width int) box {
-	b := box{title: "Clean up " + d.row.Name + " · " + about(d.row), body: checking, hints: []hint{cancelHint}}
-	if c := d.cleanup; c != nil && len(c.Refusals) > 0 {
-		b.body = stepLines(nil, nil, c.Refusals, width)
-	} else if c != nil {
-		b.body, b.hints = stepLines(c.Steps, c.Ignored, nil, width), []hint{{"enter", "clean up"}, cancelHint}
-	}
-	return b
-}
-
-func (d *cleanupDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
-	if key.String() != "enter" || d.cleanup == nil || len(d.cleanup.Refusals) > 0 {
-		return nil, false
-	}
-	m.close(d)
-	return m.act("cleaning up "+d.row.Name, func(ctx context.Context) (string, error) {
-		notes, err := d.cleanup.Run(ctx)
-		return strings.Join(append([]string{"cleaned up " + d.row.Name}, notes...), " · "), err
-	}), true
 }

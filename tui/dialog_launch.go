@@ -15,6 +15,10 @@ import (
 )
 
 func (m *model) dryRun(l *monitor.Listing) tea.Cmd {
+	if m.snapshot.Row(l.Successor) != nil && l.Format != handoff.PlanFormat {
+		m.show(l.Successor)
+		return m.flash("that handoff has been launched, as this session; a amends and relaunches it", accent)
+	}
 	if l.Format == handoff.PlanFormat {
 		d := &planDialog{options: plan.Options{File: l.Path, Dir: l.Root}}
 		m.open(d)
@@ -40,13 +44,16 @@ type launchField struct {
 	label     string
 	value     *string
 	otherwise string
+	advice    string
 }
 
 func (d *launchDialog) fields() []launchField {
 	r, o := d.launch.Record, &d.options
 	return []launchField{
-		{"name", &o.Name, r.Name}, {"model", &o.Model, cmp.Or(r.Model, "Claude Code's default")},
-		{"mode", &o.PermissionMode, cmp.Or(r.PermissionMode, "Claude Code's default")}, {"starts in", &o.Cwd, r.Dir},
+		{"name", &o.Name, r.Name, "It also names a new worktree"},
+		{"model", &o.Model, cmp.Or(r.Model, "Claude Code's default"), "An alias such as sonnet or opus, or a model's full name"},
+		{"mode", &o.PermissionMode, cmp.Or(r.PermissionMode, "Claude Code's default"), "One of manual, acceptEdits, auto, dontAsk, plan and bypassPermissions"},
+		{"starts in", &o.Cwd, r.Dir, "A folder that exists, where it then works in place"},
 	}
 }
 
@@ -98,6 +105,7 @@ func (d *launchDialog) box(m *model, width int) box {
 	case d.starting:
 		b.foot, b.hints = []line{nil, text("launching, and waiting for it to start…", info)}, []hint{{"esc", "go on in the background"}}
 	case d.field >= 0:
+		b.foot = append([]line{nil}, paragraphs(fields[d.field].advice+". Now: "+m.home.short(fields[d.field].otherwise), muted, width)...)
 		b.hints = []hint{{"enter", "keep"}, {"tab", "next field"}, {"esc", "undo"}}
 	case len(l.Refusals) > 0:
 		b.title, b.hints = "Refused: "+l.Handoff.Title, b.hints[1:]

@@ -106,6 +106,9 @@ func (m *model) relaunch(amendment *relay.Amendment, path string) tea.Cmd {
 	return m.background(func(ctx context.Context) update {
 		started, err := amendment.RelaunchEdited(ctx, path)
 		return func(m *model) tea.Cmd {
+			if errors.Is(err, relay.ErrUnchanged) {
+				return m.flash("not relaunched: "+err.Error()+", at the end of the text", warning)
+			}
 			if err == nil && r.Under != "" {
 				m.drive(r.Under)
 			}

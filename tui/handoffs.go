@@ -64,10 +64,13 @@ func (h *handoffs) row() *monitor.Listing {
 	return h.rows[h.index]
 }
 
-// newest is the newest waiting handoff, or nil.
+// newest is the newest waiting handoff, else the newest refused one, else nil.
 func (h *handoffs) newest() *monitor.Listing {
-	if i := slices.IndexFunc(h.rows, launchable); i >= 0 {
-		return h.rows[i]
+	refused := func(l *monitor.Listing) bool { return l.State == monitor.Refused && !l.Dismissed && !l.Earlier }
+	for _, fits := range []func(*monitor.Listing) bool{launchable, refused} {
+		if i := slices.IndexFunc(h.rows, fits); i >= 0 {
+			return h.rows[i]
+		}
 	}
 	return nil
 }

@@ -93,7 +93,10 @@ func (m *model) draw() []string {
 	if len(m.dialogs) > 0 {
 		m.overlay(rows)
 	} else {
-		place(m.height-1, t.paint(m.footer(l.body.width).clip(l.body.width), false))
+		footer := m.footer(l.body.width)
+		for i, row := range footer {
+			place(m.height-len(footer)+i, t.paint(row.clip(l.body.width), false))
+		}
 	}
 	return rows
 }

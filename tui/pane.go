@@ -196,18 +196,13 @@ func (m *model) paneTabs() []line {
 
 // pinned keeps what a row asks or suffers below its log, whole where the table had to cut it.
 func (m *model) pinned(width int) []line {
-	const most = 3
 	r := m.successors.row()
 	if m.view != successorsView || r == nil || m.pane.tab != logTab || r.Plan != nil ||
 		slices.Index(monitor.ByUrgency, r.Verdict) >= slices.Index(monitor.ByUrgency, monitor.Ready) {
 		return nil
 	}
 	look := looks[r.Verdict]
-	lines := hanging(text(look.glyph+" ", look.style), r.Reason, look.style, width)
-	if len(lines) > most {
-		lines[most-1] = append(lines[most-1], lines[most]...).clip(width)
-	}
-	return lines[:min(len(lines), most)]
+	return atMost(3, hanging(text(look.glyph+" ", look.style), r.Reason, look.style, width), width)
 }
 
 func (m *model) paneTitle(width int) line {

@@ -32,6 +32,10 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 	look, next := lookOf(r), nextSteps[r.Verdict]
 	if r.Plan != nil && r.Plan.Stage == monitor.Halted {
 		next = "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
+	} else if why := blocks(s, r); why != "" {
+		next = "it blocks its plan (" + why + "): r asks it to mend that; a relaunches it"
+	} else if r.Under != "" && r.Verdict == monitor.Ready {
+		next = "nothing: its plan joins its work when the wave is over"
 	}
 	lines := slices.Concat(hanging(line{look.span()}.fit(labelWidth), r.Reason, plain, width),
 		field("because", r.Rule, plain, width), field("next", next, accent, width), []line{nil})

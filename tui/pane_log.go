@@ -78,7 +78,12 @@ func entryLines(e claude.Entry, busy bool, width int) []line {
 	stamp := text(e.At.Local().Format(time.TimeOnly)+"  ", muted)
 	switch e.Kind {
 	case claude.Prompt:
-		return hanging(append(stamp, span{"❯ ", title}), e.Text, accent, width)
+		first, rest, _ := strings.Cut(strings.ReplaceAll(e.Text, "\n\n", "\n"), "\n")
+		lines := paragraphs(first, accent, width-stamp.width()-2)
+		if rest != "" { // a launch's prompt is long, and the same each time
+			lines = append(lines, paragraphs(rest, muted, width-stamp.width()-2)...)
+		}
+		return indent(append(stamp, span{"❯ ", title}), lines)
 	case claude.Fault:
 		return hanging(append(stamp, span{"✕ ", danger}), e.Text, danger, width)
 	case claude.Notice:

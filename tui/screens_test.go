@@ -9,6 +9,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
 	xansi "github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/exp/golden"
 	"pgregory.net/rapid"
@@ -253,7 +255,7 @@ func TestMouseSelectsRowsAndTabs(t *testing.T) {
 func TestManualListsEveryKey(t *testing.T) {
 	var table strings.Builder
 	for _, a := range allActions() {
-		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(a.keys, "` `"), []string{"anywhere", "a successor", "a handoff"}[a.scope], a.help)
+		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(a.keys, "` `"), []string{"anywhere", "a successor", "a handoff", "a search"}[a.scope], a.help)
 	}
 	if manual, err := os.ReadFile("../docs/dashboard.md"); err != nil || !strings.Contains(string(manual), "|---|---|---|\n"+table.String()+"\n") {
 		t.Fatalf("docs/dashboard.md must have this table of keys (%v):\n%s", err, &table)
@@ -269,5 +271,16 @@ func BenchmarkKey(b *testing.B) {
 	for b.Loop() {
 		s.press("j k")
 		s.View()
+	}
+}
+
+// A terminal with 256 colours gets the nearest, which for some reds is a grey.
+func TestMeaningfulColoursSurvive256(t *testing.T) {
+	for _, p := range []palette{dark, light, either} {
+		for _, hex := range []string{p.accent, p.good, p.warning, p.danger, p.info, p.code} {
+			if r, g, b, _ := colorprofile.ANSI256.Convert(lipgloss.Color(hex)).RGBA(); r == g && g == b {
+				t.Errorf("%s becomes grey", hex)
+			}
+		}
 	}
 }

@@ -146,6 +146,9 @@ func branchCell(r *monitor.Row, width int) line {
 		return whole
 	}
 	if over := name.width() + counts.width() - width; over > 0 {
+		if slash := strings.LastIndexByte(r.BranchName(), '/'); slash > 0 {
+			over = max(over, cells(r.BranchName()[:slash])-1)
+		}
 		_, name = name.split(over + 1)
 		name = append(text("…", plain), name...)
 	}

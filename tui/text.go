@@ -157,6 +157,14 @@ func prefix(s string, width int) int {
 	return len(xansi.TruncateWc(s[:n], max(width, 0), ""))
 }
 
+// atMost keeps the first few of some wrapped lines, and shows that there were more.
+func atMost(n int, lines []line, width int) []line {
+	if len(lines) <= n {
+		return lines
+	}
+	return append(lines[:n-1:n-1], slices.Concat(lines[n-1], lines[n], text("…", muted)).clip(width))
+}
+
 // paragraphs wraps a text of several lines.
 func paragraphs(s string, st style, width int) []line {
 	var lines []line

@@ -39,7 +39,7 @@ type palette struct{ muted, faint, accent, good, warning, danger, info, code, se
 
 var (
 	dark  = palette{"#8f96ab", "#474c5e", "#b39dff", "#6fdc9a", "#f5c062", "#ff7a8c", "#6cc0ff", "#6fd8d0", "#2b2d42"}
-	light = palette{"#656b7d", "#b9bdcb", "#6438d6", "#12753c", "#9a5b00", "#c4203b", "#0b62b8", "#0a7470", "#e9e5fa"}
+	light = palette{"#656b7d", "#b9bdcb", "#6438d6", "#008700", "#af5f00", "#d70000", "#005fd7", "#008787", "#e9e5fa"}
 	// either reads on both, for a terminal that does not say what its background is.
 	either = palette{"#808698", "#808698", "#8f6df0", "#2a9d5c", "#c07f12", "#e5485f", "#338be0", "#1c9b96", ""}
 )

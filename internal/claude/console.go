@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	paintTimeout  = 15 * time.Second
+	paintTimeout = 15 * time.Second
 	// Escape is the key that declines a dialog.
 	Escape = "\x1b"
 	detach = "\x1a"
@@ -102,4 +102,3 @@ func (c *Console) Close() {
 	c.child.exitsWithin(500 * time.Millisecond)
 	c.child.end()
 }
-

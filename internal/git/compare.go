@@ -40,10 +40,6 @@ type Work struct {
 func (c Checkout) Compare(ctx context.Context, s Span) (Work, error) {
 	d := Dir(c.Main())
 	var w Work
-	var err error
-	if w.Made, err = d.made(ctx, s); err != nil {
-		return w, err
-	}
 	out, err := d.Read(ctx, slices.Concat([]string{"rev-list", "--no-commit-header", "--format=%at %P", s.Tip, "--not"}, s.Bases, []string{"--"})...)
 	if err != nil {
 		return w, err
@@ -57,6 +53,9 @@ func (c Checkout) Compare(ctx context.Context, s Span) (Work, error) {
 		}
 		merges = merges || len(fields) > 2
 		w.Ahead++
+	}
+	if w.Made, err = d.made(ctx, s, w.Ahead == 0); err != nil {
+		return w, err
 	}
 	if w.Ahead == 0 {
 		w.InBase, w.Fork = s.Tip, s.Tip
@@ -94,28 +93,36 @@ func (c Checkout) Compare(ctx context.Context, s Span) (Work, error) {
 	return w, nil
 }
 
-// made tells commits from a mere catching up with the base, which moves the tip as well.
-func (d Dir) made(ctx context.Context, s Span) (bool, error) {
+// made tells commits from a mere catching up with the base, which moves the tip as well. On a branch that has nothing
+// beyond the base, commits that a reset has thrown away do not count: they did not land.
+func (d Dir) made(ctx context.Context, s Span, level bool) (bool, error) {
 	if s.Tip == s.Start {
 		return false, nil
 	}
 	if s.Branch == "" {
 		return true, nil
 	}
-	out, err := d.Read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--date=unix", "--format=%gd %gs", Heads+s.Branch, "--")
+	out, err := d.Read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", Heads+s.Branch, "--")
 	if err != nil || out == "" {
 		return true, err
 	}
+	reset := false
 	for line := range strings.SplitSeq(out, "\n") {
+		commit, line, _ := strings.Cut(line, " ")
 		selector, action, _ := strings.Cut(line, " ")
 		seconds, _ := strconv.ParseInt(strings.TrimSuffix(selector[strings.LastIndexByte(selector, '{')+1:], "}"), 10, 64)
 		if seconds < s.Since.Unix() {
 			break
 		}
-		for _, verb := range []string{"commit", "cherry-pick", "revert", "am:"} {
-			if strings.HasPrefix(action, verb) {
-				return true, nil
-			}
+		reset = reset || level && strings.HasPrefix(action, "reset")
+		if !slices.ContainsFunc([]string{"commit", "cherry-pick", "revert", "am:"}, func(verb string) bool { return strings.HasPrefix(action, verb) }) {
+			continue
+		}
+		if !reset {
+			return true, nil
+		}
+		if kept, err := d.IsAncestor(ctx, commit, s.Tip); kept || err != nil {
+			return kept, err
 		}
 	}
 	return false, nil

@@ -165,3 +165,20 @@ func TestAPrunedLaunchCommitAndAnUnrelatedHistory(t *testing.T) {
 	work := r.compare("")
 	same(t, "fork and landing", work.Fork+work.InBase, "")
 }
+
+func TestCommitsThatAResetThrewAwayDidNotLand(t *testing.T) {
+	r := newRepo(t)
+	start := r.launched()
+	r.commit("a.txt", "a\n")
+	r.git("switch", "-q", "main")
+	r.commit("other.txt", "x")
+	r.git("switch", "-q", "work")
+	r.git("reset", "-q", "--hard", "main")
+	same(t, "reset to the base", r.compare(start).Made, false)
+
+	r.commit("b.txt", "b\n")
+	r.commit("c.txt", "c\n")
+	r.git("reset", "-q", "--hard", "HEAD~")
+	r.git("branch", "-f", "main", "work")
+	same(t, "with one commit kept, and landed", r.compare(start).Made, true)
+}

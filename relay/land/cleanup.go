@@ -142,8 +142,8 @@ func (p *part) objectToUnlanded(ctx context.Context, made bool) error {
 	})
 	if out != "" {
 		commits := strings.Split(out, "\n")
-		p.refusals = append(p.refusals, say("%s has %s that %s lacks: %s; run `handoff-tui land %s`, or discard the work with git",
-			p.label(), monitor.Count(len(commits), "commit"), p.base, several(commits), p.row.ID))
+		p.refusals = append(p.refusals, say("%s has %s that %s lacks: %s; run `handoff-tui land %s`, or %s",
+			p.label(), monitor.Count(len(commits), "commit"), p.base, several(commits), p.row.ID, p.sayDiscard()))
 	}
 	return err
 }
@@ -232,4 +232,12 @@ func (w *work) spent(ctx context.Context) bool {
 	}
 	tip, err := git.Dir(repo.Main()).Commit(ctx, git.Heads+s.WorktreeBranch)
 	return err == nil && tip == ""
+}
+
+// sayDiscard leaves throwing work away to the user, and to git.
+func (w *work) sayDiscard() string {
+	if w.tree == "" {
+		return say("discard the work with `git branch -D %s`", w.branch)
+	}
+	return say("discard the work with `git reset --hard %s` in %s", w.base, w.tree)
 }

@@ -69,3 +69,10 @@ func safe(err error) error {
 func changedSince(what string) error {
 	return fmt.Errorf("%s since the dry run: nothing was landed or removed; look at it again", what)
 }
+
+// HandBackGate asks the successor to mend what a gate found, and wakes it for that.
+func HandBackGate(ctx context.Context, cfg config.Config, id string, g *GateError) error {
+	return relay.Reply(ctx, cfg, id, relay.Answer{Text: fmt.Sprintf(
+		"Your branch could not be landed: rebased onto the base, it fails `%s`. Mend the cause without weakening the check, "+
+			"and leave everything committed. The output ended:\n\n%s", g.Command, g.Output)})
+}

@@ -22,7 +22,7 @@ type GateError struct {
 }
 
 func (e *GateError) Error() string {
-	return say("the gate `%s` failed: fix what it reports, and try again", ansi.Reveal(e.Command))
+	return say("the gate `%s` failed, so nothing was landed: fix what it reports, and try again", ansi.Reveal(e.Command))
 }
 
 // Gate runs one shell command in a folder, without input or a terminal. Output, which may be nil, gets all that it

@@ -38,6 +38,7 @@ type Landing struct {
 	Steps                []string
 	Gates                []string
 	NeedsGate            bool     // no gate is known, and none was waived
+	Conflicts            []string // files in which the rebase is expected to fail
 	Strays               []string // files out of scope, allowed or not
 	Ignored              []string // would go with the worktree
 	Refusals             []string // each names its repair
@@ -61,6 +62,7 @@ type course struct {
 	gates     []string
 	needsGate bool
 	strays    []string
+	conflicts []string // as a trial merge foresees them
 	refusals  []string
 	liftable  []string // those of the refusals that an option lifts
 }
@@ -88,7 +90,7 @@ func Prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 	}
 	c := l.course
 	l.Base, l.Gates, l.NeedsGate, l.Strays, l.Ignored = w.base, c.gates, c.needsGate, c.strays, t.lost()
-	l.Refusals = append(l.Refusals, c.refusals...)
+	l.Conflicts, l.Refusals = c.conflicts, append(l.Refusals, c.refusals...)
 	l.Obstacles = slices.DeleteFunc(slices.Clone(l.Refusals), func(text string) bool { return slices.Contains(c.liftable, text) })
 	l.Steps = append(w.steps(c, o), t.steps(w.pushes(o) || o.Onto != "")...)
 	return l, nil
@@ -140,7 +142,7 @@ func (w *work) chart(ctx context.Context, o Options) (c course, err error) {
 	if err := w.aim(ctx, o, &c); err != nil {
 		return c, err
 	}
-	c.strays = w.row.Strays(compared.Files, w.dirty)
+	c.strays, c.conflicts = w.row.Strays(compared.Files, w.dirty), compared.Conflicts
 	if barred := slices.DeleteFunc(slices.Clone(c.strays), o.allows); len(barred) > 0 {
 		ask(say("out of scope: %s; have the change undone, or accept each file with --allow PATH", strings.Join(barred, ", ")))
 	}
@@ -222,7 +224,9 @@ func (w *work) steps(c course, o Options) []string {
 	if w.refs.Remote != "" && w.plan == "" {
 		steps = append(steps, w.sayFetch())
 	}
-	steps = append(steps, w.saySave(), w.sayRebase(c))
+	if steps = append(steps, w.saySave(), w.sayRebase(c)); len(c.conflicts) > 0 {
+		steps[len(steps)-1] += say(": this is expected to conflict in %s, and then to be undone", several(c.conflicts))
+	}
 	for _, command := range c.gates {
 		steps = append(steps, sayGate(command))
 	}
@@ -246,7 +250,7 @@ func (w *work) sayRebase(c course) string {
 	}
 	switch {
 	case !c.behind:
-		return say("Take %s as is: it is on top of %s", what, w.base)
+		return say("Keep %s, already on top of %s", what, w.base)
 	case c.merges:
 		return say("Merge %s into %s, since a rebase would undo its merges", w.base, what)
 	case w.tree == "":

@@ -144,7 +144,7 @@ func TestWorkThatWasMergedElsewhereIsOnlyTornDown(t *testing.T) {
 	squash := w.upstream("work.txt", "work\n")
 	outcome := w.land(s.id, land.Options{})
 	w.equal("landed as", outcome.Commit, squash)
-	w.says(outcome.Notes, "git pull")
+	w.says(outcome.Notes, "to catch up")
 	w.equal("the local base", w.tip(w.Repo, "main"), before)
 	w.tornDown(s)
 }
