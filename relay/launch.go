@@ -208,12 +208,13 @@ func (l *Launch) Command() string {
 	}
 	words := []string{l.cfg.CLI.Program}
 	for _, arg := range l.call.Args() {
-		words = append(words, quote(arg))
+		words = append(words, Quote(arg))
 	}
-	return ansi.Sanitize("cd " + quote(l.call.Dir) + " && " + strings.Join(words, " "))
+	return ansi.Sanitize("cd " + Quote(l.call.Dir) + " && " + strings.Join(words, " "))
 }
 
-func quote(word string) string {
+// Quote makes one shell word of a text, for a command that is shown to the user.
+func Quote(word string) string {
 	if plain, _ := regexp.MatchString(`^[\w@%+=:,./-]+$`, word); plain {
 		return word
 	}

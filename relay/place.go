@@ -63,7 +63,7 @@ func (l *Launch) place(ctx context.Context, o Options, lies git.Checkout, writer
 	declared, _ := filepath.EvalSymlinks(h.Worktree)
 	if h.Worktree != "" && declared != dir {
 		if o.Cwd != "" || declared == "" || declared != here.Top {
-			l.refuse(h.WorktreeLine, "it declares the worktree "+h.Worktree+", and would be launched in "+dir, "pass --cwd "+quote(h.Worktree))
+			l.refuse(h.WorktreeLine, "it declares the worktree "+h.Worktree+", and would be launched in "+dir, "pass --cwd "+Quote(h.Worktree))
 		}
 		if o.Cwd == "" && declared != "" { // the rest of the dry run is of the launch that the repair leads to
 			dir = declared

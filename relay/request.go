@@ -119,10 +119,18 @@ func askedFor(r *monitor.Row) (calls []claude.Entry, logged bool) {
 	return calls, false
 }
 
-// Ask reads afresh what a session waits on. A dialog reaches its three files one after the other, so it allows them a
-// moment to agree.
+// SettleTime is allowed for a dialog to reach its three files, which it does one after the other.
+const SettleTime = 1500 * time.Millisecond
+
+// Settling reports whether a row's dialog has only just opened, so that its request and token are about to change.
+func Settling(r *monitor.Row) bool {
+	s := r.Session
+	return s != nil && s.Status == claude.Waiting && min(time.Since(s.StatusSince), time.Since(s.Updated)) < SettleTime && !RequestOf(r).complete
+}
+
+// Ask reads afresh what a session waits on.
 func Ask(ctx context.Context, cfg config.Config, query string) (r *monitor.Row, q Request, err error) {
-	proc.Until(ctx, 1500*time.Millisecond, func() bool {
+	proc.Until(ctx, SettleTime, func() bool {
 		if r, err = session(ctx, cfg, query); err == nil {
 			q = RequestOf(r)
 		}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/tui"
@@ -32,7 +34,11 @@ func (a *app) status() *cobra.Command {
 }
 
 func (a *app) printStatus(ctx context.Context, asJSON bool) error {
-	s := monitor.Look(ctx, a.cfg, monitor.Everything())
+	var s *monitor.Snapshot
+	proc.Until(ctx, relay.SettleTime, func() bool {
+		s = monitor.Look(ctx, a.cfg, monitor.Everything())
+		return !asJSON || !slices.ContainsFunc(s.Rows, relay.Settling) // a script may answer with a token from here
+	})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

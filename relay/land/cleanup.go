@@ -12,6 +12,7 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
+	"handoff-tui/relay"
 )
 
 // Cleanup is the dry run of removing a row with its worktree and branch, and a plan with its agents.
@@ -239,5 +240,5 @@ func (w *work) sayDiscard() string {
 	if w.tree == "" {
 		return say("discard the work with `git branch -D %s`", w.branch)
 	}
-	return say("discard the work with `git reset --hard %s` in %s", w.base, w.tree)
+	return say("discard the work with `git -C %s reset --hard %s`", relay.Quote(w.tree), w.base)
 }
