@@ -14,7 +14,11 @@ import (
 )
 
 // pingEvery keeps a hanging stream open, as a live server's pings do.
-const pingEvery = 5 * time.Second
+const (
+	pingEvery = 5 * time.Second
+	// latency is the least that an answer takes. When a turn ends at once, the CLI can write its start over its end.
+	latency = 200 * time.Millisecond
+)
 
 // Server answers the sessions of one home folder.
 type Server struct{ Home string }
@@ -72,6 +76,7 @@ func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var reply script.Reply // a request without tools asks for a name or a summary, and gets none
 	if len(req.Tools) > 0 {
 		reply = script.Next(conversation)
+		reply.Delay = max(reply.Delay, latency)
 	}
 	if !reply.Await(r.Context()) {
 		return

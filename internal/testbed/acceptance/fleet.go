@@ -123,9 +123,9 @@ func continueDead(u user) {
 	for _, id := range ids {
 		u.becomes(id, "dead")
 	}
-	u.Open("go")
 	u.says(0, "continued "+ids[0], "continue", "one")
 	u.holds(u.does("continue", "--all"), ids[1], ids[2])
+	u.Open("go")
 	for _, id := range ids {
 		r := u.becomes(id, "done")
 		u.holds(u.logs(id, "result: "), "Next action: Finish "+r.Name, "interrupted")
