@@ -18,7 +18,7 @@ const (
 	passEvery     = 2 * daemonEvery        // live workers, transcripts, refs
 	sweepEvery    = 15 * time.Second       // everything, in case an event was missed
 	searchEvery   = time.Minute            // every worktree, for handoffs
-	gather        = 5 * time.Millisecond   // events this close together share a pass
+	gather        = 2 * time.Millisecond   // events this close together share a pass
 	transcriptLag = 200 * time.Millisecond // the CLI writes what led to a transition this long after it
 	connectEvery  = 10 * time.Second
 	socketGrace   = time.Second // a live daemon is without its socket while it starts and exits
