@@ -8,6 +8,9 @@ import (
 // tmux runs a command on the bed's own server, which ends with the test.
 func (u user) tmux(args ...string) string {
 	u.t.Helper()
+	if u.Env.Find("tmux") == "" {
+		u.t.Skip("tmux is not installed")
+	}
 	r := u.Run(u.Repo, append([]string{"tmux", "-u", "-f", "/dev/null"}, args...)...)
 	if r.Code != 0 {
 		u.t.Fatalf("tmux %q gave %+v", args, r)
