@@ -75,10 +75,7 @@ func StopNamed(ctx context.Context, cfg config.Config, query string, afterTurn b
 	for afterTurn && ctx.Err() == nil {
 		now := monitor.Row{Session: cfg.CLI.Home.Session(r.ID)}
 		if afterTurn = now.Busy(); afterTurn {
-			select {
-			case <-ctx.Done():
-			case <-time.After(250 * time.Millisecond):
-			}
+			proc.Sleep(ctx, 250*time.Millisecond)
 		}
 	}
 	if ctx.Err() != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/standin/script"
 )
 
@@ -129,7 +130,7 @@ func stream(w http.ResponseWriter, r *http.Request, m message, reply script.Repl
 			send(event{Type: "content_block_start", Index: i, Block: &block{Type: "text", Text: new(string)}})
 			for line := range strings.Lines(*b.Text) {
 				send(event{Type: "content_block_delta", Index: i, Delta: &delta{Type: "text_delta", Text: line}})
-				script.Pause(r.Context(), reply.Pace)
+				proc.Sleep(r.Context(), reply.Pace)
 			}
 		} else {
 			input, _ := json.Marshal(b.Input)
@@ -139,7 +140,7 @@ func stream(w http.ResponseWriter, r *http.Request, m message, reply script.Repl
 		}
 		send(event{Type: "content_block_stop", Index: i})
 	}
-	for reply.Hang && script.Pause(r.Context(), pingEvery) {
+	for reply.Hang && proc.Sleep(r.Context(), pingEvery) {
 		send(event{Type: "ping"})
 	}
 	send(event{Type: "message_delta", Delta: &delta{StopReason: m.StopReason}, Usage: &m.Usage})

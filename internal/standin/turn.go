@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/standin/script"
 )
 
@@ -110,7 +111,7 @@ func (w *worker) request(ctx context.Context, t *thread, c script.Conversation) 
 		_, message := script.Failure(reply.Status)
 		w.preview(t, fmt.Sprintf("%d %s · retrying in %.0fs · attempt %d/%d", reply.Status, message, backoff.Seconds(), attempt, retries))
 		w.paint()
-		w.unlocked(func() { script.Pause(ctx, backoff) })
+		w.unlocked(func() { proc.Sleep(ctx, backoff) })
 	}
 	if reply.Pace > 0 || reply.Hang {
 		w.stream(ctx, t, reply)
@@ -124,7 +125,7 @@ func (w *worker) stream(ctx context.Context, t *thread, reply script.Reply) {
 		sent += len(line)
 		w.preview(t, reply.Text[:sent])
 		w.paint()
-		w.unlocked(func() { script.Pause(ctx, reply.Pace) })
+		w.unlocked(func() { proc.Sleep(ctx, reply.Pace) })
 	}
 	if reply.Hang {
 		w.unlocked(func() { <-ctx.Done() })

@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"handoff-tui/internal/proc"
 )
 
 // Interrupted opens the user message that the CLI adds when a turn is cut short.
@@ -153,24 +155,15 @@ func Next(c Conversation) Reply {
 
 // Await sits out the reply's delay and gate, and reports whether the context outlasted them.
 func (r Reply) Await(ctx context.Context) bool {
-	if !Pause(ctx, r.Delay) {
+	if !proc.Sleep(ctx, r.Delay) {
 		return false
 	}
 	for r.Gate != "" && !exists(r.Gate) {
-		if !Pause(ctx, 5*time.Millisecond) {
+		if !proc.Sleep(ctx, 5*time.Millisecond) {
 			return false
 		}
 	}
 	return true
-}
-
-// Pause sleeps, and reports whether the context outlasted it.
-func Pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }
 
 // Failure is the API's error type and message for an HTTP status.
