@@ -54,6 +54,10 @@ type Place struct {
 	MadeBranch   bool     `json:"made_branch,omitempty"`
 	Inherited    bool     `json:"inherited,omitempty"` // a predecessor's commits came with the branch
 	Strayed      []string `json:"strayed,omitempty"`   // files that a predecessor changed outside its own scope
+
+	// Carried holds the user's uncommitted files that went along, by their path in the worktree. Each has its
+	// files.Digest as it was copied, which is "" for a deletion.
+	Carried map[string]string `json:"carried,omitempty"`
 }
 
 // Landing is our own landing of a branch. It is written once the base has moved, and before anything is removed.
