@@ -97,6 +97,7 @@ func (c *handoffChannel) errand(cfg config.Config, s *Snapshot) errand {
 	c.began = time.Now().Add(max(wait, 0))
 	return func(ctx context.Context) func() {
 		proc.Sleep(ctx, wait)
+		c.finder.StartIn(cfg.Dir)
 		checkouts, active := places(cfg, s)
 		roots, found, watched := c.search(ctx, checkouts, active, known, func(root string) bool { return sweep || stale[root] })
 		present := handoff.Present(checkouts[0].Main())

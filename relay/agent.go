@@ -18,6 +18,7 @@ func DraftAgent(ctx context.Context, cfg config.Config, plan *ledger.Record, a h
 func draftAgent(ctx context.Context, cfg config.Config, plan *ledger.Record, a handoff.Agent, brief, key string) *Launch {
 	h := handoff.Parse("brief.md", []byte(brief))
 	h.Path, h.Title, h.Scope, h.Problems = plan.Handoff.Path, plan.Handoff.Title+": "+a.ID, a.Scope, nil
+	h.NextAction, h.Guessed = a.Brief, false
 	l := newLaunch(cfg, h, key, Options{Name: plan.Name + "-" + a.ID, Model: a.Model, PermissionMode: plan.PermissionMode})
 	l.redraft = func(ctx context.Context) *Launch { return draftAgent(ctx, cfg, plan, a, brief, key) }
 	l.Record.Hop, l.Record.Agent = 1, &ledger.Agent{Plan: plan.Key, ID: a.ID, Research: a.Research}

@@ -177,9 +177,12 @@ func (l *Launch) compose(ctx context.Context) {
 		l.Refusals = append(l.Refusals, Refusal(err))
 	}
 	values := promptValues{
-		Copy: l.copyPath(), Dir: r.Dir, Branch: r.Branch, Remote: l.site.refs.Remote, NextAction: r.Handoff.NextAction, Hop: r.Hop,
+		Copy: l.copyPath(), Dir: r.Dir, Branch: r.Branch, Remote: l.site.refs.Remote, Hop: r.Hop,
 		Scope: r.Handoff.Scope.Paths, Amended: r.Relaunch, OnBase: r.Branch != "" && r.Branch == l.site.refs.Base,
 		ReadOnly: r.Agent != nil && r.Agent.Research,
+	}
+	if r.Relaunch || !l.Handoff.Guessed { // a relaunch's next action is its amendment
+		values.NextAction = r.Handoff.NextAction
 	}
 	if r.Agent == nil && !r.Relaunch {
 		values.Original, values.Scope = r.Handoff.Path, r.Handoff.Scope.Lone().Paths

@@ -3,6 +3,8 @@ package handoff
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -10,6 +12,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/git"
 )
 
 // Found is a handoff in a listing. Its Text and Sections are dropped: Read has them.
@@ -25,19 +30,38 @@ type Found struct {
 
 // Finder lists handoffs, and reads again only the files that have changed. Its zero value is ready, for one goroutine.
 type Finder struct {
-	roots map[string]*listing
+	roots      map[string]*listing
+	startRoot  string   // the worktree that the user stands in
+	subfolders []string // from below that root down to where the user stands
+}
+
+// StartIn names the folder that the user stands in. A scan of its worktree then also searches that folder, and those
+// between it and the root, as it searches the root.
+func (f *Finder) StartIn(dir string) {
+	f.startRoot, f.subfolders = "", nil
+	checkout, ok := git.Locate(dir)
+	resolved, err := filepath.EvalSymlinks(dir)
+	if !ok || err != nil {
+		return
+	}
+	f.startRoot = checkout.Top
+	for ; len(resolved) > len(checkout.Top); resolved = filepath.Dir(resolved) {
+		f.subfolders = append(f.subfolders, resolved)
+	}
+	slices.Reverse(f.subfolders)
 }
 
 // listing is what the last scan of a root knew.
 type listing struct {
 	files      map[string]*entry
 	index      map[Record]string
-	indexStamp stamp
+	indexStamp filestamp.Stamp
 	history    history
 }
 
 type entry struct {
-	stamp   stamp
+	stamp   filestamp.Stamp
+	denied  bool // its permissions kept it from being read, and a change of those does not show in the stamp
 	blobs   blobIDs
 	handoff Handoff
 }
@@ -51,23 +75,28 @@ func (f *Finder) Scan(ctx context.Context, root string, globs []string) (found [
 	}
 	l := cmp.Or(f.roots[root], &listing{})
 	f.roots[root] = l
-	candidates, watch := find(root, globs)
+	var subfolders []string
+	if root == f.startRoot {
+		subfolders = f.subfolders
+	}
+	candidates, watch := find(root, subfolders, globs)
 	if len(watch) == 0 {
 		delete(f.roots, root)
 	}
 
 	entries := make([]*entry, len(candidates))
 	for i, c := range candidates {
-		now := stampOf(c.path)
-		if entries[i] = l.files[c.path]; entries[i] == nil || entries[i].stamp != now {
+		now := filestamp.Of(c.path)
+		entries[i] = l.files[c.path]
+		if entries[i] == nil || entries[i].stamp != now || entries[i].denied {
 			entries[i] = &entry{stamp: now}
 		}
 	}
-	var dating sync.WaitGroup
-	dating.Go(func() { l.history.refresh(ctx, root, candidates) })
+	var history sync.WaitGroup
+	history.Go(func() { l.history.refresh(ctx, root, candidates) })
 	loadAll(ctx, candidates, entries)
-	dating.Wait()
-	if now := stampOf(filepath.Join(root, IndexFile)); now != l.indexStamp {
+	history.Wait()
+	if now := filestamp.Of(filepath.Join(root, IndexFile)); now != l.indexStamp {
 		l.index, l.indexStamp = ReadIndex(root), now
 	}
 
@@ -81,7 +110,10 @@ func (f *Finder) Scan(ctx context.Context, root string, globs []string) (found [
 		if c.purpose == onlyPlan && e.handoff.Format != PlanFormat {
 			continue
 		}
-		one := Found{Handoff: e.handoff, Modified: e.stamp.modified, Root: root, copied: c.link || strings.EqualFold(stem(c.path), "latest")}
+		one := Found{Handoff: e.handoff, Root: root, copied: c.link || strings.EqualFold(stem(c.path), "latest")}
+		if e.stamp.Exists() {
+			one.Modified = e.stamp.Time()
+		}
 		one.Written = cmp.Or(l.history.committed(c.path, e.blobs), one.Modified)
 		if one.Format == Memory {
 			one.entitle(l.index)
@@ -93,7 +125,7 @@ func (f *Finder) Scan(ctx context.Context, root string, globs []string) (found [
 }
 
 // loadAll reads the entries that are still empty, on every core.
-func loadAll(ctx context.Context, candidates []candidate, entries []*entry) {
+func loadAll(ctx context.Context, candidates []match, entries []*entry) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
@@ -102,6 +134,7 @@ func loadAll(ctx context.Context, candidates []candidate, entries []*entry) {
 				if e := entries[i]; e.handoff.Path == "" {
 					data, err := ReadFile(candidates[i].path)
 					e.handoff, e.blobs = loaded(candidates[i].path, data, err), blobIDsOf(data)
+					e.denied = errors.Is(err, fs.ErrPermission)
 					e.handoff.CheckPlanFile()
 					e.handoff.shed()
 				}

@@ -41,6 +41,7 @@ type Handoff struct {
 	Format     Format
 	Title      string // one plain line
 	NextAction string // one plain line, or "" when the document names none
+	Guessed    bool   // NextAction was not declared but guessed from free-form notes: show it, and put it in no prompt
 	Branch     string // in notes, often just where the writer stood
 	Worktree   string // absolute
 	Model      string
@@ -144,6 +145,7 @@ func Parse(path string, data []byte) Handoff {
 	h := Handoff{Path: path, Format: d.format(path), Text: text, Digest: hex.EncodeToString(sum[:]), Sections: d.sections()}
 	h.readDeclarations(d)
 	h.NextAction = d.nextAction(h.Format)
+	h.Guessed = h.Format == Notes && h.NextAction != ""
 	h.Title = d.title(h)
 	h.check(d)
 	return h

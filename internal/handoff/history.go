@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
 )
 
@@ -19,12 +20,13 @@ import (
 const (
 	historyTimeout = time.Second
 	mostPathspecs  = 64
+	mostNamed      = 4 // files of one folder that are named one by one
 )
 
 // history knows when committed files were written, since a clone or a new worktree gives them all the time of day.
 // It compares content with the log and leaves the index alone, which is slow to read and may be stale.
 type history struct {
-	head    stamp // of the reflog, which grows whenever HEAD moves
+	head    filestamp.Stamp // of the reflog, which grows whenever HEAD moves
 	specs   []string
 	commits map[string]commit // each file's last
 }
@@ -54,32 +56,44 @@ func (h *history) committed(path string, ids blobIDs) time.Time {
 	return time.Time{}
 }
 
-func (h *history) refresh(ctx context.Context, root string, candidates []candidate) {
+func (h *history) refresh(ctx context.Context, root string, candidates []match) {
 	specs := pathspecs(root, candidates)
 	if len(specs) == 0 {
 		return
 	}
 	checkout, ok := git.Locate(root)
-	head := stampOf(filepath.Join(checkout.GitDir, "logs", "HEAD"))
-	if !ok || head == h.head && slices.Equal(specs, h.specs) {
+	head := filestamp.Of(filepath.Join(checkout.GitDir, "logs", "HEAD"))
+	unchanged := head == h.head && slices.Equal(specs, h.specs)
+	if !ok || unchanged {
 		return
 	}
 	// A log that is cut short still dates the newest files.
-	log, _ := git.Dir(root).Run(ctx, git.Call{Timeout: historyTimeout, Args: append([]string{"--literal-pathspecs", "log", "-z", "--format=%ct", "--raw",
-		"--root", "--no-abbrev", "--relative", "--no-renames", "--no-follow", "--no-show-signature", "--max-count=5000", "--"}, specs...)})
+	args := []string{
+		"--literal-pathspecs", "log", "-z", "--format=%ct", "--raw", "--root", "--no-abbrev", "--relative",
+		"--no-renames", "--no-follow", "--no-show-signature", "--max-count=5000", "--",
+	}
+	log, _ := git.Dir(root).Run(ctx, git.Call{Timeout: historyTimeout, Args: append(args, specs...)})
 	if ctx.Err() == nil {
 		*h = history{head, specs, lastCommits(root, log)}
 	}
 }
 
-// pathspecs names whole folders where it can, because git tries every pathspec on every file.
-func pathspecs(root string, candidates []candidate) []string {
+// pathspecs names a whole folder where it holds many handoffs, because git tries every pathspec on every file.
+func pathspecs(root string, candidates []match) []string {
+	perFolder := map[string]int{}
+	for _, c := range candidates {
+		if dir := filepath.Dir(c.path); dir != root {
+			perFolder[strings.TrimPrefix(dir, root+"/")]++
+		}
+	}
 	var specs []string
 	for _, c := range candidates {
 		spec := strings.TrimPrefix(c.path[len(root):], "/")
-		if dir := filepath.Dir(spec); dir == RelayDir {
+		dir := filepath.Dir(spec)
+		if dir == RelayDir {
 			continue // never committed
-		} else if dir != "." && dir != ".claude" {
+		}
+		if perFolder[dir] > mostNamed {
 			spec = dir
 		}
 		specs = append(specs, spec)

@@ -3,71 +3,16 @@ package handoff
 import (
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
-// The bounds of one pattern that holds **, so that no pattern walks a whole tree.
+// The bounds of one pattern, so that none walks a whole tree.
 const mostFolders, deepestFolder = 400, 8
 
-// purpose says what a file must be in order to be listed.
-type purpose uint8
-
-const (
-	anyHandoff purpose = iota
-	onlyPlan
-	onlyRecord
-)
-
-type place struct {
-	pattern string // in lower case
-	purpose purpose
-}
-
-func places(globs []string) []place {
-	const documents = "*.{md,markdown,txt,yaml,yml,json}"
-	const named = "{handoff*.md,handover*.md,*[-_]handoff.md,whats-next.md,.continue-here.md,handoff.{yaml,yml,json}}"
-	all := []place{
-		{RelayDir + "/*.md", anyHandoff},
-		{MemoryDir + "/handoffs/**/*.md", onlyRecord},
-		{taskDir + "/*.md", anyHandoff},
-		{named, anyHandoff},
-		{".claude/" + named, anyHandoff},
-		{"{.claude,docs}/handoffs/**/" + documents, anyHandoff},
-		{"{handoff,handoffs}/" + documents, anyHandoff},
-		{"{handoff,handoffs}/*/*.md", anyHandoff},
-		{"thoughts/**/handoffs/**/" + documents, anyHandoff},
-		{".planning/**/.continue-here.md", anyHandoff},
-	}
-	for _, glob := range globs {
-		if glob = path.Clean(glob); filepath.IsLocal(glob) {
-			all = append(all, place{strings.ToLower(glob), anyHandoff})
-		}
-	}
-	return append(all, place{"plan*.md", onlyPlan}, place{"plans/*.md", onlyPlan}, place{"{docs,.claude,.ai}/plans/*.md", onlyPlan})
-}
-
-// stamp tells one state of a file or folder from the next.
-type stamp struct {
-	modified time.Time
-	size     int64
-	mode     fs.FileMode
-}
-
-func stampOf(path string) stamp {
-	info, err := os.Stat(path)
-	if err != nil {
-		return stamp{}
-	}
-	return stamp{info.ModTime(), info.Size(), info.Mode()}
-}
-
-type candidate struct {
+// match is a file that lies in one of the places.
+type match struct {
 	path    string
 	purpose purpose
 	link    bool
@@ -78,17 +23,18 @@ type search struct {
 	root    string
 	folders map[string][]fs.DirEntry // those that were read
 	seen    map[string]bool
-	found   []candidate
-	purpose purpose
-	budget  int
+	found   []match
+	place   place // the one being searched
+	budget  int   // how many more folders it may read
 }
 
-func find(root string, globs []string) (found []candidate, watch []string) {
+// find searches the usual places from the root and from each of the subfolders, and the globs from the root.
+func find(root string, subfolders, globs []string) (found []match, watch []string) {
 	s := search{root: root, folders: map[string][]fs.DirEntry{}, seen: map[string]bool{}}
-	for _, p := range places(globs) {
-		s.purpose, s.budget = p.purpose, mostFolders
-		s.match(root, strings.Split(p.pattern, "/"), 0)
-	}
+	bases := append([]string{root}, subfolders...)
+	s.run(bases, handoffPlaces())
+	s.run(bases[:1], globPlaces(globs))
+	s.run(bases, planPlaces())
 	for folder, entries := range s.folders {
 		if entries != nil {
 			watch = append(watch, folder)
@@ -96,6 +42,15 @@ func find(root string, globs []string) (found []candidate, watch []string) {
 	}
 	slices.Sort(watch)
 	return s.found, watch
+}
+
+func (s *search) run(bases []string, places []place) {
+	for _, base := range bases {
+		for _, p := range places {
+			s.place, s.budget = p, mostFolders
+			s.walk(base, p.pattern, 0)
+		}
+	}
 }
 
 func (s *search) list(dir string) []fs.DirEntry {
@@ -108,62 +63,68 @@ func (s *search) list(dir string) []fs.DirEntry {
 	return entries
 }
 
-func (s *search) match(dir string, pattern []string, depth int) {
-	if depth > deepestFolder {
+func (s *search) walk(dir string, pattern []string, depth int) {
+	if depth > deepestFolder || s.isClosed(dir) {
 		return
 	}
-	if pattern[0] == "**" {
-		if len(pattern) == 1 {
-			pattern = []string{"**", "*"}
-		}
-		s.match(dir, pattern[1:], depth)
+	if pattern[0] == anyDepth {
+		s.walk(dir, pattern[1:], depth)
 		// Newest first, where names are dates, so that the budget runs out on the oldest.
 		for _, entry := range slices.Backward(s.list(dir)) {
-			if name := entry.Name(); entry.IsDir() && name != "node_modules" && s.mayEnter(filepath.Join(dir, name)) {
-				s.match(filepath.Join(dir, name), pattern, depth+1)
+			if entry.IsDir() && entry.Name() != "node_modules" {
+				s.walk(filepath.Join(dir, entry.Name()), pattern, depth+1)
 			}
 		}
 		return
 	}
+	wantsFolder := len(pattern) > 1
 	for _, entry := range s.list(dir) {
-		name := strings.ToLower(entry.Name())
-		if !doublestar.MatchUnvalidated(pattern[0], name) {
+		link := entry.Type()&fs.ModeSymlink != 0
+		if wantsFolder && !entry.IsDir() && !link {
 			continue
 		}
-		full, link := filepath.Join(dir, entry.Name()), entry.Type()&fs.ModeSymlink != 0
+		if !matchesName(pattern[0], strings.ToLower(entry.Name())) {
+			continue
+		}
+		full := filepath.Join(dir, entry.Name())
 		switch {
 		case link && s.leadsOut(full):
-		case len(pattern) > 1:
-			if (entry.IsDir() || link && stampOf(full).mode.IsDir()) && s.mayEnter(full) {
-				s.match(full, pattern[1:], depth+1)
-			}
-		case !s.seen[full] && s.wanted(name, pattern[0]):
-			s.seen[full] = true
-			s.found = append(s.found, candidate{full, s.purpose, link})
+		case !wantsFolder:
+			s.add(full, link)
+		case entry.IsDir() || isFolder(full):
+			s.walk(full, pattern[1:], depth+1)
 		}
 	}
 }
 
-func (s *search) wanted(name, pattern string) bool {
-	if s.purpose == onlyRecord {
-		_, ok := Numbered(name)
-		return ok
+func (s *search) add(file string, link bool) {
+	if !s.seen[file] && s.place.admits(strings.Split(strings.ToLower(file[len(s.root):]), "/")) {
+		s.seen[file] = true
+		s.found = append(s.found, match{file, s.place.purpose, link})
 	}
-	// What describes a folder of handoffs is not one, and neither is an editor's lock file.
-	about := slices.Contains([]string{"readme", "index", "template", "_template"}, stem(name)) || strings.HasPrefix(name, ".#")
-	return !about || name == pattern
 }
 
-func (s *search) mayEnter(dir string) bool {
-	return !slices.ContainsFunc([]string{"/.git", "/.claude/worktrees", "/" + PrivateDir}, func(closed string) bool {
-		return strings.Contains(dir[len(s.root):]+"/", closed+"/")
-	})
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// isClosed reports whether a folder holds git's files, other worktrees, or the private files of a format.
+func (s *search) isClosed(dir string) bool {
+	inside := dir[len(s.root):]
+	if s.place.purpose != onlyRecord && isMemoryStore(inside) {
+		return true
+	}
+	return liesIn(inside, ".git", ".claude/worktrees", ".worktrees", PrivateDir)
 }
 
 // leadsOut reports whether a link's target lies outside the root, or in a folder that is closed to the search.
 func (s *search) leadsOut(link string) bool {
 	target, err := filepath.EvalSymlinks(link)
+	if err != nil {
+		return false
+	}
 	root, _ := filepath.EvalSymlinks(s.root)
 	inside, ok := strings.CutPrefix(target, root+"/")
-	return err == nil && (!ok || !s.mayEnter(filepath.Join(s.root, inside)))
+	return !ok || s.isClosed(filepath.Join(s.root, inside))
 }

@@ -39,8 +39,6 @@ func firstSentence(text string) string {
 	return strings.TrimRight(text, ":：")
 }
 
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-
 func (d *document) goal() string {
 	for _, keys := range []preference{oneOf("title", "topic", "goal", "objective", "task", "current_task", "workstream", "summary", "description"),
 		oneOf("feature", "session", "phase", "project")} {
