@@ -1,0 +1,90 @@
+// Package secret finds credentials in text, so that they stay out of whatever is stored, quoted or sent.
+//
+// It knows a credential by its issuer's prefix, by the name that it is assigned to, by its place in a URL, or as a
+// private key. It scans words by hand, since a regular expression for the same is many times slower.
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// Placeholder stands where a credential was.
+const Placeholder = "[masked]"
+
+// Mask replaces each credential in a text, also one whose end was cut off with an ellipsis.
+func Mask(text string) string {
+	var masked strings.Builder
+	done := 0
+	for s, ok := next(text, 0); ok; s, ok = next(text, s.end) {
+		masked.WriteString(text[done:s.start])
+		masked.WriteString(Placeholder)
+		done = s.end
+	}
+	if done == 0 {
+		return text
+	}
+	masked.WriteString(text[done:])
+	return masked.String()
+}
+
+// Lines lists the numbers of the first lines, up to a limit, on which a credential starts.
+func Lines(text string, limit int) []int {
+	var lines []int
+	line, counted := 1, 0
+	for s, ok := next(text, 0); ok && len(lines) < limit; s, ok = next(text, s.end) {
+		line += strings.Count(text[counted:s.start], "\n")
+		counted = s.start
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+type span struct{ start, end int }
+
+// next finds the first credential at or after an offset.
+func next(text string, from int) (span, bool) {
+	for start := from; start < len(text); {
+		end := skip(text, start, isWordByte)
+		if end == start {
+			start++
+			continue
+		}
+		word := span{start, end}
+		for _, find := range finders {
+			if found, ok := find(text, word); ok {
+				return found, true
+			}
+		}
+		start = end
+	}
+	return span{}, false
+}
+
+// finders each look for one kind of credential, in a word of the text or just after it.
+var finders = [...]func(text string, word span) (span, bool){issuedKey, urlPassword, namedValue, privateKey}
+
+// skip gives the offset of the first byte from start on that does not belong.
+func skip(text string, start int, belongs func(byte) bool) int {
+	for start < len(text) && belongs(text[start]) {
+		start++
+	}
+	return start
+}
+
+func isDigit(b byte) bool        { return '0' <= b && b <= '9' }
+func isUpper(b byte) bool        { return 'A' <= b && b <= 'Z' }
+func isLower(b byte) bool        { return 'a' <= b && b <= 'z' }
+func isAlphanumeric(b byte) bool { return isLower(b) || isUpper(b) || isDigit(b) }
+func isWordByte(b byte) bool     { return isAlphanumeric(b) || b == '_' || b == '-' }
+
+func holds(text string, kind func(byte) bool) bool {
+	return skip(text, 0, func(b byte) bool { return !kind(b) }) < len(text)
+}
+
+// isCut reports whether the text was shortened at an offset.
+func isCut(text string, at int) bool {
+	return strings.HasPrefix(text[at:], "…") || strings.HasPrefix(text[at:], "...")
+}

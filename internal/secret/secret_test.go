@@ -1,0 +1,91 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+var madeUp = strings.Repeat("aB3", 12)
+
+// samples have their credential between « and ».
+var samples = []string{
+	"GH_TOKEN=«ghp_" + madeUp + "» python3 release.py",
+	"\x1b[32m«ghp_" + madeUp + "»\x1b[0m",
+	`{"out":"one\n«github_pat_` + madeUp + `»"}`,
+	"use «sk-ant-api03-" + madeUp + "».",
+	"«sk-" + madeUp + "» and «AKIA" + strings.Repeat("Q7", 8) + "»",
+	"cookie «eyJ" + madeUp + ".eyJ" + madeUp + "." + madeUp + "» expired",
+	"AWS_SECRET_ACCESS_KEY=«aB3/" + madeUp + "+x=» make",
+	`{"password": "«hunter2!hunter2»", "user": "dev"}`,
+	"**API key:** `«" + madeUp + "»`",
+	"login --token «" + madeUp + "» --verbose",
+	"curl -H 'Authorization: Bearer «" + madeUp + "»' localhost",
+	"Authorization: Basic «" + madeUp + "==»",
+	"postgres://app:«p@ssword»@localhost/db",
+	"http://localhost/?access_token=«" + madeUp + "»&page=2",
+	"-----BEGIN RSA PRIVATE KEY-----«\n" + madeUp + "\nab==\n»-----END RSA PRIVATE KEY-----\nnext",
+	"-----BEGIN PRIVATE KEY-----«\n" + madeUp + "»\nand so on",
+}
+
+func TestMasksEachKind(t *testing.T) {
+	for _, sample := range samples {
+		want := sample
+		for strings.Contains(want, "«") {
+			want = want[:strings.Index(want, "«")] + Placeholder + want[strings.Index(want, "»")+len("»"):]
+		}
+		got := Mask(strings.NewReplacer("«", "", "»", "").Replace(sample))
+		if got != want || Mask(got) != got {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestACutTokenDoesNotLeakItsStart(t *testing.T) {
+	for _, before := range []string{"run ghp_", "run sk-", "X_TOKEN=", "Bearer ", "postgres://app:"} {
+		for n := 1; n < len(madeUp); n++ {
+			if got := Mask(before + madeUp[:n] + "…"); !strings.HasSuffix(got, Placeholder+"…") {
+				t.Errorf("got %q", got)
+			}
+		}
+	}
+}
+
+func TestLeavesOrdinaryText(t *testing.T) {
+	for _, text := range []string{
+		"", "branch sk-1234-fix-the-login-page", "commit 1522421e18a2e7d2c40e7360818c28b327d1522421",
+		"token: $GITHUB_TOKEN_V2", "password = readPassword2(stdin)", "SSH_KEY=~/.ssh/id_ed25519", "token: 2027-01-04",
+		"postgres://app:${PASSWORD}@localhost", "http://localhost:8080/a@b", "npm_config_registry_timeout",
+		"the token expires in 3600 seconds", "max_tokens: 100000000000", "task-1234-highs_and_lows",
+	} {
+		if got := Mask(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestLines(t *testing.T) {
+	key := "ghp_" + madeUp
+	if got := Lines("a\n"+key+" "+key+"\n\n"+key+"\n"+key, 2); !slices.Equal(got, []int{2, 4}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func FuzzMask(f *testing.F) {
+	for _, sample := range samples {
+		f.Add(sample)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if key := "ghp_" + madeUp; strings.Contains(Mask(text+" "+key), key) {
+			t.Errorf("a key survives after %q", text)
+		}
+	})
+}
+
+func BenchmarkMask(b *testing.B) {
+	text := strings.Repeat("The parser in internal/handoff/parse.go drops a token: see TestParse, line 41.\n", 1000)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		Mask(text)
+	}
+}
