@@ -12,6 +12,7 @@ type Repo struct {
 	Gates    []string `toml:"gates"`
 	Handoffs []string `toml:"handoffs"`
 	Copy     []string `toml:"copy"`
+	Setup    []string `toml:"setup"`
 }
 
 // LoadRepo reads the settings in a checkout's root. With an error it returns what it could read.

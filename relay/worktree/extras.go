@@ -1,0 +1,157 @@
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/files"
+	"handoff-tui/internal/git"
+)
+
+// allowlist is always copied: without it a successor waits on its first prompt for ever.
+const allowlist = ".claude/settings.local.json"
+
+// Extras lists the files of a checkout that every new worktree gets, and has to ignore: the allowlist, and those that
+// `copy` and .worktreeinclude name.
+func Extras(ctx context.Context, from git.Checkout) ([]string, error) {
+	paths, err := included(ctx, from.Top)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be used (%w): make it a readable file", includeFile, err)
+	}
+	settings, _ := config.LoadRepo(from.Top) // the monitor reports a fault in it
+	for _, pattern := range settings.Copy {
+		matches, err := doublestar.Glob(os.DirFS(from.Top), filepath.Clean(pattern),
+			doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		if err != nil || !filepath.IsLocal(pattern) {
+			return nil, fmt.Errorf("`copy` in %s cannot use %q: give paths or globs inside the repository",
+				config.RepoFile, pattern)
+		}
+		paths = append(paths, matches...)
+	}
+	parent := Parent(from)
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		ofGit := slices.Contains(strings.Split(path, "/"), ".git")
+		return ofGit || files.Within(path, Folder) || files.Within(filepath.Join(from.Top, path), parent)
+	})
+	if sourceOf(from, allowlist) != "" {
+		paths = append(paths, allowlist)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
+// sourceOf is the file from which an extra is copied, or "". Links are followed, since a relative one would lead
+// nowhere from the new worktree.
+func sourceOf(from git.Checkout, path string) string {
+	for _, root := range []string{from.Top, from.Main()} {
+		if source, err := filepath.EvalSymlinks(filepath.Join(root, path)); err == nil {
+			return source
+		}
+	}
+	return ""
+}
+
+// CopyAllowlist gives a linked worktree that exists the main checkout's allowlist, unless it has one.
+func CopyAllowlist(ctx context.Context, c git.Checkout) (notes []string, err error) {
+	if !c.Linked() || sourceOf(c, allowlist) == "" {
+		return nil, nil
+	}
+	return copyExtras(ctx, c, c.Top, []string{allowlist})
+}
+
+// copyExtras copies each extra that the worktree at dir lacks and can ignore, and says which it had to leave.
+func copyExtras(ctx context.Context, from git.Checkout, dir string, extras []string) (notes []string, err error) {
+	exposed, err := hide(ctx, dir, extras)
+	if err != nil {
+		return nil, err
+	}
+	dir = files.Resolve(dir)
+	to, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = to.Close() }()
+	for _, path := range extras {
+		source, target := sourceOf(from, path), targetOf(dir, path)
+		switch {
+		case source == "":
+		case !exposed[path] && files.Exists(target):
+		case !exposed[path]:
+			if err := copyExtra(source, to, strings.TrimPrefix(target, dir+"/")); err != nil {
+				return nil, err
+			}
+		case files.Digest(source) != files.Digest(files.Resolve(target)):
+			notes = append(notes, ansi.Line(path)+" was not copied, since git would not ignore it in the new worktree: "+
+				"its branch tracks it, has a rule against ignoring it, or links its folder elsewhere")
+		}
+	}
+	return notes, nil
+}
+
+// copyExtra writes the file under its own name alone, since no other is ignored. Of a linked folder it copies the link.
+func copyExtra(source string, to *os.Root, path string) error {
+	if info, err := os.Stat(source); err != nil || !info.IsDir() {
+		return files.Copy(source, to, path)
+	}
+	if err := to.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return to.Symlink(source, path)
+}
+
+// targetOf is where a path lies in a worktree, in which one of its folders may be a link.
+func targetOf(dir, path string) string {
+	return filepath.Join(files.Resolve(filepath.Join(dir, filepath.Dir(path))), filepath.Base(path))
+}
+
+// hide has git ignore paths in the worktree at dir, and gives those for which that cannot be done.
+func hide(ctx context.Context, dir string, paths []string) (exposed map[string]bool, err error) {
+	dir, exposed = files.Resolve(dir), map[string]bool{}
+	owners := map[git.Checkout][]string{} // the worktree itself, and its submodules
+	asked := map[string]string{}
+	for _, path := range paths {
+		target := targetOf(dir, path)
+		owner, ok := ownerOf(target)
+		if !ok || !files.Within(owner.Top, dir) {
+			exposed[path] = true
+			continue
+		}
+		asked[target] = path
+		owners[owner] = append(owners[owner], strings.TrimPrefix(target, owner.Top+"/"))
+	}
+	for owner, paths := range owners {
+		visible, err := git.Dir(owner.Top).NotIgnored(ctx, paths)
+		if err == nil && len(visible) > 0 {
+			if err = owner.IgnoreHere(ctx, visible); err == nil {
+				visible, err = git.Dir(owner.Top).NotIgnored(ctx, visible)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range visible {
+			exposed[asked[filepath.Join(owner.Top, path)]] = true
+		}
+	}
+	return exposed, nil
+}
+
+// ownerOf finds the checkout in which a file would lie. There is none behind a link that leads nowhere.
+func ownerOf(path string) (git.Checkout, bool) {
+	dir := filepath.Dir(path)
+	for !files.Exists(dir) {
+		dir = filepath.Dir(dir)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return git.Checkout{}, false
+	}
+	return git.Locate(dir)
+}
