@@ -93,7 +93,7 @@ func (c *branchChannel) errand(r *Row, repo *repoChannel, planBranch string, one
 	return func(ctx context.Context) func() {
 		var err error
 		if top := r.Site.Worktree(); top == "" {
-			status = git.Status{Head: r.Site.Checkout.Stranded(r.Site.Dir)}
+			status = git.Status{Head: r.Site.Checkout.Stranded(ctx, r.Site.Dir)}
 		} else if restat {
 			status, err = git.Dir(top).Status(ctx)
 		}

@@ -40,7 +40,7 @@ func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
 	}
 	cacheFile[awake](cachePath(w.cfg, "awake", "")).store(awake{Slept: proc.Slept()})
 	hung := w.claude("exec sleep 600")
-	w.git(`case "$*" in *for-each-ref*|*" remote") ;; *) echo $$ >>"` + string(hung) + `.calls"; exec sleep 600;; esac`)
+	w.git(`case "$*" in *for-each-ref*|*" config "*|*" version"|*cat-file*) ;; *) echo $$ >>"` + string(hung) + `.calls"; exec sleep 600;; esac`)
 	const bound = 2*maxErrands + 2 // branches and screens; the referee and the remote
 	running := func() (n int) {
 		for _, call := range hung.calls() {

@@ -94,7 +94,7 @@ func (c *repoChannel) save(rows map[string]*tracked) {
 
 // ReadRefs reads a repository's refs under its settings. Faulty settings count as far as they can be read.
 func ReadRefs(ctx context.Context, checkout git.Checkout, remoteHead string) (git.Refs, error) {
-	settings, _ := config.LoadRepo(checkout.Main())
+	settings, _ := config.ForRepo(ctx, checkout)
 	return git.ReadRefs(ctx, checkout, git.Target{Base: settings.Base, Remote: settings.Remote, RemoteHead: remoteHead})
 }
 

@@ -122,7 +122,7 @@ func (c *handoffChannel) search(ctx context.Context, checkouts []git.Checkout, a
 	roots, watched = map[string]rootFindings{}, map[string]string{}
 	for _, checkout := range checkouts {
 		main, worktrees := checkout.Main(), checkout.Worktrees()
-		settings, _ := config.LoadRepo(main)
+		settings, _ := config.ForRepo(ctx, checkout)
 		for _, root := range worktrees {
 			findings, ok := known[root]
 			if !ok || stale(root) {

@@ -87,6 +87,9 @@ func (l locator) site(s *claude.Session, record *ledger.Record) Site {
 		}
 	}
 	site.Checkout = l.locate(site.Dir)
+	if site.Checkout.MainLost() {
+		git.Locate(cmp.Or(place.Repo, launched)) // meeting the main checkout is the only way to learn of it
+	}
 	if site.Checkout.Top == "" || isolated && !site.Checkout.Linked() {
 		site.Checkout = l.locate(cmp.Or(place.Repo, launched))
 		site.Gone, site.Own = true, site.Branch != "" && site.Checkout.Top != ""

@@ -207,8 +207,8 @@ func withoutDocument(refusals []handoff.Problem, h handoff.Handoff) []handoff.Pr
 func (l *Launch) resettle(ctx context.Context, old *monitor.Row) {
 	site := old.Site
 	switch {
-	case site.Gone && site.Checkout.Stranded(site.Dir) != "":
-		l.refuse(0, site.Dir+" was deleted with its HEAD detached at "+git.Short(site.Checkout.Stranded(site.Dir)), "put that commit on a branch, then run `git worktree prune`")
+	case site.Gone && site.Checkout.Stranded(ctx, site.Dir) != "":
+		l.refuse(0, site.Dir+" was deleted with its HEAD detached at "+git.Short(site.Checkout.Stranded(ctx, site.Dir)), "put that commit on a branch, then run `git worktree prune`")
 	case site.Gone && site.Checkout.Top != "":
 		_ = git.Dir(site.Checkout.Main()).Do(ctx, "worktree", "remove", "--", site.Dir) // frees its branch, if the folder was deleted by hand
 		l.cut(ctx, site.Checkout, old.BranchName())

@@ -1,6 +1,12 @@
 package config
 
-import "path/filepath"
+import (
+	"context"
+	"path/filepath"
+
+	"handoff-tui/internal/files"
+	"handoff-tui/internal/git"
+)
 
 // RepoFile is the name of a repository's settings, in its root.
 const RepoFile = ".handoff-tui.toml"
@@ -27,4 +33,42 @@ func ParseRepo(text string) (Repo, error) {
 	var r Repo
 	err := decode(RepoFile, text, &r)
 	return r, err
+}
+
+// ForRepo finds a repository's settings. They are the file in its main checkout, and where that has none or there is
+// no main checkout, the file as committed on the default branch. With an error it returns what it could read.
+func ForRepo(ctx context.Context, checkout git.Checkout) (Repo, error) {
+	main := checkout.Main()
+	if checkout.Common == "" || files.Exists(filepath.Join(main, RepoFile)) {
+		return LoadRepo(main)
+	}
+	candidates := []string{git.Tracking + "origin/HEAD"}
+	if checkout.Bare || checkout.MainLost() {
+		candidates = []string{"HEAD", git.Tracking + "origin/HEAD"}
+	}
+	for _, revision := range candidates {
+		// A partial clone may lack the file, which then counts as absent.
+		if text, _ := git.Dir(main).File(ctx, revision, RepoFile); text != "" {
+			return ParseRepo(text)
+		}
+	}
+	if checkout.Bare {
+		return ofBaseWorktree(ctx, checkout)
+	}
+	return Repo{}, nil
+}
+
+// ofBaseWorktree finds the settings of a bare repository whose base is not its default branch: in the worktree that
+// has checked out the branch that its own file names as the base.
+func ofBaseWorktree(ctx context.Context, checkout git.Checkout) (Repo, error) {
+	for _, top := range checkout.Worktrees() {
+		settings, err := LoadRepo(top)
+		if settings.Base == "" {
+			continue
+		}
+		if branch, _, _ := git.Dir(top).Head(ctx); branch == settings.Base {
+			return settings, err
+		}
+	}
+	return Repo{}, nil
 }

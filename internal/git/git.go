@@ -1,10 +1,8 @@
-// Package git runs the real git and reads its answers.
-//
-// No call can prompt, inherit another repository through the environment, or refresh an index as a side effect.
 package git
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -33,16 +31,38 @@ type Call struct {
 	Env     []string
 	Stdin   io.Reader
 	Timeout time.Duration
+	Remote  bool // it is meant to reach a remote, also under an Offline context
 }
+
+type offlineKey struct{}
+
+// Offline gives a context under which git does not fetch the objects that a partial clone lacks.
+func Offline(ctx context.Context) context.Context { return context.WithValue(ctx, offlineKey{}, true) }
+
+func isOffline(ctx context.Context) bool { return ctx.Value(offlineKey{}) != nil }
 
 // Run makes a call and returns its stdout without the final newline, also when it fails.
 func (d Dir) Run(ctx context.Context, c Call) (string, error) {
-	env := Scrub(os.Environ()).With("GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never",
-		"GCM_INTERACTIVE=never", "GIT_EDITOR=true", "LC_ALL=C")
+	env := Scrub(os.Environ()).With("GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=",
+		"SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never", "GIT_EDITOR=true", "LC_ALL=C")
+	if isOffline(ctx) && !c.Remote {
+		// The first variable came with git 2.39.4. Before that, only the second stops the fetch.
+		env = env.With("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	}
 	out, err := proc.Run(ctx, proc.Command{
-		Path: "git", Args: append([]string{"-C", string(d)}, c.Args...), Env: env.With(c.Env...), Stdin: c.Stdin, Timeout: c.Timeout,
+		Path:    "git",
+		Args:    append([]string{"-C", string(d)}, c.Args...),
+		Env:     env.With(c.Env...),
+		Stdin:   c.Stdin,
+		Timeout: c.Timeout,
 	})
 	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// Ask is Read for a command that takes lines on its stdin.
+func (d Dir) Ask(ctx context.Context, lines []string, args ...string) (string, error) {
+	stdin := strings.NewReader(strings.Join(lines, "\n") + "\n")
+	return d.Run(ctx, Call{Args: args, Stdin: stdin, Timeout: readTimeout})
 }
 
 // Read runs a command that changes nothing, under a deadline.
@@ -50,9 +70,12 @@ func (d Dir) Read(ctx context.Context, args ...string) (string, error) {
 	return d.Run(ctx, Call{Args: args, Timeout: readTimeout})
 }
 
-// Do runs a command that changes something.
+// Do runs a command that changes something. Its error holds stdout too, where a hook may have given its reasons.
 func (d Dir) Do(ctx context.Context, args ...string) error {
-	_, err := d.Run(ctx, Call{Args: args})
+	out, err := d.Run(ctx, Call{Args: args})
+	if failure, ok := errors.AsType[*proc.Error](err); ok {
+		failure.Stderr = strings.TrimSpace(out + "\n" + failure.Stderr)
+	}
 	return err
 }
 
@@ -71,16 +94,26 @@ func (d Dir) IsAncestor(ctx context.Context, a, b string) (bool, error) {
 // Count is the number of commits in tip's history and in none of the others'. One that is empty or missing holds none.
 func (d Dir) Count(ctx context.Context, tip string, others ...string) (int, error) {
 	others = slices.DeleteFunc(slices.Clone(others), func(id string) bool { return id == "" })
-	out, err := d.Read(ctx, slices.Concat([]string{"rev-list", "--count", "--ignore-missing", tip, "--not"}, others, []string{"--"})...)
+	args := slices.Concat([]string{"rev-list", "--count", "--ignore-missing", tip, "--not"}, others, []string{"--"})
+	out, err := d.Read(ctx, args...)
 	if err != nil {
 		return 0, err
 	}
 	return strconv.Atoi(out)
 }
 
+// Holds reports whether a commit exists and lies in the history of one of the tips.
+func (d Dir) Holds(ctx context.Context, commit string, tips ...string) (bool, error) {
+	if found, err := d.Commit(ctx, commit); err != nil || found == "" {
+		return false, err
+	}
+	lacking, err := d.Count(ctx, commit, tips...)
+	return err == nil && lacking == 0, err
+}
+
 // File is the text of a file in a commit, or "" if the commit has none of that name.
 func (d Dir) File(ctx context.Context, commit, path string) (string, error) {
-	out, err := d.Run(ctx, Call{Args: []string{"cat-file", "--batch"}, Stdin: strings.NewReader(commit + ":" + path + "\n"), Timeout: readTimeout})
+	out, err := d.Ask(ctx, []string{commit + ":" + path}, "cat-file", "--batch")
 	_, text, _ := strings.Cut(out, "\n")
 	return text, err
 }

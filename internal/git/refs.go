@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/fnv"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"handoff-tui/internal/files"
 )
 
 // The namespaces of refs. Own is ours: nothing of the user's lives there.
@@ -24,10 +27,12 @@ var CommonBases = []string{"main", "master", "trunk", "develop"}
 
 // Refs is a repository's branches at one moment, with the base and remote that its work lands on.
 type Refs struct {
-	Tips      map[string]string // full ref name → commit
-	Worktrees map[string]string // branch → the worktree that has it checked out
-	Remote    string            // "" when there is none
-	Base      string            // a branch name; "" in a repository without commits
+	Tips       map[string]string // full ref name → commit
+	Worktrees  map[string]string // branch → the worktree that has it checked out
+	Base       string            // a branch name; "" in a repository without commits
+	Remote     string            // the one that has the base; "" when there is none
+	PushRemote string            // the one that other branches are pushed to, which differs in a fork
+	Partial    bool              // it is a partial clone, which fetches objects as they are needed
 }
 
 // Target names the base and the remote. Whatever is empty is detected.
@@ -39,6 +44,9 @@ type Target struct {
 
 // ReadRefs reads the refs of the repository that holds a checkout.
 func ReadRefs(ctx context.Context, c Checkout, want Target) (Refs, error) {
+	if err := CheckVersion(ctx); err != nil {
+		return Refs{}, err
+	}
 	dir := Dir(c.Main())
 	out, err := dir.Read(ctx, "for-each-ref", "--format=%(refname)%00%(objectname)%00%(symref)%00%(worktreepath)",
 		Heads, Tracking, Own+"remotes/")
@@ -48,61 +56,85 @@ func ReadRefs(ctx context.Context, c Checkout, want Target) (Refs, error) {
 	refs := Refs{Tips: map[string]string{}, Worktrees: map[string]string{}}
 	symbolic := map[string]string{}
 	for line := range strings.SplitSeq(out, "\n") {
-		f := strings.Split(line, "\x00")
-		if len(f) != 4 {
+		fields := strings.Split(line, "\x00")
+		if len(fields) != 4 {
 			continue
 		}
-		refs.Tips[f[0]] = f[1]
-		if f[2] != "" {
-			symbolic[f[0]] = f[2]
+		name := fields[0]
+		refs.Tips[name] = fields[1]
+		if fields[2] != "" {
+			symbolic[name] = fields[2]
 		}
-		if path, err := filepath.EvalSymlinks(f[3]); f[3] != "" && err == nil {
-			f[3] = path
-		}
-		if f[3] != "" {
-			refs.Worktrees[strings.TrimPrefix(f[0], Heads)] = f[3]
+		if top := c.worktreeListedAs(fields[3]); top != "" {
+			refs.Worktrees[strings.TrimPrefix(name, Heads)] = top
 		}
 	}
-	if refs.Remote, err = dir.remote(ctx, want.Remote); err != nil {
+	remotes, err := dir.readRemotes(ctx)
+	if err != nil {
 		return Refs{}, err
 	}
-	cloned := strings.TrimPrefix(symbolic[refs.TrackingRef("HEAD")], refs.TrackingRef(""))
-	if refs.Base = want.Base; refs.Base == "" {
-		for _, name := range slices.Concat([]string{cloned, want.RemoteHead}, CommonBases, []string{refs.BranchAt(c.Main())}) {
-			if refs.Tip(name) != "" {
-				refs.Base = name
-				break
-			}
-		}
-	} else if refs.Tip(refs.Base) == "" {
-		return Refs{}, fmt.Errorf("the base %q is not a branch of %s: fetch it, or correct `base` in .handoff-tui.toml", refs.Base, c.Main())
+	if want.Remote != "" && !slices.Contains(remotes.names, want.Remote) {
+		return Refs{}, fmt.Errorf("%s has no remote %q: add it, or correct `remote` in .handoff-tui.toml",
+			dir, want.Remote)
+	}
+	refs.Partial = remotes.partial
+	refs.Remote = cmp.Or(want.Remote, remotes.usual())
+	refs.Base = want.Base
+	if refs.Base == "" {
+		cloned := strings.TrimPrefix(symbolic[refs.TrackingRef("HEAD")], refs.TrackingRef(""))
+		refs.Base = refs.firstExisting(slices.Concat([]string{cloned, want.RemoteHead}, CommonBases))
+		refs.Base = cmp.Or(refs.Base, refs.BranchAt(c.Main()))
+	}
+	if refs.Base == "" && c.Bare {
+		head, _ := dir.Read(ctx, "symbolic-ref", "--quiet", "HEAD")
+		refs.Base = refs.firstExisting([]string{strings.TrimPrefix(head, Heads)})
+	}
+	refs.Remote = cmp.Or(want.Remote, remotes.tracked[refs.Base], refs.Remote)
+	refs.PushRemote = cmp.Or(remotes.pushDefault, want.Remote, remotes.fork(), refs.Remote)
+	if want.Base != "" && refs.Tip(want.Base) == "" {
+		return Refs{}, fmt.Errorf("the base %q is not a branch of %s: fetch it, or correct `base` in .handoff-tui.toml",
+			refs.Base, c.Main())
 	}
 	return refs, nil
 }
 
-func (d Dir) remote(ctx context.Context, want string) (string, error) {
-	out, err := d.Read(ctx, "remote")
-	names := strings.Fields(out)
+// worktreeListedAs corrects the path that git lists for a worktree. Git takes the main checkout to lie around the
+// repository's own folder, which is wrong in a submodule, in a bare repository and with --separate-git-dir.
+func (c Checkout) worktreeListedAs(path string) string {
+	path = files.Resolve(path)
 	switch {
-	case err != nil:
-		return "", err
-	case slices.Contains(names, want):
-		return want, nil
-	case want != "":
-		return "", fmt.Errorf("%s has no remote %q: add it, or correct `remote` in .handoff-tui.toml", d, want)
-	case slices.Contains(names, "origin"):
-		return "origin", nil
-	case len(names) > 0:
-		return names[0], nil
+	case path != strings.TrimSuffix(c.Common, "/.git"):
+		return path
+	case c.Bare:
+		return ""
 	}
-	return "", nil
+	return c.Main()
+}
+
+func (r Refs) firstExisting(branches []string) string {
+	for _, name := range branches {
+		if r.Tip(name) != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// RemoteOf is the remote on which a branch lives.
+func (r Refs) RemoteOf(branch string) string {
+	if branch == r.Base {
+		return r.Remote
+	}
+	return cmp.Or(r.PushRemote, r.Remote)
 }
 
 // TrackingRef is the user's remote-tracking ref for a branch.
-func (r Refs) TrackingRef(branch string) string { return Tracking + r.Remote + "/" + branch }
+func (r Refs) TrackingRef(branch string) string { return Tracking + r.RemoteOf(branch) + "/" + branch }
 
 // FetchedRef is our private copy of a branch of the remote.
-func (r Refs) FetchedRef(branch string) string { return Own + "remotes/" + r.Remote + "/" + branch }
+func (r Refs) FetchedRef(branch string) string {
+	return Own + "remotes/" + r.RemoteOf(branch) + "/" + branch
+}
 
 // Tip is a branch's commit: the local one, else the remote one as last fetched, else "".
 func (r Refs) Tip(branch string) string {
@@ -117,7 +149,8 @@ func (r Refs) Local(name string) string {
 	if r.Tips[Heads+name] != "" {
 		return name
 	}
-	for _, prefix := range []string{Heads, r.TrackingRef(""), r.Remote + "/"} {
+	prefixes := []string{Heads, Tracking + r.Remote + "/", Tracking + r.PushRemote + "/", r.Remote + "/", r.PushRemote + "/"}
+	for _, prefix := range prefixes {
 		if branch, ok := strings.CutPrefix(name, prefix); ok {
 			return branch
 		}
@@ -174,7 +207,7 @@ func (c Checkout) RefStamp(also ...string) uint64 {
 			}
 		}
 	}
-	for _, name := range []string{"HEAD", "config", "packed-refs", "reftable", "worktrees"} {
+	for _, name := range []string{"HEAD", "config", "packed-refs", "reftable", "shallow", "worktrees"} {
 		add(filepath.Join(c.Common, name))
 	}
 	for _, path := range also {

@@ -1,7 +1,9 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 )
@@ -17,7 +19,8 @@ type Advertised struct {
 
 // AskRemote lists a remote's branches.
 func (d Dir) AskRemote(ctx context.Context, remote string) (Advertised, error) {
-	out, err := d.Read(ctx, "ls-remote", "--symref", "--", remote, "HEAD", Heads+"*")
+	args := []string{"ls-remote", "--symref", "--", remote, "HEAD", Heads + "*"}
+	out, err := d.Run(ctx, Call{Args: args, Timeout: readTimeout, Remote: true})
 	if err != nil {
 		return Advertised{}, err
 	}
@@ -36,10 +39,71 @@ func (d Dir) AskRemote(ctx context.Context, remote string) (Advertised, error) {
 }
 
 // FetchPrivately copies a branch of the remote to its FetchedRef, and touches no other ref, nor FETCH_HEAD.
-func (d Dir) FetchPrivately(ctx context.Context, refs Refs, branch string) error {
-	_, err := d.Run(ctx, Call{Timeout: fetchTimeout, Args: []string{
-		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance",
-		"--refmap=", "--", refs.Remote, "+" + Heads + branch + ":" + refs.FetchedRef(branch),
-	}})
+func (d Dir) FetchPrivately(ctx context.Context, refs Refs, branch string, flags ...string) error {
+	args := slices.Concat(
+		[]string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules"},
+		[]string{"--no-auto-maintenance", "--refmap="},
+		flags,
+		[]string{"--", refs.RemoteOf(branch), "+" + Heads + branch + ":" + refs.FetchedRef(branch)},
+	)
+	_, err := d.Run(ctx, Call{Args: args, Timeout: fetchTimeout, Remote: true})
 	return err
+}
+
+// remotes is what a repository's config says of its remotes.
+type remotes struct {
+	names       []string
+	tracked     map[string]string // branch → the remote whose branch of that name it follows
+	pushDefault string
+	partial     bool
+}
+
+func (d Dir) readRemotes(ctx context.Context) (remotes, error) {
+	const keys = `^(remote\.(.*\.(url|promisor)|pushdefault)|branch\..*\.(remote|merge)|extensions\.partialclone)$`
+	out, err := d.Read(ctx, "config", "-z", "--get-regexp", keys)
+	settings := map[string]string{}
+	found := remotes{tracked: map[string]string{}}
+	for _, entry := range Fields(out) {
+		key, value, _ := strings.Cut(entry, "\n")
+		settings[key] = value
+		if name, ok := subsection(key, "remote.", ".url"); ok {
+			found.names = append(found.names, name)
+		}
+		promisor := strings.HasSuffix(key, ".promisor") && value != "false"
+		found.partial = found.partial || promisor || key == "extensions.partialclone"
+	}
+	slices.Sort(found.names)
+	for key, remote := range settings {
+		branch, ok := subsection(key, "branch.", ".remote")
+		if ok && settings["branch."+branch+".merge"] == Heads+branch && slices.Contains(found.names, remote) {
+			found.tracked[branch] = remote
+		}
+	}
+	if name := settings["remote.pushdefault"]; slices.Contains(found.names, name) {
+		found.pushDefault = name
+	}
+	return found, unlessNo(err)
+}
+
+// subsection is the middle of a config key.
+func subsection(key, section, variable string) (string, bool) {
+	rest, inSection := strings.CutPrefix(key, section)
+	name, isVariable := strings.CutSuffix(rest, variable)
+	return name, inSection && isVariable
+}
+
+// fork is origin, which is where people push their own branches even when the base comes from elsewhere, or "".
+func (r remotes) fork() string {
+	if slices.Contains(r.names, "origin") {
+		return "origin"
+	}
+	return ""
+}
+
+// usual is origin, else the first remote, else "".
+func (r remotes) usual() string {
+	if len(r.names) == 0 {
+		return ""
+	}
+	return cmp.Or(r.fork(), r.names[0])
 }

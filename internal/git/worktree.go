@@ -6,12 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"handoff-tui/internal/files"
 )
 
-func exists(path ...string) bool {
-	_, err := os.Lstat(filepath.Join(path...))
-	return err == nil
-}
+func exists(path ...string) bool { return files.Exists(filepath.Join(path...)) }
 
 // Operation is the git command that has been left in progress in this working tree, or "".
 func (c Checkout) Operation() string {
@@ -31,10 +30,11 @@ func (c Checkout) Locked() bool { return exists(c.GitDir, "locked") }
 
 // registration is the folder in which git keeps the state of the linked worktree at top, even if that is gone, or "".
 func (c Checkout) registration(top string) string {
+	want := filepath.Join(files.Resolve(top), ".git")
 	registered, _ := os.ReadDir(filepath.Join(c.Common, "worktrees"))
 	for _, entry := range registered {
 		gitDir := filepath.Join(c.Common, "worktrees", entry.Name())
-		if dotGit := pointer(filepath.Join(gitDir, "gitdir"), ""); dotGit == filepath.Join(top, ".git") || dotGit == "" && entry.Name() == filepath.Base(top) {
+		if pointed(filepath.Join(gitDir, "gitdir"), "") == want {
 			return gitDir
 		}
 	}
@@ -56,13 +56,29 @@ func (c Checkout) Modules(top string) []string {
 
 // Stranded is the commit at which the worktree at top had a detached HEAD when its folder was deleted, or "". No ref
 // need lead to it.
-func (c Checkout) Stranded(top string) string {
+func (c Checkout) Stranded(ctx context.Context, top string) string {
 	gitDir := c.registration(top)
-	head, err := os.ReadFile(filepath.Join(gitDir, "HEAD"))
-	if gitDir == "" || err != nil || strings.HasPrefix(string(head), "ref:") {
+	if gitDir == "" {
 		return ""
 	}
-	return strings.TrimSpace(string(head))
+	branch, commit, _ := Dir(gitDir).Head(ctx)
+	if branch != "" {
+		return ""
+	}
+	return commit
+}
+
+// Head is the branch and the commit that are checked out. The branch is "" when HEAD is detached.
+func (d Dir) Head(ctx context.Context) (branch, commit string, err error) {
+	out, err := d.Read(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
+	lines := strings.Split(out, "\n")
+	if err != nil || len(lines) < 2 {
+		return "", "", err
+	}
+	if branch, attached := strings.CutPrefix(lines[1], Heads); attached {
+		return branch, lines[0], nil
+	}
+	return "", lines[0], nil
 }
 
 // Suspended is the root of the working tree in which a branch is being rebased or bisected, or "". HEAD is detached

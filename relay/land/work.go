@@ -146,7 +146,7 @@ func (w *work) unsettled() []string {
 		}
 		refusals = append(refusals, say("a %s is in progress in %s: finish it, or run `git %[1]s %[3]s` there", op, top, end))
 	}
-	if dir := w.row.Site.Dir; w.row.Site.Gone && w.row.Branch.Tip != w.tip && w.repo.Stranded(dir) != "" {
+	if dir := w.row.Site.Dir; w.row.Site.Gone && w.row.Branch.Tip != w.tip && w.repo.Stranded(context.Background(), dir) != "" {
 		refusals = append(refusals, say("%s was deleted with its HEAD detached at %s: keep that with `git branch NAME %[2]s`, then run `git worktree prune`",
 			dir, git.Short(w.row.Branch.Tip)))
 	}
