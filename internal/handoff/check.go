@@ -5,10 +5,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/handoff/data"
+	"handoff-tui/internal/handoff/guess"
+	"handoff-tui/internal/handoff/markdown"
 )
 
 // check adds the refusals and warnings that need nothing but the text, in the order of their lines.
-func (h *Handoff) check(d *document) {
+func (h *Handoff) check(d *document, notes guess.Notes) {
 	switch {
 	case strings.TrimSpace(d.text) == "":
 		h.refuse(0, "the file is empty", "write where the work stopped and what comes next")
@@ -16,7 +21,10 @@ func (h *Handoff) check(d *document) {
 	case h.Format == PlanFormat:
 		_, problems := d.plan()
 		h.Problems = append(h.Problems, problems...)
-	case h.NextAction == "" && !d.filled():
+	case d.isData() && d.dataErr != nil:
+		h.checkSyntax(d)
+	case d.isSkeleton(notes, h.NextAction):
+		h.NextAction, h.Guessed = "", false
 		h.refuse(0, "it is a skeleton that nobody filled in", "write where the work stopped and what comes next")
 	}
 	if h.Format == Relay {
@@ -33,43 +41,43 @@ func (h *Handoff) check(d *document) {
 	slices.SortStableFunc(h.Problems, func(a, b Problem) int { return a.Line - b.Line })
 }
 
-// filled reports whether anybody wrote anything. Lists of files do not count, since tools fill those in.
-func (d *document) filled() bool {
-	generated := false
-	for _, b := range d.blocks {
-		text := strings.TrimPrefix(b.text, "[ ]")
-		if _, value, ok := cutLabel(text); ok {
-			text = value
-		}
-		if b.kind == heading {
-			generated = b.name == "key files" || b.name == "changed files"
-		} else if !generated && !isBlank(text) {
-			return true
-		}
+// checkSyntax reports JSON or YAML that does not parse. Where YAML still gives a next action, it only warns.
+func (h *Handoff) checkSyntax(d *document) {
+	_, reason, _ := strings.Cut(d.dataErr.Error(), ": ") // without the parser's name
+	cause := "the " + string(d.language) + " does not parse (" + markdown.Clip(ansi.Line(reason)) + ")"
+	const yamlRepair = "indent with spaces, and put quotes round a value that holds `: ` or opens with a sign"
+	switch {
+	case d.language == data.JSON:
+		h.refuse(0, cause, "mend the quotes, commas or brackets there")
+	case h.NextAction == "":
+		h.refuse(0, cause, yamlRepair)
+	default:
+		h.warn(0, cause, yamlRepair)
 	}
-	return !isBlank(d.front.best(oneOf("summary", "goal", "description", "topic", "task", "state", "done", "completed"), 0))
 }
 
 func (h *Handoff) checkGuidance(d *document) {
 	if h.NextAction == "" {
-		h.warn(d.front.get("next_action").line, "it names no next action", "say what to do first, or the successor will choose for itself")
+		h.warn(d.front.get("next_action").line, "it names no next action",
+			"say what to do first, or the successor will choose for itself")
 	}
 	if !h.Scope.Declared {
 		h.warn(0, "it sets no scope", "add a line `edit only: PATH, PATH` to have edits checked")
 	} else if !h.Scope.Checked() {
-		_, i := labelled(d.blocks, scopeLabel)
-		h.warn(d.blocks[i].line, "the scope names no path, so edits go unchecked", "list paths, folders or globs after `edit only:`")
+		h.warn(d.scopeLine(), "the scope names no path, so edits go unchecked",
+			"list paths, folders or globs after `edit only:`")
 	}
 }
 
 func (h *Handoff) checkRelayKeys(d *document) {
+	dummies := []string{"project id", "your project", "your project id", "unknown"}
 	for _, key := range relayKeys {
 		switch f := d.front.get(key); {
 		case f.line == 0 && key == "project_id":
 			h.refuse(1, "the front matter lacks project_id", "add `project_id:` with the project's name")
 		case f.line == 0:
 			h.refuse(1, "the front matter lacks "+key, "add `"+key+":` with its value, or with null if there is none")
-		case key == "project_id" && (isBlank(f.value()) || slices.Contains([]string{"project id", "your project", "your project id", "unknown"}, words(f.raw))):
+		case key == "project_id" && (markdown.IsBlank(f.value()) || slices.Contains(dummies, markdown.Words(f.raw))):
 			h.refuse(f.line, "project_id is empty or a placeholder", "set it to the project's name")
 		}
 	}
@@ -78,9 +86,12 @@ func (h *Handoff) checkRelayKeys(d *document) {
 func (h *Handoff) checkSkills(d *document) {
 	const repair = "list at least one skill under `## Suggested skills`"
 	blocks, line := d.section("suggested skills")
+	namesSkill := func(b markdown.Block) bool {
+		return b.Kind != markdown.Heading && b.Kind != markdown.Header && !guess.SaysNothing(b.Text)
+	}
 	if line == 0 {
 		h.refuse(0, "there is no Suggested skills section", repair)
-	} else if !slices.ContainsFunc(blocks, func(b block) bool { return b.kind != heading && b.kind != header && !saysNothing(b.text) }) {
+	} else if !slices.ContainsFunc(blocks, namesSkill) {
 		h.refuse(line, "Suggested skills names none", repair)
 	}
 }
@@ -112,8 +123,8 @@ func (h *Handoff) checkRoadmapIDs(d *document) {
 		}
 	}
 	for _, b := range d.blocks {
-		if b.kind != code {
-			inspect(b.text, b.line)
+		if b.Kind != markdown.Code {
+			inspect(b.Text, b.Line)
 		}
 	}
 }

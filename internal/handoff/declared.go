@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/handoff/markdown"
 )
 
 // Where the formats that have a home keep their files, from the root of a worktree.
@@ -48,7 +49,7 @@ func (d *document) format(path string) Format {
 // readDeclarations takes what a document says of where and how its successor runs.
 func (h *Handoff) readDeclarations(d *document) {
 	h.Scope, h.planFile = d.scope(), d.front.get("plan_file")
-	if model := d.front.get("model").value(); isName(model) && (h.Format != Notes || !otherModels.opens(words(model))) {
+	if model := d.front.get("model").value(); isName(model) && (h.Format != Notes || !isOtherVendors(model)) {
 		h.Model = model
 	}
 	if h.Format == Memory {
@@ -59,14 +60,19 @@ func (h *Handoff) readDeclarations(d *document) {
 	h.readWorktree(d)
 
 	branch := d.front.get("active_branch", "branch", "git_branch").value()
+	labels := []string{"branch", "current branch", "active branch", "working branch", "git branch"}
+	if keyed := d.data.Get(labels...).Text; branch == "" && !strings.Contains(keyed, " ") {
+		branch = keyed
+	}
 	if branch == "" && h.Format != Relay && h.Format != PlanFormat {
-		value, _ := labelled(d.blocks, "branch", "current branch", "active branch", "working branch", "git branch")
+		value, _ := markdown.Labelled(d.blocks, labels...)
 		// Without backticks, only a lone word or one with a slash is surely a name and not the start of a sentence.
-		if name := firstValue(value); strings.HasPrefix(value, "`") || strings.Contains(name, "/") || name == value {
+		name := markdown.FirstValue(value)
+		if strings.HasPrefix(value, "`") || strings.Contains(name, "/") || name == value {
 			branch = name
 		}
 	}
-	if branch = firstValue(branch); isName(branch) && branch != "HEAD" && branch != "detached" {
+	if branch = markdown.FirstValue(branch); isName(branch) && branch != "HEAD" && branch != "detached" {
 		h.Branch = branch
 	}
 }
@@ -77,7 +83,8 @@ func (h *Handoff) readHop(f field) {
 	}
 	hop, err := strconv.ParseUint(f.raw, 10, 31)
 	if err != nil {
-		h.refuse(f.line, "hop "+strconv.Quote(plain(f.raw))+" is not a plain number", "write the number alone, as in `hop: 1`")
+		h.refuse(f.line, "hop "+strconv.Quote(markdown.Plain(f.raw))+" is not a plain number",
+			"write the number alone, as in `hop: 1`")
 		return
 	}
 	h.Hop, h.HopLine = int(hop), f.line
@@ -86,10 +93,11 @@ func (h *Handoff) readHop(f field) {
 func (h *Handoff) readWorktree(d *document) {
 	declare := func(path string, line int) {
 		switch {
-		case isBlank(path) && path != "." && path != "/":
+		case markdown.IsBlank(path) && path != "." && path != "/":
 		case !filepath.IsAbs(path):
 			if h.Format == Relay {
-				h.refuse(line, "the worktree "+plain(path)+" is not an absolute path", "write the whole path, or remove the line")
+				h.refuse(line, "the worktree "+markdown.Plain(path)+" is not an absolute path",
+					"write the whole path, or remove the line")
 			}
 		case h.Worktree == "":
 			h.Worktree, h.WorktreeLine = filepath.Clean(path), line
@@ -99,15 +107,24 @@ func (h *Handoff) readWorktree(d *document) {
 	}
 	f := d.front.get("worktree")
 	declare(strings.Trim(f.value(), "`"), f.line)
-	if value, i := labelled(d.blocks, "your worktree"); i >= 0 {
-		if path := firstValue(value); strings.Contains(path, "/") {
-			declare(path, d.blocks[i].line)
+	if value, i := markdown.Labelled(d.blocks, "your worktree"); i >= 0 {
+		if path := markdown.FirstValue(value); strings.Contains(path, "/") {
+			declare(path, d.blocks[i].Line)
 		}
 	}
 }
 
 // isName reports whether a value could name a branch or a model, and could not be taken for an option.
 func isName(s string) bool {
-	return !isBlank(s) && s[0] != '-' && ansi.Line(s) == s && !strings.ContainsAny(s, " ~^?*\\<>{}`\"") && !strings.Contains(s, "..") &&
-		!slices.Contains([]string{"unknown", "default"}, strings.ToLower(s))
+	if markdown.IsBlank(s) || slices.Contains([]string{"unknown", "default"}, strings.ToLower(s)) {
+		return false
+	}
+	return s[0] != '-' && ansi.Line(s) == s && !strings.ContainsAny(s, " ~^?*\\<>{}`\"") && !strings.Contains(s, "..")
+}
+
+// isOtherVendors reports whether a model is not Claude. In notes it then names their writer, not a model to launch.
+func isOtherVendors(model string) bool {
+	vendors := strings.Fields("gpt openai codex gemini grok deepseek kimi glm qwen minimax composer")
+	name := strings.ToLower(model)
+	return slices.ContainsFunc(vendors, func(vendor string) bool { return strings.HasPrefix(name, vendor) })
 }

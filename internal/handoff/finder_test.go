@@ -32,16 +32,20 @@ func byName(root string, found []handoff.Found) map[string]handoff.Found {
 
 func TestScanLooksOnlyWhereHandoffsAreKept(t *testing.T) {
 	bed, root := testbed.New(t), t.TempDir()
-	listed := []string{"HANDOFF.md", "handover-2.MD", "api_Handoff.md", "whats-next.md", ".claude/handoff-x.md", ".claude/.runtime/handoff/1.md",
-		".claude/handoffs/a.md", "Docs/Handoffs/a.yaml", "handoff/a.json", "thoughts/shared/handoffs/x/a.md", ".planning/phases/1/.continue-here.md",
+	listed := []string{"HANDOFF.md", "handover-2.MD", "api_Handoff.md", "whats-next.md", ".claude/handoff-x.md",
+		".claude/.runtime/handoff/1.md",
+		".claude/handoffs/a.md", "Docs/Handoffs/a.yaml", "handoff/a.json", "thoughts/shared/handoffs/x/a.md",
+		".planning/phases/1/.continue-here.md",
 		".ai/task-handoffs/A.md", ".claude/handoff/handoffs/feat/x/0001.md", "notes/deep/a.todo"}
-	hidden := []string{"README.md", "src/HANDOFF.md", "handoffs/README.md", "plans/prose.md", ".claude/handoff/HANDOFFS.md",
+	hidden := []string{"README.md", "src/HANDOFF.md", "handoffs/README.md", "plans/prose.md",
+		".claude/handoff/HANDOFFS.md",
 		".claude/handoff/handoffs/a/0002.md.bak", ".claude/worktrees/w/a.todo", ".claude/.runtime/handoff-tui/a.todo"}
 	for _, name := range slices.Concat(listed, hidden) {
 		bed.Write(filepath.Join(root, name), "About "+name)
 	}
 	bed.Write(filepath.Join(root, "plans/limits.md"), fixture(t, "plan"))
-	must(t, os.Symlink(bed.Write(filepath.Join(t.TempDir(), "outside.md"), "private"), filepath.Join(root, "handoffs/out.md")))
+	outside := bed.Write(filepath.Join(t.TempDir(), "outside.md"), "private")
+	must(t, os.Symlink(outside, filepath.Join(root, "handoffs/out.md")))
 
 	found, watch := new(handoff.Finder).Scan(t.Context(), root, []string{"**/*.todo", "../*", "/etc/*", "["})
 	named := byName(root, found)
@@ -51,7 +55,8 @@ func TestScanLooksOnlyWhereHandoffsAreKept(t *testing.T) {
 		}
 		delete(named, name)
 	}
-	if len(named) > 0 || !slices.Contains(watch, root) || !slices.Contains(watch, filepath.Join(root, ".claude/handoffs")) {
+	if len(named) > 0 || !slices.Contains(watch, root) ||
+		!slices.Contains(watch, filepath.Join(root, ".claude/handoffs")) {
 		t.Errorf("also listed %v; watching %v", named, watch)
 	}
 }
@@ -59,7 +64,8 @@ func TestScanLooksOnlyWhereHandoffsAreKept(t *testing.T) {
 func TestEmptyFoldersAreWatched(t *testing.T) {
 	root := t.TempDir()
 	must(t, os.MkdirAll(filepath.Join(root, handoff.RelayDir), 0o777))
-	if _, watch := new(handoff.Finder).Scan(t.Context(), root, nil); len(watch) != 4 || watch[3] != filepath.Join(root, handoff.RelayDir) {
+	_, watch := new(handoff.Finder).Scan(t.Context(), root, nil)
+	if len(watch) != 4 || watch[3] != filepath.Join(root, handoff.RelayDir) {
 		t.Errorf("watching %v", watch)
 	}
 }
@@ -74,7 +80,8 @@ func TestBadFilesAreRefusedAndHideNothing(t *testing.T) {
 	must(t, os.Mkdir(at("folder"), 0o700))
 	must(t, os.Symlink(at("loop"), at("loop")))
 	for _, cause := range []string{"binary", "larger", "pipe", "folder", "loop", "no such"} {
-		if h := handoff.Read(at(cause)); len(h.Problems) != 1 || !strings.Contains(h.Problems[0].Cause, cause) || h.Digest != "" {
+		h := handoff.Read(at(cause))
+		if len(h.Problems) != 1 || !strings.Contains(h.Problems[0].Cause, cause) || h.Digest != "" {
 			t.Errorf("%s: %v", cause, h.Problems)
 		}
 	}
@@ -86,7 +93,8 @@ func TestBadFilesAreRefusedAndHideNothing(t *testing.T) {
 
 func TestPlanFileMustExist(t *testing.T) {
 	bed := testbed.New(t)
-	path := bed.Write(handoff.RelayDir+"/1.md", strings.Replace(fixture(t, "relay"), "plan_file: null", "plan_file: plans/a.md", 1))
+	text := strings.Replace(fixture(t, "relay"), "plan_file: null", "plan_file: plans/a.md", 1)
+	path := bed.Write(handoff.RelayDir+"/1.md", text)
 	if w := handoff.Read(path).Warnings(); len(w) != 1 || w[0].Line != 6 {
 		t.Errorf("missing: %v", w)
 	}
@@ -117,7 +125,8 @@ func TestCommittedFilesAreAsOldAsTheirCommit(t *testing.T) {
 	scan()
 	t.Setenv("PATH", "") // from here on, starting git would lose the dates
 	named := scan()
-	if f := named["HANDOFF.md"]; f.NextAction != "Edited" || !f.Written.Equal(f.Modified) || !named["handoffs/b.md"].Written.Equal(then) {
+	if f := named["HANDOFF.md"]; f.NextAction != "Edited" || !f.Written.Equal(f.Modified) ||
+		!named["handoffs/b.md"].Written.Equal(then) {
 		t.Errorf("%+v", named)
 	}
 }
@@ -126,12 +135,13 @@ func TestRecordsTakeTheirTitleFromTheIndex(t *testing.T) {
 	bed := testbed.New(t)
 	var last string
 	for _, n := range []string{"0009", "0010"} {
-		last = bed.Write(handoff.MemoryDir+"/handoffs/feat/x/"+n+".md", "---\nsequence: "+n+"\nagent: feat/x\n---\n## Done\n- Step "+n)
+		last = bed.Write(handoff.MemoryDir+"/handoffs/feat/x/"+n+".md",
+			"---\nsequence: "+n+"\nagent: feat/x\n---\n## Done\n- Step "+n)
 	}
 	bed.Write(handoff.IndexFile, "# Handoff Index\n\n- [0010] feat/x (2026-01-01T00:00:00Z) — Carts (at last) — done\n")
 	found, _ := new(handoff.Finder).Scan(t.Context(), bed.Repo, nil)
-	if len(found) != 2 || !found[0].Earlier || found[0].Title != "Step 0009" || found[1].Earlier || found[1].Title != "Carts (at last) — done" ||
-		handoff.Read(last).Title != found[1].Title {
+	if len(found) != 2 || !found[0].Earlier || found[0].Title != "Step 0009" || found[1].Earlier ||
+		found[1].Title != "Carts (at last) — done" || handoff.Read(last).Title != found[1].Title {
 		t.Errorf("%+v", found)
 	}
 }
@@ -144,7 +154,8 @@ func TestEqualContentIsListedOnce(t *testing.T) {
 	older := bed.Write(filepath.Join(root, "handoffs/zz.md"), "other")
 	must(t, os.Chtimes(older, time.Time{}, time.Unix(1, 0)))
 	found, _ := new(handoff.Finder).Scan(t.Context(), root, nil)
-	if distinct := handoff.Distinct(found); len(found) != 4 || len(distinct) != 2 || distinct[0].Path != original || distinct[1].Path != older {
+	distinct := handoff.Distinct(found)
+	if len(found) != 4 || len(distinct) != 2 || distinct[0].Path != original || distinct[1].Path != older {
 		t.Errorf("%+v", distinct)
 	}
 }
@@ -152,7 +163,8 @@ func TestEqualContentIsListedOnce(t *testing.T) {
 // BenchmarkScan lists 1,000 committed handoffs of 4 KB in a repository whose index holds 100,000 files.
 func BenchmarkScan(b *testing.B) {
 	bed := testbed.New(b)
-	filler := "\n## Findings\n\n" + strings.Repeat("- The `Cart.Total` method in `shop/cart.go:120` rounds **twice**, so keys over 100 drift.\n", 7)
+	const finding = "- The `Cart.Total` method in `shop/cart.go:120` rounds **twice**, so keys over 100 drift.\n"
+	filler := "\n## Findings\n\n" + strings.Repeat(finding, 7)
 	for n := range 1000 {
 		bed.Write(fmt.Sprintf("docs/handoffs/%04d.md", n), fixture(b, "notes")+strings.Repeat(filler, 6)+fmt.Sprint(n))
 	}
@@ -162,7 +174,8 @@ func BenchmarkScan(b *testing.B) {
 	for n := range 100_000 {
 		fmt.Fprintf(&index, "100644 %s\tsrc/%d/%d.go\n", blob, n/100, n)
 	}
-	_, err := git.Dir(bed.Repo).Run(b.Context(), git.Call{Args: []string{"update-index", "--index-info"}, Stdin: strings.NewReader(index.String())})
+	_, err := git.Dir(bed.Repo).Run(b.Context(), git.Call{Args: []string{"update-index", "--index-info"},
+		Stdin: strings.NewReader(index.String())})
 	must(b, err)
 	bed.Git(bed.Repo, "-c", "gc.auto=0", "commit", "-qm", "many")
 	for _, name := range []string{"cold", "unchanged"} {

@@ -3,16 +3,16 @@ package handoff
 import (
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"handoff-tui/internal/handoff/data"
 )
 
 // field is one "key: value" line. Fields are read line by line because front matter is often not YAML: a relay's never
 // is, and elsewhere one unquoted colon would cost every other key.
 type field struct {
-	key   string // in lower case
-	raw   string // the rest of the line
-	below string // the indented lines and list items that follow
-	line  int    // 0 for an absent field
+	key  string // in lower case
+	raw  string // the rest of the line
+	line int    // 0 for an absent field
+	yaml bool   // the front matter is YAML, so a comment is not part of the value
 }
 
 type fields []field
@@ -29,15 +29,17 @@ func (fs fields) get(keys ...string) field {
 	return field{}
 }
 
-// value is the rest of the line without its quotes, and "" for null.
+// value is the rest of the line without its quotes, and "" for null. In YAML it is also without its comment.
 func (f field) value() string {
 	if strings.EqualFold(f.raw, "null") || f.raw == "~" {
 		return ""
 	}
-	if n := len(f.raw); n >= 2 && (f.raw[0] == '\'' || f.raw[0] == '"') && f.raw[n-1] == f.raw[0] {
-		var unquoted string
-		if yaml.Unmarshal([]byte(f.raw), &unquoted) == nil {
-			return unquoted
+	n := len(f.raw)
+	quoted := n >= 2 && (f.raw[0] == '\'' || f.raw[0] == '"') && f.raw[n-1] == f.raw[0]
+	commented := f.yaml && strings.Contains(f.raw, "#")
+	if quoted || commented {
+		if parsed, err := data.ParseYAML("key: " + f.raw); err == nil {
+			return parsed.Get("key").Text
 		}
 	}
 	return f.raw
@@ -55,7 +57,7 @@ func SplitFront(text string) (front, body string) {
 		if trimmed == "---" && keyed {
 			return rest[:end], rest[end+len(line):]
 		}
-		if _, _, ok := cutKey(trimmed); ok {
+		if _, _, ok := data.CutKey(trimmed); ok {
 			keyed = true
 		} else if !keyed && trimmed != "" && trimmed[0] != '#' {
 			break // the dashes were a rule
@@ -75,31 +77,21 @@ func splitFront(text string) (front fields, body string, skipped int) {
 // readFields collects the keys that stand at the margin of a text's first key.
 func readFields(text string, skipped int) fields {
 	var fs fields
-	margin, start, end := -1, 0, 0
+	margin := -1
 	for line := range strings.Lines(text) {
 		skipped++
-		end += len(line)
 		trimmed := strings.TrimLeft(line, " \t")
 		indent := len(line) - len(trimmed)
-		if key, raw, ok := cutKey(trimmed); ok && (margin < 0 || indent <= margin) {
-			fs, margin, start = append(fs, field{key: key, raw: raw, line: skipped}), indent, end
-		} else if len(fs) > 0 {
-			fs[len(fs)-1].below = text[start:end]
+		if key, raw, ok := data.CutKey(trimmed); ok && (margin < 0 || indent <= margin) {
+			fs = append(fs, field{key: strings.ReplaceAll(strings.ToLower(key), "-", "_"), raw: raw, line: skipped})
+			margin = indent
 		}
 	}
 	return fs
 }
 
-func cutKey(line string) (key, raw string, ok bool) {
-	key, raw, ok = strings.Cut(line, ":")
-	key = strings.TrimRight(key, " \t")
-	if !ok || key == "" || key[0] == '-' || strings.HasPrefix(raw, "//") {
-		return "", "", false
-	}
-	for _, c := range []byte(key) {
-		if !isWordByte(c) && c != '-' {
-			return "", "", false
-		}
-	}
-	return strings.ReplaceAll(strings.ToLower(key), "-", "_"), strings.TrimSpace(raw), true
+func isWordByte(c byte) bool {
+	digit := '0' <= c && c <= '9'
+	letter := 'a' <= c|0x20 && c|0x20 <= 'z'
+	return digit || letter || c == '_'
 }

@@ -1,8 +1,3 @@
-// Package handoff finds and reads handoff files of every format.
-//
-// Reading never fails, blocks or changes anything: what is wrong with a file comes back as a Problem with its repair.
-// Line endings, a byte order mark and the letter case of keys and headings make no difference. Titles, next actions
-// and problems are safe to show; Text and Sections are the author's own and are not.
 package handoff
 
 import (
@@ -17,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/handoff/markdown"
 )
 
 // Format names a kind of handoff.
@@ -54,7 +50,7 @@ type Handoff struct {
 	WorktreeLine int
 	Scope        Scope
 
-	Digest   string    // hex SHA-256 of Text without its blank lines and trailing spaces; "" when the file could not be read
+	Digest   string    // hex SHA-256 of Text without blank lines and trailing spaces; "" for an unreadable file
 	Problems []Problem // every refusal and warning that the document alone decides
 	Text     string    // UTF-8 with LF line ends and no byte order mark
 	Sections []Section
@@ -104,11 +100,11 @@ func (h Handoff) Field(key string) string {
 
 // Items lists the entries under a heading as they were written, one line each. "None" is no entry.
 func (h Handoff) Items(heading string) []string {
-	blocks, _ := parseDocument(h.Text).section(words(heading))
+	blocks, _ := parseDocument(h.Text).section(markdown.Words(heading))
 	var items []string
 	for _, b := range blocks {
-		if b.kind != code && !isBlank(b.text) {
-			items = append(items, ansi.Line(b.text))
+		if b.Kind != markdown.Code && !markdown.IsBlank(b.Text) {
+			items = append(items, ansi.Line(b.Text))
 		}
 	}
 	return items
@@ -117,10 +113,11 @@ func (h Handoff) Items(heading string) []string {
 // Decode turns the bytes of a file into UTF-8 with LF line ends and no byte order mark.
 func Decode(data []byte) string {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return strings.ToValidUTF8(strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), "\uFFFD")
+	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r", "\n"), "\uFFFD")
 }
 
-// wording is a text without what an editor changes unasked. The ledger holds digests of it, so it must stay as it is.
+// wording is a text without its blank lines and trailing spaces. The ledger holds digests of it, so it must not change.
 func wording(text string) []byte {
 	kept := make([]byte, 0, len(text)+1)
 	for line := range strings.Lines(text) {
@@ -142,12 +139,19 @@ func Parse(path string, data []byte) Handoff {
 	}
 	sum := sha256.Sum256(wording(text))
 	d := parseDocument(text)
-	h := Handoff{Path: path, Format: d.format(path), Text: text, Digest: hex.EncodeToString(sum[:]), Sections: d.sections()}
+	h := Handoff{Path: path, Text: text, Digest: hex.EncodeToString(sum[:]), Sections: d.sections()}
+	h.Format = d.format(path)
+	for i := range d.front {
+		d.front[i].yaml = h.Format != Relay
+	}
+	if h.Format == Notes {
+		d.readData(path)
+	}
+	notes := d.notes(h.Format)
 	h.readDeclarations(d)
-	h.NextAction = d.nextAction(h.Format)
-	h.Guessed = h.Format == Notes && h.NextAction != ""
-	h.Title = d.title(h)
-	h.check(d)
+	h.readNextAction(d, notes)
+	h.check(d, notes)
+	h.readTitle(d, notes)
 	return h
 }
 
@@ -156,7 +160,9 @@ func tooLarge(path string) Handoff {
 }
 
 func unreadable(path, cause, repair string) Handoff {
-	return Handoff{Path: path, Format: Notes, Title: ansi.Line(filepath.Base(path)), Problems: []Problem{{Cause: cause, Repair: repair}}}
+	h := Handoff{Path: path, Format: Notes, Title: ansi.Line(filepath.Base(path))}
+	h.refuse(0, cause, repair)
+	return h
 }
 
 func (h *Handoff) refuse(line int, cause, repair string) {

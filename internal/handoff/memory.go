@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/handoff/markdown"
 )
 
 // IndexFile lists the memory records of all agents, from the root of the main worktree.
@@ -37,7 +38,7 @@ func ReadIndex(mainRoot string) map[Record]string {
 }
 
 func (h *Handoff) entitle(index map[Record]string) {
-	if summary := statement(index[Record{h.Agent, h.Sequence}]); summary != "" {
+	if summary := markdown.Statement(index[Record{h.Agent, h.Sequence}]); summary != "" {
 		h.Title = summary
 	}
 }
@@ -58,7 +59,8 @@ type Presence struct {
 // Present lists the agents that have left such a note, the newest first.
 func Present(mainRoot string) []Presence {
 	var present []Presence
-	_ = fs.WalkDir(os.DirFS(filepath.Join(mainRoot, MemoryDir, "active")), ".", func(name string, entry fs.DirEntry, err error) error {
+	active := os.DirFS(filepath.Join(mainRoot, MemoryDir, "active"))
+	_ = fs.WalkDir(active, ".", func(name string, entry fs.DirEntry, err error) error {
 		if agent, ok := strings.CutSuffix(name, ".json"); ok && err == nil && !entry.IsDir() {
 			if info, err := entry.Info(); err == nil {
 				present = append(present, Presence{Agent: ansi.Line(agent), Seen: info.ModTime()})

@@ -39,20 +39,28 @@ func TestEachFormatIsKnownByItsContent(t *testing.T) {
 		{fixture(t, "relay"), handoff.Relay, "Fix: merge PR #42", "Fix: merge PR #42", "fix/auth-refresh"},
 		{fixture(t, "notes"), handoff.Notes, "Export orders as CSV.", "Quote commas in __init__.py", "feat/export"},
 		{fixture(t, "plan"), handoff.PlanFormat, "Rate limits", "", ""},
-		{"---\nsequence: 0009\nagent: a\nbranch: b\n---\n## Done\n- Parser\n## Remaining\n- Lexer\n", handoff.Memory, "Parser", "Lexer", "b"},
-		{"### Goal\nShip.\n### Current state\n- ok\n### Next steps\n1. Tag it\n", handoff.Payload, "Ship.", "Tag it", ""},
-		{"---\nlaunch_repo: 'shop'\nrepos:\n  - 'shop'\ntask: 'Fix: the cart''s total'\n---\n", handoff.Task, "Fix: the cart's total", "Fix: the cart's total", ""},
-		{"# Claude Handoff: carts\n\nRM-0034 is open.\n\n## Next\n- Total it\n", handoff.Notes, "carts", "Total it", ""},
-		{"---\ntopic: carts: totals\nbranch: --force\nworktree: none\n---\nHalf done.", handoff.Notes, "carts: totals", "", ""},
+		{"---\nsequence: 0009\nagent: a\nbranch: b\n---\n## Done\n- Parser\n## Remaining\n- Lexer\n",
+			handoff.Memory, "Parser", "Lexer", "b"},
+		{"### Goal\nShip.\n### Current state\n- ok\n### Next steps\n1. Tag it\n", handoff.Payload, "Ship.",
+			"Tag it", ""},
+		{"---\nlaunch_repo: 'shop'\nrepos:\n  - 'shop'\ntask: 'Fix: the cart''s total'\n---\n", handoff.Task,
+			"Fix: the cart's total", "Fix: the cart's total", ""},
+		{"# Claude Handoff: carts\n\nRM-0034 is open.\n\n## Next\n- Total it\n", handoff.Notes, "carts", "Total it",
+			""},
+		{"---\ntopic: carts: totals\nbranch: --force\nworktree: none\n---\nHalf done.", handoff.Notes,
+			"carts: totals", "", ""},
 	} {
 		h := parse(c.text)
-		if h.Format != c.format || h.Title != c.title || h.NextAction != c.next || h.Branch != c.branch || len(h.Refusals()) > 0 {
+		if h.Format != c.format || h.Title != c.title || h.NextAction != c.next || h.Branch != c.branch ||
+			len(h.Refusals()) > 0 {
 			t.Errorf("%s\ngave %s %q %q %q %v", c.text, h.Format, h.Title, h.NextAction, h.Branch, h.Refusals())
 		}
 	}
 	h := parse(fixture(t, "relay"))
-	if h.Hop != 2 || h.HopLine != 9 || h.Worktree != "/srv/shop/auth" || h.WorktreeLine != 8 || h.Model != "sonnet" || len(h.Problems) > 0 ||
-		len(h.Sections) != 4 || h.Sections[1] != (handoff.Section{Title: "Next actions", Level: 2, Line: 21, Body: "1. Merge it."}) {
+	if h.Hop != 2 || h.HopLine != 9 || h.Worktree != "/srv/shop/auth" || h.WorktreeLine != 8 ||
+		h.Model != "sonnet" || len(h.Problems) > 0 ||
+		len(h.Sections) != 4 || h.Sections[1] != (handoff.Section{Title: "Next actions", Level: 2, Line: 21,
+		Body: "1. Merge it."}) {
 		t.Errorf("relay: %+v", h)
 	}
 	if h := parse("Hello.\nYour worktree: `/srv/a b`\n"); h.Worktree != "/srv/a b" || h.WorktreeLine != 2 {
@@ -85,7 +93,8 @@ func TestProblemsNameTheirLine(t *testing.T) {
 		h := parse(strings.Replace(fixture(t, "relay"), c.old, c.with, 1))
 		if len(h.Problems) != 1 || h.Format != handoff.Relay {
 			t.Errorf("%q gave %s with %v", c.with, h.Format, h.Problems)
-		} else if p := h.Problems[0]; !strings.Contains(p.Cause, c.cause) || p.Line != c.line || p.Warning != c.warning || p.Repair == "" ||
+		} else if p := h.Problems[0]; !strings.Contains(p.Cause, c.cause) || p.Line != c.line ||
+			p.Warning != c.warning || p.Repair == "" ||
 			strings.Contains(p.String(), secret) {
 			t.Errorf("%q gave %+v", c.with, p)
 		}
@@ -119,7 +128,8 @@ func TestScope(t *testing.T) {
 		}
 	}
 	s := handoff.Scope{Declared: true, Paths: []string{"api", "docs/*.md", "*.ts", "app/[id]/"}}
-	for file, want := range map[string]bool{"api/a/b.go": true, "apix/b.go": false, "docs/a.md": true, "docs/a/b.md": false, "web/a.ts": true,
+	for file, want := range map[string]bool{"api/a/b.go": true, "apix/b.go": false, "docs/a.md": true,
+		"docs/a/b.md": false, "web/a.ts": true,
 		"app/[id]/page.go": true, "CHANGELOG.md": false} {
 		if s.Contains(file) != want {
 			t.Errorf("Contains(%s) is %v", file, !want)
@@ -141,7 +151,8 @@ func TestEncodingAndBlankLinesChangeNothing(t *testing.T) {
 			}
 		}
 		got := parse("\n" + strings.ReplaceAll(text, "\n", "\n\n"))
-		if got.Format != want.Format || got.NextAction != want.NextAction || !slices.Equal(got.Scope.Paths, want.Scope.Paths) || len(got.Problems) != len(want.Problems) {
+		if got.Format != want.Format || got.NextAction != want.NextAction ||
+			!slices.Equal(got.Scope.Paths, want.Scope.Paths) || len(got.Problems) != len(want.Problems) {
 			t.Errorf("%s with blank lines: %+v", name, got)
 		}
 	}
@@ -155,15 +166,18 @@ func holdsItsPromises(text string) bool {
 	for _, p := range h.Problems {
 		shown = append(shown, p.String())
 	}
-	return h.Title != "" && !slices.ContainsFunc(shown, func(s string) bool { return ansi.Sanitize(s) != s || strings.Contains(s, "\n") })
+	return h.Title != "" && !slices.ContainsFunc(shown, func(s string) bool {
+		return ansi.Sanitize(s) != s ||
+			strings.Contains(s, "\n")
+	})
 }
 
 func FuzzParse(f *testing.F) {
 	for _, name := range []string{"relay", "plan", "notes"} {
 		f.Add(fixture(f, name))
 	}
-	for text := range nextActions {
-		f.Add(text)
+	for _, c := range nextActions {
+		f.Add(c.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if !holdsItsPromises(text) {
@@ -174,7 +188,8 @@ func FuzzParse(f *testing.F) {
 
 func TestShuffledDocumentsAreReadSafely(t *testing.T) {
 	pieces := strings.SplitAfter(fixture(t, "relay")+fixture(t, "plan")+fixture(t, "notes"), "\n")
-	pieces = append(pieces, "\x1b[2J", "\u202e", "> ", "- ", "  ", "**", "`", "|", "# ", "edit only: ", "next:", "<next_action>", "\xff")
+	pieces = append(pieces, "\x1b[2J", "\u202e", "> ", "- ", "  ", "**", "`", "|", "# ", "edit only: ", "next:",
+		"<next_action>", "\xff")
 	documents := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 60)
 	for seed := range 1000 {
 		text := strings.Join(documents.Example(seed), "")
@@ -185,8 +200,9 @@ func TestShuffledDocumentsAreReadSafely(t *testing.T) {
 }
 
 func TestPathologicalFilesAreReadQuickly(t *testing.T) {
-	for _, unit := range []string{">", "- ", "[", "*a", "# next\n", "next: \n", "- next step:\n", "a:\n", "`a` ", "(a ", "{", "|a|\n", "RM-1 ", "**a**\n", "token=a1\n"} {
-		for _, opening := range []string{"", "## Next steps\nedit only: "} {
+	for _, unit := range []string{">", "- ", "[", "*a", "# next\n", "next: \n", "- next step:\n", "a:\n", "`a` ",
+		"(a ", "{", "|a|\n", "RM-1 ", "**a**\n", "token=a1\n"} {
+		for _, opening := range []string{"", "## Next steps\nedit only: ", "a: b: c\nnext:\n", `{"next": `} {
 			start := time.Now()
 			holdsItsPromises(opening + strings.Repeat(unit, handoff.MaxSize/4/len(unit)))
 			if took := time.Since(start); took > 5*time.Second {

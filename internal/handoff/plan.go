@@ -1,12 +1,12 @@
 package handoff
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/handoff/markdown"
 )
 
 // Plan is work split among agents that run in waves.
@@ -42,65 +42,64 @@ func ParsePlan(text string) (Plan, []Problem) { return parseDocument(Decode([]by
 func (d *document) planSection() int {
 	for i := range d.blocks {
 		b := &d.blocks[i]
-		if b.kind != heading || !startsWith(b.name, "claude handoff") && !startsWith(b.name, "codex handoff") && !startsWith(b.name, "orchestration") {
+		opens := func(title string) bool { return markdown.StartsWith(b.Name, title) }
+		if !slices.ContainsFunc([]string{"claude handoff", "codex handoff", "orchestration"}, opens) {
 			continue
 		}
-		section := under(d.blocks, i)
-		if _, owner := labelled(section, "validation owner"); owner >= 0 || slices.ContainsFunc(section, isAgentHeader) {
+		section := markdown.Under(d.blocks, i)
+		_, owner := markdown.Labelled(section, "validation owner")
+		if owner >= 0 || slices.ContainsFunc(section, isAgentHeader) {
 			return i
 		}
 	}
 	return -1
 }
 
-func isAgentHeader(b block) bool {
-	if b.kind != header && b.kind != row {
+func isAgentHeader(b markdown.Block) bool {
+	if b.Kind != markdown.Header && b.Kind != markdown.Row {
 		return false
 	}
-	names := Cells(b.text)
-	return column(names, "agent", "id") >= 0 && column(names, "wave") >= 0 && column(names, "scope", "depends", "dependencies") >= 0
-}
-
-// column is the index of the first heading of a table that holds one of the words, or -1.
-func column(headings []string, names ...string) int {
-	return slices.IndexFunc(headings, func(heading string) bool {
-		return len(heading) < 40 && slices.ContainsFunc(strings.Fields(words(heading)), func(word string) bool { return slices.Contains(names, word) })
-	})
+	names := markdown.Cells(b.Text)
+	return markdown.Column(names, "agent", "id") >= 0 && markdown.Column(names, "wave") >= 0 &&
+		markdown.Column(names, "scope", "depends", "dependencies") >= 0
 }
 
 func (d *document) plan() (Plan, []Problem) {
 	at := d.planSection()
 	if at < 0 {
-		return Plan{}, []Problem{{Cause: "there is no plan in this file", Repair: "add a `## Claude Handoff` section with a table of agents"}}
+		return Plan{}, []Problem{{
+			Cause:  "there is no plan in this file",
+			Repair: "add a `## Claude Handoff` section with a table of agents",
+		}}
 	}
-	section := under(d.blocks, at)
+	section := markdown.Under(d.blocks, at)
 	p := Plan{
-		Title:         cmp.Or(d.title(Handoff{Path: "plan"}), "plan"),
-		Outcome:       strings.TrimSpace(d.body[:d.blocks[at].start]),
+		Title:         d.notes(PlanFormat).Title("plan", ""),
+		Outcome:       strings.TrimSpace(d.body[:d.blocks[at].Start]),
 		Agents:        readAgents(section),
 		CodePolish:    isRequired(section, "code polish"),
 		ContextPolish: isRequired(section, "agent-context polish", "agent context polish", "context polish"),
 	}
-	c := planCheck{plan: &p, line: d.blocks[at].line}
+	c := planCheck{plan: &p, line: d.blocks[at].Line}
 	c.agents()
 	c.owner(section)
 	slices.SortStableFunc(c.problems, func(a, b Problem) int { return a.Line - b.Line })
 	return p, c.problems
 }
 
-func readAgents(section []block) []Agent {
+func readAgents(section []markdown.Block) []Agent {
 	var agents []Agent
 	var headings []string
 	for _, b := range section {
 		switch {
 		case isAgentHeader(b):
-			headings = Cells(b.text)
-		case b.kind == header:
+			headings = markdown.Cells(b.Text)
+		case b.Kind == markdown.Header:
 			headings = nil
-		case b.kind == row && headings != nil:
-			values := Cells(b.text)
+		case b.Kind == markdown.Row && headings != nil:
+			values := markdown.Cells(b.Text)
 			if strings.Join(values, "") != "" {
-				agents = append(agents, readAgent(headings, values, b.line))
+				agents = append(agents, readAgent(headings, values, b.Line))
 			}
 		}
 	}
@@ -109,32 +108,24 @@ func readAgents(section []block) []Agent {
 
 func readAgent(headings, values []string, line int) Agent {
 	cell := func(names ...string) string {
-		if i := column(headings, names...); i >= 0 && i < len(values) {
+		if i := markdown.Column(headings, names...); i >= 0 && i < len(values) {
 			return ansi.Line(values[i])
 		}
 		return ""
 	}
-	a := Agent{ID: strings.ToUpper(firstValue(cell("agent", "id"))), Brief: cell("brief"), Evidence: cell("evidence"), ScopeText: cell("scope"), Line: line}
+	a := Agent{Brief: cell("brief"), Evidence: cell("evidence"), ScopeText: cell("scope"), Line: line}
+	a.ID = strings.ToUpper(markdown.FirstValue(cell("agent", "id")))
 	a.Research = strings.HasPrefix(a.ID, "R")
-	a.Wave, _ = strconv.Atoi(firstValue(cell("wave")))
-	a.Scope = Scope{Declared: !isBlank(a.ScopeText), Paths: scopePaths(strings.ReplaceAll(a.ScopeText, "<br>", ","))}
-	if model := firstValue(cell("model")); isName(model) {
+	a.Wave, _ = strconv.Atoi(markdown.FirstValue(cell("wave")))
+	a.Scope = Scope{Declared: !markdown.IsBlank(a.ScopeText)}
+	a.Scope.Paths = scopePaths(strings.ReplaceAll(a.ScopeText, "<br>", ","))
+	if model := markdown.FirstValue(cell("model")); isName(model) {
 		a.Model = model
 	}
-	if needs, _ := cutReason(cell("depends", "dependencies")); !isBlank(needs) {
+	if needs, _ := markdown.CutReason(cell("depends", "dependencies")); !markdown.IsBlank(needs) {
 		a.DependsOn = names(needs)
 	}
 	return a
-}
-
-// cutReason separates a value from the reason given for it.
-func cutReason(text string) (value, reason string) {
-	for _, separator := range []string{" — ", " – ", " -- ", " - "} {
-		if value, reason, ok := strings.Cut(text, separator); ok {
-			return value, reason
-		}
-	}
-	return text, ""
 }
 
 // names splits a list of agents, in upper case.
@@ -144,7 +135,7 @@ func names(list string) []string {
 	return slices.Compact(slices.DeleteFunc(all, func(name string) bool { return name == "AND" || name == "THE" }))
 }
 
-func isRequired(section []block, labels ...string) bool {
-	value, _ := labelled(section, labels...)
-	return startsWith(words(value), "required")
+func isRequired(section []markdown.Block, labels ...string) bool {
+	value, _ := markdown.Labelled(section, labels...)
+	return markdown.StartsWith(markdown.Words(value), "required")
 }

@@ -12,18 +12,22 @@ import (
 
 func TestPlanIsRead(t *testing.T) {
 	p, problems := handoff.ParsePlan(fixture(t, "plan"))
-	want := handoff.Agent{ID: "A3", Wave: 2, DependsOn: []string{"A1", "A2"}, Scope: handoff.Scope{Declared: true, Paths: []string{"e2e/"}},
+	want := handoff.Agent{ID: "A3", Wave: 2, DependsOn: []string{"A1", "A2"}, Scope: handoff.Scope{Declared: true,
+		Paths: []string{"e2e/"}},
 		ScopeText: "`e2e/`", Model: "opus", Brief: "Cover both halves", Evidence: "`go test ./...`", Line: 15}
-	if len(problems) > 0 || len(p.Agents) != 3 || !reflect.DeepEqual(p.Agents[2], want) || p.Agents[0].Evidence != "`go test ./api | tail`" ||
+	if len(problems) > 0 || len(p.Agents) != 3 || !reflect.DeepEqual(p.Agents[2], want) ||
+		p.Agents[0].Evidence != "`go test ./api | tail`" ||
 		p.Agents[1].Model != "" || p.Owner != "A3" || p.Check != "go test ./..." || !p.CodePolish || p.ContextPolish ||
 		p.Outcome != "# Rate limits\n\nLimit each key to 100 calls a minute." {
 		t.Errorf("%+v %v", p, problems)
 	}
-	if p, problems = handoff.ParsePlan(strings.Replace(fixture(t, "plan"), "`A3` — `go test ./...`", "`parent` — it sees it all", 1)); p.Owner != "" ||
+	if p, problems = handoff.ParsePlan(strings.Replace(fixture(t, "plan"), "`A3` — `go test ./...`",
+		"`parent` — it sees it all", 1)); p.Owner != "" ||
 		p.Check != "" || len(problems) > 0 {
 		t.Errorf("the orchestrator as owner: %+v %v", p, problems)
 	}
-	research := "## Orchestration\n\nAgent | Wave | Scope | Brief\n-|-|-|-\nR1 | 1 | api/ | Map it\nR2 | 1 | api/ | Time it\n"
+	research := "## Orchestration\n\nAgent | Wave | Scope | Brief\n-|-|-|-\nR1 | 1 | api/ | Map it\n" +
+		"R2 | 1 | api/ | Time it\n"
 	if p, problems = handoff.ParsePlan(research); len(problems) > 0 || len(p.Agents) != 2 || !p.Agents[1].Research {
 		t.Errorf("research alone: %+v %v", p, problems)
 	}
@@ -55,23 +59,29 @@ func TestPlanRefusals(t *testing.T) {
 		{"## Claude Handoff", "## Details", "no plan"},
 	} {
 		_, problems := handoff.ParsePlan(strings.Replace(fixture(t, "plan"), c.old, c.with, 1))
-		if len(problems) != 1 || !strings.Contains(problems[0].Cause, c.cause) || problems[0].Warning != (c.cause == "unchecked") {
+		if len(problems) != 1 || !strings.Contains(problems[0].Cause, c.cause) ||
+			problems[0].Warning != (c.cause == "unchecked") {
 			t.Errorf("want %q, got %v", c.cause, problems)
 		}
 	}
 }
 
 func TestResultAsModelsWriteIt(t *testing.T) {
-	want := handoff.Result{Summary: "Added it.", Verification: "go test passed", Files: []string{"api/a.go", "Makefile"}}
+	want := handoff.Result{Summary: "Added it.", Verification: "go test passed", Files: []string{"api/a.go",
+		"Makefile"}}
 	for _, text := range []string{
-		"status: completed\nsummary: Added it.\nchanged files: api/a.go, Makefile\nverification: go test passed\nresidual risks: none\nblockers: none\nresult: done",
-		"All set.\n\n- **Status:** `completed`\n- **Summary**: Added it.\n- **Changed files:**\n  - `api/a.go` — the route\n  - `Makefile` (new)\n" +
+		"status: completed\nsummary: Added it.\nchanged files: api/a.go, Makefile\nverification: go test passed\n" +
+			"residual risks: none\nblockers: none\nresult: done",
+		"All set.\n\n- **Status:** `completed`\n- **Summary**: Added it.\n- **Changed files:**\n" +
+			"  - `api/a.go` — the route\n  - `Makefile` (new)\n" +
 			"- **Verification:** go test passed\n- **Residual risks:** None.\n- **Blockers:** None\n\nAnything else?",
-		"## Status\n✅ Completed\n## Summary\nAdded it.\n## Files changed\n1. api/a.go: the route\n2. Makefile\n## Verification\n```\ngo test passed\n```\n" +
+		"## Status\n✅ Completed\n## Summary\nAdded it.\n## Files changed\n1. api/a.go: the route\n2. Makefile\n" +
+			"## Verification\n```\ngo test passed\n```\n" +
 			"## Residual risks\nNone\n## Blockers\nNone\n",
-		"```json\n" + `{"status": "completed", "summary": "Added it.", "changed_files": ["api/a.go", "Makefile"],` + "\n" +
-			`"verification": "go test passed", "residualRisks": [], "blockers": null}` + "\n```",
-		"| Field | Value |\n|-|-|\n| status | completed |\n| summary | Added it. |\n| changed files | api/a.go, Makefile |\n" +
+		"```json\n" + `{"status": "completed", "summary": "Added it.", "changed_files": ["api/a.go", "Makefile"],` +
+			"\n" + `"verification": "go test passed", "residualRisks": [], "blockers": null}` + "\n```",
+		"| Field | Value |\n|-|-|\n| status | completed |\n| summary | Added it. |\n" +
+			"| changed files | api/a.go, Makefile |\n" +
 			"| verification | go test passed |\n| residual risks | none |\n| blockers | none |",
 	} {
 		if got, missing := handoff.ParseResult(text); !reflect.DeepEqual(got, want) || missing != nil {
@@ -79,7 +89,8 @@ func TestResultAsModelsWriteIt(t *testing.T) {
 		}
 	}
 	got, missing := handoff.ParseResult("status: blocked\nblockers: no key\n  and no network\n")
-	if !got.Blocked || got.Blockers != "no key\nand no network" || !slices.Equal(missing, []string{"summary", "changed files", "verification", "residual risks"}) {
+	if !got.Blocked || got.Blockers != "no key\nand no network" ||
+		!slices.Equal(missing, []string{"summary", "changed files", "verification", "residual risks"}) {
 		t.Errorf("%+v, missing %v", got, missing)
 	}
 	if _, missing := handoff.ParseResult("status: nearly there"); missing[0] != "status" {
@@ -88,7 +99,8 @@ func TestResultAsModelsWriteIt(t *testing.T) {
 }
 
 func TestGlobsOverlapWhereOneFileFitsBoth(t *testing.T) {
-	const table = "## Claude Handoff\n\n- Validation owner: `A1`\n\n| Agent | Wave | Depends on | Scope | Implementation brief |\n|---|---|---|---|---|\n" +
+	const table = "## Claude Handoff\n\n- Validation owner: `A1`\n\n" +
+		"| Agent | Wave | Depends on | Scope | Implementation brief |\n|---|---|---|---|---|\n" +
 		"| A1 | 1 | none | `src/*.ts` | One |\n| A2 | 1 | none | `OTHER` | Two |\n"
 	for other, want := range map[string]bool{"src/a*": true, "src/*.go": false, "lib/a*": false} {
 		_, problems := handoff.ParsePlan(strings.Replace(table, "OTHER", other, 1))

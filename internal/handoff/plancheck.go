@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/handoff/markdown"
 )
 
 const mostImplementers, mostResearchers = 8, 3
@@ -29,7 +30,8 @@ func (c *planCheck) find(id string) int {
 func (c *planCheck) agents() {
 	const mostChecked = 50 // pairs are compared, and a table this long is refused anyway
 	if len(c.plan.Agents) == 0 {
-		c.refuse(c.line, "the plan has no agents", "add a table with the columns Agent, Wave, Depends on, Scope, Implementation brief and Completion evidence")
+		c.refuse(c.line, "the plan has no agents", "add a table with the columns Agent, Wave, Depends on, Scope, "+
+			"Implementation brief and Completion evidence")
 	}
 	count := map[bool]int{}
 	for i, a := range c.plan.Agents[:min(len(c.plan.Agents), mostChecked)] {
@@ -37,17 +39,20 @@ func (c *planCheck) agents() {
 		if a.Research && count[true] == mostResearchers+1 {
 			c.refuse(a.Line, "the plan has more than three research agents", "merge their questions")
 		} else if !a.Research && count[false] == mostImplementers+1 {
-			c.refuse(a.Line, "the plan has more than eight implementation agents", "merge rows, or split the plan in two")
+			c.refuse(a.Line, "the plan has more than eight implementation agents",
+				"merge rows, or split the plan in two")
 		}
 		if !isAgentID(a.ID) {
-			c.refuse(a.Line, strconv.Quote(a.ID)+" is not an agent's id", "name agents A1, A2 and so on, and research agents R1 to R3")
+			c.refuse(a.Line, strconv.Quote(a.ID)+" is not an agent's id",
+				"name agents A1, A2 and so on, and research agents R1 to R3")
 		} else if first := c.find(a.ID); first < i {
-			c.refuse(a.Line, fmt.Sprintf("%s is already on line %d", a.ID, c.plan.Agents[first].Line), "give each agent an id of its own")
+			c.refuse(a.Line, fmt.Sprintf("%s is already on line %d", a.ID, c.plan.Agents[first].Line),
+				"give each agent an id of its own")
 		}
 		if a.Wave < 1 {
 			c.refuse(a.Line, a.ID+" has no wave", "give it a number from 1 up")
 		}
-		if isBlank(a.Brief) {
+		if markdown.IsBlank(a.Brief) {
 			c.refuse(a.Line, a.ID+" has no brief", "say what it is to do under Implementation brief")
 		}
 		c.dependencies(a)
@@ -62,9 +67,11 @@ func isAgentID(id string) bool {
 func (c *planCheck) dependencies(a Agent) {
 	for _, id := range a.DependsOn {
 		if i := c.find(id); i < 0 {
-			c.refuse(a.Line, a.ID+" depends on "+id+", which is not in the table", "name an agent of an earlier wave, or write none")
+			c.refuse(a.Line, a.ID+" depends on "+id+", which is not in the table",
+				"name an agent of an earlier wave, or write none")
 		} else if a.Wave > 0 && c.plan.Agents[i].Wave >= a.Wave {
-			c.refuse(a.Line, a.ID+" depends on "+id+", which is not in an earlier wave", "move "+a.ID+" to a later wave, or drop the dependency")
+			c.refuse(a.Line, a.ID+" depends on "+id+", which is not in an earlier wave",
+				"move "+a.ID+" to a later wave, or drop the dependency")
 		}
 	}
 }
@@ -75,34 +82,35 @@ func (c *planCheck) scope(a Agent, earlier []Agent) {
 	}
 	if !a.Scope.Checked() {
 		c.problems = append(c.problems, Problem{Line: a.Line, Warning: true,
-			Cause: "the scope of " + a.ID + " names no path, so its edits go unchecked", Repair: "list paths, folders or globs"})
+			Cause:  "the scope of " + a.ID + " names no path, so its edits go unchecked",
+			Repair: "list paths, folders or globs"})
 	}
 	for _, other := range earlier {
 		if other.Research || other.Wave != a.Wave {
 			continue
 		}
 		if entry := a.Scope.overlap(other.Scope); entry != "" {
-			c.refuse(a.Line, fmt.Sprintf("the scopes of %s and %s overlap at %s in wave %d", other.ID, a.ID, entry, a.Wave),
-				"narrow one of them, or move one to another wave")
+			cause := fmt.Sprintf("the scopes of %s and %s overlap at %s in wave %d", other.ID, a.ID, entry, a.Wave)
+			c.refuse(a.Line, cause, "narrow one of them, or move one to another wave")
 		}
 	}
 }
 
 // owner reads the validation owner and its command into the plan.
-func (c *planCheck) owner(section []block) {
+func (c *planCheck) owner(section []markdown.Block) {
 	const repair = "name one, as in \"Validation owner: `A1` — `make test`\", or `claude` for the orchestrator"
 	if !slices.ContainsFunc(c.plan.Agents, func(a Agent) bool { return !a.Research }) {
 		return
 	}
-	value, i := labelled(section, "validation owner")
+	value, i := markdown.Labelled(section, "validation owner")
 	if i < 0 {
 		c.refuse(c.line, "the plan has no validation owner", repair)
 		return
 	}
-	if _, again := labelled(section[i+1:], "validation owner"); again >= 0 {
-		c.refuse(section[i+1+again].line, "the plan has a second validation owner", "keep one")
+	if _, again := markdown.Labelled(section[i+1:], "validation owner"); again >= 0 {
+		c.refuse(section[i+1+again].Line, "the plan has a second validation owner", "keep one")
 	}
-	who, reason := cutReason(ansi.Line(value))
+	who, reason := markdown.CutReason(ansi.Line(value))
 	// Only what is marked as code is a command: a reason in words must never be run.
 	var commands []string
 	for n, span := range strings.Split(reason, "`") {
@@ -112,8 +120,8 @@ func (c *planCheck) owner(section []block) {
 	}
 	c.plan.Check = strings.Join(commands, " && ")
 
-	switch owners, line := names(who), section[i].line; {
-	case isBlank(who) || len(owners) == 0:
+	switch owners, line := names(who), section[i].Line; {
+	case markdown.IsBlank(who) || len(owners) == 0:
 		c.refuse(line, "the plan has no validation owner", repair)
 	case len(owners) > 1:
 		c.refuse(line, "the plan has more than one validation owner", repair)

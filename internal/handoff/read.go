@@ -12,6 +12,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff/markdown"
 )
 
 // Read reads a file. One that cannot be read comes back with a single refusal and no digest.
@@ -36,7 +37,8 @@ func loaded(path string, data []byte, err error) Handoff {
 		h.dropForeignWorktree()
 		return h
 	case errors.Is(err, fs.ErrNotExist):
-		return unreadable(path, "there is no such file", "check the path; `handoff-tui handoffs` lists those that were found")
+		return unreadable(path, "there is no such file",
+			"check the path; `handoff-tui handoffs` lists those that were found")
 	case errors.Is(err, syscall.ELOOP):
 		return unreadable(path, "it is a loop of links", "point the link at a handoff file")
 	case errors.Is(err, syscall.EISDIR):
@@ -51,11 +53,13 @@ func loaded(path string, data []byte, err error) Handoff {
 // their branch, it only says where the writer stood.
 func (h *Handoff) dropForeignWorktree() {
 	parts := strings.SplitN(h.Worktree, "/", 4)
-	if h.Format != Notes || len(parts) < 4 || parts[1] != "home" && parts[1] != "Users" {
+	inHome := len(parts) == 4 && (parts[1] == "home" || parts[1] == "Users")
+	if h.Format != Notes || !inHome {
 		return
 	}
 	if _, err := os.Stat(strings.Join(parts[:3], "/")); errors.Is(err, fs.ErrNotExist) {
-		h.warn(h.WorktreeLine, "the worktree "+plain(h.Worktree)+" is on another machine, and is ignored", "correct the path, or remove the line")
+		h.warn(h.WorktreeLine, "the worktree "+markdown.Plain(h.Worktree)+" is on another machine, and is ignored",
+			"correct the path, or remove the line")
 		h.Worktree, h.WorktreeLine = "", 0
 	}
 }
@@ -86,7 +90,7 @@ func ReadFile(path string) ([]byte, error) {
 // CheckPlanFile adds a warning if the document names a plan_file that does not exist. Read has done so already.
 func (h *Handoff) CheckPlanFile() {
 	name := strings.Trim(h.planFile.value(), "`")
-	if isBlank(name) {
+	if markdown.IsBlank(name) {
 		return
 	}
 	bases := []string{h.Worktree, filepath.Dir(h.Path)}
@@ -106,5 +110,5 @@ func (h *Handoff) CheckPlanFile() {
 			return
 		}
 	}
-	h.warn(h.planFile.line, "the plan_file "+plain(name)+" does not exist", "correct the path, or write null")
+	h.warn(h.planFile.line, "the plan_file "+markdown.Plain(name)+" does not exist", "correct the path, or write null")
 }

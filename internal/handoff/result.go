@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/handoff/markdown"
 )
 
 // Result is what an agent of a plan reports at its end. Its text is safe to show.
@@ -29,7 +30,7 @@ func ParseResult(text string) (result Result, missing []string) {
 	if fromJSON := resultJSON(text); len(fromJSON) > len(values) {
 		values = fromJSON
 	}
-	status, _, _ := strings.Cut(words(values["status"]), " ")
+	status, _, _ := strings.Cut(markdown.Words(values["status"]), " ")
 	blocked := slices.Contains([]string{"blocked", "failed"}, status)
 	if !blocked && !slices.Contains([]string{"completed", "complete", "done", "success"}, status) {
 		delete(values, "status")
@@ -40,18 +41,20 @@ func ParseResult(text string) (result Result, missing []string) {
 		}
 	}
 	said := func(name string) string {
-		if value := strings.TrimSpace(values[name]); !isBlank(value) {
+		if value := strings.TrimSpace(values[name]); !markdown.IsBlank(value) {
 			return value
 		}
 		return ""
 	}
-	return Result{Blocked: blocked, Summary: said("summary"), Verification: said("verification"), Risks: said("residual risks"),
-		Blockers: said("blockers"), Files: resultFiles(said("changed files"))}, missing
+	return Result{
+		Blocked: blocked, Summary: said("summary"), Verification: said("verification"),
+		Risks: said("residual risks"), Blockers: said("blockers"), Files: resultFiles(said("changed files")),
+	}, missing
 }
 
 // resultField is the field that a label stands for, or "".
 func resultField(label string) string {
-	switch name := words(label); strings.ReplaceAll(name, " ", "") {
+	switch name := markdown.Words(label); strings.ReplaceAll(name, " ", "") {
 	case "status", "summary", "verification", "blockers":
 		return name
 	case "changedfiles", "fileschanged", "modifiedfiles", "filesmodified":
@@ -73,10 +76,11 @@ func resultLines(text string) map[string]string {
 		label, value := resultLabel(bare)
 		indent := len(line) - len(strings.TrimLeft(line, " "))
 		_, seen := values[resultField(label)]
+		closing := markdown.Words(label) == "result" && indent == 0 && !strings.HasPrefix(bare, "-")
 		switch name := resultField(label); {
 		case name != "" && (!seen || open == "" || indent <= margin):
 			open, margin, values[name] = name, indent, value
-		case words(label) == "result" && indent == 0 && !strings.HasPrefix(bare, "-"), bare == "---", strings.HasPrefix(bare, "## "):
+		case closing, bare == "---", strings.HasPrefix(bare, "## "):
 			open = ""
 		case bare == "" && open == "blockers" && values[open] != "":
 			open = "" // what follows the last field is a farewell
@@ -89,17 +93,18 @@ func resultLines(text string) map[string]string {
 
 func resultLabel(line string) (label, value string) {
 	if strings.HasPrefix(line, "|") {
-		if row := Cells(line); len(row) == 2 {
+		if row := markdown.Cells(line); len(row) == 2 {
 			return row[0], row[1]
 		}
 	}
-	if label, value, ok := cutLabel(strings.TrimPrefix(line, "* ")); ok && (resultField(label) != "" || words(label) == "result") {
+	label, value, ok := markdown.CutLabel(strings.TrimPrefix(line, "* "))
+	if ok && (resultField(label) != "" || markdown.Words(label) == "result") {
 		if value == "|" || value == ">" {
 			value = ""
 		}
 		return label, value
 	}
-	if label, value := cutReason(strings.TrimLeft(line, "- ")); strings.ContainsAny(label, "#*`") {
+	if label, value := markdown.CutReason(strings.TrimLeft(line, "- ")); strings.ContainsAny(label, "#*`") {
 		return label, value
 	}
 	return "", ""

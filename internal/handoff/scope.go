@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"handoff-tui/internal/handoff/markdown"
 )
 
 const scopeLabel = "edit only"
@@ -79,8 +81,19 @@ func meets(a, b string) bool {
 	return false
 }
 
+// scopeLine is the line that declares the scope, or 0.
+func (d *document) scopeLine() int {
+	if _, i := markdown.Labelled(d.blocks, scopeLabel); i >= 0 {
+		return d.blocks[i].Line
+	}
+	return 0
+}
+
 func (d *document) scope() Scope {
-	value, i := labelled(d.blocks, scopeLabel)
+	if keyed := d.data.Get(scopeLabel); keyed.Text != "" && keyed.Items == nil {
+		return Scope{Declared: true, Paths: scopePaths(keyed.Text)}
+	}
+	value, i := markdown.Labelled(d.blocks, scopeLabel)
 	if i < 0 {
 		return Scope{}
 	}
@@ -89,14 +102,14 @@ func (d *document) scope() Scope {
 		return s
 	}
 	for _, b := range d.blocks[i+1:] {
-		nested := b.kind == item && b.depth > d.blocks[i].depth
-		if !nested && (value != "" || s.Checked() || b.kind == heading || b.kind == item) {
+		nested := b.Kind == markdown.Item && b.Depth > d.blocks[i].Depth
+		if !nested && (value != "" || s.Checked() || b.Kind == markdown.Heading || b.Kind == markdown.Item) {
 			break
 		}
-		if b.kind == code {
-			b.text = strings.ReplaceAll(b.text, "\n", ",")
+		if b.Kind == markdown.Code {
+			b.Text = strings.ReplaceAll(b.Text, "\n", ",")
 		}
-		s.Paths = append(s.Paths, scopePaths(b.text)...)
+		s.Paths = append(s.Paths, scopePaths(b.Text)...)
 	}
 	return s
 }
@@ -109,12 +122,16 @@ func scopePaths(text string) []string {
 		if len(piece) > 1 && (piece[0] == "and" || piece[0] == "plus") {
 			piece = piece[1:]
 		}
-		list := len(piece) == 1 || slices.ContainsFunc(piece, looksLikePath) && !slices.ContainsFunc(piece, isProse)
+		onlyNames := slices.ContainsFunc(piece, looksLikePath) && !slices.ContainsFunc(piece, isProse)
 		for i, token := range piece {
+			// A bare word such as docs is a path when it stands alone, or among paths that are not in backticks.
+			amongPaths := onlyNames && piece[0][0] != '`' && !opensSentence(token)
+			bareName := !isProse(token) && (len(piece) == 1 || amongPaths)
 			switch {
 			case token == "and" || token == "&" || token == "+":
-			case looksLikePath(token) || list && !isProse(token) && (len(piece) == 1 || piece[0][0] != '`' && !opensSentence(token)):
-				if entry := strings.TrimPrefix(strings.Trim(token, "`"), "./"); entry != "" && (!isPlaceholder(entry) || entry[0] == '*') {
+			case looksLikePath(token) || bareName:
+				entry := strings.TrimPrefix(strings.Trim(token, "`"), "./")
+				if entry != "" && (!markdown.IsPlaceholder(entry) || entry[0] == '*') {
 					paths = append(paths, entry)
 				}
 			case i == 0 || opensSentence(token) || slices.ContainsFunc(piece[i:], isNegation):
@@ -183,7 +200,9 @@ func looksLikePath(token string) bool {
 	if slices.Contains([]string{"and/or", "e.g", "i.e", "n/a", "`none`", "`n/a`"}, strings.ToLower(token)) {
 		return false
 	}
-	return strings.ContainsAny(token, "`/*.") && token[0] != '<' || strings.HasSuffix(token, "file") && unicode.IsUpper(rune(token[0]))
+	punctuated := strings.ContainsAny(token, "`/*.") && token[0] != '<'
+	likeMakefile := strings.HasSuffix(token, "file") && unicode.IsUpper(rune(token[0]))
+	return punctuated || likeMakefile
 }
 
 func opensSentence(token string) bool {
@@ -194,11 +213,14 @@ func isProse(token string) bool {
 	if looksLikePath(token) {
 		return false
 	}
-	const common = " a all an and any anything are as at code do else everything file files folder for from in is it its of on only or plus " +
-		"read-only related repo repository that the their this to under what whatever with you your "
-	return isBlank(token) || isNegation(token) || strings.ContainsAny(token, "<>") || strings.Contains(common, " "+strings.ToLower(token)+" ")
+	const common = " a all an and any anything are as at code do else everything file files folder for from in is it " +
+		"its of on only or plus read-only related repo repository that the their this to under " +
+		"what whatever with you your "
+	return markdown.IsBlank(token) || isNegation(token) || strings.ContainsAny(token, "<>") ||
+		strings.Contains(common, " "+strings.ToLower(token)+" ")
 }
 
 func isNegation(token string) bool {
-	return slices.Contains([]string{"not", "never", "no", "except", "excluding", "but", "without", "dont", "leave", "nothing"}, words(token))
+	negations := []string{"not", "never", "no", "except", "excluding", "but", "without", "dont", "leave", "nothing"}
+	return slices.Contains(negations, markdown.Words(token))
 }

@@ -1,4 +1,4 @@
-package handoff
+package markdown
 
 import (
 	"slices"
@@ -33,13 +33,15 @@ type starsOnly struct{ parser.InlineParser }
 
 func (starsOnly) Trigger() []byte { return []byte{'*'} }
 
-// plain turns inline Markdown into one safe line.
-func plain(marked string) string {
-	marked = ansi.Line(strings.ReplaceAll(marked[:min(len(marked), 8*longestLine)], "\n>", "\n")) // a quote's later lines keep their mark
+// Plain turns inline Markdown into one safe line.
+func Plain(marked string) string {
+	marked = marked[:min(len(marked), 8*longestLine)]
+	marked = ansi.Line(strings.ReplaceAll(marked, "\n>", "\n")) // the later lines of a quote still have their mark
 	if strings.ContainsAny(marked, "*`[\\") {
 		source := []byte(marked)
 		var out []byte
-		_ = ast.Walk(inlineParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		tree := inlineParser().Parse(text.NewReader(source))
+		_ = ast.Walk(tree, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 			if t, ok := node.(*ast.Text); ok && entering {
 				value := t.Segment.Value(source)
 				if !t.IsRaw() {
@@ -55,26 +57,28 @@ func plain(marked string) string {
 			marked = strings.ReplaceAll(marked, "**", "")
 		}
 	}
-	return clip(ansi.Line(marked))
+	return Clip(ansi.Line(marked))
 }
 
-func clip(line string) string {
+// Clip shortens a line to the length that is kept.
+func Clip(line string) string {
 	if utf8.RuneCountInString(line) > longestLine {
 		return string([]rune(line)[:longestLine-1]) + "…"
 	}
 	return line
 }
 
-// words reduces a heading or label to its lower-case words, without marks, emoji or leading numbers.
-func words(s string) string {
+// Words reduces a heading or label to its lower-case words, without marks, emoji or leading numbers.
+func Words(s string) string {
 	var out strings.Builder
 	out.Grow(min(len(s), 128))
 	gap := false
 	for i, r := range s {
+		innerDigit := unicode.IsDigit(r) && out.Len() > 0
 		switch {
 		case i > 256:
 			return out.String()
-		case unicode.IsLetter(r) || unicode.IsDigit(r) && out.Len() > 0:
+		case unicode.IsLetter(r) || innerDigit:
 			if gap && out.Len() > 0 {
 				out.WriteByte(' ')
 			}
@@ -87,18 +91,14 @@ func words(s string) string {
 	return out.String()
 }
 
-// startsWith reports whether a run of words opens with a phrase.
-func startsWith(name, phrase string) bool {
+// StartsWith reports whether a run of words opens with a phrase.
+func StartsWith(name, phrase string) bool {
 	rest, ok := strings.CutPrefix(name, phrase)
 	return ok && (rest == "" || rest[0] == ' ')
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
-// cutLabel splits "Label: value", "**Label:** value" and "**Label**: value". A bold line is a label with no value.
-func cutLabel(line string) (label, value string, ok bool) {
+// CutLabel splits "Label: value", "**Label:** value" and "**Label**: value". A bold line is a label with no value.
+func CutLabel(line string) (label, value string, ok bool) {
 	const longestLabel = 100
 	head := line[:min(len(line), longestLabel)]
 	if end := strings.IndexByte(head, '\n'); end >= 0 {
@@ -108,7 +108,8 @@ func cutLabel(line string) (label, value string, ok bool) {
 	if wide := strings.Index(head, "："); wide >= 0 && (colon < 0 || wide < colon) {
 		colon, width = wide, len("：")
 	}
-	if len(head) == len(line) && strings.HasPrefix(line, "**") && strings.Index(line[2:], "**") == len(line)-4 && len(line) > 4 && colon < 0 {
+	bold := len(line) > 4 && strings.HasPrefix(line, "**") && strings.Index(line[2:], "**") == len(line)-4
+	if bold && head == line && colon < 0 {
 		return line[2 : len(line)-2], "", !strings.HasSuffix(line, ".**")
 	}
 	if colon <= 0 || strings.HasPrefix(line[colon:], "://") {
@@ -124,40 +125,41 @@ func cutLabel(line string) (label, value string, ok bool) {
 	return strings.Trim(label, "*_` "), strings.TrimSpace(value), true
 }
 
-// isPlaceholder reports whether a value is a template's gap.
-func isPlaceholder(value string) bool {
+// IsPlaceholder reports whether a value is a template's gap.
+func IsPlaceholder(value string) bool {
 	value = strings.Trim(value, " \t`*_\"'")
 	for _, pair := range []string{"<>", "[]", "{}"} {
 		if n := len(value); n >= 2 && value[0] == pair[0] && value[n-1] == pair[1] && !strings.Contains(value, "</") {
-			return pair == "{}" && value[1] == '{' || strings.IndexByte(value, pair[1]) == n-1
+			return strings.HasPrefix(value, "{{") || strings.IndexByte(value, pair[1]) == n-1
 		}
 	}
 	if strings.HasPrefix(value, "${") || strings.HasPrefix(value, "$(") {
 		return strings.HasSuffix(value, "}") || strings.HasSuffix(value, ")")
 	}
-	return len(value) < 20 && slices.Contains([]string{"", "...", "…", "?", "???", "todo", "tbd", "fixme", "xxx", "placeholder",
-		"changeme", "fill in", "fill me in"}, strings.ToLower(value))
+	return len(value) < 20 && slices.Contains([]string{"", "...", "…", "?", "???", "todo", "tbd", "fixme", "xxx",
+		"placeholder", "changeme", "fill in", "fill me in"}, strings.ToLower(value))
 }
 
-// isBlank reports whether a value says nothing: it is a placeholder or a way to write "none".
-func isBlank(value string) bool {
-	if isPlaceholder(value) {
+// IsBlank reports whether a value says nothing: it is a placeholder or a way to write "none".
+func IsBlank(value string) bool {
+	if IsPlaceholder(value) {
 		return true
 	}
 	if len(value) > 40 {
 		return false
 	}
-	switch words(value) {
+	switch Words(value) {
 	case "":
 		return !strings.ContainsAny(value, "0123456789")
-	case "none", "null", "nil", "n a", "nothing", "none yet", "none needed", "no", "无", "暂无", "なし", "特になし", "없음", "нет", "nenhum", "ninguno", "aucun", "keine":
+	case "none", "null", "nil", "n a", "nothing", "none yet", "none needed", "no",
+		"无", "暂无", "なし", "特になし", "없음", "нет", "nenhum", "ninguno", "aucun", "keine":
 		return true
 	}
 	return false
 }
 
-// firstValue is the backticked span that opens a text, or else its first word.
-func firstValue(s string) string {
+// FirstValue is the backticked span that opens a text, or else its first word.
+func FirstValue(s string) string {
 	s = strings.TrimLeft(s, "* \t")
 	if rest, ok := strings.CutPrefix(s, "`"); ok {
 		span, _, _ := strings.Cut(rest, "`")
@@ -167,4 +169,22 @@ func firstValue(s string) string {
 		s = s[:end]
 	}
 	return strings.TrimRight(s, "*.,;")
+}
+
+// CutReason separates a value from the reason given for it.
+func CutReason(text string) (value, reason string) {
+	for _, separator := range []string{" — ", " – ", " -- ", " - "} {
+		if value, reason, ok := strings.Cut(text, separator); ok {
+			return value, reason
+		}
+	}
+	return text, ""
+}
+
+// Statement is a text as one plain line, or "" if it says nothing.
+func Statement(marked string) string {
+	if IsBlank(marked) {
+		return ""
+	}
+	return Plain(marked)
 }

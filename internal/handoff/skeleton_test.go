@@ -1,0 +1,49 @@
+package handoff_test
+
+import (
+	"strings"
+	"testing"
+)
+
+const template = "# Handoff\n\nUpdated: [DATE]\n\n## Done\n\n[What happened]\n\n" +
+	"## Next Steps\n\n1. [First thing to do]\n\n*Fill this in before you leave.*\n"
+
+func TestATemplateWithOnlyItsPlaceholdersIsRefused(t *testing.T) {
+	for _, text := range []string{
+		template,
+		"# <project>\n**Date:** YYYY-MM-DD\n**Status:** Draft | Ready\n## Next\n- [ ] <task> — <why>\n",
+		"# Handoff\n> Copy this file and fill it in.\n## State\n{{state}}\n## Next steps\n1. {first step}\n",
+		"## Done\n_What was finished._\n## Next steps\n(The first thing to do)\n",
+		"## Done\nDescribe the work so far.\n## Next steps\n1. Step 1\n2. Step 2\n",
+		"## Files\n| File | Why |\n|-|-|\n| `[path]` | [reason] |\n## Commands\n```\n<command>\n```\n## Next\nTBD\n",
+		"## Goal\n[One sentence]\n## Current state\n- ...\n## Next steps\n1. [Step]: [detail]\n",
+		"---\nstatus: draft\nnext_action: <what to do first>\n---\n## State\nTODO: describe the state\n",
+		"## 状态\n[当前状态]\n## 下一步\n1. [第一步]\n",
+		"status: draft\ngoal: <goal>\nnext:\n  - [first step]\n",
+		`{"version": 1, "goal": "<goal>", "next_steps": ["{{step}}"]}`,
+		`{"goal": "", "next_steps": []}`,
+	} {
+		h := parse(text)
+		refusals := h.Refusals()
+		if len(refusals) != 1 || !strings.Contains(refusals[0].Cause, "skeleton") || h.NextAction != "" {
+			t.Errorf("%s\ngave %q %v", text, h.NextAction, refusals)
+		}
+	}
+}
+
+func TestOneFilledLineMakesATemplateAHandoff(t *testing.T) {
+	for _, text := range []string{
+		strings.Replace(template, "[What happened]", "Carts work.", 1),
+		strings.Replace(template, "[What happened]", "购物车已完成", 1),
+		strings.Replace(template, "[First thing to do]", "Fix the <Cart> total", 1),
+		strings.Replace(template, "[First thing to do]", "Deploy", 1),
+		"## Next steps\n- Fix `<Cart>`\n",
+		strings.Replace(template, "Updated: [DATE]", "Next: tag it", 1),
+		"*The cart is half done.*\n",
+		"Status: half done\n",
+	} {
+		if refusals := parse(text).Refusals(); len(refusals) > 0 {
+			t.Errorf("%s\ngave %v", text, refusals)
+		}
+	}
+}
