@@ -20,6 +20,7 @@ func TestUntidyJSONAndYAMLReadLikeTheCleanFile(t *testing.T) {
 		{"a.md", "# Handoff\n\n~~~JSON\n" + cleanJSON + "~~~\n"},
 		{"a.md", "\ufeff\r\n" + cleanJSON},
 		{"a.yaml", cleanYAML},
+		{"a.yaml", strings.Replace(cleanYAML, ": ", ":\u00a0", 1)},
 		{"a.yaml", "```yaml\n---\n" + cleanYAML + "```\n"},
 		{"a.md", "```\n" + cleanYAML + "```\n"},
 		{"a.yml", "# Saved\ngoal: Carts # all\nbranch: carts # ours\nnext_steps: # soon\n  # a\n  - Total it # b\n"},

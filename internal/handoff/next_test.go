@@ -84,6 +84,8 @@ var nextActions = []struct{ text, want string }{
 	{"## Next steps (pick one)\n- Cache the totals\n- Drop them\n", ""},
 	{"## Next session options\n1. Cache the totals\n", ""},
 	{"**Next steps:**\n- **Option 1:** Cache the totals\n- **Option 2:** Drop them\n", ""},
+	{"## Next steps\n1. Add export options\n", "Add export options"},
+	{"## Next phase\nLikely candidates, by impact:\n\n1. Coupons\n2. Gift cards\n", ""},
 
 	// Nor are open problems.
 	{"## Remaining issues\n- The total drifts\n", ""},
@@ -101,6 +103,8 @@ var nextActions = []struct{ text, want string }{
 	{"## Next steps\n- The cart is complete.\n- Add coupons\n", "Add coupons"},
 	{"## Next step\nThe cart is complete. Coupons, in `coupon.go`.\n", "Coupons, in coupon.go."},
 	{"## Next steps\n**Status:** open\n\n**Priority:** high\n\nCoupons come first.\n", "Coupons come first."},
+	{"## Guidance for the next agent\n1. Totals are in cents.\n", ""},
+	{"## Pending, not yet committed\n- `cart.go`\n", ""},
 
 	// Nor is an older section.
 	{"## Next steps (superseded)\n- Stale\n## Remaining\n- Current\n", "Current"},
@@ -111,6 +115,7 @@ var nextActions = []struct{ text, want string }{
 	// A step comes before its details.
 	{"## Next task\nCoupons for the cart.\n\n1. A table\n2. A form\n", "Coupons for the cart."},
 	{"## Next steps\n### Immediate: Run the import\nIt was slow.\n- Use the flag\n", "Immediate: Run the import"},
+	{"# Next session goals\nDo these in order.\n## Priority 1: Carts\n- Add coupons\n", "Add coupons"},
 	{"## State\nCarts work. Next: add coupons.\n", "add coupons."},
 }
 

@@ -101,10 +101,12 @@ func fillingOf(text string) filling {
 
 func advisesWriter(words string) bool {
 	openings := []string{"describe", "summarize", "summarise", "briefly", "brief description", "list", "what", "e g"}
-	phrases := []string{"this template", "fill this", "fill in", "fill out", "replace this", "update this file",
-		"copy this file", "end of each session", "end of every session", "goes here", "go here"}
+	phrases := []string{
+		"this template", "this file", "this document", "fill this", "fill in", "fill out", "replace this",
+		"end of each session", "end of every session", "goes here", "go here",
+	}
+	opens := func(opening string) bool { return markdown.StartsWith(words, opening) }
+	holds := func(phrase string) bool { return strings.Contains(words, phrase) }
 	const longest = 200
-	return len(words) < longest &&
-		(slices.ContainsFunc(openings, func(opening string) bool { return markdown.StartsWith(words, opening) }) ||
-			slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(words, phrase) }))
+	return len(words) < longest && (slices.ContainsFunc(openings, opens) || slices.ContainsFunc(phrases, holds))
 }

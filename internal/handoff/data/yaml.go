@@ -10,7 +10,9 @@ import (
 
 // ParseYAML reads all the documents of a text as one. If the text does not parse, the error says why, and the value
 // holds each entry as it reads on its own.
-func ParseYAML(text string) (Value, error) { return parseYAML(text, 0) }
+func ParseYAML(text string) (Value, error) {
+	return parseYAML(strings.ReplaceAll(text, ":\u00a0", ": "), 0) // pasted text may have a no-break space there
+}
 
 func parseYAML(text string, depth int) (Value, error) {
 	var all Value

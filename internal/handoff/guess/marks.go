@@ -64,7 +64,10 @@ func isReading(step string) bool {
 }
 
 // isOption reports whether a step is one of several to choose from.
-func isOption(step string) bool { return choiceWords.in(markdown.Words(step[:min(len(step), 80)])) }
+func isOption(step string) bool {
+	name := markdown.Words(step[:min(len(step), 80)])
+	return optionWords.opens(name) || choiceWords.in(name)
+}
 
 // reportsState reports whether a text opens with a sentence such as "Phase 2 is complete."
 func reportsState(text string) bool {

@@ -61,12 +61,13 @@ func (n Notes) tagged(name string) []markdown.Block {
 func (c candidate) step(blocks []markdown.Block) (step string, settled bool) {
 	b := blocks[c.index]
 	switch {
+	case IsDone(b.Text):
+		return "", false
 	case b.Kind == markdown.Row:
 		return stepText(strings.Join(markdown.Cells(b.Text)[1:], " ")), false
 	case b.Kind != markdown.Heading:
 		_, value, _ := markdown.CutLabel(b.Text)
-		isDate := markdown.Words(value) != "" && isGeneric(value) // "Next session: July 7"
-		if isDate || IsDone(b.Text) {
+		if markdown.Words(value) != "" && isGeneric(value) { // "Next session: July 7" is no step
 			return "", false
 		}
 		own := markdown.Block{Text: value, Depth: b.Depth}
@@ -93,8 +94,7 @@ func sectionStep(blocks []markdown.Block, single, sure bool) (step string, settl
 	if len(blocks) == 0 {
 		return "", false
 	}
-	first := blocks[0].Text
-	if blocks[0].Kind != markdown.Heading && endsWork(first) {
+	if first := blocks[0]; first.Kind != markdown.Heading && (endsWork(first.Text) || isOption(first.Text)) {
 		return "", sure
 	}
 	// A "Next:" may follow an account of the state.
@@ -119,7 +119,8 @@ func sectionStep(blocks []markdown.Block, single, sure bool) (step string, settl
 func titledStep(blocks []markdown.Block) string {
 	for i, b := range blocks[:min(len(blocks), mostBlocks)] {
 		_, _, labelled := markdown.CutLabel(b.Text)
-		instruction := isImperative(b.Text) && !strings.Contains(markdown.Words(b.Text), " this ")
+		name := markdown.Words(b.Text)
+		instruction := isImperative(b.Text) && !listWords.in(name) && !strings.Contains(name, " this ")
 		opensList := i == 0 && !labelled
 		listed := b.Kind == markdown.Item && (opensList || b.Numbered || strings.HasPrefix(b.Text, "["))
 		switch {

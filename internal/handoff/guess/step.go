@@ -92,7 +92,7 @@ func isPreamble(b markdown.Block, text string, rest []markdown.Block, single boo
 func headingStep(b markdown.Block, below []markdown.Block, depth int) string {
 	numbered, text := isNumbered(b.Text), stepText(b.Text)
 	finished := doneWords.opens(b.Name) && !isImperative(b.Text)
-	announcesSteps := !numbered && rank(b.Name) > unranked && len(below) > 0
+	announcesSteps := !numbered && rank(b.Name) > looseRank && len(below) > 0
 	switch {
 	case finished, isNoStep(b.Text), !numbered && asideWords.opens(b.Name):
 		return ""

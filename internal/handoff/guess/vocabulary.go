@@ -75,8 +75,8 @@ var (
 	firstWords = newVocabulary(`immediate next, exact next, very next, next immediate, next concrete, next exact,
 		single next, first action*, first task, first thing*, do first, do this first, do this next, immediate action*,
 		immediate task*, immediate priorit*, fix first, lo primero, primer paso, primeiro passo, première action,
-		erster schritt, первый шаг, первым делом, 先做, 第一件事, 最初にやる, 바로 할, first step*, первые шаги,
-		第一步`)
+		erster schritt, первый шаг, первым делом, 先做, 第一件事, 最初にやる, 바로 할, first step*, первые шаги, 第一步,
+		马上要做, 馬上要做`)
 	nextWords = newVocabulary(`next step*, next action*, next task*, next move*, next up, up next, whats next,
 		what is next, what next, do next, comes next, next priorit*, next work, next recommended, next suggested,
 		recommended next, suggested next, next best, next thing*, next todo*, action item*, próximo passo,
@@ -107,24 +107,24 @@ var (
 		後續工作, 后续任务, 残タスク, 残作業, 残課題, 残り, 未完了, やること, 남은, 할 일, 해야 할, 미완료, 이어서 할,
 		待处理, 待處理, 未着手, still needed, still need*, yet to, to be done, what to do, left over, o que fazer,
 		qué hacer, por fazer, restante*, reste, fehlt, ausstehend*, verbleibend*, wie geht es weiter, не сделано,
-		доделать, open follow up*`)
-	sessionWords = newVocabulary(`next session*, next agent*, next time, next phase, next milestone, next sprint,
-		next slice, próxima sessão, próxima sesión, prochaine session, nächste session, следующей сессии,
-		следующая сессия, 下个会话, 次のセッション, 다음 세션, 下次会, 下次會, 下次继续, 下次开, 次回, current task,
-		tasks for`)
+		доделать, open follow up*, 要做的事`)
+	sessionWords = newVocabulary(`next session*, next time, next phase, next milestone, next sprint, next slice,
+		próxima sessão, próxima sesión, prochaine session, nächste session, следующей сессии, следующая сессия,
+		下个会话, 次のセッション, 다음 세션, 下次会, 下次會, 下次继续, 下次开, 次回, current task, tasks for`)
 	looseWords = newVocabulary(`open item*, open thread*, open loop*, still open, whats open, in progress, in flight,
 		not done, not yet done, not started, priorities, follow up*, followup*, build order, implementation order,
 		not yet implemented, action required, actions required, offen, em aberto, em andamento, en curso, en cours,
 		la suite, в работе, 进行中, 進行中, 后续, 後續, 今後, 진행 중, 향후, 후속, to resume, to continue,
 		resume instruction*, resume flow, resume step*, resume plan, resume with, on resume, when resuming,
 		when you resume, resuming, start here, como retomar, cómo retomar, pour reprendre, как продолжить,
-		resume priorit*`)
+		resume priorit*, next agent*, priority 1, task 1, action plan, execution plan, action needed`)
 	// asideWords mark a heading that speaks about the work or its problems, and does not list steps.
 	asideWords = newVocabulary(`next js, nextjs, note, notes, tips, gotcha*, context, files, prompt, warning*, risk*,
 		question*, limitation*, lesson*, rules, not to do, do not, dont, never, out of scope, reading, reference*,
 		environment, commands, todo app, todo list app, next auth, next config, next intl, to read, know, why,
 		decision*, contexto, contexte, kontext, notas, hinweis*, контекст, заметки, 不要, 注意, 주의, consideration*,
-		issue*, problem*, gap*, known, optional, backlog, future, debt, git, 已知`)
+		remaining issue*, outstanding issue*, pending issue*, open issue*, guidance, invariant*, committed, uncommitted,
+		problem*, gap*, known, optional, backlog, future, debt, git, 已知`)
 	// pastWords open, and staleWords mark, the heading of what later entries have replaced.
 	pastWords = newVocabulary(`previous, prior, earlier, old, older, superseded, archive, archived, historical,
 		history, original`)
@@ -132,8 +132,9 @@ var (
 	// optionWords mark a heading over things to choose from or to read, and choiceWords a line that offers one.
 	optionWords = newVocabulary(`options, pick the next, choose the next, pick one, choose one, candidates, ideas,
 		to read, read first, reading`)
-	choiceWords = newVocabulary(`option a, option 1, options, pick one, choose one, one of these, one of the following,
-		opción a, opção a, вариант, 方案 a`)
+	choiceWords = newVocabulary(`option a, option 1, pick one, choose one, one of these, one of the following,
+		opción a, opção a, вариант, 方案 a, likely candidates, candidates are, two options, three options, options are,
+		possible directions`)
 	readingWords = newVocabulary(`read, re read, reread, skim, see, leer, lee, ler, leia, lire, lies, прочитать,
 		прочитай*, 阅读, 先读`)
 	// stateWords make a sentence a report, unless a word of namesWork shows that it goes on to the work.
