@@ -89,9 +89,3 @@ func readFields(text string, skipped int) fields {
 	}
 	return fs
 }
-
-func isWordByte(c byte) bool {
-	digit := '0' <= c && c <= '9'
-	letter := 'a' <= c|0x20 && c|0x20 <= 'z'
-	return digit || letter || c == '_'
-}
