@@ -53,12 +53,7 @@ func (h Home) FindTranscript(s *Session) string {
 	if !validID(s.SessionID) {
 		return ""
 	}
-	slug := strings.Map(func(r rune) rune {
-		if r < 0x80 && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-			return r
-		}
-		return '-'
-	}, cmp.Or(s.Dir, s.LaunchDir))
+	slug := projectSlug(cmp.Or(s.Dir, s.LaunchDir))
 	for _, path := range []string{s.TranscriptHint, h.Path("projects", slug, name)} {
 		if filepath.Base(path) == name && filestamp.Of(path).Exists() {
 			return path
@@ -71,6 +66,16 @@ func (h Home) FindTranscript(s *Session) string {
 		}
 	}
 	return ""
+}
+
+// projectSlug names the folder that holds the transcripts of the sessions in a directory.
+func projectSlug(dir string) string {
+	return strings.Map(func(r rune) rune {
+		if r < 0x80 && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '-'
+	}, dir)
 }
 
 // ReadTail reads the end of a transcript: enough for the wanted number of entries, looking back at most reach bytes.
@@ -151,7 +156,7 @@ func (t *Transcript) Advance(limit int64) (bool, error) {
 func atLineStart(file *os.File, offset int64) bool {
 	var before [1]byte
 	_, err := file.ReadAt(before[:], offset-1)
-	return offset == 0 || err == nil && before[0] == '\n'
+	return offset == 0 || (err == nil && before[0] == '\n')
 }
 
 // take decodes one record.
@@ -159,7 +164,8 @@ func (t *Transcript) take(line []byte) {
 	switch gjson.GetBytes(line, "type").Str {
 	case "api-request":
 		if strings.HasPrefix(gjson.GetBytes(line, "querySource").Str, "repl_main_thread") {
-			if t.Attempts++; t.Attempts == 1 {
+			t.Attempts++
+			if t.Attempts == 1 {
 				t.Asked = gjson.GetBytes(line, "timestamp").Time()
 			}
 		}
@@ -172,7 +178,8 @@ func (t *Transcript) take(line []byte) {
 		case "turn_duration":
 			t.TurnOver = true
 		case "compact_boundary":
-			t.Entries = append(t.Entries, Entry{Kind: Notice, At: gjson.GetBytes(line, "timestamp").Time(), Text: "the conversation was compacted"})
+			at := gjson.GetBytes(line, "timestamp").Time()
+			t.Entries = append(t.Entries, Entry{Kind: Notice, At: at, Text: "the conversation was compacted"})
 		}
 	case "assistant":
 		t.takeAssistant(gjson.ParseBytes(line))
@@ -193,7 +200,8 @@ func (t *Transcript) takeAssistant(record gjson.Result) {
 	if model := message.Get("model").Str; model != "<synthetic>" {
 		usage := message.Get("usage")
 		t.Model, t.Branch = summary(model), summary(record.Get("gitBranch").Str)
-		t.Context = int(usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int())
+		t.Context = int(usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() +
+			usage.Get("cache_read_input_tokens").Int())
 	} else if record.Get("isApiErrorMessage").Bool() {
 		kind = Fault
 	}

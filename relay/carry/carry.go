@@ -1,0 +1,209 @@
+package carry
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/files"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/relay/worktree"
+)
+
+// The choices that are no path.
+const (
+	All  = "all"
+	None = "none"
+	Auto = "auto" // what goes when there is no choice
+)
+
+// Reason says why a file is carried or left.
+type Reason string
+
+// The reasons to carry a file, and then those to leave one.
+const (
+	Named  Reason = "the handoff names it"
+	Edited Reason = "the handoff's session edited it"
+	Chosen Reason = "you chose it"
+
+	Unrelated  Reason = "the handoff does not name it"
+	Forbidden  Reason = "the handoff seems to keep it out"
+	Unclear    Reason = "the handoff may mean something else"
+	Listed     Reason = "the handoff has it only in a git status"
+	Coincident Reason = "it changed while the handoff's session ran a command"
+	OtherStart Reason = "the worktree does not start at your HEAD"
+	NotChosen  Reason = "you did not choose it"
+	Repository Reason = "it is a repository of its own"
+)
+
+// File is one uncommitted file.
+type File struct {
+	Path    string // from the checkout's root
+	Carried bool
+	Reason  Reason
+}
+
+// Files is a checkout's uncommitted files.
+type Files []File
+
+// Carried lists the paths that go along.
+func (fs Files) Carried() []string { return fs.paths(true) }
+
+// Left lists the paths that stay behind.
+func (fs Files) Left() []string { return fs.paths(false) }
+
+func (fs Files) paths(carried bool) []string {
+	var paths []string
+	for _, f := range fs {
+		if f.Carried == carried {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// Request is a launch into a new worktree.
+type Request struct {
+	Config  config.Config
+	Handoff handoff.Handoff
+	From    git.Checkout
+	AtHead  bool     // the worktree starts at From's commit, of which the files are changes
+	Extras  []string // these are copied as ignored files, and never as work
+	Choices []string // the user's: All, None, Auto, or a path from Config.Dir
+}
+
+// Choose decides on each uncommitted file. Handoffs are not work, and are in the list only if they go along.
+func Choose(ctx context.Context, r Request) (Files, error) {
+	paths, err := r.uncommitted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := r.chosen(paths)
+	if err != nil || len(paths) == 0 {
+		return nil, err
+	}
+	reasons := map[string]Reason{}
+	automatic := len(r.Choices) == 0 || slices.Contains(r.Choices, Auto)
+	if automatic && r.AtHead {
+		if reasons, err = r.judge(ctx, paths); err != nil {
+			return nil, err
+		}
+	}
+	formats := r.handoffs(ctx)
+	var list Files
+	for _, path := range paths {
+		f := File{Path: path, Reason: reasons[path]}
+		format, isHandoff := formats[filepath.Join(r.From.Top, path)]
+		citedPlan := format == handoff.PlanFormat && f.Reason == Named
+		switch {
+		case isRepository(filepath.Join(r.From.Top, path)):
+			f.Reason = Repository
+		case chosen[path]:
+			f.Reason = Chosen
+		case isHandoff && !citedPlan:
+			continue
+		case slices.Contains(r.Choices, All):
+			f.Reason = Chosen
+		case !automatic:
+			f.Reason = NotChosen
+		case !r.AtHead:
+			f.Reason = OtherStart
+		}
+		f.Carried = f.Reason == Named || f.Reason == Edited || f.Reason == Chosen
+		list = append(list, f)
+	}
+	return list, nil
+}
+
+func isRepository(path string) bool {
+	return files.Digest(path) == "" && files.Exists(filepath.Join(path, ".git"))
+}
+
+// uncommitted leaves out our own files, and a linked .claude that holds them.
+func (r Request) uncommitted(ctx context.Context) ([]string, error) {
+	status, err := git.Dir(r.From.Top).Status(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("the uncommitted work cannot be listed: make `git status` work in %s (%w)", r.From.Top, err)
+	}
+	ours := map[string]bool{".claude": true}
+	for _, path := range r.Extras {
+		ours[path] = true
+		ours[strings.TrimPrefix(files.Resolve(filepath.Join(r.From.Top, path)), r.From.Top+"/")] = true
+	}
+	paths := slices.DeleteFunc(status.Dirty, func(path string) bool {
+		holds := func(dir string) bool { return files.Within(path, dir) }
+		return ours[path] || slices.ContainsFunc([]string{worktree.Folder, ".claude/.runtime", handoff.MemoryDir}, holds)
+	})
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
+// chosen gives the files that the user's paths stand for. A folder stands for all the uncommitted files in it.
+func (r Request) chosen(paths []string) (map[string]bool, error) {
+	if slices.Contains(r.Choices, All) && slices.Contains(r.Choices, None) {
+		return nil, fmt.Errorf("--carry has both %s and %s: give one of them", All, None)
+	}
+	chosen := map[string]bool{}
+	for _, choice := range r.Choices {
+		if choice == All || choice == None || choice == Auto {
+			continue
+		}
+		given := r.Config.Absolute(choice)
+		wanted, found := locate(given), false
+		for _, path := range paths {
+			if choice != "" && files.Within(filepath.Join(r.From.Top, path), wanted) {
+				chosen[path], found = true, true
+			}
+		}
+		if !found {
+			return nil, fmt.Errorf("--carry %q matches no uncommitted file of %s: check the path; "+
+				"an ignored file goes along through `copy` in %s", choice, r.From.Top, config.RepoFile)
+		}
+	}
+	return chosen, nil
+}
+
+// locate resolves the links in the folders of a path. The file itself may be a link that git tracks.
+func locate(path string) string {
+	return filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path))
+}
+
+func (r Request) handoffs(ctx context.Context) map[string]handoff.Format {
+	settings, _ := config.LoadRepo(r.From.Top)
+	found, _ := new(handoff.Finder).Scan(ctx, r.From.Top, settings.Handoffs)
+	formats := map[string]handoff.Format{locate(r.Handoff.Path): r.Handoff.Format}
+	for _, f := range found {
+		formats[f.Path] = f.Format
+	}
+	return formats
+}
+
+// judge gives a reason for each path. A handoff that keeps a file out overrules its session's edits.
+func (r Request) judge(ctx context.Context, paths []string) (map[string]Reason, error) {
+	tracked, err := git.Dir(r.From.Top).Read(ctx, "ls-files", "-z")
+	if err != nil {
+		return nil, err
+	}
+	text := document{text: r.Handoff.Text, top: r.From.Top, home: r.Config.Env.Get("HOME")}
+	reasons := text.judge(paths, git.Fields(tracked))
+	open := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return reasons[path] == Named || reasons[path] == Forbidden || filepath.Join(r.From.Top, path) == r.Handoff.Path
+	})
+	if len(open) == 0 {
+		return reasons, nil
+	}
+	writer := findWriter(r.Config.CLI.Home, r.Handoff, r.From)
+	for _, path := range open {
+		file := filepath.Join(r.From.Top, path)
+		if writer.edited(file) {
+			reasons[path] = Edited
+		} else if reasons[path] == Unrelated && len(writer.commandsAt(file)) > 0 {
+			reasons[path] = Coincident
+		}
+	}
+	return reasons, nil
+}
