@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/claude"
+	"handoff-tui/internal/secret"
 )
 
 // EventKind is what an Event is about.
@@ -19,7 +20,7 @@ const (
 	EventRescue  EventKind = "rescue"
 )
 
-// Event is one transition.
+// Event is one transition. It is meant to leave the machine, so its tokens are masked.
 type Event struct {
 	Seq    int       `json:"-"`
 	At     time.Time `json:"time"`
@@ -70,12 +71,17 @@ type situation struct {
 // note appends the transitions between two snapshots. What was so when we began to look is no transition.
 func (l *eventLog) note(old, s *Snapshot) []Event {
 	if l.rows == nil {
-		l.rows, l.shared, l.began = map[string]*history{}, map[Judgement]time.Time{}, s.At
+		l.rows, l.shared = map[string]*history{}, map[Judgement]time.Time{}
+		l.began = s.At
 	}
 	if from, to := old.Daemon, s.Daemon; from.State != to.State && (from.State != "" || !to.Healthy()) {
-		l.add(Event{At: s.At, Kind: EventDaemon, From: string(from.State), To: string(to.State), Reason: s.DaemonHealth().Reading, Alert: !to.Healthy()})
+		l.add(Event{
+			At: s.At, Kind: EventDaemon, From: string(from.State), To: string(to.State),
+			Reason: s.DaemonHealth().Reading, Alert: !to.Healthy(),
+		})
 		deaths := Judgement{Verdict: Dead, Cause: CauseDaemon}
-		if delete(l.shared, deaths); to.State == DaemonDown && to.Orphans == 0 { // this alert has told of them
+		delete(l.shared, deaths)
+		if to.State == DaemonDown && to.Orphans == 0 { // this alert has told of them
 			l.shared[deaths] = s.At
 		}
 	}
@@ -99,12 +105,14 @@ func (l *eventLog) noteRow(r *Row, now time.Time) {
 		h = &history{}
 		l.rows[r.ID] = h
 	}
-	if h.seen = now; r.Pending || r.Verdict == Queued {
+	h.seen = now
+	if r.Pending || r.Verdict == Queued {
 		return
 	}
 	is := situation{verdict: r.Verdict}
 	if r.Session != nil && r.Session.Status == claude.Waiting {
-		if is.dialog = r.Session.StatusSince; r.Session.Needs == "" && now.Sub(is.dialog) < time.Second {
+		is.dialog = r.Session.StatusSince
+		if r.Session.Needs == "" && now.Sub(is.dialog) < time.Second {
 			return // its request is about to be written
 		}
 	}
@@ -115,21 +123,28 @@ func (l *eventLog) noteRow(r *Row, now time.Time) {
 		return
 	}
 	// The daemon's own event speaks for its orphans, and the plan's row for its finished agents.
-	alert := h.told != is && slices.Contains([]Verdict{NeedsYou, Stalled, Dead, Failed, Ready}, r.Verdict) && (r.Under == "" || r.Verdict != Ready)
+	wantsUser := slices.Contains([]Verdict{NeedsYou, Stalled, Dead, Failed, Ready}, r.Verdict)
+	alert := h.told != is && wantsUser && (r.Under == "" || r.Verdict != Ready)
 	if cause := (Judgement{Verdict: r.Verdict, Cause: r.Cause}); alert && r.Cause != "" {
 		if alert = now.Sub(l.shared[cause]) > sharedFor; alert {
 			l.shared[cause] = now
 		}
 	}
-	l.add(Event{At: now, Kind: EventVerdict, ID: r.ID, Name: r.Name, From: string(h.verdict), To: string(r.Verdict), Reason: r.Reason, Alert: alert})
-	if h.verdict = r.Verdict; r.Verdict != Orphaned && r.Verdict != Unknown {
+	l.add(Event{
+		At: now, Kind: EventVerdict, ID: r.ID, Name: r.Name, From: string(h.verdict), To: string(r.Verdict),
+		Reason: r.Reason, Alert: alert,
+	})
+	h.verdict = r.Verdict
+	if r.Verdict != Orphaned && r.Verdict != Unknown {
 		h.told = is
 	}
 }
 
 // add only ever appends to the array that snapshots share, or leaves it for a new one.
 func (l *eventLog) add(e Event) {
-	if e.Seq = lastSeq(l.events) + 1; len(l.events) >= maxEvents {
+	e.Name, e.Reason = secret.Mask(e.Name), secret.Mask(e.Reason)
+	e.Seq = lastSeq(l.events) + 1
+	if len(l.events) >= maxEvents {
 		l.events = slices.Clone(l.events[maxEvents/2:])
 	}
 	l.events = append(l.events, e)

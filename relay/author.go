@@ -28,10 +28,12 @@ func caller(s *monitor.Snapshot) *monitor.Row {
 }
 
 // authorOf finds the session that wrote a handoff: by its worktree, by its calling us, or by its log naming the file.
-func authorOf(cfg config.Config, s *monitor.Snapshot, chains monitor.Chains, h handoff.Handoff, lies git.Checkout) *monitor.Row {
+func authorOf(
+	cfg config.Config, s *monitor.Snapshot, chains monitor.Chains, h handoff.Handoff, handoffCheckout git.Checkout,
+) *monitor.Row {
 	const slack, recentEntries, reach = time.Minute, 100, 16 << 20
 	written := filestamp.Of(h.Path).Time()
-	if r := chains.Author(handoff.Found{Handoff: h, Modified: written}, lies); r != nil {
+	if r := chains.Author(handoff.Found{Handoff: h, Modified: written}, handoffCheckout); r != nil {
 		return r
 	}
 	if r := caller(s); r != nil {
@@ -40,12 +42,13 @@ func authorOf(cfg config.Config, s *monitor.Snapshot, chains monitor.Chains, h h
 	name := filepath.Base(h.Path)
 	for _, r := range s.Rows {
 		active := written.After(r.Began()) && (r.Busy() || written.Before(r.Active().Add(slack)))
-		if r.Session == nil || r.Site.Checkout.Common != lies.Common || !active {
+		if r.Session == nil || r.Site.Checkout.Common != handoffCheckout.Common || !active {
 			continue
 		}
 		t, err := claude.ReadTail(cfg.CLI.Home.FindTranscript(r.Session), recentEntries, reach)
 		if err == nil && slices.ContainsFunc(t.Entries, func(e claude.Entry) bool {
-			return e.Kind == claude.Call && e.Tool != "Read" && !e.At.After(written.Add(time.Second)) && strings.Contains(e.Text+" "+e.Result, name)
+			mayHaveWritten := e.Kind == claude.Call && e.Tool != "Read" && !e.At.After(written.Add(time.Second))
+			return mayHaveWritten && strings.Contains(e.Text+" "+e.Result, name)
 		}) {
 			return r
 		}

@@ -17,6 +17,7 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
 )
 
@@ -45,7 +46,8 @@ func Keep(ctx context.Context, cfg config.Config, m *monitor.Monitor, terminal i
 	}
 	if cfg.Notify && terminal != nil {
 		group.Go(func() {
-			eachAlert(m, func(e monitor.Event) { _, _ = io.WriteString(terminal, notification(e, cfg.Env.Get("TMUX") != "")) })
+			inTmux := cfg.Env.Get("TMUX") != ""
+			eachAlert(m, func(e monitor.Event) { _, _ = io.WriteString(terminal, notification(e, inTmux)) })
 		})
 	}
 }
@@ -67,7 +69,8 @@ func runAlertCommand(ctx context.Context, cfg config.Config, e monitor.Event) er
 	line, err := json.Marshal(e)
 	if err == nil {
 		_, err = proc.Run(ctx, proc.Command{
-			Path: cfg.AlertCommand[0], Args: cfg.AlertCommand[1:], Env: cfg.Env, Stdin: bytes.NewReader(append(line, '\n')), Timeout: alertTimeout,
+			Path: cfg.AlertCommand[0], Args: cfg.AlertCommand[1:], Env: cfg.Env,
+			Stdin: bytes.NewReader(append(line, '\n')), Timeout: alertTimeout,
 		})
 	}
 	return err
@@ -115,17 +118,21 @@ func (r *rescuer) attempt(ctx context.Context, s *monitor.Snapshot) bool {
 	if len(earlier) < len(r.own) {
 		earlier = r.own
 	}
-	recent := slices.DeleteFunc(slices.Clone(earlier), func(e monitor.Rescue) bool { return e.Workers == 0 || time.Since(e.At) > rescueWindow })
+	recent := slices.DeleteFunc(slices.Clone(earlier), func(e monitor.Rescue) bool {
+		return e.Workers == 0 || time.Since(e.At) > rescueWindow
+	})
 	note := monitor.Rescue{Workers: s.Daemon.Orphans}
 	switch n := len(recent); {
-	case n >= maxRescues && r.gaveUp == s.Daemon.PID, n > 0 && recent[n-1].Err != "" && time.Since(recent[n-1].At) < rescueRetry:
+	case n >= maxRescues && r.gaveUp == s.Daemon.PID,
+		n > 0 && recent[n-1].Err != "" && time.Since(recent[n-1].At) < rescueRetry:
 		return false
 	case n >= maxRescues:
-		r.gaveUp, note = s.Daemon.PID, monitor.Rescue{Err: "three were made in ten minutes, so this one is left to you: run `claude agents` now"}
+		r.gaveUp = s.Daemon.PID
+		note = monitor.Rescue{Err: "three were made in ten minutes, so this one is left to you: run `claude agents` now"}
 	default:
 		orphan := s.Rows[max(slices.IndexFunc(s.Rows, (*monitor.Row).Live), 0)]
 		if err := r.cfg.CLI.StartDaemon(ctx, folder(r.cfg, orphan.Session)); err != nil {
-			note.Err = ansi.Line(err.Error())
+			note.Err = secret.Mask(ansi.Line(err.Error()))
 		}
 	}
 	note.At = time.Now()

@@ -1,28 +1,23 @@
-// Package relay makes every change to sessions: it launches, answers, stops, continues, relaunches and rescues them.
-//
-// Each action reads the channels afresh instead of trusting what a screen showed, confirms its effect from the
-// session's own state, and refuses under --read-only.
 package relay
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"maps"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"handoff-tui/ansi"
-	"handoff-tui/assets"
 	"handoff-tui/internal/claude"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
-	"handoff-tui/internal/handoff/author"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
+	"handoff-tui/relay/carry"
+	"handoff-tui/relay/worktree"
 )
 
 // ErrReadOnly is any action under --read-only.
@@ -33,22 +28,28 @@ type Options struct {
 	File                  string
 	Name, Cwd             string
 	Model, PermissionMode string
-	FromDashboard         bool // where the handoff lies and what it declares count, not where the user stands
+	Carry                 []string // see carry.Request
+	FromDashboard         bool     // where the handoff lies and what it declares count, not where the user stands
 }
 
 // Launch is a dry run: what starting a successor would do, and what speaks against it.
 type Launch struct {
 	Handoff  handoff.Handoff
 	Record   ledger.Record
-	Where    string // why it starts there, in words
+	Where    string      // why it starts there, in words
+	Files    carry.Files // the uncommitted files, if it gets a new worktree
 	Refusals []handoff.Problem
 	Warnings []handoff.Problem
 
-	cfg     config.Config
-	redraft func(context.Context) *Launch
-	site    site
-	call    claude.Launch
-	retire  []*monitor.Row // live sessions that it supersedes
+	cfg      config.Config
+	redraft  func(context.Context) *Launch
+	repo     git.Checkout // where it starts, or from where its worktree is cut
+	refs     git.Refs
+	wanted   string       // the handoff's branch
+	worktree *NewWorktree // nil if it starts in a folder that exists
+	briefing string
+	call     claude.Launch
+	retire   []*monitor.Row // live sessions that it supersedes
 }
 
 // Draft checks a handoff and works out its launch. It changes nothing.
@@ -67,15 +68,17 @@ func draft(ctx context.Context, cfg config.Config, o Options, key string) *Launc
 		l.refuse(0, "this is a plan", "run it with `handoff-tui plan`")
 		return l
 	}
-	lies, _ := git.Locate(filepath.Dir(h.Path))
-	here, _ := git.Locate(l.origin(o, lies))
-	s := lookAround(ctx, cfg, here, lies)
+	handoffCheckout, _ := git.Locate(filepath.Dir(h.Path))
+	here, _ := git.Locate(l.origin(o, handoffCheckout))
+	s := readNeighbours(ctx, cfg, here, handoffCheckout)
 	chains := s.Chains()
-	writer := authorOf(cfg, s, chains, h, lies)
-	l.place(ctx, o, lies, writer)
+	writer := authorOf(cfg, s, chains, h, handoffCheckout)
+	l.place(ctx, o, handoffCheckout, writer)
+	l.chooseFiles(ctx, o.Carry)
 	l.Record.Hop = monitor.HopOf(h, writer) + 1
 	aim := l.aim()
-	if aim.Author = writer; writer != nil {
+	aim.Author = writer
+	if writer != nil {
 		l.Record.Parent = writer.ID
 	}
 	l.Refusals = append(l.Refusals, chains.Refusals(h, aim)...)
@@ -85,23 +88,60 @@ func draft(ctx context.Context, cfg config.Config, o Options, key string) *Launc
 }
 
 func newLaunch(cfg config.Config, h handoff.Handoff, key string, o Options) *Launch {
+	h.Title, h.NextAction = secret.Mask(h.Title), secret.Mask(h.NextAction)
 	return &Launch{
 		Handoff: h, Refusals: h.Refusals(), Warnings: h.Warnings(), cfg: cfg,
 		Record: ledger.Record{
-			Key: key, Name: cmp.Or(ansi.Line(o.Name), nameOf(h)), Handoff: monitor.SourceOf(h),
-			Model: cmp.Or(o.Model, h.Model, cfg.Model), PermissionMode: cmp.Or(o.PermissionMode, cfg.PermissionMode),
+			Key:            key,
+			Name:           cmp.Or(secret.Mask(ansi.Line(o.Name)), nameOf(h)),
+			Handoff:        monitor.SourceOf(h),
+			Model:          cmp.Or(o.Model, h.Model, cfg.Model),
+			PermissionMode: cmp.Or(o.PermissionMode, cfg.PermissionMode),
 		},
 	}
 }
 
-// lookAround reads the branches that a launch may collide with or inherit: those of live sessions in the repository,
-// and those in the two worktrees.
-func lookAround(ctx context.Context, cfg config.Config, here, lies git.Checkout) *monitor.Snapshot {
+// readNeighbours reads the branches that a launch may collide with or inherit: those of live sessions in the
+// repository, and those in the two worktrees.
+func readNeighbours(ctx context.Context, cfg config.Config, here, handoffCheckout git.Checkout) *monitor.Snapshot {
 	return monitor.Look(ctx, cfg, monitor.Want{Branches: func(r *monitor.Row) bool {
 		c := r.Site.Checkout
-		return c.Common == here.Common && (r.Live() || r.Site.Gone || c == here) || c == lies
+		mayCollide := c.Common == here.Common && (r.Live() || r.Site.Gone)
+		return mayCollide || c == here || c == handoffCheckout
 	}})
 }
+
+// chooseFiles decides which of the uncommitted files go into the new worktree.
+func (l *Launch) chooseFiles(ctx context.Context, choices []string) {
+	if l.worktree == nil || !worktree.HasFiles(l.repo) {
+		if len(choices) > 0 {
+			l.warn("--carry has no effect, since no checkout's files are copied to a new worktree", "leave it out")
+		}
+		return
+	}
+	head, _ := git.Dir(l.repo.Top).Commit(ctx, "HEAD")
+	var err error
+	l.Files, err = carry.Choose(ctx, carry.Request{
+		Config: l.cfg, Handoff: l.Handoff, From: l.repo, AtHead: head == l.Record.Start,
+		Extras: l.worktree.Extras, Choices: choices,
+	})
+	if err != nil {
+		l.Refusals = append(l.Refusals, Refusal(err))
+	}
+	l.worktree.carry = l.Files.Carried()
+}
+
+// Carrying is the value of Options.Carry that takes exactly these of the Files.
+func (l *Launch) Carrying(paths []string) []string {
+	choices := []string{carry.None}
+	for _, path := range paths {
+		choices = append(choices, filepath.Join(l.repo.Top, path))
+	}
+	return choices
+}
+
+// Setup is what would run in the new worktree. It has no commands if there is none.
+func (l *Launch) Setup() worktree.Setup { return l.worktree.Setup() }
 
 func (l *Launch) refuse(line int, cause, repair string) {
 	l.Refusals = append(l.Refusals, handoff.Problem{Line: line, Cause: ansi.Line(cause), Repair: ansi.Line(repair)})
@@ -113,16 +153,18 @@ func Refusal(err error) handoff.Problem {
 	return handoff.Problem{Cause: cause, Repair: repair}
 }
 
-func (l *Launch) warn(cause, repair string) {
-	l.Warnings = append(l.Warnings, handoff.Problem{Cause: ansi.Line(cause), Repair: ansi.Line(repair), Warning: true})
+func warning(cause, repair string) handoff.Problem {
+	return handoff.Problem{Cause: ansi.Line(cause), Repair: ansi.Line(repair), Warning: true}
 }
 
+func (l *Launch) warn(cause, repair string) { l.Warnings = append(l.Warnings, warning(cause, repair)) }
+
 func (l *Launch) aim() monitor.Aim {
-	aim := monitor.Aim{Common: l.site.repo.Common, Branch: cmp.Or(l.site.wanted, l.Record.Branch), HopMax: l.cfg.HopMax}
-	if l.site.repo.Top == "" {
+	aim := monitor.Aim{Common: l.repo.Common, Branch: cmp.Or(l.wanted, l.Record.Branch), HopMax: l.cfg.HopMax}
+	if l.repo.Top == "" {
 		aim.Dir = l.Record.Dir
-	} else if !l.site.newWorktree {
-		aim.Checkout = l.site.repo
+	} else if l.worktree == nil {
+		aim.Checkout = l.repo
 	}
 	return aim
 }
@@ -132,13 +174,16 @@ func (l *Launch) succeed(s *monitor.Snapshot) {
 	aim := l.aim()
 	aim.Branch = l.Record.Branch
 	for _, r := range s.Rows {
-		if !r.Occupies(aim) || r.Heir != "" || r.Verdict == monitor.Landed && !r.Live() {
+		finished := r.Verdict == monitor.Landed && !r.Live()
+		if !r.Occupies(aim) || r.Heir != "" || finished {
 			continue
 		}
 		if r.Plan != nil || r.Under != "" {
-			l.refuse(0, r.Name+" works there, as part of a plan", "use `handoff-tui relaunch "+r.ID+"`, or launch elsewhere with --cwd")
+			l.refuse(0, r.Name+" works there, as part of a plan",
+				"use `handoff-tui relaunch "+r.ID+"`, or launch elsewhere with --cwd")
 		}
-		if l.Record.Supersedes = append(l.Record.Supersedes, r.ID); r.Live() {
+		l.Record.Supersedes = append(l.Record.Supersedes, r.ID)
+		if r.Live() {
 			l.retire = append(l.retire, r)
 		}
 		l.inherit(r)
@@ -151,101 +196,25 @@ func (l *Launch) succeed(s *monitor.Snapshot) {
 func (l *Launch) inherit(r *monitor.Row) {
 	p := &l.Record.Place
 	if r.Record != nil {
-		p.MadeWorktree, p.MadeBranch = p.MadeWorktree || r.Record.MadeWorktree, p.MadeBranch || r.Record.MadeBranch
+		p.MadeWorktree = p.MadeWorktree || r.Record.MadeWorktree
+		p.MadeBranch = p.MadeBranch || r.Record.MadeBranch
+		p.Carried = merged(p.Carried, r.Record.Carried)
 	}
 	if r.Session != nil && r.Session.WorktreePath != "" {
 		p.MadeWorktree, p.MadeBranch = true, true
 	}
-	p.Inherited = p.Inherited || r.Branch != nil && r.Branch.Made && r.Branch.InBase == ""
-}
-
-// copyPath is where the successor finds its handoff. Reading outside its own folder would stop it on a prompt.
-func (l *Launch) copyPath() string {
-	return filepath.Join(l.Record.Dir, handoff.PrivateDir, l.Record.Key+".md")
-}
-
-type promptValues struct {
-	Copy, Original, Dir, Branch, Remote, NextAction, Briefing string
-	Hop                                                       int
-	Scope                                                     []string
-	Amended, OnBase, ReadOnly                                 bool
-}
-
-func (l *Launch) compose(ctx context.Context) {
-	r := l.Record
-	if _, err := l.cfg.CLI.Path(); err != nil {
-		l.Refusals = append(l.Refusals, Refusal(err))
-	}
-	values := promptValues{
-		Copy: l.copyPath(), Dir: r.Dir, Branch: r.Branch, Remote: l.site.refs.Remote, Hop: r.Hop,
-		Scope: r.Handoff.Scope.Paths, Amended: r.Relaunch, OnBase: r.Branch != "" && r.Branch == l.site.refs.Base,
-		ReadOnly: r.Agent != nil && r.Agent.Research,
-	}
-	if r.Relaunch || !l.Handoff.Guessed { // a relaunch's next action is its amendment
-		values.NextAction = r.Handoff.NextAction
-	}
-	if r.Agent == nil && !r.Relaunch {
-		values.Original, values.Scope = r.Handoff.Path, r.Handoff.Scope.Lone().Paths
-	}
-	if l.Handoff.Format == handoff.Memory && !r.Relaunch {
-		briefing, err := author.PickupAt(ctx, l.Handoff)
-		if err != nil {
-			l.warn("the successor gets no briefing: "+err.Error(), "check `handoff-tui pickup`")
-		}
-		values.Briefing = strings.ToValidUTF8(briefing[:min(len(briefing), claude.MaxPrompt/2)], "")
-	}
-	prompt, err := assets.Prompt("successor", values)
-	if err != nil || len(prompt) > claude.MaxPrompt {
-		l.refuse(0, "its scope and next action make a prompt of over 100 KB", "shorten them")
-	}
-	l.call = claude.Launch{
-		Dir: r.Dir, Name: r.Name, Prompt: strings.TrimSpace(ansi.Sanitize(prompt)), Model: r.Model, PermissionMode: r.PermissionMode,
-		InPlace: r.Repo != "" && !l.site.newWorktree && !l.site.repo.Linked(), NoEditing: values.ReadOnly,
+	if r.Branch != nil && r.Branch.Made && r.Branch.InBase == "" {
+		p.Inherited = true
 	}
 }
 
-// Command is the command that starts the successor, as one would type it, or "" if it did not come to that.
-func (l *Launch) Command() string {
-	if l.call.Dir == "" {
-		return ""
+// merged gives a new map, since a snapshot's records are shared. A later one's entry wins.
+func merged(digests ...map[string]string) map[string]string {
+	all := map[string]string{}
+	for _, some := range digests {
+		maps.Copy(all, some)
 	}
-	words := []string{l.cfg.CLI.Program}
-	for _, arg := range l.call.Args() {
-		words = append(words, Quote(arg))
-	}
-	return ansi.Sanitize("cd " + Quote(l.call.Dir) + " && " + strings.Join(words, " "))
-}
-
-// Quote makes one shell word of a text, for a command that is shown to the user.
-func Quote(word string) string {
-	if plain, _ := regexp.MatchString(`^[\w@%+=:,./-]+$`, word); plain {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-// Fact is one labelled line of a dry run.
-type Fact struct{ Label, Value string }
-
-// Facts describes the launch.
-func (l *Launch) Facts() []Fact {
-	r := l.Record
-	scope := "none declared"
-	if r.Handoff.Scope.Checked() {
-		scope = strings.Join(r.Handoff.Scope.Paths, ", ")
-	} else if r.Handoff.Scope.Declared {
-		scope = "unchecked: no path was found in it"
-	}
-	facts := []Fact{{"handoff", fmt.Sprintf("%s (%s)", r.Handoff.Path, r.Handoff.Format)}}
-	if r.Dir != "" {
-		facts = append(facts, Fact{"next", r.Handoff.NextAction}, Fact{"name", r.Name}, Fact{"hop", fmt.Sprint(r.Hop)}, Fact{"starts in", r.Dir},
-			Fact{"which is", l.Where}, Fact{"branch", r.Branch}, Fact{"scope", scope}, Fact{"model", r.Model}, Fact{"mode", r.PermissionMode},
-			Fact{"copies", monitor.Some(l.site.copies)}, Fact{"replaces", strings.Join(r.Supersedes, ", ")})
-	}
-	for i := range facts {
-		facts[i].Value = ansi.Line(facts[i].Value)
-	}
-	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Value == "" })
+	return all
 }
 
 // RefusedError is a launch that its dry run forbids.

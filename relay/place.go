@@ -5,73 +5,48 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
-	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/monitor"
+	"handoff-tui/relay/worktree"
 )
 
 const (
-	worktreesDir = ".claude/worktrees"
 	askTimeout   = 5 * time.Second
+	branchPrefix = "handoff/"
 )
 
-// site is what has to be made before a successor can start.
-type site struct {
-	repo        git.Checkout // where it starts, or from where its worktree is cut
-	refs        git.Refs
-	wanted      string // the handoff's branch
-	newWorktree bool
-	newBranch   bool
-	fetch       bool     // the branch is on the remote alone
-	copies      []string // files that go into the worktree, relative to repo.Top
-}
-
 // origin is the folder that the launch is made from.
-func (l *Launch) origin(o Options, lies git.Checkout) string {
+func (l *Launch) origin(o Options, handoffCheckout git.Checkout) string {
 	_, inRepo := git.Locate(l.cfg.Dir)
 	switch {
 	case o.Cwd != "":
 		return l.cfg.Absolute(o.Cwd)
 	case o.FromDashboard && l.Handoff.Worktree != "":
 		return l.Handoff.Worktree
-	case (o.FromDashboard || !inRepo) && lies.Top != "":
-		return lies.Top
+	case (o.FromDashboard || !inRepo) && handoffCheckout.Top != "":
+		return handoffCheckout.Top
 	}
 	return l.cfg.Dir
 }
 
 // place applies the three rules for where a successor starts.
-func (l *Launch) place(ctx context.Context, o Options, lies git.Checkout, writer *monitor.Row) {
-	h, origin := l.Handoff, l.origin(o, lies)
+func (l *Launch) place(ctx context.Context, o Options, handoffCheckout git.Checkout, writer *monitor.Row) {
+	h, origin := l.Handoff, l.origin(o, handoffCheckout)
 	dir, err := filepath.EvalSymlinks(origin)
 	if info, _ := os.Stat(dir); err != nil || !info.IsDir() {
 		l.Record.Dir = origin
-		l.refuse(h.WorktreeLine, origin+" is not a folder", "create it, correct the handoff's worktree, or give another with --cwd")
+		l.refuse(h.WorktreeLine, origin+" is not a folder",
+			"create it, correct the handoff's worktree, or give another with --cwd")
 		return
 	}
+	dir = l.checkDeclared(dir, o)
 	here, inRepo := git.Locate(dir)
-	declared, _ := filepath.EvalSymlinks(h.Worktree)
-	if h.Worktree != "" && declared != dir {
-		if o.Cwd != "" || declared == "" || declared != here.Top {
-			l.refuse(h.WorktreeLine, "it declares the worktree "+h.Worktree+", and would be launched in "+dir, "pass --cwd "+Quote(h.Worktree))
-		}
-		if o.Cwd == "" && declared != "" { // the rest of the dry run is of the launch that the repair leads to
-			dir = declared
-			here, inRepo = git.Locate(dir)
-		}
-	}
-	if inRepo && lies.Top != "" && lies.Common != here.Common && o.Cwd == "" {
-		l.warn("the handoff lies in another repository, "+lies.Main(), "pass --cwd if it is meant for that one")
+	if inRepo && handoffCheckout.Top != "" && handoffCheckout.Common != here.Common && o.Cwd == "" {
+		l.warn("the handoff lies in another repository, "+handoffCheckout.Main(), "pass --cwd if it is meant for that one")
 	}
 	switch {
 	case !inRepo:
@@ -79,20 +54,38 @@ func (l *Launch) place(ctx context.Context, o Options, lies git.Checkout, writer
 	case o.Cwd != "":
 		l.stay(ctx, dir, "the folder that you gave")
 	case h.Worktree != "":
-		l.stay(ctx, dir, "the worktree that the handoff declares")
+		l.stayUnlessOnBase(ctx, dir, "the worktree that the handoff declares")
 	case here.Linked():
-		l.stay(ctx, here.Top, "the linked worktree that it is launched from")
+		l.stayUnlessOnBase(ctx, here.Top, "the linked worktree that it is launched from")
 	case o.FromDashboard && writer != nil && writer.Site.Checkout.Linked() && !writer.Site.Gone:
-		l.stay(ctx, writer.Site.Worktree(), "the worktree of the session that wrote it")
+		l.stayUnlessOnBase(ctx, writer.Site.Worktree(), "the worktree of the session that wrote it")
 	default:
-		l.cut(ctx, here, h.Branch)
+		l.cut(ctx, here, h.Branch, "")
 	}
+}
+
+// checkDeclared refuses a launch outside the worktree that the handoff declares. It gives the folder that the repair
+// leads to, so that the rest of the dry run is of that launch.
+func (l *Launch) checkDeclared(dir string, o Options) string {
+	h := l.Handoff
+	declared, _ := filepath.EvalSymlinks(h.Worktree)
+	if h.Worktree == "" || declared == dir {
+		return dir
+	}
+	if here, _ := git.Locate(dir); o.Cwd != "" || declared == "" || declared != here.Top {
+		l.refuse(h.WorktreeLine, "it declares the worktree "+h.Worktree+", and would be launched in "+dir,
+			"pass --cwd "+Quote(h.Worktree))
+	}
+	if o.Cwd != "" {
+		return dir
+	}
+	return cmp.Or(declared, dir)
 }
 
 func (l *Launch) readRefs(ctx context.Context, c git.Checkout) bool {
 	var err error
-	l.site.repo, l.Record.Repo = c, c.Main()
-	if l.site.refs, err = monitor.ReadRefs(ctx, c, ""); err != nil {
+	l.repo, l.Record.Repo = c, c.Main()
+	if l.refs, err = monitor.ReadRefs(ctx, c, ""); err != nil {
 		l.refuse(0, "the repository cannot be read: "+err.Error(), "make `git status` work in "+c.Top)
 	}
 	return err == nil
@@ -101,25 +94,41 @@ func (l *Launch) readRefs(ctx context.Context, c git.Checkout) bool {
 // stay starts the successor in a folder that exists.
 func (l *Launch) stay(ctx context.Context, dir, where string) {
 	c, _ := git.Locate(dir)
-	if l.Record.Dir, l.Where = dir, where; !l.readRefs(ctx, c) {
+	l.Record.Dir, l.Where = dir, where
+	if !l.readRefs(ctx, c) {
 		return
 	}
-	l.Record.Branch = l.site.refs.BranchAt(c.Top)
+	l.Record.Branch = l.refs.BranchAt(c.Top)
 	l.Record.Start, _ = git.Dir(dir).Commit(ctx, "HEAD")
-	if !c.Linked() {
+	if !worktree.HasFiles(c) {
+		l.refuse(0, dir+" is a bare repository, with no files to work on", "give one of its worktrees, or no folder")
+	} else if !c.Linked() {
 		l.Where += ": the main checkout, which it edits in place"
 	}
 }
 
-// cut starts the successor in a new worktree.
-func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted string) {
-	if l.Record.Dir = here.Top; !l.readRefs(ctx, here) {
+// stayUnlessOnBase treats the base's own worktree as a main checkout: work that starts there needs a branch.
+func (l *Launch) stayUnlessOnBase(ctx context.Context, dir, where string) {
+	l.stay(ctx, dir, where)
+	if l.repo.Linked() && l.Record.Branch != "" && l.Record.Branch == l.refs.Base {
+		l.cut(ctx, l.repo, l.Handoff.Branch, "")
+	}
+}
+
+// cut starts the successor in a new worktree. Deleted is one that this replaces, or "".
+func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted, deleted string) {
+	l.Record.Dir = here.Top
+	if !l.readRefs(ctx, here) {
 		return
 	}
-	dir, refs := git.Dir(here.Top), l.site.refs
+	dir, refs := git.Dir(here.Top), l.refs
 	head, _ := dir.Commit(ctx, "HEAD")
+	if !worktree.HasFiles(here) {
+		head = cmp.Or(refs.Tip(refs.Base), head)
+	}
 	if head == "" {
-		l.refuse(0, "the repository has no commit to cut a worktree from", "commit something, or launch in place with --cwd .")
+		l.refuse(0, "the repository has no commit to cut a worktree from",
+			"commit something, or launch in place with --cwd .")
 		return
 	}
 	wanted = refs.Local(wanted)
@@ -127,82 +136,50 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted string) {
 		l.warn(fmt.Sprintf("%q cannot be a branch, so it is ignored", wanted), "correct it in the handoff")
 		wanted = ""
 	}
-	isBase := wanted == refs.Base || wanted == "main" || wanted == "master" // where its writer stood, whatever the base
+	l.draftWorktree(ctx)
+	l.worktree.replace(deleted)
 	tip := refs.Tip(wanted)
 	if wanted != "" && refs.Tips[git.Heads+wanted] == "" {
 		tip = cmp.Or(l.askRemote(ctx, wanted), tip)
 	}
-	atHead := tip == "" || wanted == refs.BranchAt(here.Top)
 	l.Record.Start = cmp.Or(tip, head)
-	l.Record.Dir, l.Record.Branch = Unused(here, refs, "handoff/", cmp.Or(Slug(l.Record.Name), "successor"))
+	isBase := wanted == refs.Base || wanted == "main" || wanted == "master" // where its writer stood, whatever the base
 	if !isBase {
-		l.site.wanted = wanted
+		l.wanted = wanted
 	}
-	if l.site.wanted != "" && refs.Free(wanted) {
-		l.Record.Branch = wanted
-	}
-	l.site.newWorktree, l.site.newBranch = true, refs.Tips[git.Heads+l.Record.Branch] == ""
-	l.Record.MadeWorktree, l.Record.MadeBranch = true, refs.Tip(l.Record.Branch) == "" && !l.site.fetch
-	if l.Where = "a new worktree, at the tip of " + wanted; atHead {
+	l.worktree.Name(&l.Record, branchPrefix, cmp.Or(Slug(l.Record.Name), "successor"), l.wanted)
+	switch {
+	case l.worktree.interrupted != nil:
+		l.Where = "the worktree that an interrupted launch began"
+	case l.Record.Start == head:
 		l.Where = "a new worktree, at HEAD"
+	default:
+		l.Where = "a new worktree, at the tip of " + wanted
 	}
-	l.listCopies(ctx, atHead)
+}
+
+func (l *Launch) draftWorktree(ctx context.Context) {
+	var found handoff.Handoff
+	l.worktree, found.Problems = DraftWorktree(ctx, l.cfg, l.repo, l.refs, l.Record)
+	l.Refusals = append(l.Refusals, found.Refusals()...)
+	l.Warnings = append(l.Warnings, found.Warnings()...)
 }
 
 // askRemote finds the tip of a branch that is only on the remote, which may have moved since it was fetched.
 func (l *Launch) askRemote(ctx context.Context, branch string) string {
-	if l.site.refs.Remote == "" {
+	remote := l.refs.RemoteOf(branch)
+	if remote == "" {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	said, err := git.Dir(l.site.repo.Top).AskRemote(ctx, l.site.refs.Remote)
+	said, err := git.Dir(l.repo.Top).AskRemote(ctx, remote)
 	if err != nil {
-		l.warn("the branch "+branch+" is not a local one, and the remote cannot be asked for it", "fetch it first, if it exists there")
+		l.warn("the branch "+branch+" is not a local one, and the remote cannot be asked for it",
+			"fetch it first, if it exists there")
 	}
-	l.site.fetch = said.Tips[branch] != ""
+	if said.Tips[branch] != "" {
+		l.worktree.fetch = branch
+	}
 	return said.Tips[branch]
-}
-
-// Unused gives a worktree's folder and a branch, both named after a slug and both free.
-func Unused(c git.Checkout, refs git.Refs, prefix, stem string) (dir, branch string) {
-	if refs.Tip(strings.TrimSuffix(prefix, "/")) != "" { // a branch of that name rules out any below it
-		prefix = strings.TrimSuffix(prefix, "/") + "-"
-	}
-	for n, slug := 2, stem; ; n, slug = n+1, fmt.Sprint(stem, "-", n) {
-		dir, branch = filepath.Join(c.Main(), worktreesDir, slug), prefix+slug
-		registered := filestamp.Of(filepath.Join(c.Common, "worktrees", slug)).Exists()
-		if refs.Tip(branch) == "" && !registered && !filestamp.Of(dir).Exists() {
-			return dir, branch
-		}
-	}
-}
-
-// nameOf prefers the end of the handoff's branch, which someone has already made short.
-func nameOf(h handoff.Handoff) string {
-	if name := Slug(path.Base(h.Branch)); name != "" && !slices.Contains(git.CommonBases, h.Branch) {
-		return name
-	}
-	return cmp.Or(Slug(h.Title), Slug(h.NextAction), "successor")
-}
-
-// Slug makes a few lower-case words, joined by hyphens, of a title.
-func Slug(title string) string {
-	const longest = 28
-	plain := strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFD.String(title))
-	slug := ""
-	for word := range strings.FieldsFuncSeq(plain, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
-		if slug != "" && len(slug)+len(word) >= longest {
-			break
-		}
-		if len(title) <= longest && !strings.Contains(title, " ") || !slices.Contains([]string{"a", "an", "the"}, word) {
-			slug += "-" + word[:min(len(word), longest)]
-		}
-	}
-	return strings.TrimPrefix(slug, "-")
 }

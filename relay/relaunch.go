@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/google/renameio/v2"
 
 	"handoff-tui/ansi"
 	"handoff-tui/assets"
@@ -19,7 +22,9 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
+	"handoff-tui/relay/worktree"
 )
 
 const evidenceLines = 12
@@ -28,6 +33,11 @@ const evidenceLines = 12
 type Amendment struct {
 	Row  *monitor.Row
 	Text string
+
+	// If its worktree has to be made again, Approve is asked about a setup that needs it, and Progress gets the output.
+	// Either may be nil.
+	Approve  func(worktree.Setup) error
+	Progress io.Writer
 
 	cfg config.Config
 }
@@ -66,13 +76,15 @@ func Amend(ctx context.Context, cfg config.Config, query string) (*Amendment, er
 	if r.Session != nil {
 		if t, err := claude.ReadTail(cfg.CLI.Home.FindTranscript(r.Session), evidenceLines, 8<<20); err == nil {
 			t.Keep(evidenceLines)
-			for _, entry := range slices.DeleteFunc(t.Entries, func(e claude.Entry) bool { return e.Kind == claude.Prompt }) {
-				e.Log = append(e.Log, entry.Brief())
+			for _, entry := range t.Entries {
+				if entry.Kind != claude.Prompt {
+					e.Log = append(e.Log, entry.Brief())
+				}
 			}
 		}
 	}
 	text, err := assets.Prompt("amendment", e)
-	return &Amendment{Row: r, Text: text, cfg: cfg}, err
+	return &Amendment{Row: r, Text: secret.Mask(text), cfg: cfg}, err
 }
 
 func relaunchable(r *monitor.Row) error {
@@ -132,6 +144,9 @@ func (a *Amendment) RelaunchEdited(ctx context.Context, path string) (Started, e
 	}
 	started, err := a.relaunch(ctx, handoff.Decode(data), "")
 	if err != nil && !errors.Is(err, ErrUnchanged) {
+		if masked := secret.Mask(string(data)); masked != string(data) {
+			_ = renameio.WriteFile(path, []byte(masked), 0o600)
+		}
 		return started, fmt.Errorf("%w\nyour text is kept in %s, and opens again with the next relaunch", err, path)
 	}
 	_ = os.Remove(path)
@@ -148,7 +163,7 @@ var ErrUnchanged = errors.New("the handoff is unchanged, and would lead to the s
 
 func (a *Amendment) relaunch(ctx context.Context, text, next string) (Started, error) {
 	original, _ := Original(a.cfg, a.Row)
-	if same := ansi.Line(text); same == ansi.Line(a.Text) || same == ansi.Line(original) {
+	if same := ansi.Line(text); same == ansi.Line(a.Text) || same == ansi.Line(secret.Mask(original)) {
 		return Started{}, ErrUnchanged
 	}
 	// The old session is stopped only once the new one is known to be allowed.
@@ -156,10 +171,24 @@ func (a *Amendment) relaunch(ctx context.Context, text, next string) (Started, e
 	if len(l.Refusals) > 0 {
 		return Started{}, &RefusedError{l.Refusals}
 	}
+	if err := a.approve(l.Setup()); err != nil {
+		return Started{}, err
+	}
 	if err := Stop(ctx, a.cfg, a.Row.ID); err != nil {
 		return Started{}, err
 	}
-	return l.Start(ctx)
+	return l.Start(ctx, a.Progress)
+}
+
+func (a *Amendment) approve(setup worktree.Setup) error {
+	switch {
+	case !setup.NeedsApproval():
+		return nil
+	case a.Approve != nil:
+		return a.Approve(setup)
+	}
+	return fmt.Errorf("its worktree has to be made again, and the repository's `setup` commands are not approved: "+
+		"run `handoff-tui relaunch %s`, which shows them", a.Row.ID)
 }
 
 func (a *Amendment) draft(ctx context.Context, text, next, key string) *Launch {
@@ -176,17 +205,22 @@ func (a *Amendment) draft(ctx context.Context, text, next, key string) *Launch {
 		return l
 	}
 	r := &l.Record
-	r.Relaunch, r.Parent, r.Supersedes, r.Hop = true, old.ID, []string{old.ID}, max(old.Hop(), 1)
-	r.Handoff.Path, r.Handoff.NextAction = cmp.Or(source.Path, "the prompt of "+old.ID), cmp.Or(next, "follow the amendment at the end of the handoff")
-	r.Handoff.Title = cmp.Or(source.Title, r.Handoff.Title)
+	r.Relaunch, r.Hop = true, max(old.Hop(), 1)
+	r.Parent, r.Supersedes = old.ID, []string{old.ID}
+	r.Handoff.Path = cmp.Or(source.Path, "the prompt of "+old.ID)
+	r.Handoff.NextAction = cmp.Or(secret.Mask(next), "follow the amendment at the end of the handoff")
+	r.Handoff.Title = cmp.Or(secret.Mask(source.Title), r.Handoff.Title)
 	if !h.Scope.Declared {
 		r.Handoff.Scope = source.Scope
 	}
 	l.resettle(ctx, old)
 	if was := old.Record; was != nil {
-		r.Model, r.PermissionMode, r.Strayed = was.Model, was.PermissionMode, was.Strayed
-		if r.Start = cmp.Or(was.Start, r.Start); was.Agent != nil {
-			r.Agent, l.Refusals = &ledger.Agent{Plan: was.Agent.Plan, ID: was.Agent.ID, Research: was.Agent.Research}, withoutDocument(l.Refusals, h)
+		r.Model, r.PermissionMode = was.Model, was.PermissionMode
+		r.Strayed = was.Strayed
+		r.Start = cmp.Or(was.Start, r.Start)
+		if was.Agent != nil {
+			r.Agent = &ledger.Agent{Plan: was.Agent.Plan, ID: was.Agent.ID, Research: was.Agent.Research}
+			l.Refusals = withoutDocument(l.Refusals, h)
 		}
 	}
 	if !old.Site.Gone {
@@ -200,7 +234,9 @@ func (a *Amendment) draft(ctx context.Context, text, next, key string) *Launch {
 
 // withoutDocument drops the refusals of a document that we wrote ourselves, such as a brief that quotes its plan.
 func withoutDocument(refusals []handoff.Problem, h handoff.Handoff) []handoff.Problem {
-	return slices.DeleteFunc(refusals, func(p handoff.Problem) bool { return h.Digest != "" && slices.Contains(h.Problems, p) })
+	return slices.DeleteFunc(refusals, func(p handoff.Problem) bool {
+		return h.Digest != "" && slices.Contains(h.Problems, p)
+	})
 }
 
 // resettle puts the new session where the old one was, making its worktree again if that has gone.
@@ -208,10 +244,10 @@ func (l *Launch) resettle(ctx context.Context, old *monitor.Row) {
 	site := old.Site
 	switch {
 	case site.Gone && site.Checkout.Stranded(ctx, site.Dir) != "":
-		l.refuse(0, site.Dir+" was deleted with its HEAD detached at "+git.Short(site.Checkout.Stranded(ctx, site.Dir)), "put that commit on a branch, then run `git worktree prune`")
+		l.refuse(0, site.Dir+" was deleted with its HEAD detached at "+git.Short(site.Checkout.Stranded(ctx, site.Dir)),
+			"put that commit on a branch, then run `git worktree prune`")
 	case site.Gone && site.Checkout.Top != "":
-		_ = git.Dir(site.Checkout.Main()).Do(ctx, "worktree", "remove", "--", site.Dir) // frees its branch, if the folder was deleted by hand
-		l.cut(ctx, site.Checkout, old.BranchName())
+		l.cut(ctx, site.Checkout, old.BranchName(), site.Dir)
 	case !filestamp.Of(site.Dir).Exists():
 		l.refuse(0, site.Dir+", where it worked, is gone", "launch its handoff afresh, with a change, from another folder")
 	case site.Own:

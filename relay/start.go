@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,11 +15,9 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/claude"
-	"handoff-tui/internal/filestamp"
-	"handoff-tui/internal/git"
-	"handoff-tui/internal/handoff/author"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
+	"handoff-tui/relay/worktree"
 )
 
 const (
@@ -36,15 +36,16 @@ type Started struct {
 }
 
 // Start launches the successor. It checks everything again under a lock, so that of two launches of one file only one
-// happens. A launch that fails leaves no worktree, branch, job or record behind.
-func (l *Launch) Start(ctx context.Context) (Started, error) {
+// happens. A launch that fails leaves no worktree, branch, job or record behind. Progress, which may be nil, gets the
+// output of the setup commands.
+func (l *Launch) Start(ctx context.Context, progress io.Writer) (Started, error) {
 	if l.cfg.ReadOnly {
 		return Started{}, ErrReadOnly
 	}
 	if len(l.Refusals) > 0 {
 		return Started{}, &RefusedError{l.Refusals}
 	}
-	unlock, err := ledger.Ledger(l.cfg.StateDir).Lock(ctx, "launch")
+	unlock, err := LockLaunch(ctx, l.cfg, l.Record, l.contested())
 	if err != nil {
 		return Started{}, err
 	}
@@ -52,57 +53,42 @@ func (l *Launch) Start(ctx context.Context) (Started, error) {
 	fresh := l.redraft(ctx)
 	if fresh.Handoff.Digest != l.Handoff.Digest {
 		fresh.refuse(0, "the handoff has changed since the dry run", "look at it again")
+	} else if len(fresh.Refusals) == 0 && !slices.Equal(fresh.Files.Carried(), l.Files.Carried()) {
+		fresh.refuse(0, "the files to carry have changed since the dry run", "look at it again")
 	}
 	if len(fresh.Refusals) > 0 {
 		return Started{}, &RefusedError{fresh.Refusals}
 	}
-	return fresh.start(ctx)
+	return fresh.start(ctx, progress)
 }
 
-// undo is a stack of steps back.
-type undo []func(context.Context) error
-
-func (u undo) run(ctx context.Context, cause error) error {
-	for _, step := range slices.Backward(u) {
-		if err := step(context.WithoutCancel(ctx)); err != nil {
-			return fmt.Errorf("%w; and not all of it could be undone: %w", cause, err)
-		}
+// contested names the folder or the branch that another handoff may aim at too, or is "".
+func (l *Launch) contested() string {
+	switch {
+	case l.worktree == nil:
+		return cmp.Or(l.repo.Top, l.Record.Dir)
+	case l.wanted != "":
+		return l.repo.Common + " " + l.wanted
 	}
-	return cause
+	return ""
 }
 
-func (l *Launch) start(ctx context.Context) (Started, error) {
-	book := ledger.Ledger(l.cfg.StateDir)
-	back, err := l.prepare(ctx)
+func (l *Launch) start(ctx context.Context, progress io.Writer) (Started, error) {
+	prepared, err := l.prepare(ctx, progress)
 	if err != nil {
-		return Started{}, back.run(ctx, err)
+		return Started{}, err
 	}
-	// The record comes first, so that a session is never without one, wherever we are killed.
-	l.Record.At = time.Now()
-	if err := book.Add(l.Record, l.Handoff.Text); err != nil {
-		return Started{}, back.run(ctx, err)
-	}
-	back = append(back, func(context.Context) error { return book.Remove(l.Record.Key) })
-
-	id, err := l.cfg.CLI.Start(context.WithoutCancel(ctx), l.call)
+	id, err := l.startSession(ctx, prepared)
 	if err != nil {
-		if id = l.findJob(); id == "" {
-			return Started{}, back.run(ctx, fmt.Errorf("the successor did not start: %w", err))
-		}
+		return Started{}, prepared.Undo(ctx, err)
 	}
-	if err := l.confirm(ctx, id); err != nil {
-		back = append(back, func(ctx context.Context) error {
-			if err := Stop(ctx, l.cfg, id); err != nil {
-				return err
-			}
-			_ = l.cfg.CLI.Remove(ctx, id) // a job that stays shows as failed, which is true
-			return nil
-		})
-		return Started{}, back.run(ctx, fmt.Errorf("the successor did not start: %w", err))
-	}
-	started := Started{ID: id, NextAction: l.Record.Handoff.NextAction}
+	started := Started{ID: id, NextAction: l.Record.Handoff.NextAction, Notes: prepared.Notes}
 	ctx = context.WithoutCancel(ctx)
-	if err := book.Update(ctx, l.Record.Key, func(r *ledger.Record) { r.ID, r.Started = id, true }); err != nil {
+	err = ledger.Ledger(l.cfg.StateDir).Update(ctx, l.Record.Key, func(r *ledger.Record) {
+		r.ID, r.Started = id, true
+		r.MakingWorktree = false
+	})
+	if err != nil {
 		started.Notes = append(started.Notes, err.Error())
 	}
 	for _, old := range l.retire {
@@ -113,43 +99,90 @@ func (l *Launch) start(ctx context.Context) (Started, error) {
 	return started, nil
 }
 
-// prepare makes the worktree and the successor's copy of the handoff.
-func (l *Launch) prepare(ctx context.Context) (undo, error) {
-	var back undo
-	site, r := l.site, l.Record
-	if site.fetch {
-		if err := git.Dir(site.repo.Top).FetchPrivately(ctx, site.refs, site.wanted); err != nil {
-			return back, err
+// prepare writes the record, and makes the folder ready.
+func (l *Launch) prepare(ctx context.Context, progress io.Writer) (*Prepared, error) {
+	if l.worktree != nil {
+		return l.worktree.Prepare(ctx, &l.Record, l.Handoff.Text, progress)
+	}
+	p := &Prepared{}
+	err := p.record(l.cfg, &l.Record, l.Handoff.Text)
+	if err == nil {
+		p.Notes, err = worktree.CopyAllowlist(ctx, l.repo)
+	}
+	if err != nil {
+		return nil, p.Undo(ctx, err)
+	}
+	return p, nil
+}
+
+// startSession gives the id of a session that was seen to start, and adds its steps to those to undo.
+func (l *Launch) startSession(ctx context.Context, p *Prepared) (string, error) {
+	if err := l.writeCopy(); err != nil {
+		_ = os.Remove(l.copyPath())
+		return "", fmt.Errorf("the successor's copy of its handoff cannot be written (%w): "+
+			"make that folder writable, or free some disk space", err)
+	}
+	p.undo = append(p.undo, func(context.Context) error {
+		if err := os.Remove(l.copyPath()); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	})
+	if err := cmp.Or(l.writeCall(p.leftovers), ctx.Err()); err != nil {
+		return "", err
+	}
+	id, err := l.callCLI(ctx)
+	if err != nil {
+		return "", fmt.Errorf("the successor did not start: %w", err)
+	}
+	if err := l.confirm(ctx, id); err != nil {
+		p.undo = append(p.undo, func(ctx context.Context) error {
+			if err := Stop(ctx, l.cfg, id); err != nil {
+				return err
+			}
+			_ = l.cfg.CLI.Remove(ctx, id) // a job that stays shows as failed, which is true
+			return nil
+		})
+		return "", fmt.Errorf("the successor did not start: %w", err)
+	}
+	return id, nil
+}
+
+func (l *Launch) callCLI(ctx context.Context) (string, error) {
+	if l.worktree != nil && l.worktree.interrupted != nil { // the killed run's call may have got through after all
+		if id := l.findJob(); id != "" {
+			return id, nil
 		}
 	}
-	if site.newWorktree {
-		w := Worktree{From: site.repo, Dir: r.Dir, Branch: r.Branch, Copies: site.copies}
-		if site.newBranch {
-			w.Start = r.Start
-		}
-		if err := w.Add(ctx); err != nil {
-			return back, fmt.Errorf("the worktree could not be made: %w", err)
-		}
-		back = append(back, w.Discard)
-	} else if has := func(root string) bool { return filestamp.Of(filepath.Join(root, allowlist)).Exists() }; site.repo.Linked() && has(r.Repo) && !has(site.repo.Top) {
-		if err := errors.Join(site.repo.Exclude("**/"+allowlist), copyFiles(r.Repo, site.repo.Top, []string{allowlist})); err != nil {
-			return back, err
-		}
+	id, err := l.cfg.CLI.Start(context.WithoutCancel(ctx), l.call)
+	if errors.Is(err, claude.ErrUntrusted) {
+		return "", l.untrusted()
 	}
-	if _, err := author.PrivateFolder(r.Dir); err != nil {
-		return back, err
+	if err == nil {
+		return id, nil
 	}
-	if err := os.WriteFile(l.copyPath(), []byte(l.Handoff.Text), 0o600); err != nil {
-		return back, err
+	if id := l.findJob(); id != "" {
+		return id, nil
 	}
-	return append(back, func(context.Context) error { return os.Remove(l.copyPath()) }), nil
+	return "", err
+}
+
+// untrusted names the folder whose trust counts. The CLI names the worktree, which is about to be removed.
+func (l *Launch) untrusted() error {
+	root := cmp.Or(l.Record.Repo, l.Record.Dir)
+	const repair = "once, and accept the trust prompt"
+	// The CLI finds a worktree's repository only around a folder named .git, and otherwise asks of the git folder.
+	if inWorktree := l.worktree != nil || l.repo.Linked(); inWorktree && l.repo.Common != filepath.Join(root, ".git") {
+		return fmt.Errorf("the worktrees of %s are not trusted by Claude Code: run `claude` in its git folder, %s, %s",
+			ansi.Line(root), ansi.Line(l.repo.Common), repair)
+	}
+	return fmt.Errorf("%s is not trusted by Claude Code: run `claude` in %[1]s %s", ansi.Line(root), repair)
 }
 
 // findJob looks for a session that the CLI started although it did not say so.
 func (l *Launch) findJob() string {
-	registry := claude.Registry{Home: l.cfg.CLI.Home}
-	for _, s := range registry.Read(true, true).Sessions {
-		if strings.Contains(s.Intent, l.copyPath()) {
+	for _, s := range sessions(l.cfg) {
+		if launchedWith(s, l.Record.Key) {
 			return s.ID
 		}
 	}
@@ -166,7 +199,9 @@ func (l *Launch) confirm(ctx context.Context, id string) error {
 			return false
 		}
 		t, err := claude.ReadTail(l.cfg.CLI.Home.FindTranscript(s), 4, 1<<20)
-		if err == nil && (t.Model != "" || t.Attempts > 0 && time.Since(t.Asked) > askedEnough) {
+		asked := err == nil && t.Attempts > 0 && time.Since(t.Asked) > askedEnough
+		answered := err == nil && t.Model != ""
+		if asked || answered {
 			return true
 		}
 		said := ansi.Line(cmp.Or(s.Needs, s.Detail))
@@ -176,7 +211,8 @@ func (l *Launch) confirm(ctx context.Context, id string) error {
 		case s.State == claude.Failed && !s.Live() && err != nil:
 			failure = errors.New(said)
 		default:
-			return s.Status == claude.Waiting || s.State.Final() || s.Status == claude.Busy && time.Since(s.StatusSince) > busyEnough
+			longBusy := s.Status == claude.Busy && time.Since(s.StatusSince) > busyEnough
+			return s.Status == claude.Waiting || s.State.Final() || longBusy
 		}
 		return true
 	})

@@ -14,14 +14,16 @@ import (
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/plan"
+	"handoff-tui/relay/worktree"
 )
 
 func (a *app) relay() *cobra.Command {
 	var o relay.Options
-	var dryRun bool
+	var dryRun, approved bool
 	c := &cobra.Command{
 		Use: "relay FILE", Short: "Launch a successor from a handoff", Args: cobra.MaximumNArgs(1),
-		Long: "Launch a successor from a handoff. It prints the id, the attach command and the next action, one on each line.",
+		Long: "Launch a successor from a handoff. " +
+			"It prints the id, the attach command and the next action, one on each line.",
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			if (len(args) == 1) == (o.File != "") {
 				return usageError{errors.New("name one handoff, as FILE or with --handoff")}
@@ -29,31 +31,84 @@ func (a *app) relay() *cobra.Command {
 			if len(args) == 1 {
 				o.File = args[0]
 			}
-			l := relay.Draft(ctx, a.cfg, o)
-			if dryRun {
-				for _, f := range l.Facts() {
-					say(fmt.Sprintf("%-10s %s", f.Label, f.Value))
-				}
-				if l.Command() != "" {
-					say("\n" + l.Command())
-				}
-			}
-			tellProblems("warning", l.Warnings)
-			if tellProblems("refused", l.Refusals); len(l.Refusals) > 0 {
-				return exitCode(exitFailed)
-			} else if dryRun {
-				return nil
-			}
-			return printStarted(l.Start(ctx))
+			return launch(ctx, relay.Draft(ctx, a.cfg, o), dryRun, approved)
 		}),
 	}
 	c.Flags().StringVar(&o.File, "handoff", "", "the handoff `FILE`")
-	c.Flags().StringVar(&o.Name, "name", "", "the successor's name (default: from the handoff's branch, else its title)")
+	c.Flags().StringVar(&o.Name, "name", "",
+		"the successor's name (default: from the handoff's branch, else its title)")
 	c.Flags().StringVar(&o.Cwd, "cwd", "", "start exactly in this `DIR`")
 	c.Flags().StringVar(&o.Model, "model", "", "the model (default: the handoff's, then the config's)")
-	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "", "Claude Code's permission `MODE` (default: none is passed)")
+	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "",
+		"Claude Code's permission `MODE` (default: none is passed)")
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "check it and print the command, and change nothing")
+	c.Flags().StringArrayVar(&o.Carry, "carry", nil,
+		"the uncommitted files that go along: all, none, auto or a `PATH`; may be repeated (default: auto)")
+	addApproveSetup(c, &approved)
 	return c
+}
+
+func addApproveSetup(c *cobra.Command, approved *bool) {
+	c.Flags().BoolVar(approved, "approve-setup", false, "approve the repository's setup commands without being asked")
+}
+
+func launch(ctx context.Context, l *relay.Launch, dryRun, approved bool) error {
+	if dryRun {
+		printDryRun(l)
+	}
+	tellProblems("warning", l.Warnings)
+	tellProblems("refused", l.Refusals)
+	if len(l.Refusals) > 0 {
+		return exitCode(exitFailed)
+	}
+	if dryRun {
+		return nil
+	}
+	for _, f := range l.FileFacts() {
+		tell(f.Label + " " + f.Value)
+	}
+	if err := approveSetup(ctx, l.Setup(), approved); err != nil {
+		return err
+	}
+	return printStarted(l.Start(ctx, os.Stderr))
+}
+
+func printDryRun(l *relay.Launch) {
+	for _, f := range append(l.Facts(), l.FileFacts()...) {
+		say(fmt.Sprintf("%-10s %s", f.Label, f.Value))
+	}
+	printSetup(l.Setup())
+	if l.Command() != "" {
+		say("\n" + l.Command())
+	}
+}
+
+func printSetup(setup worktree.Setup) {
+	const indent = "           "
+	for _, command := range setup.Lines() {
+		say("setup      " + strings.ReplaceAll(command, "\n", "\n"+indent))
+	}
+	if setup.NeedsApproval() {
+		say(indent + "(not approved yet: you will be asked, or pass --approve-setup)")
+	}
+}
+
+// approveSetup shows commands that are new or have changed, and asks unless the user has approved them with the flag.
+func approveSetup(ctx context.Context, setup worktree.Setup, approved bool) error {
+	if !setup.NeedsApproval() {
+		return nil
+	}
+	tell("This repository wants to run in each new worktree:")
+	for _, command := range setup.Lines() {
+		tell("  $ " + strings.ReplaceAll(command, "\n", "\n    "))
+	}
+	if !approved && !isTerminal(os.Stdin) {
+		return worktree.ErrUnapproved
+	}
+	if err := confirm(ctx, "Run that now, and from now on?", approved); err != nil {
+		return err
+	}
+	return setup.Approve()
 }
 
 func printStarted(s relay.Started, err error) error {
@@ -69,14 +124,17 @@ func printStarted(s relay.Started, err error) error {
 
 func (a *app) relaunch() *cobra.Command {
 	var note string
+	var approved bool
 	c := &cobra.Command{
-		Use: "relaunch ID", Short: "Amend a successor's handoff, and start a new session in its place", Args: cobra.ExactArgs(1),
-		ValidArgsFunction: completeIDs,
+		Use: "relaunch ID", Short: "Amend a successor's handoff, and start a new session in its place",
+		Args: cobra.ExactArgs(1), ValidArgsFunction: completeIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			amendment, err := relay.Amend(ctx, a.cfg, args[0])
 			if err != nil {
 				return err
 			}
+			amendment.Approve = func(setup worktree.Setup) error { return approveSetup(ctx, setup, approved) }
+			amendment.Progress = os.Stderr
 			if err := printStarted(a.amend(ctx, amendment, note)); err != nil {
 				return err
 			}
@@ -89,6 +147,7 @@ func (a *app) relaunch() *cobra.Command {
 		}),
 	}
 	c.Flags().StringVar(&note, "note", "", "what to do differently, instead of opening $EDITOR")
+	addApproveSetup(c, &approved)
 	return c
 }
 
@@ -112,7 +171,7 @@ func (a *app) amend(ctx context.Context, amendment *relay.Amendment, note string
 
 func (a *app) plan() *cobra.Command {
 	var o plan.Options
-	var dryRun bool
+	var dryRun, approved bool
 	c := &cobra.Command{
 		Use: "plan FILE", Short: "Run a plan in waves; run it again to go on", Args: cobra.ExactArgs(1),
 		RunE: a.do(func(ctx context.Context, args []string) error {
@@ -120,14 +179,19 @@ func (a *app) plan() *cobra.Command {
 			d := plan.Check(ctx, a.cfg, o)
 			if lines := strings.TrimSpace(strings.Join(d.Lines(), "\n")); dryRun && lines != "" {
 				say(lines)
+				printSetup(d.Setup())
 			}
 			tellProblems("warning", d.Warnings)
-			if tellProblems("refused", d.Refusals); len(d.Refusals) > 0 {
+			tellProblems("refused", d.Refusals)
+			if len(d.Refusals) > 0 {
 				return exitCode(exitFailed)
 			} else if dryRun {
 				return nil
 			}
-			id, err := d.Approve(ctx)
+			if err := approveSetup(ctx, d.Setup(), approved); err != nil {
+				return err
+			}
+			id, err := d.Approve(ctx, os.Stderr)
 			if err != nil {
 				return err
 			}
@@ -137,6 +201,7 @@ func (a *app) plan() *cobra.Command {
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "show the waves and every refusal, and start nothing")
 	c.Flags().StringVar(&o.Model, "model", "", "the model of every agent (default: the table's, else sonnet)")
 	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "", "Claude Code's permission `MODE` for every agent")
+	addApproveSetup(c, &approved)
 	return c
 }
 
@@ -155,7 +220,8 @@ func (a *app) drive(ctx context.Context, id string) error {
 	} else if err != nil {
 		return err
 	}
-	if fmt.Print(plan.Report(row)); row.Plan.Stage != monitor.Finished {
+	fmt.Print(plan.Report(row))
+	if row.Plan.Stage != monitor.Finished {
 		return exitCode(exitFailed)
 	}
 	if row.Verdict == monitor.Ready {

@@ -14,6 +14,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/secret"
 )
 
 const (
@@ -25,6 +26,9 @@ const (
 
 // ErrMissing is a machine without the CLI.
 var ErrMissing = errors.New("claude is not installed, or not on PATH: install Claude Code, or try `handoff-tui demo`")
+
+// ErrUntrusted is a launch in a folder whose trust prompt has not been accepted.
+var ErrUntrusted = errors.New("the folder is not trusted")
 
 // CLI runs the claude program.
 type CLI struct {
@@ -53,10 +57,12 @@ func (c CLI) run(ctx context.Context, timeout time.Duration, dir string, args ..
 	if err != nil {
 		return nil, err
 	}
-	out, err := proc.Run(ctx, proc.Command{Path: path, Args: args, Dir: cmp.Or(dir, "/"), Env: git.Scrub(c.Env), Timeout: timeout})
+	out, err := proc.Run(ctx, proc.Command{
+		Path: path, Args: args, Dir: cmp.Or(dir, "/"), Env: git.Scrub(c.Env), Timeout: timeout,
+	})
 	if failure, ok := errors.AsType[*proc.Error](err); ok {
 		said := strings.TrimPrefix(ansi.Line(cmp.Or(failure.Stderr, string(out))), "Starting background service… ")
-		failure.Stderr = clip(said, 4*maxSummary)
+		failure.Stderr = clip(secret.Mask(said), 4*maxSummary)
 	}
 	return out, err
 }
@@ -89,7 +95,11 @@ func (l Launch) Args() []string {
 
 // Start asks for a session and returns its id. That does not mean that the session has started.
 func (c CLI) Start(ctx context.Context, l Launch) (string, error) {
-	return backgrounded(c.run(ctx, changeTimeout, l.Dir, l.Args()...))
+	id, err := backgrounded(c.run(ctx, changeTimeout, l.Dir, l.Args()...))
+	if err != nil && strings.Contains(err.Error(), "Workspace not trusted") {
+		return "", fmt.Errorf("%w: %w", ErrUntrusted, err)
+	}
+	return id, err
 }
 
 // Resume wakes a session that has no process, with a message, and returns the id under which it runs.
@@ -109,7 +119,7 @@ func backgrounded(out []byte, err error) (string, error) {
 			return f[2], nil
 		}
 	}
-	return "", fmt.Errorf("claude named no session, and said: %s", summary(string(out)))
+	return "", fmt.Errorf("claude named no session, and said: %s", secret.Mask(summary(string(out))))
 }
 
 // Stop asks a session to stop. That does not mean that it has.
@@ -170,7 +180,9 @@ func (l Listed) Over(files *Session) *Session {
 		return files
 	}
 	started := time.UnixMilli(l.StartedAt)
-	job := Job{SessionID: l.SessionID, Name: cmp.Or(safeName(l.Name), l.ID), LaunchDir: l.Cwd, Created: started, Updated: started}
+	job := Job{
+		SessionID: l.SessionID, Name: cmp.Or(safeName(l.Name), l.ID), LaunchDir: l.Cwd, Created: started, Updated: started,
+	}
 	if files != nil && files.Err == nil {
 		job = *files.Job
 	}

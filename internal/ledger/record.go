@@ -18,6 +18,10 @@ type Record struct {
 	At      time.Time `json:"at"`
 	Started bool      `json:"started,omitempty"` // the session was seen to start
 
+	// MakingWorktree marks a launch that makes its own worktree and has not finished. If it was killed, the next
+	// launch of the same handoff takes that worktree up.
+	MakingWorktree bool `json:"making_worktree,omitempty"`
+
 	Handoff        Source   `json:"handoff,omitzero"`
 	Hop            int      `json:"hop,omitempty"`
 	Parent         string   `json:"parent,omitempty"`     // the session that wrote the handoff, or that this one relaunches

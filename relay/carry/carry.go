@@ -33,7 +33,7 @@ const (
 	Unrelated  Reason = "the handoff does not name it"
 	Forbidden  Reason = "the handoff seems to keep it out"
 	Unclear    Reason = "the handoff may mean something else"
-	Listed     Reason = "the handoff has it only in a git status"
+	Listed     Reason = "the handoff has it only in a list from git"
 	Coincident Reason = "it changed while the handoff's session ran a command"
 	OtherStart Reason = "the worktree does not start at your HEAD"
 	NotChosen  Reason = "you did not choose it"
@@ -173,7 +173,7 @@ func locate(path string) string {
 }
 
 func (r Request) handoffs(ctx context.Context) map[string]handoff.Format {
-	settings, _ := config.LoadRepo(r.From.Top)
+	settings, _ := config.ForRepo(ctx, r.From)
 	found, _ := new(handoff.Finder).Scan(ctx, r.From.Top, settings.Handoffs)
 	formats := map[string]handoff.Format{locate(r.Handoff.Path): r.Handoff.Format}
 	for _, f := range found {

@@ -60,7 +60,7 @@ func (d document) weigh(m mention, known []string) Reason {
 		return Unclear
 	case forbids(d.text, m.start, m.end):
 		return Forbidden
-	case isStatusLine(d.text, m.start):
+	case isStatusLine(d.text, m.start, m.end):
 		return Listed
 	case !m.whole && slices.ContainsFunc(known, isOther):
 		return Unclear

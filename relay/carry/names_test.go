@@ -25,6 +25,7 @@ func TestWhatAHandoffNames(t *testing.T) {
 		"old-diary.md, diary.md.bak, diary.mdx, docs/diary.md, /else/diary.md, ../diary.md, diary.md/x": "",
 		"Take notes in . and src/, and run it on *.md or `src`":                                         "",
 		"```\n M parser.txt\n?? diary.md\n```\nparser.txt is next":                                      "parser.txt",
+		"## Changed files\n\n- diary.md — changed\n- parser.txt — changed the grammar\n":                "parser.txt",
 		"Untracked files:\n  (use git add)\n\tdiary.md\n":                                               "",
 
 		"Finish parser.txt. Leave diary.md alone.":                           "parser.txt",

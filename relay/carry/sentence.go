@@ -41,6 +41,7 @@ var (
 	listItem  = pattern(`^(\s|[-*+|]|\d+[.)]|` + "```" + `|~~~|$|\S+$)`)
 
 	statusCode  = pattern(`^[\s*>-]*` + "`?" + `(\?\?|[MDRU]{1,2}|A[MD ]|(modified|deleted|new file|renamed):\s)\s+"?$`)
+	statusNote  = pattern(`^ — changed( since \w+)?[ \t]*(\n|$)`) // as `handoff-tui new` fills it in
 	statusLabel = pattern(`(?i)untracked files|git status`)
 )
 
@@ -157,7 +158,10 @@ func isLabel(trimmed, line string) bool {
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 // isStatusLine reports whether a path stands in a copy of `git status`, which lists a file whether or not it belongs.
-func isStatusLine(text string, at int) bool {
+func isStatusLine(text string, at, end int) bool {
+	if statusNote().MatchString(text[end:]) {
+		return true
+	}
 	lead := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
 	alone := strings.TrimSpace(lead) == ""
 	return statusCode().MatchString(lead) || (alone && slices.ContainsFunc(labels(text, at), statusLabel().MatchString))

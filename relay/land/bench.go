@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/monitor"
-	"handoff-tui/relay"
+	"handoff-tui/relay/worktree"
 )
 
 // bench is where a branch is rebased and gated: its own worktree, or else a temporary one, in which case the branch
@@ -62,15 +61,8 @@ func (b *bench) clear(ctx context.Context) error {
 
 // add makes the temporary worktree, with the files that the repository wants in every new one.
 func (b *bench) add(ctx context.Context) error {
-	settings, err := config.LoadRepo(string(b.w.git))
-	if err != nil {
-		return err
-	}
-	copies, err := relay.Extras(b.w.repo.Top, settings)
-	if err != nil {
-		return err
-	}
-	return relay.Worktree{From: b.w.repo, Dir: b.dir, Branch: b.w.tip, Copies: copies}.Add(ctx)
+	_, err := worktree.Worktree{From: b.w.repo, Dir: b.dir, Start: b.w.tip}.Add(ctx)
+	return err
 }
 
 // rebase puts the branch on top of the base, or leaves it as it was.

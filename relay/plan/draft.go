@@ -8,17 +8,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
+	"handoff-tui/relay/worktree"
 )
 
 const defaultModel = "sonnet"
@@ -41,12 +43,14 @@ type Draft struct {
 	cfg      config.Config
 	options  Options
 	text     string
-	checkout git.Checkout
+	setup    worktree.Setup
+	worktree *relay.NewWorktree // nil if the plan resumes
 }
 
 // Check reads a plan and works out its run. It changes nothing.
 func Check(ctx context.Context, cfg config.Config, o Options) *Draft {
 	h := handoff.Read(o.File)
+	h.Title, h.NextAction = secret.Mask(h.Title), secret.Mask(h.NextAction)
 	d := &Draft{cfg: cfg, options: o, text: h.Text, Refusals: h.Refusals()}
 	if h.Digest == "" {
 		return d
@@ -61,20 +65,23 @@ func Check(ctx context.Context, cfg config.Config, o Options) *Draft {
 	book := (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read()
 	here, inRepo := git.Locate(o.Dir)
 	for _, r := range book.Records {
+		discarded := r.Cleaned && r.Landing == nil
+		elsewhere := inRepo && r.Repo != here.Main()
 		switch {
-		case r.Plan == nil || r.Cleaned && r.Landing == nil || inRepo && r.Repo != here.Main():
+		case r.Plan == nil || !r.Started || discarded || elsewhere:
 		case r.Landing == nil && (r.Handoff.Path == h.Path || r.Handoff.Digest == h.Digest):
 			d.Record, d.Resumes = *r, true
 		case r.Handoff.Digest == h.Digest:
 			d.refuse("this plan has been run and landed, as "+r.ID, "write a new plan for further work")
 		}
 	}
+	d.Record.Handoff = monitor.SourceOf(h)
 	if d.Resumes {
 		d.keepsLaunched(book.Records)
+		d.readSetup(ctx)
 	} else {
 		d.place(ctx, cmp.Or(relay.Slug(h.Title), "plan"))
 	}
-	d.Record.Handoff = monitor.SourceOf(h)
 	d.Record.Handoff.Scope = handoff.Scope{} // each agent is held to its own
 	d.Record.Model = cmp.Or(o.Model, d.Record.Model)
 	d.Record.PermissionMode = cmp.Or(o.PermissionMode, d.Record.PermissionMode)
@@ -90,14 +97,16 @@ func (d *Draft) refuse(cause, repair string) {
 func (d *Draft) keepsLaunched(records []*ledger.Record) {
 	text, err := ledger.Ledger(d.cfg.StateDir).Text(d.Record.Key)
 	if err != nil {
-		d.refuse("the plan as approved cannot be read: "+err.Error(), "end this run with `handoff-tui cleanup "+d.Record.ID+"`")
+		d.refuse("the plan as approved cannot be read: "+err.Error(),
+			"end this run with `handoff-tui cleanup "+d.Record.ID+"`")
 	}
-	approved, _ := handoff.ParsePlan(text)
+	approved, _ := handoff.ParsePlan(secret.Mask(text))
+	current, _ := handoff.ParsePlan(secret.Mask(d.text))
 	for _, was := range approved.Agents {
 		launched := slices.ContainsFunc(records, func(r *ledger.Record) bool {
 			return r.Agent != nil && r.Agent.Plan == d.Record.Key && r.Agent.ID == was.ID && r.Started
 		})
-		kept := slices.ContainsFunc(d.Plan.Agents, func(a handoff.Agent) bool {
+		kept := slices.ContainsFunc(current.Agents, func(a handoff.Agent) bool {
 			return a.ID == was.ID && a.Brief == was.Brief && a.ScopeText == was.ScopeText
 		})
 		if launched && !kept {
@@ -118,21 +127,49 @@ func (d *Draft) place(ctx context.Context, name string) {
 		d.refuse("the repository cannot be read: "+err.Error(), "make `git status` work there")
 		return
 	}
-	status, err := git.Dir(checkout.Top).Status(ctx)
-	if err != nil || status.Head == "" {
+	head := refs.Tip(refs.Base)
+	if worktree.HasFiles(checkout) {
+		status, _ := git.Dir(checkout.Top).Status(ctx)
+		head = status.Head
+		d.warnOfUncommitted(status.Dirty)
+	}
+	if head == "" {
 		d.refuse("the repository has no commit to start from", "commit something")
 		return
 	}
-	if dirty := slices.DeleteFunc(status.Dirty, func(path string) bool { return strings.HasSuffix(d.options.File, "/"+path) }); len(dirty) > 0 {
+	r := &d.Record
+	r.Key, r.Name = ledger.NewKey(), name
+	r.Plan = &ledger.Plan{}
+	r.Place = ledger.Place{Repo: checkout.Main(), Start: head}
+	var found handoff.Handoff
+	d.worktree, found.Problems = relay.DraftWorktree(ctx, d.cfg, checkout, refs, *r)
+	d.Refusals = append(d.Refusals, found.Refusals()...)
+	d.Warnings = append(d.Warnings, found.Warnings()...)
+	d.worktree.Name(r, "plan/", name, "")
+	d.setup = d.worktree.Setup()
+}
+
+func (d *Draft) warnOfUncommitted(dirty []string) {
+	dirty = slices.DeleteFunc(dirty, func(path string) bool { return strings.HasSuffix(d.options.File, "/"+path) })
+	if len(dirty) > 0 {
 		d.Warnings = append(d.Warnings, handoff.Problem{
-			Cause: "the agents start from HEAD, without " + monitor.Some(dirty), Repair: "commit what they need", Warning: true,
+			Cause:   "the agents start from HEAD, without " + monitor.Some(dirty),
+			Repair:  "commit what they need",
+			Warning: true,
 		})
 	}
-	key := ledger.NewKey()
-	d.checkout, d.Record = checkout, ledger.Record{Key: key, ID: key, Name: name, Started: true, Plan: &ledger.Plan{}}
-	d.Record.Place = ledger.Place{Repo: checkout.Main(), Start: status.Head, MadeWorktree: true, MadeBranch: true}
-	d.Record.Dir, d.Record.Branch = relay.Unused(checkout, refs, "plan/", name)
 }
+
+// readSetup finds the commands for a plan that resumes. If it cannot, the next agent's launch says why.
+func (d *Draft) readSetup(ctx context.Context) {
+	checkout, _ := git.Locate(d.Record.Repo)
+	if refs, err := monitor.ReadRefs(ctx, checkout, ""); err == nil {
+		d.setup, _ = worktree.ReadSetup(ctx, d.cfg, checkout, refs)
+	}
+}
+
+// Setup is what would run in the worktree of the plan, and in that of each agent.
+func (d *Draft) Setup() worktree.Setup { return d.setup }
 
 func modelOf(plan *ledger.Record, a handoff.Agent) string {
 	return cmp.Or(plan.Model, a.Model, defaultModel)
@@ -151,7 +188,8 @@ func (d *Draft) Lines() []string {
 		add("", "The work is joined on "+r.Branch+", "+how+".")
 	}
 	wave := 0
-	for _, a := range slices.SortedStableFunc(slices.Values(p.Agents), func(a, b handoff.Agent) int { return cmp.Compare(a.Wave, b.Wave) }) {
+	byWave := func(a, b handoff.Agent) int { return cmp.Compare(a.Wave, b.Wave) }
+	for _, a := range slices.SortedStableFunc(slices.Values(p.Agents), byWave) {
 		if a.Wave != wave {
 			wave = a.Wave
 			lines = append(lines, "", fmt.Sprint("Wave ", wave))
@@ -188,13 +226,13 @@ func (d *Draft) Lines() []string {
 }
 
 // Approve records the plan as it was shown, and returns its id. For a plan that has been approved before it brings the
-// table up to date.
-func (d *Draft) Approve(ctx context.Context) (string, error) {
+// table up to date. Progress, which may be nil, gets notes and the output of the setup commands.
+func (d *Draft) Approve(ctx context.Context, progress io.Writer) (string, error) {
 	if d.cfg.ReadOnly {
 		return "", relay.ErrReadOnly
 	}
 	book := ledger.Ledger(d.cfg.StateDir)
-	unlock, err := book.Lock(ctx, "launch")
+	unlock, err := relay.LockLaunch(ctx, d.cfg, d.Record, "")
 	if err != nil {
 		return "", err
 	}
@@ -208,27 +246,28 @@ func (d *Draft) Approve(ctx context.Context) (string, error) {
 	}
 	r := fresh.Record
 	if fresh.Resumes {
-		if err := book.SetText(r.Key, d.text); err != nil {
+		if err := book.SetText(r.Key, secret.Mask(d.text)); err != nil {
 			return "", err
 		}
 		return r.ID, book.Update(ctx, r.Key, func(stored *ledger.Record) {
-			stored.Handoff, stored.Model, stored.PermissionMode = r.Handoff, r.Model, r.PermissionMode
+			stored.Handoff = r.Handoff
+			stored.Model, stored.PermissionMode = r.Model, r.PermissionMode
 		})
 	}
-	settings, _ := config.LoadRepo(r.Repo)
-	copies, err := relay.Extras(fresh.checkout.Top, settings)
+	prepared, err := fresh.worktree.Prepare(ctx, &r, d.text, progress)
 	if err != nil {
 		return "", err
 	}
-	w := relay.Worktree{From: fresh.checkout, Dir: r.Dir, Branch: r.Branch, Start: r.Start, Copies: copies}
-	if err := w.Add(ctx); err != nil {
-		return "", err
+	err = book.Update(ctx, r.Key, func(stored *ledger.Record) {
+		stored.ID, stored.Started = r.Key, true
+		stored.MakingWorktree = false
+		attend(stored)
+	})
+	if err != nil {
+		return "", prepared.Undo(ctx, err)
 	}
-	r.At = time.Now()
-	attend(&r)
-	if err := book.Add(r, d.text); err != nil {
-		_ = w.Discard(ctx)
-		return "", err
+	for _, note := range prepared.Notes {
+		fmt.Fprintln(cmp.Or(progress, io.Discard), "note:", note)
 	}
-	return r.ID, nil
+	return r.Key, nil
 }

@@ -8,16 +8,20 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/land"
+	"handoff-tui/relay/worktree"
 )
 
 const followUp = "Your last message lacks some of the result fields. Do no more work, and answer with all six of them: " +
@@ -59,14 +63,17 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	}
 	defer unlock()
 	if err := d.book.Update(ctx, d.ID, func(r *ledger.Record) {
-		if attend(r); r.Plan.Check != nil && !r.Plan.Check.Passed {
+		attend(r)
+		if r.Plan.Check != nil && !r.Plan.Check.Passed {
 			r.Plan.Check = nil
 		}
 	}); err != nil {
 		return nil, err
 	}
 	defer func() {
-		_ = d.book.Update(context.WithoutCancel(ctx), d.ID, func(r *ledger.Record) { r.Plan.RunnerPID, r.Plan.RunnerStart = 0, "" })
+		_ = d.book.Update(context.WithoutCancel(ctx), d.ID, func(r *ledger.Record) {
+			r.Plan.RunnerPID, r.Plan.RunnerStart = 0, ""
+		})
 	}()
 
 	want := monitor.Want{Branches: func(r *monitor.Row) bool { return r.ID == d.ID || r.Under == d.ID }}
@@ -78,12 +85,14 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 		row := s.Row(d.ID)
 		// A snapshot only wakes us. Each step is decided on a reading made after the step before it.
 		for row == nil || d.due(row.Plan) || d.over(row.Plan) {
-			if row = monitor.Look(ctx, d.Config, want).Row(d.ID); ctx.Err() != nil {
+			row = monitor.Look(ctx, d.Config, want).Row(d.ID)
+			if ctx.Err() != nil {
 				return nil, ctx.Err()
 			} else if row == nil {
 				return nil, ErrCleaned
 			}
-			if d.narrate(row.Plan); d.over(row.Plan) {
+			d.narrate(row.Plan)
+			if d.over(row.Plan) {
 				return row, nil
 			}
 			if err := d.step(ctx, row); err != nil {
@@ -96,7 +105,8 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 }
 
 func (d *Driver) over(p *monitor.Progress) bool {
-	return p.Stage == monitor.Finished || p.Stage == monitor.Halted && !d.Patient
+	givesUp := p.Stage == monitor.Halted && !d.Patient
+	return p.Stage == monitor.Finished || givesUp
 }
 
 func (d *Driver) due(p *monitor.Progress) bool {
@@ -109,7 +119,7 @@ func (d *Driver) narrate(p *monitor.Progress) {
 	for _, m := range p.Members {
 		line := string(m.Phase)
 		switch {
-		case m.Phase == monitor.Running && (m.Row.Verdict == monitor.NeedsYou || m.Row.Verdict == monitor.Stalled) && m.Row.Busy():
+		case m.Phase == monitor.Running && isHeldUp(m.Row):
 			line = fmt.Sprintf("%s, as %s", m.Row.Verdict, m.Row.ID)
 		case m.Phase == monitor.Running:
 			line += " as " + m.Row.ID
@@ -122,9 +132,13 @@ func (d *Driver) narrate(p *monitor.Progress) {
 		}
 		if d.told[m.ID] != line {
 			d.told[m.ID] = line
-			d.Progress(ansi.Line(m.ID + " " + line))
+			d.Progress(secret.Mask(ansi.Line(m.ID + " " + line)))
 		}
 	}
+}
+
+func isHeldUp(r *monitor.Row) bool {
+	return (r.Verdict == monitor.NeedsYou || r.Verdict == monitor.Stalled) && r.Busy()
 }
 
 // step takes one step, if any is due.
@@ -147,11 +161,19 @@ func (d *Driver) step(ctx context.Context, row *monitor.Row) error {
 
 func (d *Driver) launch(ctx context.Context, row *monitor.Row, m monitor.Member) error {
 	agent, text, err := brief(row, m)
-	if err == nil {
-		_, err = relay.DraftAgent(ctx, d.Config, row.Record, agent, text).Start(ctx)
+	if err != nil {
+		return fmt.Errorf("%s: %w", m.ID, err)
+	}
+	report := worktree.Lines(func(line string) { d.Progress(m.ID + " " + line) })
+	started, err := relay.DraftAgent(ctx, d.Config, row.Record, agent, text).Start(ctx, report)
+	if errors.Is(err, worktree.ErrUnapproved) {
+		return fmt.Errorf("%s: %w to `handoff-tui plan %s`", m.ID, err, relay.Quote(row.Record.Handoff.Path))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.ID, err)
+	}
+	for _, note := range started.Notes {
+		report(note)
 	}
 	return nil
 }
@@ -181,7 +203,11 @@ func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) e
 			change(r.Agent)
 		})
 	}
-	if err := note(func(a *ledger.Agent) { a.Result, a.Held, a.HeldTip = &m.Result, "", "" }); err != nil {
+	err := note(func(a *ledger.Agent) {
+		a.Result = masked(m.Result)
+		a.Held, a.HeldTip = "", ""
+	})
+	if err != nil {
 		return err
 	}
 	b := m.Row.Branch
@@ -202,21 +228,45 @@ func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) e
 		return note(func(a *ledger.Agent) { a.Joined = true })
 	}
 	if _, conflict := errors.AsType[*land.ConflictError](err); conflict && b != nil {
-		return note(func(a *ledger.Agent) { a.Held, a.HeldTip = ansi.Line(err.Error()), b.Tip })
+		return note(func(a *ledger.Agent) { a.Held, a.HeldTip = secret.Mask(ansi.Line(err.Error())), b.Tip })
 	}
 	return fmt.Errorf("%s could not be joined: %w", m.ID, cmp.Or(err, errors.New("its landing was not recorded")))
+}
+
+func masked(r handoff.Result) *handoff.Result {
+	for _, text := range []*string{&r.Summary, &r.Verification, &r.Risks, &r.Blockers} {
+		*text = secret.Mask(*text)
+	}
+	return &r
+}
+
+// checkCommand is the check as it was approved. The ledger's copy has its tokens masked, and those come from the file.
+func checkCommand(row *monitor.Row) (string, error) {
+	if !strings.Contains(row.Plan.Plan.Check, secret.Placeholder) {
+		return row.Plan.Plan.Check, nil
+	}
+	h := handoff.Read(row.Record.Handoff.Path)
+	if h.Digest != row.Record.Handoff.Digest {
+		return "", fmt.Errorf("the check holds a token, which is not stored, and the plan's file has changed: "+
+			"run `handoff-tui plan %s` again", relay.Quote(h.Path))
+	}
+	approved, _ := handoff.ParsePlan(h.Text)
+	return approved.Check, nil
 }
 
 func (d *Driver) check(ctx context.Context, row *monitor.Row) error {
 	result := ledger.Check{Command: row.Plan.Plan.Check, Agents: len(row.Plan.Plan.Agents)}
 	d.Progress("running " + ansi.Line(result.Command))
-	var err error
+	command, err := checkCommand(row)
+	if err != nil {
+		return err
+	}
 	if result.Commit, err = git.Dir(row.Record.Dir).Commit(ctx, "HEAD"); err != nil {
 		return err
 	}
-	err = land.Gate(ctx, d.Config, row.Record.Dir, result.Command, io.Discard)
+	err = land.Gate(ctx, d.Config, row.Record.Dir, command, io.Discard)
 	if red, ok := errors.AsType[*land.GateError](err); ok && ctx.Err() == nil {
-		result.Output = red.Output
+		result.Output = secret.Mask(red.Output)
 	} else if err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ import (
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/handoff/author"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/secret"
 )
 
 // SessionFunc finds a background session, calls line with that session's directory, and delivers the result as a reply.
@@ -34,7 +35,7 @@ type Request struct {
 	Filter        string // a pattern for the command that a pane runs; "" is DefaultFilter
 	FilterAddress string // a pattern for a pane's session:window.pane; "" matches all
 	Env           proc.Env
-	Spool         string    // a private folder for the file that a pane is told to read, unless it can lie in the receiver's directory
+	Spool         string    // a private folder for a pane's file, unless that can lie in the receiver's directory
 	Terminal      io.Writer // for OSC 52; nil when there is no terminal
 	Session       SessionFunc
 	Waiting       func(panePID int) bool // optional: whether a session under this pane is known to show a dialog
@@ -46,9 +47,10 @@ type Receipt struct {
 	Note   string // what else the sender should know, or ""
 }
 
-// Send delivers a request.
+// Send delivers a request, with its tokens masked.
 func Send(ctx context.Context, r Request) (Receipt, error) {
-	switch text := handoff.Decode([]byte(r.Text)); {
+	text := handoff.Decode([]byte(r.Text))
+	switch {
 	case strings.TrimSpace(text) == "":
 		return Receipt{}, errors.New("the handoff is empty, so nothing was sent: name a file, or give the text on stdin")
 	case len(r.Text) > handoff.MaxSize:
@@ -56,6 +58,17 @@ func Send(ctx context.Context, r Request) (Receipt, error) {
 	case strings.ContainsRune(text, 0):
 		return Receipt{}, errors.New("the handoff is binary, so nothing was sent: save it as UTF-8 text")
 	}
+	masked := secret.Mask(text)
+	if masked == text {
+		return r.deliver(ctx)
+	}
+	r.Text = masked
+	receipt, err := r.deliver(ctx)
+	receipt.Note = strings.TrimPrefix(receipt.Note+"; what looks like a secret was masked", "; ")
+	return receipt, err
+}
+
+func (r Request) deliver(ctx context.Context) (Receipt, error) {
 	switch transport, target, _ := strings.Cut(r.To, ":"); {
 	case r.To == "clipboard":
 		return r.toClipboard(ctx)
@@ -66,7 +79,8 @@ func Send(ctx context.Context, r Request) (Receipt, error) {
 	case transport == "session" && target != "" && r.Session != nil:
 		return r.toSession(ctx, target)
 	}
-	return Receipt{}, fmt.Errorf("cannot send to %q: use clipboard, file:PATH, tmux:auto, tmux:%%6, tmux:SESSION:1.0 or session:ID", r.To)
+	return Receipt{}, fmt.Errorf("cannot send to %q: "+
+		"use clipboard, file:PATH, tmux:auto, tmux:%%6, tmux:SESSION:1.0 or session:ID", r.To)
 }
 
 func (r Request) toFile(path string) (Receipt, error) {
@@ -77,9 +91,11 @@ func (r Request) toFile(path string) (Receipt, error) {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return Receipt{}, fmt.Errorf("%q is a folder, link or device, which would be replaced: name a plain file", path)
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
+	file, err := renameio.NewPendingFile(path,
+		renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return Receipt{}, fmt.Errorf("cannot write in %q (%w): name a folder that exists and is yours", filepath.Dir(path), failure.Err)
+		return Receipt{}, fmt.Errorf("cannot write in %q (%w): name a folder that exists and is yours",
+			filepath.Dir(path), failure.Err)
 	} else if err != nil {
 		return Receipt{}, err
 	}

@@ -14,19 +14,33 @@ const partSuffix = ".handoff-tui-part"
 
 // copyAll makes paths in one working tree what they are in another, where they may also have been deleted.
 func copyAll(fromDir, toDir string, paths []string) error {
-	to, err := os.OpenRoot(toDir)
+	// Removals come first, since a file may have given way to a folder, or a folder to a file.
+	if err := removeAll(toDir, paths); err != nil {
+		return err
+	}
+	return eachPath(toDir, paths, func(to *os.Root, path string) error {
+		return copyWhole(filepath.Join(fromDir, path), to, path)
+	})
+}
+
+func removeAll(dir string, paths []string) error {
+	return eachPath(dir, paths, func(root *os.Root, path string) error {
+		if err := root.RemoveAll(path); !errors.Is(err, syscall.ENOTDIR) {
+			return err
+		}
+		return nil
+	})
+}
+
+// eachPath changes paths in a folder, which no link can lead it out of.
+func eachPath(dir string, paths []string, change func(root *os.Root, path string) error) error {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = to.Close() }()
-	// Removals come first, since a file may have given way to a folder, or a folder to a file.
+	defer func() { _ = root.Close() }()
 	for _, path := range paths {
-		if err := to.RemoveAll(path); err != nil && !errors.Is(err, syscall.ENOTDIR) {
-			return err
-		}
-	}
-	for _, path := range paths {
-		if err := copyWhole(filepath.Join(fromDir, path), to, path); err != nil {
+		if err := change(root, path); err != nil {
 			return err
 		}
 	}

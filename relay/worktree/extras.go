@@ -22,12 +22,15 @@ const allowlist = ".claude/settings.local.json"
 // Extras lists the files of a checkout that every new worktree gets, and has to ignore: the allowlist, and those that
 // `copy` and .worktreeinclude name.
 func Extras(ctx context.Context, from git.Checkout) ([]string, error) {
+	from = withFiles(ctx, from)
 	paths, err := included(ctx, from.Top)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be used (%w): make it a readable file", includeFile, err)
 	}
-	settings, _ := config.LoadRepo(from.Top) // the monitor reports a fault in it
-	for _, pattern := range settings.Copy {
+	// A fault in the settings is reported by the monitor and by the dry run.
+	settings, _ := config.ForRepo(ctx, from)
+	own, _ := config.LoadRepo(from.Top)
+	for _, pattern := range slices.Concat(settings.Copy, own.Copy) {
 		matches, err := doublestar.Glob(os.DirFS(from.Top), filepath.Clean(pattern),
 			doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 		if err != nil || !filepath.IsLocal(pattern) {
@@ -48,6 +51,22 @@ func Extras(ctx context.Context, from git.Checkout) ([]string, error) {
 	return slices.Compact(paths), nil
 }
 
+// HasFiles reports whether a checkout is a working tree, and not just the folder of a bare repository.
+func HasFiles(c git.Checkout) bool { return c.Linked() || (!c.Bare && c.Top != c.Common) }
+
+// withFiles replaces the folder of a bare repository by the worktree of its base, where the user keeps their files.
+func withFiles(ctx context.Context, c git.Checkout) git.Checkout {
+	if HasFiles(c) {
+		return c
+	}
+	settings, _ := config.ForRepo(ctx, c)
+	refs, _ := git.ReadRefs(ctx, c, git.Target{Base: settings.Base, Remote: settings.Remote})
+	if base, ok := git.Locate(refs.Worktrees[refs.Base]); ok {
+		return base
+	}
+	return c
+}
+
 // sourceOf is the file from which an extra is copied, or "". Links are followed, since a relative one would lead
 // nowhere from the new worktree.
 func sourceOf(from git.Checkout, path string) string {
@@ -61,7 +80,7 @@ func sourceOf(from git.Checkout, path string) string {
 
 // CopyAllowlist gives a linked worktree that exists the main checkout's allowlist, unless it has one.
 func CopyAllowlist(ctx context.Context, c git.Checkout) (notes []string, err error) {
-	if !c.Linked() || sourceOf(c, allowlist) == "" {
+	if !c.Linked() || files.Exists(filepath.Join(c.Top, allowlist)) || sourceOf(c, allowlist) == "" {
 		return nil, nil
 	}
 	return copyExtras(ctx, c, c.Top, []string{allowlist})
@@ -74,26 +93,19 @@ func copyExtras(ctx context.Context, from git.Checkout, dir string, extras []str
 		return nil, err
 	}
 	dir = files.Resolve(dir)
-	to, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = to.Close() }()
-	for _, path := range extras {
+	err = eachPath(dir, extras, func(to *os.Root, path string) error {
 		source, target := sourceOf(from, path), targetOf(dir, path)
 		switch {
 		case source == "":
-		case !exposed[path] && files.Exists(target):
-		case !exposed[path]:
-			if err := copyExtra(source, to, strings.TrimPrefix(target, dir+"/")); err != nil {
-				return nil, err
-			}
-		case files.Digest(source) != files.Digest(files.Resolve(target)):
-			notes = append(notes, ansi.Line(path)+" was not copied, since git would not ignore it in the new worktree: "+
+		case !exposed[path] && !files.Exists(target):
+			return copyExtra(source, to, strings.TrimPrefix(target, dir+"/"))
+		case exposed[path] && files.Digest(source) != files.Digest(files.Resolve(target)):
+			notes = append(notes, ansi.Line(path)+" was not copied, since git would not ignore it in the worktree: "+
 				"its branch tracks it, has a rule against ignoring it, or links its folder elsewhere")
 		}
-	}
-	return notes, nil
+		return nil
+	})
+	return notes, err
 }
 
 // copyExtra writes the file under its own name alone, since no other is ignored. Of a linked folder it copies the link.

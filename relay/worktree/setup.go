@@ -22,7 +22,7 @@ const cloneFile = "handoff-tui-clone"
 
 // ErrUnapproved is a setup that the user has not agreed to.
 var ErrUnapproved = errors.New("the repository's `setup` commands are new or have changed, and are not approved: " +
-	"read them with --dry-run, and pass --approve-setup")
+	"read them, and pass --approve-setup")
 
 // Setup is a repository's commands for a new worktree. The zero value has none.
 type Setup struct {
@@ -53,6 +53,15 @@ func (s Setup) NeedsApproval() bool {
 	return len(s.Commands) > 0 && !ledger.Ledger(s.cfg.StateDir).SetupApproved(s.clone(), s.Commands)
 }
 
+// Lines spells the commands out for approval, hidden characters included.
+func (s Setup) Lines() []string {
+	lines := make([]string, len(s.Commands))
+	for i, command := range s.Commands {
+		lines[i] = ansi.Reveal(command)
+	}
+	return lines
+}
+
 func (s Setup) clone() string {
 	id, _ := os.Readlink(filepath.Join(s.repo.Common, cloneFile))
 	return s.repo.Common + "\n" + id
@@ -62,6 +71,9 @@ func (s Setup) clone() string {
 func (s Setup) Approve() error {
 	if !s.NeedsApproval() {
 		return nil
+	}
+	if s.cfg.ReadOnly {
+		return errors.New("nothing is approved under --read-only: run it again without")
 	}
 	// A link gets its content as it is made, so of several approvals at once all read the same.
 	if err := os.Symlink(rand.Text(), filepath.Join(s.repo.Common, cloneFile)); err != nil && !os.IsExist(err) {
@@ -76,12 +88,20 @@ func (s Setup) Run(ctx context.Context, dir string, output io.Writer) (Leftovers
 	if len(s.Commands) == 0 {
 		return Leftovers{}, nil
 	}
-	if s.NeedsApproval() {
-		return Leftovers{}, ErrUnapproved
-	}
 	before, err := uncommitted(ctx, dir)
 	if err != nil {
 		return Leftovers{}, err
+	}
+	return s.RunAgain(ctx, dir, before, output)
+}
+
+// RunAgain is Run where a killed run may have left files: all but those in before, by their digests, count as its own.
+func (s Setup) RunAgain(ctx context.Context, dir string, before map[string]string, output io.Writer) (Leftovers, error) {
+	if len(s.Commands) == 0 {
+		return Leftovers{}, nil
+	}
+	if s.NeedsApproval() {
+		return Leftovers{}, ErrUnapproved
 	}
 	for i, command := range s.Commands {
 		log := &outputLog{also: output}

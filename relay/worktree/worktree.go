@@ -92,6 +92,7 @@ func (w Worktree) hideParent() error {
 
 // fill adds all that a checkout does not bring.
 func (w Worktree) fill(ctx context.Context) ([]string, error) {
+	w.From = withFiles(ctx, w.From)
 	notes := fillSubmodules(ctx, w.From.Top, w.Dir)
 	extras, err := Extras(ctx, w.From)
 	if err != nil {

@@ -21,7 +21,7 @@ func (u user) failsCleanly(repo, cause string, flags ...string) {
 func untrustedFolder(u user) {
 	clone := filepath.Join(u.Home, "clone")
 	u.Git(u.Home, "clone", "-q", u.Remote, clone)
-	u.failsCleanly(clone, "not trusted")
+	u.failsCleanly(clone, "not trusted by Claude Code: run `claude` in "+clone+" once")
 }
 
 func missingLogin(u user) {
@@ -48,7 +48,7 @@ func newWorktree(u user) {
 	u.Write("new dir/new.txt", "untracked\n")
 	u.Git(u.Repo, "rm", "-q", "old.txt")
 	status := u.Git(u.Repo, "status", "--porcelain")
-	r := u.becomes(u.launch(u.Repo, "relay", u.handoff("carry", "text")), "ready")
+	r := u.row(u.launch(u.Repo, "relay", u.handoff("carry", "text"), "--carry", "all"))
 	equal(u, "the branch", r.Branch, "handoff/carry")
 	equal(u, "the main checkout's status", u.Git(u.Repo, "status", "--porcelain"), status)
 	equal(u, "the worktree's status", u.Git(r.Cwd, "status", "--porcelain"), "M main.go\n D old.txt\n?? \"new dir/\"")
@@ -119,7 +119,8 @@ func refusals(u user) {
 }
 
 func simultaneousLaunches(u user) {
-	r := u.Run(u.Repo, "sh", "-c", `for i in 1 2 3; do (handoff-tui relay "$0"; echo "exit $?") & done; wait`, u.handoff("once", "gate:never"))
+	r := u.Run(u.Repo, "sh", "-c", `for i in 1 2 3; do (handoff-tui relay "$0"; echo "exit $?") & done; wait`,
+		u.handoff("once", "gate:never"))
 	equal(u, "the launches", strings.Count(r.Stdout, "exit 0"), 1)
 	equal(u, "the refusals", strings.Count(r.Stderr, "already launched"), 2)
 	equal(u, "the rows", len(u.rows()), 1)
@@ -134,7 +135,9 @@ func chain(u user) {
 		return "echo " + name + " >" + name + ".txt && git add . && git commit -qm 'Before " + name + "'\n" +
 			"mkdir -p " + handoffDir + ` && cp "$HOME/mock/` + name + `" ` + handoffDir + name + ".md\n"
 	}
-	u.Script("one", handOver("second", "run:two")+"handoff-tui relay "+handoffDir+`second.md && touch "$HOME/mock/relayed"`, "Handed over.\n\nresult: handed over")
+	u.Script("one", handOver("second", "run:two")+
+		"handoff-tui relay "+handoffDir+`second.md && touch "$HOME/mock/relayed"`,
+		"Handed over.\n\nresult: handed over")
 	u.Script("two", handOver("third", "fail"), "")
 	first := u.launch(u.Repo, "relay", u.handoff("first", "run:one"))
 
@@ -153,7 +156,8 @@ func chain(u user) {
 	equal(u, "the third's hop", third.Hop, 3)
 
 	u.says(1, "unchanged", "relaunch", third.ID)
-	again := u.becomes(u.launch(u.Repo, "relaunch", third.ID, "--note", "Write the schema first. SCENARIO:commit:schema"), "ready")
+	const note = "Write the schema first. SCENARIO:commit:schema"
+	again := u.becomes(u.launch(u.Repo, "relaunch", third.ID, "--note", note), "ready")
 	equal(u, "the relaunch", [...]string{again.Cwd, again.Branch}, [...]string{old.Cwd, "handoff/first"})
 	equal(u, "its hop and commits", [...]int{again.Hop, again.Ahead}, [...]int{3, 3})
 	_, given, _ := strings.Cut(u.logs(again.ID, "your handoff: "), "your handoff: ")
@@ -225,7 +229,8 @@ func oddBranches(u user) {
 	moved := u.Git(u.Remote, "commit-tree", "-m", "Since the fetch", "-p", "main", "main^{tree}")
 	u.Git(u.Remote, "update-ref", "refs/heads/develop", moved)
 	for declared, branch := range map[string]string{
-		"origin/main": "handoff/odd", "refs/heads/main": "handoff/odd", "feat": "handoff/odd", "feat/x/y": "handoff/odd", "origin/develop": "develop",
+		"origin/main": "handoff/odd", "refs/heads/main": "handoff/odd", "feat": "handoff/odd",
+		"feat/x/y": "handoff/odd", "origin/develop": "develop",
 	} {
 		file := u.Write(filepath.Join(u.Home, "odd.md"), "---\nbranch: "+declared+"\n---\n# Odd\n\n## Next steps\n\nSCENARIO:text\n")
 		u.holds(u.does("relay", file, "--name", "odd", "--dry-run"), "Branch: "+branch+"\n")
@@ -233,7 +238,8 @@ func oddBranches(u user) {
 	text := "---\nbranch: develop\n---\n# Odd\n\n## Next steps\n\nSCENARIO:text\n"
 	r := u.becomes(u.launch(u.Repo, "relay", u.Write(filepath.Join(u.Home, "odd.md"), text)), "ready")
 	equal(u, "where it starts", u.Git(r.Cwd, "rev-parse", "HEAD"), moved)
-	u.says(1, "already launched", "relay", u.Write(filepath.Join(u.Home, "resaved.md"), strings.ReplaceAll(text, "Odd\n", "Odd  \n\n")+"\n"))
+	resaved := strings.ReplaceAll(text, "Odd\n", "Odd  \n\n") + "\n"
+	u.says(1, "already launched", "relay", u.Write(filepath.Join(u.Home, "resaved.md"), resaved))
 }
 
 func handoffsAreNotWork(u user) {

@@ -1,0 +1,82 @@
+package relay
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"handoff-tui/ansi"
+	"handoff-tui/relay/carry"
+)
+
+// Fact is one labelled line of a dry run.
+type Fact struct{ Label, Value string }
+
+// Facts describes the launch, apart from its uncommitted files and its setup.
+func (l *Launch) Facts() []Fact {
+	r := l.Record
+	scope := "none declared"
+	if r.Handoff.Scope.Checked() {
+		scope = strings.Join(r.Handoff.Scope.Paths, ", ")
+	} else if r.Handoff.Scope.Declared {
+		scope = "unchecked: no path was found in it"
+	}
+	facts := []Fact{{"handoff", fmt.Sprintf("%s (%s)", r.Handoff.Path, r.Handoff.Format)}}
+	if r.Dir != "" {
+		facts = append(facts, []Fact{
+			{"next", r.Handoff.NextAction}, {"name", r.Name}, {"hop", fmt.Sprint(r.Hop)}, {"starts in", r.Dir},
+			{"which is", l.Where}, {"branch", r.Branch}, {"scope", scope}, {"model", r.Model},
+			{"mode", r.PermissionMode}, {"replaces", strings.Join(r.Supersedes, ", ")},
+		}...)
+	}
+	if l.worktree != nil {
+		facts = append(facts, Fact{"copies", listPaths(l.worktree.Extras)})
+	}
+	for i := range facts {
+		facts[i].Value = ansi.Line(facts[i].Value)
+	}
+	return slices.DeleteFunc(facts, func(f Fact) bool { return f.Value == "" })
+}
+
+// FileFacts lists what is carried and then what is left, with one line for each reason. Every carried file is named.
+func (l *Launch) FileFacts() []Fact {
+	var reasons []carry.Reason
+	groups := map[carry.Reason]carry.Files{}
+	for _, f := range l.Files {
+		if groups[f.Reason] == nil {
+			reasons = append(reasons, f.Reason)
+		}
+		groups[f.Reason] = append(groups[f.Reason], f)
+	}
+	var carried, left []Fact
+	for _, reason := range reasons {
+		why := " (" + string(reason) + ")"
+		if paths := groups[reason].Carried(); len(paths) > 0 {
+			carried = append(carried, Fact{"carries", ansi.Line(strings.Join(paths, ", ")) + why})
+		} else {
+			left = append(left, Fact{"leaves", listPaths(groups[reason].Left()) + why})
+		}
+	}
+	return append(carried, left...)
+}
+
+// Command is the command that starts the successor, as one would type it, or "" if it did not come to that.
+func (l *Launch) Command() string {
+	if l.call.Dir == "" {
+		return ""
+	}
+	words := []string{l.cfg.CLI.Program}
+	for _, arg := range l.call.Args() {
+		words = append(words, Quote(arg))
+	}
+	return ansi.Sanitize("cd " + Quote(l.call.Dir) + " && " + strings.Join(words, " "))
+}
+
+// Quote makes one shell word of a text, for a command that is shown to the user.
+func Quote(word string) string {
+	if plain, _ := regexp.MatchString(`^[\w@%+=:,./-]+$`, word); plain {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,126 @@
+package relay
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/files"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/relay/worktree"
+)
+
+// NewWorktree is the dry run of the worktree that a successor or a plan needs.
+type NewWorktree struct {
+	Extras []string // the ignored files that it gets
+
+	cfg                  config.Config
+	from                 git.Checkout
+	refs                 git.Refs
+	setup                worktree.Setup
+	prefix, stem, wanted string
+	start                string // the commit to check out, which at a relaunch is later than the record's
+	carry                []string
+	fetch                string         // a branch that only the remote has
+	deleted              string         // a worktree that git still lists, and that this one replaces
+	interrupted          *ledger.Record // the launch that began it, and was killed
+}
+
+// DraftWorktree works out what a record's worktree gets, and changes nothing. It takes out of refs what an interrupted
+// launch of the same handoff has made, so that the caller plans as if that had never begun.
+func DraftWorktree(
+	ctx context.Context, cfg config.Config, from git.Checkout, refs git.Refs, r ledger.Record,
+) (*NewWorktree, []handoff.Problem) {
+	w := &NewWorktree{cfg: cfg, from: from, refs: refs, interrupted: findInterrupted(cfg, r, refs)}
+	if old := w.interrupted; old != nil {
+		delete(refs.Worktrees, old.Branch)
+		if old.MadeBranch && refs.Tips[git.Heads+old.Branch] == old.Start {
+			delete(refs.Tips, git.Heads+old.Branch)
+		}
+	}
+	var problems []handoff.Problem
+	var err error
+	if w.Extras, err = worktree.Extras(ctx, from); err != nil {
+		problems = append(problems, Refusal(err))
+	}
+	if w.setup, err = worktree.ReadSetup(ctx, cfg, from, refs); err != nil {
+		problems = append(problems, warning("on "+refs.Base+", "+err.Error(), "commit the correction there"))
+	}
+	settings, err := config.ForRepo(ctx, from)
+	if err != nil {
+		problems = append(problems, warning(err.Error(), "until then, only what could be read of it counts"))
+	} else if len(settings.Setup) > 0 && !slices.Equal(settings.Setup, w.setup.Commands) {
+		problems = append(problems,
+			warning("`setup` in your "+config.RepoFile+" differs from the base's, which counts", "commit it on "+refs.Base))
+	}
+	return w, problems
+}
+
+// Setup is what would run in the worktree. A nil one has no commands.
+func (w *NewWorktree) Setup() worktree.Setup {
+	if w == nil {
+		return worktree.Setup{}
+	}
+	return w.setup
+}
+
+// replace frees the folder and the branch of a worktree that was deleted by hand. One that is locked stays listed, and
+// so does one for which git still keeps submodules, since they may hold commits.
+func (w *NewWorktree) replace(deleted string) {
+	branch := w.refs.BranchAt(deleted)
+	if branch == "" || files.Exists(deleted) || len(w.from.Modules(deleted)) > 0 {
+		return
+	}
+	if !files.Exists(filepath.Join(w.registration(deleted), "locked")) {
+		w.deleted = deleted
+		delete(w.refs.Worktrees, branch)
+	}
+}
+
+func (w *NewWorktree) registration(dir string) string {
+	return filepath.Join(w.from.Common, "worktrees", filepath.Base(dir))
+}
+
+// Name gives a record, whose Start is set, a free folder, named after the stem. Its branch is the wanted one if that
+// is free, and otherwise the prefix and the folder's name.
+func (w *NewWorktree) Name(r *ledger.Record, prefix, stem, wanted string) {
+	if w.refs.Tip(strings.TrimSuffix(prefix, "/")) != "" { // a branch of that name rules out any below it
+		prefix = strings.TrimSuffix(prefix, "/") + "-"
+	}
+	w.prefix, w.stem = prefix, stem
+	w.wanted = wanted
+	w.start = r.Start
+	r.MadeWorktree = true
+	if old := w.interrupted; old != nil {
+		r.Key, r.Dir, r.Branch = old.Key, old.Dir, old.Branch
+		r.MadeBranch = old.MadeBranch
+		return
+	}
+	w.chooseNames(r)
+	r.MadeBranch = w.refs.Tip(r.Branch) == "" && w.fetch != r.Branch
+}
+
+// chooseNames avoids what exists, and what the launches in progress have put in their records.
+func (w *NewWorktree) chooseNames(r *ledger.Record) {
+	taken := map[string]bool{}
+	for _, other := range unstarted(w.cfg, r.Repo) {
+		taken[other.Dir], taken[other.Branch] = true, true
+	}
+	for n, name := 2, w.stem; ; n, name = n+1, fmt.Sprint(w.stem, "-", n) {
+		r.Dir, r.Branch = filepath.Join(worktree.Parent(w.from), name), w.prefix+name
+		listed := files.Exists(w.registration(r.Dir)) && r.Dir != w.deleted
+		folderFree := !taken[r.Dir] && !listed && !files.Exists(r.Dir)
+		if w.wanted != "" && w.refs.Free(w.wanted) && folderFree {
+			r.Branch = w.wanted
+			return
+		}
+		if folderFree && !taken[r.Branch] && w.refs.Tip(r.Branch) == "" && w.refs.Free(r.Branch) {
+			return
+		}
+	}
+}

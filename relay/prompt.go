@@ -1,0 +1,119 @@
+package relay
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"handoff-tui/ansi"
+	"handoff-tui/assets"
+	"handoff-tui/internal/claude"
+	"handoff-tui/internal/files"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/handoff/author"
+	"handoff-tui/internal/secret"
+	"handoff-tui/relay/worktree"
+)
+
+type promptValues struct {
+	Copy, Original, Dir, Branch, Remote, NextAction, Briefing string
+	Carried, Left, SetupIgnored, SetupChanged                 string
+	Hop                                                       int
+	Scope                                                     []string
+	Amended, OnBase, ReadOnly                                 bool
+}
+
+// compose ends a draft: it works out the call that starts the successor.
+func (l *Launch) compose(ctx context.Context) {
+	if _, err := l.cfg.CLI.Path(); err != nil {
+		l.Refusals = append(l.Refusals, Refusal(err))
+	}
+	if l.Handoff.Format == handoff.Memory && !l.Record.Relaunch {
+		briefing, err := author.PickupAt(ctx, l.Handoff)
+		if err != nil {
+			l.warn("the successor gets no briefing: "+err.Error(), "check `handoff-tui pickup`")
+		}
+		briefing = secret.Mask(briefing)
+		l.briefing = strings.ToValidUTF8(briefing[:min(len(briefing), claude.MaxPrompt/2)], "")
+	}
+	if err := l.writeCall(worktree.Leftovers{}); err != nil {
+		l.Refusals = append(l.Refusals, Refusal(err))
+	}
+}
+
+// writeCall is called again at the launch, once the worktree's name and contents are certain.
+func (l *Launch) writeCall(setup worktree.Leftovers) error {
+	r := l.Record
+	values := promptValues{
+		Copy: l.copyPath(), Dir: r.Dir, Branch: r.Branch, Remote: l.refs.PushRemote, Hop: r.Hop, Briefing: l.briefing,
+		Scope:        r.Handoff.Scope.Paths,
+		Amended:      r.Relaunch,
+		OnBase:       r.Branch != "" && r.Branch == l.refs.Base,
+		ReadOnly:     r.Agent != nil && r.Agent.Research,
+		Carried:      listPaths(l.Files.Carried()),
+		Left:         listPaths(l.Files.Left()),
+		SetupIgnored: listPaths(setup.Ignored),
+		SetupChanged: listPaths(slices.Sorted(maps.Keys(setup.Changed))),
+	}
+	if r.Relaunch || !l.Handoff.Guessed { // a relaunch's next action is its amendment
+		values.NextAction = r.Handoff.NextAction
+	}
+	if r.Agent == nil && !r.Relaunch {
+		values.Original, values.Scope = r.Handoff.Path, r.Handoff.Scope.Lone().Paths
+	}
+	prompt, err := assets.Prompt("successor", values)
+	l.call = claude.Launch{
+		Dir: r.Dir, Name: r.Name, Model: r.Model, PermissionMode: r.PermissionMode,
+		Prompt:    strings.TrimSpace(ansi.Sanitize(prompt)),
+		InPlace:   r.Repo != "" && l.worktree == nil && !l.repo.Linked(),
+		NoEditing: values.ReadOnly,
+	}
+	if len(prompt) > claude.MaxPrompt {
+		return fmt.Errorf("its scope and next action make a prompt of over %d KB: shorten them", claude.MaxPrompt/1000)
+	}
+	return err
+}
+
+// listPaths puts the first paths on one line, and counts the rest.
+func listPaths(paths []string) string {
+	const most = 30
+	list := ansi.Line(strings.Join(paths[:min(len(paths), most)], ", "))
+	if len(paths) > most {
+		list += fmt.Sprintf(" and %d more", len(paths)-most)
+	}
+	return list
+}
+
+// copyPath is where the successor finds its handoff. Reading outside its own folder would stop it on a prompt, so a
+// .claude that is a link is not used.
+func (l *Launch) copyPath() string {
+	folder := handoff.PrivateDir
+	if _, err := os.Readlink(filepath.Join(l.Record.Dir, ".claude")); err == nil {
+		folder = ".handoff-tui"
+	}
+	return filepath.Join(l.Record.Dir, folder, l.Record.Key+".md")
+}
+
+// writeCopy stores the successor's copy of its handoff, in a folder that ignores itself whatever the branch's rules.
+func (l *Launch) writeCopy() error {
+	folder := filepath.Dir(l.copyPath())
+	if strings.HasSuffix(folder, handoff.PrivateDir) {
+		if _, err := author.PrivateFolder(l.Record.Dir); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	if rules := filepath.Join(folder, ".gitignore"); files.Digest(rules) == "" {
+		if err := os.WriteFile(rules, []byte("*\n"), 0o600); err != nil {
+			_ = os.Remove(rules)
+			return err
+		}
+	}
+	return os.WriteFile(l.copyPath(), []byte(secret.Mask(l.Handoff.Text)), 0o600)
+}
