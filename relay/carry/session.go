@@ -16,7 +16,7 @@ import (
 
 const (
 	// searchBudget is how many bytes of transcripts, newest first, are searched for a handoff's writer.
-	searchBudget = 1 << 30
+	searchBudget = 256 << 20
 	// clockLag is how far a file's date may be behind the transcript's clock.
 	clockLag = 20 * time.Millisecond
 	// longestCommand is how long a command that has no result yet is taken to run.
@@ -33,15 +33,26 @@ type session struct {
 func findWriter(home claude.Home, h handoff.Handoff, from git.Checkout) session {
 	var writer string
 	var latest time.Time
+	best := noSign
 	budget, file := int64(searchBudget), files.Resolve(h.Path)
+	// A script may write the file without naming it, so the calls of that minute and the one before count too.
+	const minute = "2006-01-02T15:04"
+	written := filestamp.Of(file).Time().UTC()
+	about := []string{
+		filepath.Base(file), filepath.Base(h.Path), "handoff-tui new",
+		written.Format(minute), written.Add(-time.Minute).Format(minute),
+	}
 	for _, transcript := range home.Transcripts(from.Top, from.Main()) {
 		stamp := filestamp.Of(transcript)
-		if budget < 0 || stamp.Time().Before(latest) {
+		if budget < 0 || best == wroteItLast || stamp.Time().Before(latest.Add(-time.Minute)) {
 			break
 		}
 		budget -= stamp.Size
-		for _, a := range claude.Actions(transcript, filepath.Base(file), filepath.Base(h.Path), "handoff-tui new") {
-			if a.Start.After(latest) && wrote(a, file, h.Text) {
+		for _, a := range claude.Actions(transcript, about...) {
+			found := signOfWriting(a, file, h.Text)
+			asGoodAndLater := found != noSign && found == best && a.Start.After(latest)
+			if found > best || asGoodAndLater {
+				best = found
 				writer, latest = transcript, a.Start
 			}
 		}
@@ -52,21 +63,32 @@ func findWriter(home claude.Home, h handoff.Handoff, from git.Checkout) session 
 	return sessionOf(claude.Actions(writer))
 }
 
-// wrote reports whether an action wrote the handoff as it now is, and not an earlier one in the same file.
-func wrote(a claude.Action, file, text string) bool {
-	changedThen := ranAt(a, filestamp.Of(file).Time())
-	if a.Command == "" {
-		return !a.Failed && files.Resolve(a.File) == file && (changedThen || survives(a.Text, text))
-	}
+// sign is how surely an action wrote the handoff as it now is, and not an earlier one in the same file.
+type sign int
+
+const (
+	noSign       sign = iota
+	wroteItsText      // the file has been touched since
+	namedItThen       // a command that names the file ran as it was written
+	wroteItLast
+)
+
+func signOfWriting(a claude.Action, file, text string) sign {
 	isFile := func(path string) bool { return files.Resolve(path) == file }
+	changedThen := ranAt(a, filestamp.Of(file).Time())
+	byTool := a.Command == "" && !a.Failed && isFile(a.File)
+	byShell := slices.ContainsFunc(writtenBy(a.Command, a.Dir), isFile)
 	printsIt := slices.ContainsFunc(strings.Split(a.Output, "\n"), isFile)
-	if strings.Contains(a.Command, "handoff-tui new") {
-		return printsIt || (changedThen && !strings.Contains(a.Output, ".md"))
+	runsNew := strings.Contains(a.Command, "handoff-tui new")
+	switch {
+	case changedThen && (byTool || byShell), runsNew && printsIt:
+		return wroteItLast
+	case changedThen && (runsNew || printsIt || commandNames(a, file)):
+		return namedItThen
+	case byTool && survives(a.Text, text), byShell && survives(text, a.Command):
+		return wroteItsText
 	}
-	if slices.ContainsFunc(writtenBy(a.Command, a.Dir), isFile) {
-		return changedThen || survives(text, a.Command)
-	}
-	return changedThen && commandNames(a, file)
+	return noSign
 }
 
 // survives reports whether most of a text's lines, headings apart, are in another.

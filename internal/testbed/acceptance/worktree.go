@@ -79,7 +79,7 @@ func launchDialogChoices(u user) {
 	term := u.dashboard()
 	term.Send("2")
 	showsRow(term, "waiting", "Ticks")
-	term.Send("g")
+	term.Send("\r")
 	term.Wait("[ ] extra.txt", "[x] parser.txt", "not approved yet")
 	term.Send("cj j \r")
 	showsRow(term, "[x] extra.txt", "you chose it")
