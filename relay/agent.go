@@ -26,7 +26,8 @@ func DraftAgent(ctx context.Context, cfg config.Config, plan *ledger.Record, a h
 	} else if l.readRefs(ctx, here) {
 		l.Record.Start = l.refs.Tips[git.Heads+plan.Branch]
 		if l.Record.Start == "" {
-			l.refuse(0, "the plan's branch, "+plan.Branch+", is gone", "restore it, or clean the plan up and run it again")
+			l.refuse(0, "the plan's branch, "+plan.Branch+", is gone",
+				"restore it, or clean the plan up and run it again")
 		}
 		l.draftWorktree(ctx)
 		l.worktree.Name(&l.Record, branchPrefix, plan.Name+"-"+Slug(a.ID), "")

@@ -128,7 +128,9 @@ func (r *rescuer) attempt(ctx context.Context, s *monitor.Snapshot) bool {
 		return false
 	case n >= maxRescues:
 		r.gaveUp = s.Daemon.PID
-		note = monitor.Rescue{Err: "three were made in ten minutes, so this one is left to you: run `claude agents` now"}
+		note = monitor.Rescue{
+			Err: "three were made in ten minutes, so this one is left to you: run `claude agents` now",
+		}
 	default:
 		orphan := s.Rows[max(slices.IndexFunc(s.Rows, (*monitor.Row).Live), 0)]
 		if err := r.cfg.CLI.StartDaemon(ctx, folder(r.cfg, orphan.Session)); err != nil {

@@ -68,7 +68,7 @@ func draft(ctx context.Context, cfg config.Config, o Options, key string) *Launc
 		l.refuse(0, "this is a plan", "run it with `handoff-tui plan`")
 		return l
 	}
-	handoffCheckout, _ := git.Locate(filepath.Dir(h.Path))
+	handoffCheckout := checkoutOf(h.Path)
 	here, _ := git.Locate(l.origin(o, handoffCheckout))
 	s := readNeighbours(ctx, cfg, here, handoffCheckout)
 	chains := s.Chains()

@@ -55,8 +55,8 @@ func DraftWorktree(
 	if err != nil {
 		problems = append(problems, warning(err.Error(), "until then, only what could be read of it counts"))
 	} else if len(settings.Setup) > 0 && !slices.Equal(settings.Setup, w.setup.Commands) {
-		problems = append(problems,
-			warning("`setup` in your "+config.RepoFile+" differs from the base's, which counts", "commit it on "+refs.Base))
+		problems = append(problems, warning("`setup` in your "+config.RepoFile+" differs from the base's, which counts",
+			"commit it on "+refs.Base))
 	}
 	return w, problems
 }

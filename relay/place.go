@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"handoff-tui/internal/git"
@@ -18,6 +19,19 @@ const (
 	askTimeout   = 5 * time.Second
 	branchPrefix = "handoff/"
 )
+
+// checkoutOf finds the checkout that a handoff lies in. One behind a linked .claude belongs to the checkout that has
+// the link, wherever that leads.
+func checkoutOf(path string) git.Checkout {
+	found, _ := git.Locate(filepath.Dir(path))
+	root, _, below := strings.Cut(path, "/.claude/")
+	if _, err := os.Readlink(root + "/.claude"); below && err == nil {
+		if linking, ok := git.Locate(root); ok && linking.Common != found.Common {
+			return linking
+		}
+	}
+	return found
+}
 
 // origin is the folder that the launch is made from.
 func (l *Launch) origin(o Options, handoffCheckout git.Checkout) string {
@@ -46,7 +60,8 @@ func (l *Launch) place(ctx context.Context, o Options, handoffCheckout git.Check
 	dir = l.checkDeclared(dir, o)
 	here, inRepo := git.Locate(dir)
 	if inRepo && handoffCheckout.Top != "" && handoffCheckout.Common != here.Common && o.Cwd == "" {
-		l.warn("the handoff lies in another repository, "+handoffCheckout.Main(), "pass --cwd if it is meant for that one")
+		l.warn("the handoff lies in another repository, "+handoffCheckout.Main(),
+			"pass --cwd if it is meant for that one")
 	}
 	switch {
 	case !inRepo:
@@ -140,7 +155,8 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted, deleted str
 	l.worktree.replace(deleted)
 	tip := refs.Tip(wanted)
 	if wanted != "" && refs.Tips[git.Heads+wanted] == "" {
-		tip = cmp.Or(l.askRemote(ctx, wanted), tip)
+		upstream := refs.Tips[git.Tracking+refs.Remote+"/"+wanted] // in a fork, the base's remote may have it alone
+		tip = cmp.Or(l.askRemote(ctx, wanted), tip, upstream)
 	}
 	l.Record.Start = cmp.Or(tip, head)
 	isBase := wanted == refs.Base || wanted == "main" || wanted == "master" // where its writer stood, whatever the base

@@ -80,7 +80,9 @@ func writeRecord(cfg config.Config, r *ledger.Record, text string) error {
 
 // Prepare writes the record with its handoff's text, makes the worktree and runs its setup. The caller holds
 // LockLaunch. Progress, which may be nil, gets the setup's output. A failure has been undone.
-func (w *NewWorktree) Prepare(ctx context.Context, r *ledger.Record, text string, progress io.Writer) (*Prepared, error) {
+func (w *NewWorktree) Prepare(
+	ctx context.Context, r *ledger.Record, text string, progress io.Writer,
+) (*Prepared, error) {
 	if w.setup.NeedsApproval() {
 		return nil, worktree.ErrUnapproved
 	}

@@ -249,7 +249,8 @@ func (l *Launch) resettle(ctx context.Context, old *monitor.Row) {
 	case site.Gone && site.Checkout.Top != "":
 		l.cut(ctx, site.Checkout, old.BranchName(), site.Dir)
 	case !filestamp.Of(site.Dir).Exists():
-		l.refuse(0, site.Dir+", where it worked, is gone", "launch its handoff afresh, with a change, from another folder")
+		l.refuse(0, site.Dir+", where it worked, is gone",
+			"launch its handoff afresh, with a change, from another folder")
 	case site.Own:
 		l.stay(ctx, site.Dir, "where its predecessor worked")
 	default:

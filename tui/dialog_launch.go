@@ -89,7 +89,8 @@ func (d *launchDialog) box(m *model, width int) box {
 	}
 	b := box{title: "Dry run: " + l.Handoff.Title}
 	if d.err != nil {
-		b.body, b.focus = append(errorLines(d.err, width)[1:], nil), 1
+		b.body = slices.Concat(errorLines(d.err, width)[1:], []line{nil})
+		b.focus = 1
 	}
 	if problems := problemLines(slices.Concat(l.Refusals, l.Warnings), width); len(problems) > 0 {
 		b.body = slices.Concat(b.body, problems, []line{nil})

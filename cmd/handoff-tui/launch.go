@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/plan"
@@ -220,7 +221,7 @@ func (a *app) drive(ctx context.Context, id string) error {
 	} else if err != nil {
 		return err
 	}
-	fmt.Print(plan.Report(row))
+	fmt.Print(secret.Mask(plan.Report(row)))
 	if row.Plan.Stage != monitor.Finished {
 		return exitCode(exitFailed)
 	}

@@ -181,12 +181,14 @@ func (l Listed) Over(files *Session) *Session {
 	}
 	started := time.UnixMilli(l.StartedAt)
 	job := Job{
-		SessionID: l.SessionID, Name: cmp.Or(safeName(l.Name), l.ID), LaunchDir: l.Cwd, Created: started, Updated: started,
+		SessionID: l.SessionID, Name: cmp.Or(safeName(l.Name), l.ID), LaunchDir: l.Cwd,
+		Created: started, Updated: started,
 	}
 	if files != nil && files.Err == nil {
 		job = *files.Job
 	}
-	s := &Session{Job: &job, ID: l.ID, State: State(ansi.Line(string(l.State))), Hosted: l.PID != 0 || l.State == Working}
+	s := &Session{Job: &job, ID: l.ID, State: State(ansi.Line(string(l.State)))}
+	s.Hosted = l.PID != 0 || l.State == Working
 	job.Reported, job.Tempo = s.State, TempoIdle
 	if l.State == Working && l.Status != Idle {
 		job.Tempo = TempoActive

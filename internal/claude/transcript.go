@@ -132,7 +132,8 @@ func (t *Transcript) Advance(limit int64) (bool, error) {
 		case t.skipping:
 			t.offset, t.skipping = t.offset+int64(len(part)), !whole
 		case len(long)+len(part) > MaxRecord:
-			t.Entries = append(t.Entries, Entry{Kind: Notice, At: stamp.Time(), Text: "a record of over 4 MiB is left out"})
+			const notice = "a record of over 4 MiB is left out"
+			t.Entries = append(t.Entries, Entry{Kind: Notice, At: stamp.Time(), Text: notice})
 			t.offset, t.skipping, long = t.offset+int64(len(long)+len(part)), !whole, nil
 		case whole:
 			if len(long) > 0 {

@@ -57,7 +57,8 @@ func (c Checkout) IgnoreHere(ctx context.Context, paths []string) error {
 	if err := renameio.WriteFile(rules, []byte(text), 0o666, renameio.WithTempDir(c.GitDir)); err != nil {
 		return err
 	}
-	if err := dir.Do(ctx, "config", "--file", filepath.Join(c.GitDir, ownConfig), "core.excludesFile", rules); err != nil {
+	config := filepath.Join(c.GitDir, ownConfig)
+	if err := dir.Do(ctx, "config", "--file", config, "core.excludesFile", rules); err != nil {
 		return err
 	}
 	c.ForgetIgnores(ctx)

@@ -82,7 +82,7 @@ func urlPassword(text string, scheme span) (span, bool) {
 		return span{}, false
 	}
 	start := scheme.end + len("://")
-	end := skip(text, start, func(b byte) bool { return b > ' ' && b < 0x7f && !strings.ContainsRune("/\"'`", rune(b)) })
+	end := skip(text, start, func(b byte) bool { return isVisible(b) && strings.IndexByte("/\"'`", b) < 0 })
 	login := text[start:end]
 	at := strings.LastIndexByte(login, '@')
 	cut := at < 0 && isCut(text, end)
@@ -106,7 +106,7 @@ func namedValue(text string, name span) (span, bool) {
 		return span{}, false
 	}
 	end := skip(text[:min(len(text), start+longestValue)], start, func(b byte) bool {
-		return b > ' ' && b < 0x7f && strings.IndexByte("\"'`,;&()<>[]{}\\|", b) < 0
+		return isVisible(b) && strings.IndexByte("\"'`,;&()<>[]{}\\|", b) < 0
 	})
 	value := strings.TrimRight(text[start:end], ".:*")
 	if value == "" || isStandIn(value) || isPath(value) || strings.HasPrefix(text[end:], "(") {
@@ -147,7 +147,7 @@ func isRandom(value string) bool {
 	return holds(value, isLower) || (holds(value, isUpper) && hasLongRun(value))
 }
 
-// privateKey finds what follows the header of a private key: up to its footer, or else for as long as it looks like one.
+// privateKey finds what follows the header of a private key: up to its footer, or while it looks like a key.
 func privateKey(text string, word span) (span, bool) {
 	if !strings.HasSuffix(text[word.start:word.end], "-----BEGIN") {
 		return span{}, false

@@ -77,6 +77,7 @@ func skip(text string, start int, belongs func(byte) bool) int {
 func isDigit(b byte) bool        { return '0' <= b && b <= '9' }
 func isUpper(b byte) bool        { return 'A' <= b && b <= 'Z' }
 func isLower(b byte) bool        { return 'a' <= b && b <= 'z' }
+func isVisible(b byte) bool      { return ' ' < b && b <= '~' }
 func isAlphanumeric(b byte) bool { return isLower(b) || isUpper(b) || isDigit(b) }
 func isWordByte(b byte) bool     { return isAlphanumeric(b) || b == '_' || b == '-' }
 

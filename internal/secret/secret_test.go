@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -30,10 +31,7 @@ var samples = []string{
 
 func TestMasksEachKind(t *testing.T) {
 	for _, sample := range samples {
-		want := sample
-		for strings.Contains(want, "«") {
-			want = want[:strings.Index(want, "«")] + Placeholder + want[strings.Index(want, "»")+len("»"):]
-		}
+		want := regexp.MustCompile(`«[^»]*»`).ReplaceAllLiteralString(sample, Placeholder)
 		got := Mask(strings.NewReplacer("«", "", "»", "").Replace(sample))
 		if got != want || Mask(got) != got {
 			t.Errorf("got %q, want %q", got, want)

@@ -127,16 +127,18 @@ func isRepository(path string) bool {
 func (r Request) uncommitted(ctx context.Context) ([]string, error) {
 	status, err := git.Dir(r.From.Top).Status(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("the uncommitted work cannot be listed: make `git status` work in %s (%w)", r.From.Top, err)
+		return nil, fmt.Errorf("the uncommitted work cannot be listed: make `git status` work in %s (%w)",
+			r.From.Top, err)
 	}
 	ours := map[string]bool{".claude": true}
 	for _, path := range r.Extras {
 		ours[path] = true
 		ours[strings.TrimPrefix(files.Resolve(filepath.Join(r.From.Top, path)), r.From.Top+"/")] = true
 	}
+	ourFolders := []string{worktree.Folder, ".claude/.runtime", handoff.MemoryDir}
 	paths := slices.DeleteFunc(status.Dirty, func(path string) bool {
 		holds := func(dir string) bool { return files.Within(path, dir) }
-		return ours[path] || slices.ContainsFunc([]string{worktree.Folder, ".claude/.runtime", handoff.MemoryDir}, holds)
+		return ours[path] || slices.ContainsFunc(ourFolders, holds)
 	})
 	slices.Sort(paths)
 	return slices.Compact(paths), nil

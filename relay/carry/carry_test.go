@@ -29,7 +29,8 @@ type checkout struct {
 func newCheckout(t *testing.T) checkout {
 	c := checkout{t, files.Resolve(t.TempDir()), claude.Home(t.TempDir())}
 	t.Setenv("HOME", t.TempDir())
-	c.sh(`git init -q; mkdir old; touch old/a; git add .; git -c user.name=D -c user.email=d@example.invalid commit -qm a
+	c.sh(`git init -q; mkdir old; touch old/a; git add .
+		git -c user.name=D -c user.email=d@example.invalid commit -qm a
 		touch -t 202001010000 diary.md parser.go lexer.go`)
 	return c
 }

@@ -22,11 +22,12 @@ func TestWhatAHandoffNames(t *testing.T) {
 		"private.go and `notes` are next":                     "notes private.go",
 		"# Ignore comments\n\nparser.txt should skip blanks.": "parser.txt",
 
-		"old-diary.md, diary.md.bak, diary.mdx, docs/diary.md, /else/diary.md, ../diary.md, diary.md/x": "",
-		"Take notes in . and src/, and run it on *.md or `src`":                                         "",
-		"```\n M parser.txt\n?? diary.md\n```\nparser.txt is next":                                      "parser.txt",
-		"## Changed files\n\n- diary.md — changed\n- parser.txt — changed the grammar\n":                "parser.txt",
-		"Untracked files:\n  (use git add)\n\tdiary.md\n":                                               "",
+		"old-diary.md, diary.md.bak, diary.mdx, diary.md/x":          "",
+		"docs/diary.md, /else/diary.md, ../diary.md":                 "",
+		"Take notes in . and src/, and run it on *.md or `src`":      "",
+		"```\n M parser.txt\n?? diary.md\n```\nparser.txt is next":   "parser.txt",
+		"- diary.md — changed\n- parser.txt — changed the grammar\n": "parser.txt",
+		"Untracked files:\n  (use git add)\n\tdiary.md\n":            "",
 
 		"Finish parser.txt. Leave diary.md alone.":                           "parser.txt",
 		"Finish parser.txt and leave diary.md alone":                         "parser.txt",

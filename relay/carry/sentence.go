@@ -12,8 +12,8 @@ func pattern(expression string) func() *regexp.Regexp {
 }
 
 const (
-	handling = `(touch|commit|edit|modif|chang|add|stag|push|includ|cop[yi]|carr|shar|read|open|us(e|ing)|check|track|` +
-		`publish|upload|bring|take|send|look|go )\w*`
+	handling = `(touch|commit|edit|modif|chang|add|stag|push|inclu|cop[yi]|carr|shar|read|open|us(e|ing)|` +
+		`check|track|publish|upload|bring|take|send|look|go )\w*`
 	negation = `(\bnot|n['’]?t|\bnever|\bwithout|\bno need to)( (ever|to|be|get))* `
 	ban      = `(` + negation + handling + `|\b(leave|ignore|skip|avoid|exclude|omit|disregard|forget|hands off)\b)`
 )
@@ -31,7 +31,8 @@ var (
 		`(user|someone else)['’]s|nothing to do with|(stays?|remains?) ` +
 		`(here|where|put|local|behind|out|uncommitted|untracked)|` +
 		`keep\b.*\b(out|local|uncommitted|untracked)|privat|privad[oa]|finger weg|in ruhe|` +
-		`nicht (an\w+|ändern|committen|berühren)|ne (pas )?(touch|modifi|commit)\w*|n(o|ão|on) (to[cq]|modifi|mex)\w*)\b|` +
+		`nicht (an\w+|ändern|committen|berühren)|ne (pas )?(touch|modifi|commit)\w*|` +
+		`n(o|ão|on) (to[cq]|modifi|mex)\w*)\b|` +
 		`(\bnot|n['’]t) (part|related|relevant|yours|ours|belong|for (you|this|commit)|in scope|needed)|` +
 		`priv[ée]|не (трог|измен|коммит)|不要|请勿|触らない|しないで`)
 

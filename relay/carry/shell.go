@@ -65,7 +65,7 @@ func parseShell(script string) []simpleCommand {
 		token, current := script[at[0]:at[1]], &commands[len(commands)-1]
 		script = script[at[1]:]
 		switch {
-		case strings.Contains(";&|()\n", token):
+		case strings.ContainsAny(token[:1], ";&|()\n"):
 			commands = append(commands, simpleCommand{})
 		case strings.ContainsAny(token[:1], "<>#"), previous == "<":
 		case strings.HasPrefix(previous, "<<"):

@@ -111,7 +111,8 @@ func (d *Draft) keepsLaunched(records []*ledger.Record) {
 		})
 		if launched && !kept {
 			d.refuse(was.ID+" has been launched, and its brief or scope is no longer in the table",
-				"put it back, and relaunch it or add a follow-on agent; or land or clean up the run "+d.Record.ID+" first")
+				"put it back, and relaunch it or add a follow-on agent; "+
+					"or land or clean up the run "+d.Record.ID+" first")
 		}
 	}
 }

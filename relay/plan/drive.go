@@ -24,7 +24,8 @@ import (
 	"handoff-tui/relay/worktree"
 )
 
-const followUp = "Your last message lacks some of the result fields. Do no more work, and answer with all six of them: " +
+const followUp = "Your last message lacks some of the result fields. " +
+	"Do no more work, and answer with all six of them: " +
 	"status (completed or blocked), summary, changed files, verification, residual risks, blockers."
 
 // ErrAttended is a plan that another process is running.

@@ -1,7 +1,8 @@
 // Package send delivers a handoff to a tmux pane, a background session, the clipboard or a file.
 //
 // The text never goes through a pane or a session: they get one line that names a private file. Nothing is typed into
-// a pane that fails the filters or shows a dialog, and a delivery is reported only once the line has been seen to arrive.
+// a pane that fails the filters or shows a dialog, and a delivery is reported only once the line has been seen to
+// arrive.
 package send
 
 import (
@@ -52,7 +53,8 @@ func Send(ctx context.Context, r Request) (Receipt, error) {
 	text := handoff.Decode([]byte(r.Text))
 	switch {
 	case strings.TrimSpace(text) == "":
-		return Receipt{}, errors.New("the handoff is empty, so nothing was sent: name a file, or give the text on stdin")
+		return Receipt{}, errors.New("the handoff is empty, so nothing was sent: " +
+			"name a file, or give the text on stdin")
 	case len(r.Text) > handoff.MaxSize:
 		return Receipt{}, errors.New("the handoff is larger than 1 MiB, so nothing was sent: shorten it")
 	case strings.ContainsRune(text, 0):

@@ -26,17 +26,23 @@ func (w Worktree) explain(err error) error {
 		said = failure.Stderr
 	}
 	if _, ok := errors.AsType[hookError](err); ok {
-		return fmt.Errorf("the post-checkout hook failed in the new worktree: repair it, and try again\n%s", quote(said))
+		return fmt.Errorf("the post-checkout hook failed in the new worktree: repair it, and try again\n%s",
+			quote(said))
 	}
 	return fmt.Errorf("the worktree %s could not be made: %s\n%s", ansi.Line(w.Dir), repairFor(said), quote(said))
 }
 
 func repairFor(said string) string {
+	const mayBeFull = "free some disk space if the disk is full" // git does not always say why a write failed
 	for _, known := range []struct{ sign, repair string }{
 		{"no space left", "free some disk space"},
 		{"quota exceeded", "free some disk space"},
+		{"out of diskspace", "free some disk space"},
 		{"permission denied", "make the path below readable and writable"},
 		{"read-only file system", "make the path below writable"},
+		{"unable to write", mayBeFull},
+		{"failed to write", mayBeFull},
+		{"couldn't write", mayBeFull},
 		{"not a directory", "move away the file that stands where a folder has to be"},
 		{"could not lock config", "remove config.lock from the git folder if no git is running"},
 		{".lock'", "remove the lock file below if no git is running"},

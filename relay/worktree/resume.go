@@ -90,7 +90,9 @@ func (w Worktree) takeBackCopies(ctx context.Context, carried map[string]string)
 		earlier, wasCarried := carried[path]
 		asOriginal := digest == files.Digest(filepath.Join(w.From.Top, path))
 		halfCopied := strings.HasSuffix(path, partSuffix) || (wasCarried && digest == "")
-		if halfCopied || asOriginal || (wasCarried && digest == earlier) {
+		isCopy := halfCopied || asOriginal || (wasCarried && digest == earlier)
+		isRepository := digest == "" && files.Exists(filepath.Join(w.Dir, path, ".git"))
+		if isCopy && !isRepository {
 			copies = append(copies, path)
 		} else {
 			changed = append(changed, path)
@@ -105,7 +107,8 @@ func (w Worktree) takeBackCopies(ctx context.Context, carried map[string]string)
 	}
 	restore := slices.DeleteFunc(git.Fields(deleted), func(path string) bool { return slices.Contains(changed, path) })
 	_, err = git.Dir(w.Dir).Run(ctx, git.Call{
-		Args: []string{"checkout-index", "-z", "--force", "--stdin"}, Stdin: strings.NewReader(strings.Join(restore, "\x00")),
+		Args:  []string{"checkout-index", "-z", "--force", "--stdin"},
+		Stdin: strings.NewReader(strings.Join(restore, "\x00")),
 	})
 	return changed, err
 }

@@ -96,7 +96,9 @@ func (s Setup) Run(ctx context.Context, dir string, output io.Writer) (Leftovers
 }
 
 // RunAgain is Run where a killed run may have left files: all but those in before, by their digests, count as its own.
-func (s Setup) RunAgain(ctx context.Context, dir string, before map[string]string, output io.Writer) (Leftovers, error) {
+func (s Setup) RunAgain(
+	ctx context.Context, dir string, before map[string]string, output io.Writer,
+) (Leftovers, error) {
 	if len(s.Commands) == 0 {
 		return Leftovers{}, nil
 	}

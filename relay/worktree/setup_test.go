@@ -67,7 +67,7 @@ func TestWhatSetupLeavesIsNotAdded(t *testing.T) {
 	dir, _ := r.add("w", "HEAD", "half.txt")
 	left, err := r.approvedSetup().Run(t.Context(), dir, nil)
 	changed := slices.Collect(maps.Keys(left.Changed))
-	if err != nil || !slices.Equal(left.Ignored, []string{"deps/", "gen/x"}) || !slices.Equal(changed, []string{"a.txt"}) {
+	if err != nil || strings.Join(left.Ignored, " ") != "deps/ gen/x" || strings.Join(changed, " ") != "a.txt" {
 		t.Errorf("got %v, %v", left, err)
 	}
 	r.expect(dir, "touch gen/own; "+addAll, "M a.txt A gen/own A half.txt")

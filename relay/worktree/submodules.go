@@ -1,8 +1,11 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"handoff-tui/ansi"
@@ -26,9 +29,9 @@ func fillSubmodules(ctx context.Context, from, dir string) (notes []string) {
 		}
 		local := filepath.Join(from, path)
 		if err := s.fill(ctx, local); err != nil {
-			said := secret.Mask(ansi.Line(err.Error()))
-			notes = append(notes, ansi.Line("the submodule "+path+" is empty: run `git submodule update --init` in "+dir)+
-				" ("+said+")")
+			note := fmt.Sprintf("the submodule %s is empty: run `git submodule update --init` in %s (%v)",
+				path, dir, err)
+			notes = append(notes, secret.Mask(ansi.Line(note)))
 			continue
 		}
 		notes = append(notes, fillSubmodules(ctx, local, s.dir())...)
@@ -82,9 +85,7 @@ func (s submodule) borrow(ctx context.Context, local string) error {
 		return err
 	}
 	const tracking = git.Tracking + "origin/*"
-	fetch := append(allowLocal, "fetch", "--quiet", "--prune", "--no-recurse-submodules", "--update-shallow", "--")
-	if err := clone.Do(ctx, append(fetch, local, "+"+tracking+":"+tracking)...); err != nil {
-		return err
-	}
-	return failure
+	fetch := []string{"fetch", "--quiet", "--prune", "--no-recurse-submodules", "--update-shallow", "--", local}
+	fetch = append(fetch, "+"+tracking+":"+tracking)
+	return cmp.Or(failure, clone.Do(ctx, slices.Concat(allowLocal, fetch)...))
 }

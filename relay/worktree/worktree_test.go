@@ -58,7 +58,8 @@ func TestWorktreeInclude(t *testing.T) {
 	r := newRepo(t, `printf '.env*\nnode_modules/\nconf/\nlink\nbuild/\n' >.gitignore
 		printf '.env*\n!.env.prod\nnotes.txt\nconf/\nlink\n*.key\nbuild/keep/a.txt\n' >.worktreeinclude; save
 		mkdir -p sub node_modules/x conf/deep build/keep; ln -s .env link
-		touch .env .env.prod sub/.env notes.txt node_modules/x/.env conf/deep/b conf/z.key build/x.key build/keep/a.txt`)
+		touch .env .env.prod sub/.env notes.txt node_modules/x/.env
+		touch conf/deep/b conf/z.key build/x.key build/keep/a.txt`)
 	dir, _ := r.add("w", "HEAD")
 	r.expect(dir, listFiles, "./.env ./.gitignore ./.worktreeinclude ./a.txt ./build/keep/a.txt ./build/x.key "+
 		"./conf/deep/b ./conf/z.key ./sub/.env")

@@ -39,7 +39,8 @@ func readsItsHandoff(u user) {
 	id := u.launch(u.Repo, "relay", "--handoff", u.handoff("reader", "text"))
 	u.becomes(id, "done")
 	log := u.logs(id, "nothing to change")
-	u.holds(log, "Read: ", " lines", "hop: 1", "Branch: handoff/reader", "Next action: Finish reader", "Edit only: *.txt")
+	u.holds(log, "Read: ", " lines", "hop: 1", "Branch: handoff/reader",
+		"Next action: Finish reader", "Edit only: *.txt")
 }
 
 func newWorktree(u user) {
@@ -232,7 +233,8 @@ func oddBranches(u user) {
 		"origin/main": "handoff/odd", "refs/heads/main": "handoff/odd", "feat": "handoff/odd",
 		"feat/x/y": "handoff/odd", "origin/develop": "develop",
 	} {
-		file := u.Write(filepath.Join(u.Home, "odd.md"), "---\nbranch: "+declared+"\n---\n# Odd\n\n## Next steps\n\nSCENARIO:text\n")
+		file := u.Write(filepath.Join(u.Home, "odd.md"),
+			"---\nbranch: "+declared+"\n---\n# Odd\n\n## Next steps\n\nSCENARIO:text\n")
 		u.holds(u.does("relay", file, "--name", "odd", "--dry-run"), "Branch: "+branch+"\n")
 	}
 	text := "---\nbranch: develop\n---\n# Odd\n\n## Next steps\n\nSCENARIO:text\n"

@@ -31,7 +31,8 @@ func (u user) worktreeFolders() string { return u.sh(u.Repo, "ls .claude/worktre
 func carriedFiles(u user) {
 	u.sh(u.Repo, "mkdir docs; echo 1 | tee parser.txt diary.md docs/a.md docs/b.md")
 	file := u.notes("first", "parser.txt is half written. Leave diary.md alone, and see docs/ for more.")
-	u.holds(u.does("relay", file, "--dry-run"), "carries    parser.txt (", "leaves     diary.md (", "docs/a.md, docs/b.md")
+	u.holds(u.does("relay", file, "--dry-run"),
+		"carries    parser.txt (", "leaves     diary.md (", "docs/a.md, docs/b.md")
 	u.holds(u.does("relay", file), "carries parser.txt (", "leaves diary.md (")
 	first := u.row("first")
 	equal(u, "what went along", u.sh(first.Cwd, showStatus), "?? parser.txt")
@@ -57,7 +58,8 @@ func sessionEdits(u user) {
 	u.Write("diary.md", "private\n")
 	const inPlace = `--settings={"worktree":{"bgIsolation":"none"}}`
 	u.becomes(u.Start(u.Repo, "bystander", "commit:other", inPlace), "done")
-	u.Script("write", `printf '## Next actions\n\n1. Go on\n\n## Suggested skills\n\n- /review\n' | handoff-tui new`, "")
+	const body = `## Next actions\n\n1. Go on\n\n## Suggested skills\n\n- /review\n`
+	u.Script("write", "printf '"+body+"' | handoff-tui new", "")
 	writer := u.Start(u.Repo, "writer", "commit:draft", inPlace)
 	u.becomes(writer, "done")
 	u.sh(u.Repo, "git reset -q HEAD~2")
@@ -126,7 +128,7 @@ func tokensAreMasked(u user) {
 	events := u.watch()
 	cut := strings.Repeat("x", 285) + " " + madeUpToken
 	u.Script("leak", "echo "+cut, "It is no use.\n\nfailed: the server rejects "+madeUpToken)
-	text := document("use "+madeUpToken, "run:leak")
+	text := document("use "+madeUpToken+strings.Repeat(" and "+madeUpToken, 30), "run:leak")
 	file := u.Write(filepath.Join(u.Home, "token.md"), text)
 	id := u.launch(u.Repo, "relay", file)
 	u.Until("the alert is raised", func() bool {
@@ -181,13 +183,13 @@ func killedLaunch(u user) {
 		pid, gate := u.held(stage, file)
 		u.signal(pid, syscall.SIGKILL)
 		dir := filepath.Join(u.Repo, ".claude/worktrees", stage)
-		u.sh(dir, "rm "+gate+"; echo mine >mine.txt")
+		u.sh(dir, "rm "+gate+"; echo mine >mine.txt; git init -q nested; echo too >nested/f")
 		u.Commit(u.Repo, stage+".txt", "since\n")
 
 		r := u.row(u.launch(u.Repo, "relay", file, "--carry", "parser.txt"))
 		equal(u, "the place", r.Cwd+" "+r.Branch, dir+" handoff/"+stage)
-		equal(u, "the files", u.sh(dir, "cat parser.txt mine.txt "+stage+".txt"), "1 mine since")
-		equal(u, "what git sees", u.sh(dir, showStatus+" -- . :!mine.txt"), "?? parser.txt")
+		equal(u, "the files", u.sh(dir, "cat parser.txt mine.txt nested/f "+stage+".txt"), "1 mine too since")
+		equal(u, "what git sees", u.sh(dir, showStatus+" -- . :!mine.txt :!nested"), "?? parser.txt")
 	}
 	equal(u, "the worktrees", u.worktreeFolders(), "hook setup")
 	equal(u, "the records", u.sh(u.Home, "ls .local/state/handoff-tui/launches/*.json | wc -l"), "2")
@@ -241,6 +243,11 @@ func layouts(u user) {
 	} {
 		u.launchesIn(name, script)
 	}
+
+	// A handoff behind a linked .claude is for the repository that has the link.
+	u.sh(u.Repo, "git init -q ~/dots; mv .claude ~/dots; ln -s ~/dots/.claude .")
+	r := u.row(u.launch(u.Home, "relay", u.handoff("behind", "text")))
+	equal(u, "the commit", u.Git(r.Cwd, "rev-parse", "HEAD"), u.Git(u.Repo, "rev-parse", "handoff/behind"))
 }
 
 func reftable(u user) {
