@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -167,16 +166,23 @@ func (l *Launch) callCLI(ctx context.Context) (string, error) {
 	return "", err
 }
 
-// untrusted names the folder whose trust counts. The CLI names the worktree, which is about to be removed.
+// untrusted names the folder whose trust counts. The CLI names the worktree, which may be about to be removed.
 func (l *Launch) untrusted() error {
 	root := cmp.Or(l.Record.Repo, l.Record.Dir)
-	const repair = "once, and accept the trust prompt"
-	// The CLI finds a worktree's repository only around a folder named .git, and otherwise asks of the git folder.
-	if inWorktree := l.worktree != nil || l.repo.Linked(); inWorktree && l.repo.Common != filepath.Join(root, ".git") {
-		return fmt.Errorf("the worktrees of %s are not trusted by Claude Code: run `claude` in its git folder, %s, %s",
-			ansi.Line(root), ansi.Line(l.repo.Common), repair)
+	folder := root
+	if l.worktree != nil || l.repo.Linked() {
+		folder = claude.WorktreeTrust(l.repo.Common)
 	}
-	return fmt.Errorf("%s is not trusted by Claude Code: run `claude` in %[1]s %s", ansi.Line(root), repair)
+	if folder == "" && l.worktree == nil {
+		folder = l.repo.Top
+	}
+	if folder == "" {
+		return fmt.Errorf("new worktrees of %s are not trusted by Claude Code, which does not recognise the git folder "+
+			"%s: give that a name that ends in .git, or launch in a trusted checkout with --cwd",
+			ansi.Line(root), ansi.Line(l.repo.Common))
+	}
+	return fmt.Errorf("%s is not trusted by Claude Code: run `claude` in %s once, and accept the trust prompt",
+		ansi.Line(root), ansi.Line(folder))
 }
 
 // findJob looks for a session that the CLI started although it did not say so.

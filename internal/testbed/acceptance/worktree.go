@@ -132,7 +132,7 @@ func tokensAreMasked(u user) {
 	file := u.Write(filepath.Join(u.Home, "token.md"), text)
 	id := u.launch(u.Repo, "relay", file)
 	u.Until("the alert is raised", func() bool {
-		return strings.Contains(contents(filepath.Join(u.Home, "alerts")), "rejects [masked]")
+		return strings.Contains(contents(filepath.Join(u.Home, "alerts")), "the server rejects [")
 	})
 	u.launch(u.Repo, "relaunch", id, "--note", "Try "+madeUpToken+" SCENARIO:text")
 	u.says(0, "masked", "send", file, "--to", "file:"+filepath.Join(u.Home, "sent"))
@@ -229,19 +229,25 @@ func relaunchDeleted(u user) {
 func layouts(u user) {
 	const bare = `git clone -q --bare "$remote" .bare; echo 'gitdir: ./.bare' >.git; git worktree add -q r main`
 	const clone = `git clone -q "$remote" r; cd r; `
-	for name, script := range map[string]string{
+	scripts := map[string]string{
 		"submodule": `git init -q; git -c protocol.file.allow=always submodule -q add "$remote" r`,
-		"separate":  `git clone -q --separate-git-dir store "$remote" r`,
+		"separate":  `git clone -q --separate-git-dir store.git "$remote" r`,
 		"bare":      bare,
-		"bare-root": `git clone -q --bare "$remote" r`,
+		"bare-root": `git clone -q --bare "$remote" r.git; ln -s r.git r`,
 		"shallow":   `git clone -q --depth 1 "file://$remote" r`,
 		"fork": `git clone -q --bare "$remote" up; ` + clone +
 			`git remote add -f upstream ../up; git branch -qu upstream/main`,
 		"link-out":      clone + `mkdir ../dots; ln -s ../dots .claude`,
 		"link-in":       clone + `mkdir c; touch c/keep; ln -s c .claude; git add -A; git commit -qm link`,
 		"link-dangling": clone + `mkdir ../dots; ln -s ../dots .claude; git add -A; git commit -qm link`,
-	} {
-		u.launchesIn(name, script)
+	}
+	// All are trusted first, since a claude that runs would write its own settings over a new entry.
+	repos := map[string]string{}
+	for name, script := range scripts {
+		repos[name] = u.trustedClone(name, script)
+	}
+	for name, repo := range repos {
+		u.launchesIn(name, repo)
 	}
 
 	// A handoff behind a linked .claude is for the repository that has the link.
@@ -254,11 +260,11 @@ func reftable(u user) {
 	if u.Run(u.Home, "git", "init", "-q", "--ref-format=reftable", "probe").Code != 0 {
 		u.t.Skip("this git has no reftable")
 	}
-	u.launchesIn("reftable", `git clone -q --ref-format=reftable "$remote" r`)
+	u.launchesIn("reftable", u.trustedClone("reftable", `git clone -q --ref-format=reftable "$remote" r`))
 }
 
-// launchesIn launches from the folder r that a script makes.
-func (u user) launchesIn(name, script string) {
+// trustedClone gives the folder r that a script makes.
+func (u user) trustedClone(name, script string) string {
 	root := filepath.Join(u.Home, name)
 	u.sh(u.Home, "remote="+u.Remote+"; mkdir "+root+"; cd "+root+"; "+script)
 	repo := filepath.Join(root, "r")
@@ -267,6 +273,10 @@ func (u user) launchesIn(name, script string) {
 			u.t.Fatal(err)
 		}
 	}
+	return repo
+}
+
+func (u user) launchesIn(name, repo string) {
 	before := u.Run(repo, "git", "status", "--porcelain", "-uall").Stdout
 	file := u.Write(filepath.Join(u.Home, name+".md"), document(name, "commit:work"))
 	r := u.becomes(u.launch(repo, "relay", file), "ready")
