@@ -42,6 +42,7 @@ func Run(t *testing.T, cli CLI, newBed func(testing.TB) *testbed.Bed) {
 		{"setup runs once approved, and a failure stops the launch", both, setupApproval},
 		{"a plan's worktrees get the setup, and its tokens are not stored", StandIn, planSetup},
 		{"a killed launch is taken up", StandIn, killedLaunch},
+		{"a plan that is killed as it makes a worktree takes that up", StandIn, killedPlanStart},
 		{"a slow hook holds up no other launch", StandIn, slowHook},
 		{"launches of one name get a worktree each", StandIn, namesakes},
 		{"a deleted worktree is made again at a relaunch", StandIn, relaunchDeleted},

@@ -163,9 +163,9 @@ const hold = `f="$HOME/hold-$(basename "$PWD")"; test -e "$f" || exit 0
 echo $$ >"$f"; while grep -qsx $$ "$f"; do sleep 0.05; done`
 
 // held starts a launch, and waits until hold has stopped it. It returns the launch's pid and the file that holds it.
-func (u user) held(name, file string) (pid int, gate string) {
+func (u user) held(name, command, file string) (pid int, gate string) {
 	gate = u.Write(filepath.Join(u.Home, "hold-"+name), "")
-	term := u.Terminal(u.Repo, 120, 30, program, "relay", file, "--approve-setup")
+	term := u.Terminal(u.Repo, 120, 30, program, command, file, "--approve-setup")
 	u.Until("the launch is held", func() bool { return contents(gate) != "" })
 	return term.PID(), gate
 }
@@ -180,7 +180,7 @@ func killedLaunch(u user) {
 			u.commitSetup("test -e half.out || touch half.out; " + hold)
 		}
 		file := u.notes(stage, "Finish parser.txt and dropped.txt.")
-		pid, gate := u.held(stage, file)
+		pid, gate := u.held(stage, "relay", file)
 		u.signal(pid, syscall.SIGKILL)
 		dir := filepath.Join(u.Repo, ".claude/worktrees", stage)
 		u.sh(dir, "rm "+gate+"; echo mine >mine.txt; git init -q nested; echo too >nested/f")
@@ -195,9 +195,22 @@ func killedLaunch(u user) {
 	equal(u, "the records", u.sh(u.Home, "ls .local/state/handoff-tui/launches/*.json | wc -l"), "2")
 }
 
+func killedPlanStart(u user) {
+	u.holdingHook()
+	file := u.plan("`A1`", agent("A1", 1, "none", "`a.txt`", "commit:a"))
+	for _, name := range []string{"limits", "limits-a1"} {
+		pid, gate := u.held(name, "plan", file)
+		u.signal(pid, syscall.SIGKILL)
+		u.sh(u.Home, "rm "+gate)
+	}
+	u.says(0, "which an interrupted launch began", "plan", file)
+	equal(u, "the plan's work", u.joined(), "a.txt")
+	equal(u, "the worktrees", u.worktreeFolders(), "limits")
+}
+
 func slowHook(u user) {
 	u.holdingHook()
-	_, gate := u.held("slow", u.notes("slow", ""))
+	_, gate := u.held("slow", "relay", u.notes("slow", ""))
 	u.launch(u.Repo, "relay", u.notes("quick", ""))
 	equal(u, "the rows meanwhile", len(u.rows()), 1)
 	u.sh(u.Home, "rm "+gate)
