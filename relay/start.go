@@ -177,8 +177,8 @@ func (l *Launch) untrusted() error {
 		folder = l.repo.Top
 	}
 	if folder == "" {
-		return fmt.Errorf("new worktrees of %s are not trusted by Claude Code, which does not recognise the git folder "+
-			"%s: give that a name that ends in .git, or launch in a trusted checkout with --cwd",
+		return fmt.Errorf("new worktrees of %s are not trusted by Claude Code, which does not recognise the "+
+			"git folder %s: give that a name that ends in .git, or launch in a trusted checkout with --cwd",
 			ansi.Line(root), ansi.Line(l.repo.Common))
 	}
 	return fmt.Errorf("%s is not trusted by Claude Code: run `claude` in %s once, and accept the trust prompt",
