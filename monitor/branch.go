@@ -17,6 +17,7 @@ type Branch struct {
 	Base     string
 	Remote   string
 	Dirty    []string
+	Carried  []string // uncommitted files that came from the user's checkout and are untouched, and so not in Dirty
 	Strays   []string // changed files outside the scope
 	Scope    handoff.Scope
 	Pushed   bool
@@ -45,6 +46,9 @@ func (b *Branch) Summary() string {
 		parts = append(parts, Count(len(b.Dirty), "uncommitted file"))
 	}
 	commits := b.Owed() > 0
+	if b.Reverted {
+		parts = append(parts, "reverted on "+b.Base)
+	}
 	switch {
 	case commits && b.Pushed:
 		parts = append(parts, "pushed")
@@ -64,6 +68,8 @@ func (b *Branch) Summary() string {
 		parts = append(parts, "conflicts in "+Some(b.Conflicts))
 	case commits && b.Fork == "":
 		parts = append(parts, "no history in common with the base")
+	case commits && b.Incomplete:
+		parts = append(parts, "conflicts unchecked")
 	case commits:
 		parts = append(parts, "merges cleanly")
 	}
@@ -92,7 +98,9 @@ func (r *Row) Strays(files []git.File, dirty []string) []string {
 	var strays []string
 	for _, f := range files {
 		inherited := r.Record != nil && slices.Contains(r.Record.Strayed, f.Path)
-		if (inherited || scope.Checked() && !f.Earlier) && (!scope.Checked() || !scope.Contains(f.Path)) {
+		inScope := scope.Checked() && scope.Contains(f.Path)
+		own := scope.Checked() && !f.Earlier
+		if (inherited || own) && !inScope && !r.untouched(f.Path) {
 			strays = append(strays, f.Path)
 		}
 	}
@@ -105,9 +113,21 @@ func (r *Row) Strays(files []git.File, dirty []string) []string {
 	return slices.Compact(strays)
 }
 
+// JoinedTip is the commit of a plan's branch that has the work of its agents, or "". Landing the plan rebases that
+// branch and deletes it, and from then on it is the branch as it was.
+func (r *Row) JoinedTip(refs *git.Refs) string {
+	if landing := r.Landing(); landing != nil {
+		return landing.Tip
+	}
+	return refs.Tips[git.Heads+r.Site.Branch]
+}
+
 // Span is the question that git is asked about the row's work, given where its branch now stands.
-func (r *Row) Span(branch, tip string, bases []string) git.Span {
-	span := git.Span{Branch: branch, Tip: tip, Bases: bases}
+func (r *Row) Span(branch, tip string, bases []string, partial bool) git.Span {
+	span := git.Span{Branch: branch, Tip: tip, Bases: bases, Partial: partial}
+	if landing := r.Landing(); landing != nil && landing.Rebased && landing.Tip == tip {
+		span.Rebased = landing.Commit
+	}
 	if r.Record != nil && r.Record.Start != "" {
 		span.Start, span.Since = r.Record.Start, r.Record.At
 	}

@@ -1,17 +1,13 @@
 package monitor
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"handoff-tui/internal/claude"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
-	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 )
 
@@ -73,13 +69,14 @@ func (c *branchChannel) outdated(r *Row, refs *git.Refs, oneShot bool) bool {
 	return refs != c.refs || c.want != c.touch || r.Record != c.record || retry
 }
 
-// errand reads the branch if that is due. planBranch is "" unless the row belongs to a plan.
-func (c *branchChannel) errand(r *Row, repo *repoChannel, planBranch string, oneShot bool) errand {
+// errand reads the branch if that is due. plan is nil unless the row belongs to one.
+func (c *branchChannel) errand(r *Row, repo *repoChannel, plan *Row, oneShot bool) errand {
 	if repo.checked < c.awaits {
 		return nil
 	}
 	if repo.err != nil {
-		if c.touch, c.refs = c.want, nil; c.failed() && text(c.reading.Err) == text(repo.err) {
+		c.touch, c.refs = c.want, nil
+		if c.failed() && text(c.reading.Err) == text(repo.err) {
 			return nil
 		}
 		c.fail(r, repo.err)
@@ -88,7 +85,8 @@ func (c *branchChannel) errand(r *Row, repo *repoChannel, planBranch string, one
 	if !c.outdated(r, repo.Refs, oneShot) {
 		return nil
 	}
-	refs, want, status, known, rewinds := repo.Refs, c.want, c.status, repo.Works[r.ID], repo.rewinds
+	refs, want, status := repo.Refs, c.want, c.status
+	known, rewinds, y := repo.Works[r.ID], repo.rewinds, repo.yardstick(plan)
 	restat := want != c.touch || c.failed() || refs.Tips[git.Heads+status.Branch] != c.refTip
 	return func(ctx context.Context) func() {
 		var err error
@@ -97,40 +95,29 @@ func (c *branchChannel) errand(r *Row, repo *repoChannel, planBranch string, one
 		} else if restat {
 			status, err = git.Dir(top).Status(ctx)
 		}
-		b := standing(r, refs, status)
-		asked := b.question(r, refs, planBranch)
-		cached := known.answers(asked)
-		if !cached {
-			if known = asked; err == nil && b.Tip != "" {
-				known.Work, err = r.Site.Checkout.Compare(ctx, known.Span)
-			}
+		var b *Branch
+		var now knownWork
+		if err == nil {
+			b, now, err = follow(ctx, r, y, status, known)
 		}
-		b.weigh(r, known.Work)
 		return func() {
 			if repo.rewinds != rewinds { // it may have found the work in a base that no longer has it
 				return
 			}
-			if c.refs, c.touch, c.record = refs, want, r.Record; restat || err != nil {
+			c.refs, c.touch, c.record = refs, want, r.Record
+			if restat || err != nil {
 				c.statted = time.Now()
 			}
 			if err != nil {
 				c.fail(r, err)
 				return
 			}
-			b.Pushed = repo.pushed(b.Name, b.Tip)
+			b.At, b.Pushed = time.Now(), repo.pushed(b.Name, b.Tip)
 			c.reading, c.status, c.refTip = b, status, refs.Tips[git.Heads+status.Branch]
-			repo.Works[r.ID], repo.unsaved = known, repo.unsaved || !cached
+			repo.Works[r.ID] = now
+			repo.unsaved = repo.unsaved || !known.answers(now)
 		}
 	}
-}
-
-// question settles what the branch is measured against.
-func (b *Branch) question(r *Row, refs *git.Refs, planBranch string) knownWork {
-	bases := refs.BaseTips(b.Name)
-	if tip := refs.Tips[git.Heads+planBranch]; tip != "" {
-		b.Base, bases = planBranch, []string{tip}
-	}
-	return knownWork{Span: r.Span(b.Name, b.Tip, bases), WholeBase: b.Base == refs.Base && b.Name != refs.Base}
 }
 
 func (c *branchChannel) fail(r *Row, err error) {
@@ -139,33 +126,4 @@ func (c *branchChannel) fail(r *Row, err error) {
 		b = *c.reading
 	}
 	b.Err, c.reading = err, &b
-}
-
-// standing says which branch is the row's and where it stands.
-func standing(r *Row, refs *git.Refs, status git.Status) *Branch {
-	b := &Branch{Name: cmp.Or(status.Branch, r.Site.Branch), Tip: status.Head, Dirty: status.Dirty, Base: refs.Base, Remote: refs.Remote, At: time.Now()}
-	if !r.Site.Checkout.Linked() && !r.Site.Gone && !r.Busy() {
-		// People switch branches in the main checkout, so the one that counts is the one where its turn ended.
-		own := r.Site.Branch
-		if r.Log != nil && refs.Tips[git.Heads+r.Log.Branch] != "" {
-			own = r.Log.Branch
-		}
-		if own != status.Branch {
-			b.Name, b.Tip, b.Dirty = own, "", nil
-		}
-	}
-	if !r.Site.Checkout.Linked() { // where everybody's memory records lie, and often the handoff itself
-		b.Dirty = slices.DeleteFunc(slices.Clone(b.Dirty), func(path string) bool {
-			return strings.HasPrefix(path, handoff.MemoryDir+"/") || filepath.Join(r.Site.Checkout.Top, path) == r.Source().Path
-		})
-	}
-	b.Tip = cmp.Or(b.Tip, refs.Tip(b.Name))
-	return b
-}
-
-func (b *Branch) weigh(r *Row, work git.Work) {
-	b.Work, b.Scope = work, r.Scope()
-	b.Made = b.Made || r.Record != nil && r.Record.Inherited
-	b.Borrowed = !b.Made && (r.Record == nil || r.Record.MadeBranch)
-	b.Strays = r.Strays(b.Files, b.Dirty)
 }

@@ -20,7 +20,7 @@ type cacheFile[T any] string
 // cachePath names the file for one subject, such as a repository. The number changes with the files' layout.
 func cachePath(cfg config.Config, kind, subject string) string {
 	sum := sha256.Sum256([]byte(subject))
-	return filepath.Join(cfg.CacheDir, fmt.Sprintf("%s-1-%x.json", kind, sum[:8]))
+	return filepath.Join(cfg.CacheDir, fmt.Sprintf("%s-2-%x.json", kind, sum[:8]))
 }
 
 // expire removes the files of one kind that have not been written for a while.

@@ -44,6 +44,7 @@ func Commits(ctx context.Context, r *Row) ([]string, error) {
 
 // Diff is a row's work as a safe patch, with what is uncommitted in tracked files. A long one is cut, and says so.
 func Diff(ctx context.Context, r *Row) (string, error) {
+	ctx = git.Offline(ctx)
 	from, to := extent(r)
 	if from == "" {
 		return "", nil

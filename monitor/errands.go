@@ -39,7 +39,7 @@ type runner struct {
 }
 
 func newRunner(ctx context.Context) *runner {
-	return &runner{ctx: ctx, flying: map[errandKey]bool{}, returned: make(chan func() errandKind, int(errandKinds)*maxErrands)}
+	return &runner{ctx: git.Offline(ctx), flying: map[errandKey]bool{}, returned: make(chan func() errandKind, int(errandKinds)*maxErrands)}
 }
 
 func (r *runner) offer(kind errandKind, subject string, due func() errand) {
@@ -95,7 +95,7 @@ func (o *observer) dispatch(run *runner, s *Snapshot) {
 	offer := func(t *tracked) {
 		r := t.row
 		if t.branch != nil {
-			run.offer(errandBranch, r.ID, func() errand { return t.branch.errand(r, o.repo(r), o.planBranch(r), o.oneShot) })
+			run.offer(errandBranch, r.ID, func() errand { return t.branch.errand(r, o.repo(r), o.planOf(r), o.oneShot) })
 		}
 		if t.log != nil && r.Log != nil && o.want.Screens {
 			run.offer(errandScreen, r.ID, func() errand { return t.log.screenErrand(o.cfg, r, o.now, o.oneShot) })
@@ -113,12 +113,12 @@ func (o *observer) dispatch(run *runner, s *Snapshot) {
 	}
 }
 
-// planBranch is the branch that a plan's agent is measured against, or "".
-func (o *observer) planBranch(r *Row) string {
+// planOf is the row of the plan that an agent belongs to, or nil.
+func (o *observer) planOf(r *Row) *Row {
 	if plan := o.rows[r.Under]; plan != nil {
-		return plan.row.Site.Branch
+		return plan.row
 	}
-	return ""
+	return nil
 }
 
 func (o *observer) save() {

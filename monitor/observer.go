@@ -132,7 +132,11 @@ func (o *observer) read(r *Row, d depth) {
 		r.Pending = t.branch.observe(r, repo, busy, d >= depthTick, o.now.Now)
 		r.Branch = t.branch.reading
 		repo.used = true
-		repo.watched = repo.watched || r.Live() && busy || r.Branch != nil && r.Branch.Unlanded()
+		working := r.Live() && busy
+		// Until its worktree is gone, a row that has landed is watched for a revert on the remote.
+		removable := r.Branch != nil && r.Branch.Made && !r.Site.Gone
+		unlanded := r.Branch != nil && r.Branch.Unlanded()
+		repo.watched = repo.watched || working || unlanded || removable
 	}
 	if !r.isPlan() {
 		r.Judgement = Judge(r, o.now)

@@ -73,7 +73,7 @@ func ordered(top []*Row, planRanks map[*Row]int, agents map[string][]*Row) []*Ro
 
 // listed keeps a successor that has left the registry only while it has work to land, or to clean up after.
 func listed(r *Row, unread bool) bool {
-	if r.Session != nil || r.Record.Landing != nil {
+	if r.Session != nil || r.Record.Landing != nil || r.Record.Restored {
 		return true
 	}
 	return r.Verdict == Ready || r.Verdict == Unknown || r.Heir == "" && (unread || r.Verdict == Landed)

@@ -8,6 +8,7 @@ import (
 	"handoff-tui/internal/claude"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/secret"
 )
 
 // Registry is the registry channel.
@@ -94,7 +95,7 @@ func text(err error) string {
 	if err == nil {
 		return ""
 	}
-	return err.Error()
+	return secret.Mask(err.Error())
 }
 
 // overrule takes the CLI's rows, and keeps the corrupt jobs that it leaves out.

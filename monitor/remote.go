@@ -1,10 +1,10 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"time"
 
 	"handoff-tui/internal/git"
@@ -24,6 +24,16 @@ type remoteReading struct {
 func overtaken(old, now *git.Refs) bool {
 	private, tracking := now.Tips[now.FetchedRef(now.Base)], now.TrackingRef(now.Base)
 	return private != "" && now.Tips[tracking] != old.Tips[tracking] && now.Tips[tracking] != private
+}
+
+// contradicts names the tracking ref of the base if the remote was last seen elsewhere, at a commit that we have.
+func (r remoteReading) contradicts(old, now *git.Refs) string {
+	tracking, said := now.TrackingRef(now.Base), r.Tips[now.Base]
+	moved := old == nil || old.Tips[tracking] != now.Tips[tracking]
+	if moved || r.Doubted || said == "" || said != now.Tips[now.FetchedRef(now.Base)] || said == now.Tips[tracking] {
+		return ""
+	}
+	return tracking
 }
 
 // pause is the time between two questions, which doubles with each failure.
@@ -51,7 +61,7 @@ func (c *repoChannel) remoteErrand(now time.Time, oneShot bool) errand {
 	c.asked, c.Remote.Doubted = true, false
 	return func(ctx context.Context) func() {
 		next, err := last.ask(ctx, dir, refs, oneShot)
-		fetched := err == nil && !c.cfg.ReadOnly && lacks(refs, next.Tips[refs.Base])
+		fetched := err == nil && !c.cfg.ReadOnly && !refs.Partial && lacks(refs, next.Tips[refs.Base])
 		if fetched {
 			err = dir.FetchPrivately(ctx, refs, refs.Base)
 		}
@@ -62,7 +72,8 @@ func (c *repoChannel) remoteErrand(now time.Time, oneShot bool) errand {
 			next.Doubted = c.Remote.Doubted || last.Doubted && err != nil
 			slow := max(next.Took, last.Took) >= quickRemote
 			c.Remote, c.unsaved = next, c.unsaved || slow || next.Head != last.Head || last.Doubted
-			if fetched || next.Head != last.Head && next.Head != refs.Base {
+			newDefault := next.Head != last.Head && next.Head != refs.Base
+			if fetched || newDefault || next.contradicts(c.Refs, c.Refs) != c.Stale {
 				c.Stamp, c.seen = 0, 0
 				c.recheck()
 			}
@@ -77,8 +88,9 @@ func (r remoteReading) ask(ctx context.Context, dir git.Dir, refs git.Refs, oneS
 		defer cancel()
 	}
 	r.Tried = time.Now()
-	said, err := dir.AskRemote(ctx, refs.Remote)
-	if r.Took = time.Since(r.Tried); err == nil {
+	said, err := dir.AskRemotes(ctx, refs)
+	r.Took = time.Since(r.Tried)
+	if err == nil {
 		maps.DeleteFunc(said.Tips, func(branch, _ string) bool { return refs.Tip(branch) == "" })
 		r.Advertised, r.At = said, r.Tried
 	}
@@ -87,8 +99,8 @@ func (r remoteReading) ask(ctx context.Context, dir git.Dir, refs git.Refs, oneS
 
 // lacks reports whether the remote's base has to be fetched. A private copy, once made, follows the remote both ways.
 func lacks(refs git.Refs, tip string) bool {
-	private := refs.Tips[refs.FetchedRef(refs.Base)]
-	return tip != "" && tip != private && (private != "" || !slices.Contains(refs.BaseTips(""), tip))
+	known := cmp.Or(refs.Tips[refs.FetchedRef(refs.Base)], refs.Tips[refs.TrackingRef(refs.Base)])
+	return tip != "" && tip != known
 }
 
 // pushed believes the remote, unless git has recorded a push since it was asked.

@@ -25,6 +25,7 @@ type repoMemory struct {
 	Stamp  uint64
 	Refs   *git.Refs
 	RefsAt time.Time
+	Stale  string // the tracking ref of the base, if the remote was last seen elsewhere
 	Remote remoteReading
 	Works  map[string]knownWork // by row
 }
@@ -35,12 +36,14 @@ type knownWork struct {
 	Work      git.Work
 }
 
-// answers reports whether the comparison still holds. What the base has absorbed stays so while the base only
-// advances; when it is rewound, all comparisons are dropped.
+// answers reports whether the comparison still holds. A base that has the commits themselves keeps them while it only
+// advances, and when it is rewound all comparisons are dropped. Content can be reverted by any new commit.
 func (k knownWork) answers(question knownWork) bool {
 	a, b := k.Span, question.Span
-	same := a.Branch == b.Branch && a.Tip == b.Tip && a.Start == b.Start && a.Since.Equal(b.Since)
-	return same && (slices.Equal(a.Bases, b.Bases) || k.Work.InBase != "" && k.WholeBase && question.WholeBase)
+	same := a.Branch == b.Branch && a.Tip == b.Tip && a.Rebased == b.Rebased && a.Start == b.Start && a.Since.Equal(b.Since)
+	hasCommits := k.Work.InBase != "" && k.Work.Ahead == 0
+	lasting := hasCommits && k.WholeBase && question.WholeBase
+	return same && (slices.Equal(a.Bases, b.Bases) || lasting)
 }
 
 type repoChannel struct {
@@ -98,6 +101,18 @@ func ReadRefs(ctx context.Context, checkout git.Checkout, remoteHead string) (gi
 	return git.ReadRefs(ctx, checkout, git.Target{Base: settings.Base, Remote: settings.Remote, RemoteHead: remoteHead})
 }
 
+// yardstick says what work is measured against: the base, or for an agent the branch of its plan.
+func (c *repoChannel) yardstick(plan *Row) yardstick {
+	y := yardstick{Refs: c.Refs, Stale: c.Stale}
+	if plan == nil {
+		return y
+	}
+	if y.PlanTip = plan.JoinedTip(c.Refs); y.PlanTip != "" {
+		y.Plan = plan.Site.Branch
+	}
+	return y
+}
+
 // recheck has the stamp taken again, and gives the number of that check.
 func (c *repoChannel) recheck() int {
 	c.wanted++
@@ -116,11 +131,13 @@ func (c *repoChannel) refsErrand(moved func()) errand {
 		return nil
 	}
 	c.seen = stamp
-	old, head, at := c.Refs, c.Remote.Head, time.Now()
+	old, remote, wasStale, at := c.Refs, c.Remote, c.Stale, time.Now()
+	head := remote.Head
 	return func(ctx context.Context) func() {
 		_, settings := config.LoadRepo(c.checkout.Main())
 		refs, err := ReadRefs(ctx, c.checkout, head)
-		rewound := err == nil && old != nil && !c.advanced(ctx, old.BaseTips(""), refs.BaseTips(""))
+		stale := remote.contradicts(old, &refs)
+		rewound := err == nil && old != nil && !c.advanced(ctx, old.BaseTips("", wasStale), refs.BaseTips("", stale))
 		return func() {
 			if c.checked, c.err, c.settings = check, err, settings; err != nil {
 				c.failedAt = time.Now()
@@ -133,7 +150,8 @@ func (c *repoChannel) refsErrand(moved func()) errand {
 			if c.Stamp, c.unsaved = stamp, true; settings != nil || head != c.Remote.Head {
 				c.Stamp = 0 // the next process has to see the fault too, or the remote's new default branch
 			}
-			if old == nil || !sameRefs(old, &refs) {
+			if old == nil || !sameRefs(old, &refs) || stale != c.Stale {
+				c.Stale = stale
 				c.Remote.Doubted = c.Remote.Doubted || old != nil && overtaken(old, &refs)
 				c.Refs, c.RefsAt = &refs, at
 				moved()
@@ -143,7 +161,7 @@ func (c *repoChannel) refsErrand(moved func()) errand {
 }
 
 func sameRefs(a, b *git.Refs) bool {
-	return a.Base == b.Base && a.Remote == b.Remote && maps.Equal(a.Tips, b.Tips) && maps.Equal(a.Worktrees, b.Worktrees)
+	return a.Base == b.Base && a.Remote == b.Remote && a.PushRemote == b.PushRemote && maps.Equal(a.Tips, b.Tips) && maps.Equal(a.Worktrees, b.Worktrees)
 }
 
 // advanced reports whether the base has only gained commits, so that what had landed still has.

@@ -90,7 +90,9 @@ func (l locator) site(s *claude.Session, record *ledger.Record) Site {
 	if site.Checkout.MainLost() {
 		git.Locate(cmp.Or(place.Repo, launched)) // meeting the main checkout is the only way to learn of it
 	}
-	if site.Checkout.Top == "" || isolated && !site.Checkout.Linked() {
+	tornDown := record != nil && record.TornDown // a later launch may have taken the same folder
+	emptied := isolated && !site.Checkout.Linked()
+	if tornDown || emptied || site.Checkout.Top == "" {
 		site.Checkout = l.locate(cmp.Or(place.Repo, launched))
 		site.Gone, site.Own = true, site.Branch != "" && site.Checkout.Top != ""
 	} else {

@@ -51,6 +51,14 @@ func (r *Row) Busy() bool {
 
 func (r *Row) isPlan() bool { return r.Record != nil && r.Record.Plan != nil }
 
+// Landing is our own landing of the row's work, or nil. It is no proof that the base still has that work.
+func (r *Row) Landing() *ledger.Landing {
+	if r.Record == nil {
+		return nil
+	}
+	return r.Record.Landing
+}
+
 // Source is the handoff behind the row, if one is known.
 func (r *Row) Source() ledger.Source {
 	if r.Record != nil && r.Record.Handoff.Path != "" {

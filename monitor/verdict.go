@@ -203,7 +203,7 @@ func judgeOutcome(r *Row, c Circumstances) Judgement {
 		note = " · a background command still runs"
 	}
 	switch {
-	case b != nil && b.Unlanded() && (s == nil || s.State != claude.Stopped || r.Log != nil && r.Log.TurnOver):
+	case b != nil && b.Unlanded() && !stoppedInMidTurn(r):
 		return Judgement{Verdict: Ready, Reason: b.Summary() + note, Rule: "it has finished, and has work that the base lacks"}
 	case b != nil && b.Err != nil && b.At.IsZero():
 		return Judgement{Verdict: Unknown, Reason: "its branch cannot be read: " + ansi.Line(b.Err.Error()), Rule: "its turn is over, and only git can say what it left"}
@@ -216,6 +216,11 @@ func judgeOutcome(r *Row, c Circumstances) Judgement {
 		return Judgement{Verdict: Idle, Reason: said + note, Rule: "it is alive and its turn is over, with no result and no question"}
 	}
 	return Judgement{Verdict: Done, Reason: said + note, Rule: "it has finished with nothing to land"}
+}
+
+func stoppedInMidTurn(r *Row) bool {
+	turnOver := r.Log != nil && r.Log.TurnOver
+	return r.Session != nil && r.Session.State == claude.Stopped && !turnOver && r.Landing() == nil
 }
 
 // judgeEnding covers a turn that ended in a question, a death or a failure.
@@ -251,18 +256,7 @@ func died(s *claude.Session, log *Activity) bool {
 
 // landedAs is the commit that holds the row's work and the branch that it is on, or "".
 func landedAs(r *Row) (commit, base string) {
-	b := r.Branch
-	if b != nil && len(b.Dirty) > 0 {
-		return "", ""
-	}
-	if r.Record != nil && r.Record.Landing != nil {
-		l := r.Record.Landing
-		undone := b != nil && b.Tip == l.Commit && b.Base == l.Base && b.Owed() > 0 // the base has been rewound
-		if b == nil || b.Tip == "" || b.Tip == l.Tip || b.Tip == l.Commit && !undone {
-			return l.Commit, l.Base
-		}
-	}
-	if b != nil && b.Made && b.InBase != "" {
+	if b := r.Branch; b != nil && b.Made && len(b.Dirty) == 0 {
 		return b.InBase, b.Base
 	}
 	return "", ""

@@ -125,7 +125,7 @@ func TestVerdicts(t *testing.T) {
 		{"its commits are in the base", all{done, commits, inBase}, Landed, "in main as bbbbbbb"},
 		{"a closing question stops counting", all{asked, commits, inBase}, Landed, ""},
 		{"landed before dead", all{killed, commits, inBase}, Landed, ""},
-		{"we landed it and its branch is gone", all{stopped, landing("aaaaaaaa", "cccccccc")}, Landed, "as ccccccc"},
+		{"our ledger alone is no proof", all{stopped, landing("aaaaaaaa", "cccccccc")}, Stopped, ""},
 
 		{"its process went away", all{killed, commits}, Dead, "at Bash: make test"},
 		{"it was killed after its question had been answered", all{reports(claude.Blocked, claude.Working, claude.TempoActive, ""), open}, Dead, ""},

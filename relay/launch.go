@@ -3,7 +3,6 @@ package relay
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/carry"
@@ -21,7 +21,7 @@ import (
 )
 
 // ErrReadOnly is any action under --read-only.
-var ErrReadOnly = errors.New("nothing is changed under --read-only: run it again without")
+var ErrReadOnly = refusal.New("nothing is changed under --read-only", "run it again without")
 
 // Options are the user's choices for a launch.
 type Options struct {

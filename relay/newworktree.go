@@ -70,10 +70,13 @@ func (w *NewWorktree) Setup() worktree.Setup {
 }
 
 // replace frees the folder and the branch of a worktree that was deleted by hand. One that is locked stays listed, and
-// so does one for which git still keeps submodules, since they may hold commits.
-func (w *NewWorktree) replace(deleted string) {
+// so does one whose submodules hold commits that exist nowhere else.
+func (w *NewWorktree) replace(ctx context.Context, deleted string) {
 	branch := w.refs.BranchAt(deleted)
-	if branch == "" || files.Exists(deleted) || len(w.from.Modules(deleted)) > 0 {
+	if branch == "" || files.Exists(deleted) {
+		return
+	}
+	if unshared, err := w.from.UnsharedModules(ctx, deleted); err != nil || len(unshared) > 0 {
 		return
 	}
 	if !files.Exists(filepath.Join(w.registration(deleted), "locked")) {

@@ -152,7 +152,7 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted, deleted str
 		wanted = ""
 	}
 	l.draftWorktree(ctx)
-	l.worktree.replace(deleted)
+	l.worktree.replace(ctx, deleted)
 	tip := refs.Tip(wanted)
 	if wanted != "" && refs.Tips[git.Heads+wanted] == "" {
 		upstream := refs.Tips[git.Tracking+refs.Remote+"/"+wanted] // in a fork, the base's remote may have it alone

@@ -121,10 +121,22 @@ func (w *NewWorktree) clearWay(ctx context.Context) error {
 				w.fetch, secret.Mask(err.Error()))
 		}
 	}
-	if w.deleted != "" {
-		return dir.Do(ctx, "worktree", "remove", "--", w.deleted)
+	if w.deleted == "" {
+		return nil
 	}
-	return nil
+	// Git's entry for a deleted worktree holds its reflog, which may be all that leads to some commits.
+	visited, err := w.from.Visited(ctx, w.deleted)
+	if err != nil {
+		return err
+	}
+	loose, err := dir.Heads(ctx, visited, slices.Collect(maps.Values(w.refs.Tips)))
+	if err != nil {
+		return err
+	}
+	if err := dir.Keep(ctx, "deleted-worktrees", loose); err != nil {
+		return err
+	}
+	return dir.Do(ctx, "worktree", "remove", "--", w.deleted)
 }
 
 func (w *NewWorktree) tree(r *ledger.Record) worktree.Worktree {

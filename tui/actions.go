@@ -123,6 +123,7 @@ func allActions() []action {
 			}
 			return ""
 		}, suits: func(m *model) bool { return m.view == successorsView && !searching(m) && m.handoffs.waiting > 0 }, run: func(m *model) tea.Cmd { return m.dryRun(m.handoffs.newest()) }},
+		{keys: []string{"u"}, help: "restore what was torn down", changes: true, run: (*model).restore},
 		{keys: []string{"v"}, label: "show hidden", help: "dismissed handoffs and earlier records", suits: func(m *model) bool { return m.view == handoffsView && m.handoffs.hidden > 0 },
 			run: do(func(m *model) { m.handoffs.all, m.view = !m.handoffs.all, handoffsView; m.relist() })},
 		{keys: []string{"1"}, help: "Successors", run: do(func(m *model) { m.view, m.zoomed = successorsView, false })},

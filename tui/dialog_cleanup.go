@@ -13,16 +13,24 @@ import (
 // cleanupDialog lists what a cleanup would remove, or what it would lose.
 type cleanupDialog struct {
 	row     *monitor.Row
-	cleanup *land.Cleanup
+	options land.CleanupOptions
+	cleanup *land.Cleanup // nil while it is being checked
 }
 
 func (m *model) cleanup() tea.Cmd {
-	cfg, d := m.cfg, &cleanupDialog{row: m.successors.row()}
+	d := &cleanupDialog{row: m.successors.row()}
 	m.open(d)
+	return d.check(m)
+}
+
+func (d *cleanupDialog) check(m *model) tea.Cmd {
+	cfg, options := m.cfg, d.options
+	d.cleanup = nil
 	return m.background(func(ctx context.Context) update {
-		cleanup, err := land.PrepareCleanup(ctx, cfg, d.row.ID)
+		cleanup, err := land.PrepareCleanup(ctx, cfg, d.row.ID, options)
 		return func(m *model) tea.Cmd {
-			if d.cleanup = cleanup; err != nil {
+			d.cleanup = cleanup
+			if err != nil {
 				m.close(d)
 			}
 			return m.report("", err)
@@ -30,23 +38,46 @@ func (m *model) cleanup() tea.Cmd {
 	})
 }
 
+func (d *cleanupDialog) verb() string {
+	if d.options.Discard {
+		return "Discard"
+	}
+	return "Clean up"
+}
+
 func (d *cleanupDialog) box(_ *model, width int) box {
-	b := box{title: "Clean up " + d.row.Name + " · " + about(d.row), body: checking, hints: []hint{cancelHint}}
-	if c := d.cleanup; c != nil && len(c.Refusals) > 0 {
+	b := box{title: d.verb() + " " + d.row.Name + " · " + about(d.row), body: checking, hints: []hint{cancelHint}}
+	switch c := d.cleanup; {
+	case c == nil:
+	case len(c.Refusals) == 0:
+		b.body = stepLines(c.Steps, c.Bulky, width)
+		b.foot = []line{nil, text("u brings it back.", muted)}
+		b.hints = []hint{{"enter", strings.ToLower(d.verb())}, cancelHint}
+	case c.Discardable:
 		b.body = refusalLines(c.Refusals, width)
-	} else if c != nil {
-		b.body, b.hints = stepLines(c.Steps, c.Ignored, width), []hint{{"enter", "clean up"}, cancelHint}
+		b.hints = []hint{{"D", "discard the work"}, cancelHint}
+	default:
+		b.body = refusalLines(c.Refusals, width)
 	}
 	return b
 }
 
 func (d *cleanupDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
-	if key.String() != "enter" || d.cleanup == nil || len(d.cleanup.Refusals) > 0 {
-		return nil, false
+	switch c := d.cleanup; {
+	case c == nil:
+	case key.String() == "D" && c.Discardable:
+		d.options.Discard = true
+		return d.check(m), true
+	case key.String() == "enter" && len(c.Refusals) == 0:
+		m.close(d)
+		return m.act("cleaning up "+d.row.Name, func(ctx context.Context) (string, error) {
+			notes, err := c.Run(ctx, land.Progress{})
+			return withNotes("cleaned up "+d.row.Name, notes), err
+		}), true
 	}
-	m.close(d)
-	return m.act("cleaning up "+d.row.Name, func(ctx context.Context) (string, error) {
-		notes, err := d.cleanup.Run(ctx)
-		return strings.Join(append([]string{"cleaned up " + d.row.Name}, notes...), " · "), err
-	}), true
+	return nil, false
+}
+
+func withNotes(done string, notes []string) string {
+	return strings.Join(append([]string{done}, notes...), " · ")
 }

@@ -12,6 +12,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/land"
 )
@@ -31,6 +32,7 @@ type landDialog struct {
 	cancel   context.CancelFunc // while it runs
 	finished bool
 	progress []span
+	current  string // the step that is being tried
 	outcome  land.Outcome
 	err      error
 }
@@ -56,24 +58,24 @@ func (d *landDialog) check(m *model) tea.Cmd {
 	})
 }
 
-func refusalLines(refusals []string, width int) []line {
+func refusalLines(refusals refusal.List, width int) []line {
 	var lines []line
-	for _, refusal := range refusals {
-		lines = append(lines, hanging(text("✕ ", danger), refusal, danger, width)...)
+	for _, r := range refusals {
+		lines = append(lines, hanging(text("✕ ", danger), r.Error(), danger, width)...)
 	}
 	return lines
 }
 
-func stepLines(steps, ignored []string, width int) []line {
+func stepLines(steps []string, bulky []land.Bulky, width int) []line {
 	var lines []line
 	for i, step := range steps {
 		lines = append(lines, hanging(text(fmt.Sprint(i+1, ". "), accent), step, plain, width)...)
 	}
-	if len(ignored) > 0 {
-		lines = append(lines, heading("Ignored files that go with the worktree")...)
+	if len(bulky) > 0 {
+		lines = append(lines, heading("Ignored files that are too bulky to keep")...)
 	}
-	for _, path := range ignored {
-		lines = append(lines, text(path, warning))
+	for _, b := range bulky {
+		lines = append(lines, text(b.String(), warning))
 	}
 	return lines
 }
@@ -101,7 +103,7 @@ func (d *landDialog) box(_ *model, width int) box {
 	if len(l.Conflicts) > 0 {
 		b.body = append(hanging(text("! ", attention), "It will conflict in "+monitor.Some(l.Conflicts)+". Go on, and you can hand that to the successor.", attention, width), nil)
 	}
-	b.body, b.hints = append(b.body, stepLines(l.Steps, l.Ignored, width)...), nil
+	b.body, b.hints = append(b.body, stepLines(l.Steps, l.Bulky, width)...), nil
 	if len(l.Refusals) == 0 {
 		b.hints = append(b.hints, hint{"enter", "land"})
 	}
@@ -140,6 +142,7 @@ func (d *landDialog) running(b box, width int) box {
 		b.body = append(b.body, hanging(line{lead}, s.text, s.style, width)...)
 	}
 	if !d.finished {
+		b.body = append(b.body, hanging(text("… ", muted), d.current, muted, width)...)
 		return b
 	}
 	if b.hints = []hint{closeHint}; d.err == nil {
@@ -251,16 +254,21 @@ func (d *landDialog) run(m *model) tea.Cmd {
 				for row := range strings.SplitSeq(strings.TrimSuffix(lines, "\n"), "\n") {
 					d.progress = append(d.progress, span{row, st})
 				}
+				d.current = ""
 				d.progress = d.progress[max(len(d.progress)-outputLines, 0):]
 				return nil
 			})
 		}
 	}
+	begin := func(step string) { m.send(do(func(*model) { d.current = step })) }
 	landing := d.landing
 	return m.background(func(context.Context) update {
 		defer cancel()
 		output := ansi.NewWriter(writerFunc(add(muted)))
-		outcome, err := landing.Run(ctx, func(step string) { output.Flush(); add(plain)(step) }, output)
+		outcome, err := landing.Run(ctx, land.Progress{Output: output, Begin: begin, Step: func(step string) {
+			output.Flush()
+			add(plain)(step)
+		}})
 		output.Flush()
 		return func(m *model) tea.Cmd {
 			d.cancel, d.finished, d.outcome, d.err = nil, true, outcome, err

@@ -10,7 +10,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
-	"handoff-tui/relay"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/relay/land"
 )
 
@@ -27,22 +27,22 @@ func (a *app) land() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			show := tell
 			if dryRun {
-				show = say
+				printSteps(say, l.Steps, l.Bulky)
 			}
-			if err := a.review(show, l.Steps, l.Ignored, l.Refusals); err != nil || dryRun {
+			if err := refuse(l.Refusals); err != nil || dryRun {
 				return err
 			}
-			if err := confirm(ctx, "Land "+l.Row.Name+"?", yes); err != nil {
+			if err := approve(ctx, "Land "+l.Row.Name+"?", l.Steps, l.Bulky, yes); err != nil {
 				return err
 			}
 			output := ansi.NewWriter(os.Stderr)
-			outcome, err := l.Run(ctx, func(step string) { output.Flush(); tell("· " + step) }, output)
+			outcome, err := l.Run(ctx, land.Progress{Output: output, Step: func(step string) {
+				output.Flush()
+				printStep(step)
+			}})
 			output.Flush()
-			for _, note := range outcome.Notes {
-				tell("note: " + note)
-			}
+			printNotes(outcome.Notes)
 			if err != nil {
 				return a.explain(ctx, l, err, yes)
 			}
@@ -59,21 +59,40 @@ func (a *app) land() *cobra.Command {
 	return c
 }
 
-// review shows what would be done, and gives an error if it cannot be.
-func (a *app) review(show func(string), steps, ignored, refusals []string) error {
+func printSteps(show func(string), steps []string, bulky []land.Bulky) {
 	for i, step := range steps {
 		show(fmt.Sprintf("%d. %s", i+1, step))
 	}
-	for _, path := range ignored {
-		show("ignored, and goes with the worktree: " + ansi.Line(path))
+	for _, b := range bulky {
+		show("ignored, too bulky to keep, and goes with the worktree: " + b.String())
 	}
-	for _, refusal := range refusals {
-		tell("refused: " + refusal)
+}
+
+func printStep(step string) { tell("· " + step) }
+
+func printNotes(notes []string) {
+	for _, note := range notes {
+		tell("note: " + note)
+	}
+}
+
+// refuse prints the refusals, and gives an error if there are any.
+func refuse(refusals refusal.List) error {
+	for _, line := range refusals.Lines() {
+		tell("refused: " + line)
 	}
 	if len(refusals) > 0 {
 		return exitCode(exitFailed)
 	}
 	return nil
+}
+
+// approve shows the steps and asks. With yes it shows nothing, since each step is printed once it has happened.
+func approve(ctx context.Context, question string, steps []string, bulky []land.Bulky, yes bool) error {
+	if !yes {
+		printSteps(tell, steps, bulky)
+	}
+	return confirm(ctx, question, yes)
 }
 
 // explain offers a conflict to the successor.
@@ -92,37 +111,4 @@ func (a *app) explain(ctx context.Context, l *land.Landing, failure error, yes b
 		tell("delivered to " + l.Row.ID)
 	}
 	return exitCode(exitFailed)
-}
-
-func (a *app) cleanup() *cobra.Command {
-	var yes bool
-	c := &cobra.Command{
-		Use: "cleanup ID", Short: "Remove a finished successor's worktree, branch and row, if nothing is lost", Args: cobra.ExactArgs(1),
-		ValidArgsFunction: completeIDs,
-		RunE: a.do(func(ctx context.Context, args []string) error {
-			if a.cfg.ReadOnly {
-				return relay.ErrReadOnly
-			}
-			cleanup, err := land.PrepareCleanup(ctx, a.cfg, args[0])
-			if err == nil {
-				err = a.review(tell, cleanup.Steps, cleanup.Ignored, cleanup.Refusals)
-			}
-			if err == nil {
-				err = confirm(ctx, "Clean up "+cleanup.Row.Name+"?", yes)
-			}
-			if err != nil {
-				return err
-			}
-			notes, err := cleanup.Run(ctx)
-			for _, note := range notes {
-				tell("note: " + note)
-			}
-			if err == nil {
-				say("cleaned up " + cleanup.Row.ID)
-			}
-			return err
-		}),
-	}
-	c.Flags().BoolVar(&yes, "yes", false, "do not ask; it never overrides a refusal")
-	return c
 }

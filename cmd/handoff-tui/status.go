@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"handoff-tui/ansi"
+	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
@@ -102,6 +104,9 @@ func (a *app) health() *cobra.Command {
 				if fmt.Fprintf(out, "%s %s\t%s\n", h.Mark.Glyph(), h.Channel, h.Reading); h.Repair != "" {
 					fmt.Fprintf(out, "\trepair: %s\n", h.Repair)
 				}
+			}
+			if err := git.CheckVersion(ctx); err != nil {
+				fmt.Fprintf(out, "%s git\t%s\n", monitor.Broken.Glyph(), ansi.Line(err.Error()))
 			}
 			for _, r := range s.Rescues {
 				if s.At.Sub(r.At) < 24*time.Hour {

@@ -82,7 +82,14 @@ func (c Checkout) Linked() bool { return c.GitDir != c.Common }
 
 // Main is the root of the main checkout. For a bare repository it is the folder that stands for it, and where the main
 // checkout cannot be found it is Common.
-func (c Checkout) Main() string { return cmp.Or(knownLayout(c.Common).main, c.Common, c.Top) }
+func (c Checkout) Main() string {
+	if c.isMain() {
+		return c.Top
+	}
+	return cmp.Or(knownLayout(c.Common).main, c.Common)
+}
+
+func (c Checkout) isMain() bool { return !c.Bare && !c.Linked() && c.Top != c.Common }
 
 // MainLost reports whether the repository has a main checkout in a place that is not known. Git keeps no record of
 // one that was made with --separate-git-dir.

@@ -10,11 +10,13 @@ import (
 
 // Span is the question that Compare answers: what has a branch gained since a launch, and does the base have it?
 type Span struct {
-	Branch string // for its reflog; "" when detached
-	Tip    string
-	Start  string    // the launch commit; "" means where the branch began
-	Since  time.Time // the launch; zero means since the branch began
-	Bases  []string  // from Refs.BaseTips
+	Branch  string // for its reflog; "" when detached
+	Tip     string
+	Rebased string    // what a landing of ours has rebased Tip to, or ""
+	Start   string    // the launch commit; "" means where the branch began
+	Since   time.Time // the launch; zero means since the branch began
+	Bases   []string  // from Refs.BaseTips
+	Partial bool      // from Refs
 }
 
 // File is one changed path.
@@ -27,24 +29,58 @@ type File struct {
 
 // Work is a branch compared with the base. It depends on commits alone, so it can be cached by its Span.
 type Work struct {
-	Made      bool      // commits were made on it after the launch
-	Ahead     int       // commits that the base's history lacks
-	InBase    string    // the commit of the base that has all of its content, by whatever way; else ""
-	Fork      string    // where it left the base
-	Files     []File    // from Fork to the tip
-	Conflicts []string  // files that would conflict with the base
-	Authored  time.Time // the newest author date: a rebase renews the committer's
+	Made       bool      // commits were made on it after the launch
+	Ahead      int       // commits that the base's history lacks
+	InBase     string    // the commit of the base by which the work has landed, or ""
+	Reverted   bool      `json:",omitempty"` // the base had its content, and has taken some of it back
+	Incomplete bool      `json:",omitempty"` // a partial clone lacks files that the comparison needs
+	Fork       string    // where it left the base
+	Files      []File    // from Fork to the tip
+	Conflicts  []string  // files that would conflict with the base
+	Authored   time.Time // the newest author date: a rebase renews the committer's
 }
 
-// Compare answers a Span.
+// Compare answers a Span. This is where "landed" is decided: work has landed when the base has its commits, or has
+// had its exact content and has not reverted it.
 func (c Checkout) Compare(ctx context.Context, s Span) (Work, error) {
 	d := Dir(c.Main())
-	var w Work
-	out, err := d.Read(ctx, slices.Concat([]string{"rev-list", "--no-commit-header", "--format=%at %P", s.Tip, "--not"}, s.Bases, []string{"--"})...)
+	if s.Rebased != "" {
+		if held, err := d.Holds(ctx, s.Rebased, s.Bases...); held || err != nil {
+			return Work{Made: true, InBase: s.Rebased, Fork: s.Tip}, err
+		}
+	}
+	w, merges, err := d.ahead(ctx, s)
 	if err != nil {
 		return w, err
 	}
-	merges := false
+	if w.Made, err = d.made(ctx, s, w.Ahead); err != nil {
+		return w, err
+	}
+	if w.Ahead == 0 {
+		w.InBase, w.Fork = s.Tip, s.Tip
+		return w, nil
+	}
+	if len(s.Bases) == 0 {
+		return w, nil
+	}
+	if w.Fork, err = d.Fork(ctx, s.Tip, s.Bases...); err != nil || w.Fork == "" {
+		return w, err
+	}
+	if w.Files, err = d.files(ctx, s, w.Fork); err != nil {
+		return w, err
+	}
+	if len(w.Files) > 0 {
+		err = c.judge(ctx, s, &w)
+	} else if merges { // it has merged a base that has its content
+		w.InBase = w.Fork
+	}
+	return w, err
+}
+
+// ahead counts and dates the commits that the bases lack, and reports whether any is a merge.
+func (d Dir) ahead(ctx context.Context, s Span) (w Work, merges bool, err error) {
+	args := []string{"rev-list", "--no-commit-header", "--format=%at %P", s.Tip, "--not"}
+	out, err := d.Read(ctx, slices.Concat(args, s.Bases, []string{"--"})...)
 	for line := range strings.Lines(out) {
 		fields := strings.Fields(line)
 		seconds, _ := strconv.ParseInt(fields[0], 10, 64)
@@ -54,55 +90,31 @@ func (c Checkout) Compare(ctx context.Context, s Span) (Work, error) {
 		merges = merges || len(fields) > 2
 		w.Ahead++
 	}
-	if w.Made, err = d.made(ctx, s, w.Ahead == 0); err != nil {
-		return w, err
-	}
-	if w.Ahead == 0 {
-		w.InBase, w.Fork = s.Tip, s.Tip
-		return w, nil
-	}
-	if !w.Made && s.Start != "" && s.Start != s.Tip {
-		// Commits can also arrive by a merge or a reset, which the reflog does not tell from catching up.
-		gained, err := d.Count(ctx, s.Tip, append([]string{s.Start}, s.Bases...)...)
-		if w.Made = gained > 0; err != nil {
-			return w, err
-		}
-	}
-	if len(s.Bases) == 0 {
-		return w, nil
-	}
-	if w.Fork, err = d.fork(ctx, s.Tip, s.Bases); err != nil || w.Fork == "" {
-		return w, err
-	}
-	if w.Files, err = d.files(ctx, s, w.Fork); err != nil {
-		return w, err
-	}
-	for _, base := range s.Bases {
-		if behind, err := d.IsAncestor(ctx, base, w.Fork); err != nil {
-			return w, err
-		} else if behind {
-			continue
-		}
-		in, conflicts, err := c.absorbed(ctx, base, s.Tip, w, merges)
-		if err != nil || in != "" {
-			w.InBase, w.Conflicts = in, nil
-			return w, err
-		}
-		w.Conflicts = slices.Compact(slices.Sorted(slices.Values(append(w.Conflicts, conflicts...))))
-	}
-	return w, nil
+	return w, merges, err
 }
 
-// made tells commits from a mere catching up with the base, which moves the tip as well. On a branch that has nothing
-// beyond the base, commits that a reset has thrown away do not count: they did not land.
-func (d Dir) made(ctx context.Context, s Span, level bool) (bool, error) {
+// made tells commits from a mere catching up with the base, which moves the tip as well.
+func (d Dir) made(ctx context.Context, s Span, ahead int) (bool, error) {
 	if s.Tip == s.Start {
 		return false, nil
 	}
 	if s.Branch == "" {
 		return true, nil
 	}
-	out, err := d.Read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", Heads+s.Branch, "--")
+	committed, err := d.committed(ctx, s, ahead == 0)
+	if committed || err != nil || ahead == 0 || s.Start == "" {
+		return committed, err
+	}
+	// Commits can also arrive by a merge or a reset, which the reflog does not tell from catching up.
+	gained, err := d.Count(ctx, s.Tip, append([]string{s.Start}, s.Bases...)...)
+	return gained > 0, err
+}
+
+// committed reads a branch's reflog since the launch. On a branch that is level with the base, commits that a reset has
+// thrown away do not count: they did not land.
+func (d Dir) committed(ctx context.Context, s Span, level bool) (bool, error) {
+	out, err := d.Read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--date=unix",
+		"--format=%H %gd %gs", Heads+s.Branch, "--")
 	if err != nil || out == "" {
 		return true, err
 	}
@@ -110,12 +122,15 @@ func (d Dir) made(ctx context.Context, s Span, level bool) (bool, error) {
 	for line := range strings.SplitSeq(out, "\n") {
 		commit, line, _ := strings.Cut(line, " ")
 		selector, action, _ := strings.Cut(line, " ")
-		seconds, _ := strconv.ParseInt(strings.TrimSuffix(selector[strings.LastIndexByte(selector, '{')+1:], "}"), 10, 64)
-		if seconds < s.Since.Unix() {
+		date := strings.TrimSuffix(selector[strings.LastIndexByte(selector, '{')+1:], "}")
+		if seconds, _ := strconv.ParseInt(date, 10, 64); seconds < s.Since.Unix() {
 			break
 		}
-		reset = reset || level && strings.HasPrefix(action, "reset")
-		if !slices.ContainsFunc([]string{"commit", "cherry-pick", "revert", "am:"}, func(verb string) bool { return strings.HasPrefix(action, verb) }) {
+		is := func(verb string) bool { return strings.HasPrefix(action, verb) }
+		if level && is("reset") {
+			reset = true
+		}
+		if !slices.ContainsFunc([]string{"commit", "cherry-pick", "revert", "am:"}, is) {
 			continue
 		}
 		if !reset {
@@ -128,19 +143,22 @@ func (d Dir) made(ctx context.Context, s Span, level bool) (bool, error) {
 	return false, nil
 }
 
-// fork is "" for histories with nothing in common.
-func (d Dir) fork(ctx context.Context, tip string, bases []string) (string, error) {
-	out, err := d.Read(ctx, append([]string{"merge-base", tip}, bases...)...)
+// Fork is where a tip left the others, or "" for histories with nothing in common.
+func (d Dir) Fork(ctx context.Context, tip string, others ...string) (string, error) {
+	out, err := d.Read(ctx, append([]string{"merge-base", tip}, others...)...)
 	return out, unlessNo(err)
 }
 
 func (d Dir) files(ctx context.Context, s Span, fork string) ([]File, error) {
-	files, err := d.Changed(ctx, fork, s.Tip)
+	files, err := d.measure(ctx, fork, s.Tip)
+	if err != nil && s.Partial {
+		files, err = d.unmeasured(ctx, fork, s.Tip)
+	}
 	if err != nil || s.Start == "" || s.Start == fork {
 		return files, err
 	}
 	// A launch commit that has been pruned exempts nothing.
-	startFork, _ := d.fork(ctx, s.Start, s.Bases)
+	startFork, _ := d.Fork(ctx, s.Start, s.Bases...)
 	if startFork == "" || startFork == s.Start {
 		return files, nil
 	}
@@ -150,11 +168,11 @@ func (d Dir) files(ctx context.Context, s Span, fork string) ([]File, error) {
 	}
 	after, err := d.Changed(ctx, s.Start, s.Tip)
 	earlier := map[string]bool{}
-	for _, f := range before {
-		earlier[f.Path] = true
+	for _, path := range before {
+		earlier[path] = true
 	}
-	for _, f := range after {
-		delete(earlier, f.Path)
+	for _, path := range after {
+		delete(earlier, path)
 	}
 	for i := range files {
 		files[i].Earlier = earlier[files[i].Path]
@@ -163,7 +181,13 @@ func (d Dir) files(ctx context.Context, s Span, fork string) ([]File, error) {
 }
 
 // Changed lists the files that differ between two commits. A rename counts under both of its names.
-func (d Dir) Changed(ctx context.Context, from, to string) ([]File, error) {
+func (d Dir) Changed(ctx context.Context, from, to string) ([]string, error) {
+	out, err := d.Read(ctx, "diff-tree", "-r", "--name-only", "--no-renames", "-z", from, to)
+	return Fields(out), err
+}
+
+// measure is Changed with the numbers of lines.
+func (d Dir) measure(ctx context.Context, from, to string) ([]File, error) {
 	out, err := d.Read(ctx, "diff-tree", "-r", "--numstat", "--no-renames", "-z", from, to)
 	var files []File
 	for _, entry := range Fields(out) {
@@ -172,6 +196,16 @@ func (d Dir) Changed(ctx context.Context, from, to string) ([]File, error) {
 			deleted, _ := strconv.Atoi(f[1])
 			files = append(files, File{Path: f[2], Added: added, Deleted: deleted})
 		}
+	}
+	return files, err
+}
+
+// unmeasured serves a partial clone that lacks the contents whose lines would be counted.
+func (d Dir) unmeasured(ctx context.Context, from, to string) ([]File, error) {
+	paths, err := d.Changed(ctx, from, to)
+	files := make([]File, len(paths))
+	for i, path := range paths {
+		files[i].Path = path
 	}
 	return files, err
 }

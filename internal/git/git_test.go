@@ -31,7 +31,7 @@ func TestStatusHidesNothingAndWritesNothing(t *testing.T) {
 	status, err := r.dir.Status(t.Context())
 	r.must(err)
 	same(t, "dirty", status.Dirty, []string{"a b.go", "main.go", "deep/er/new.txt"})
-	same(t, "edited", status.Edited, true)
+	same(t, "edited", status.Edited, []string{"a b.go", "main.go"})
 	same(t, "the index", filestamp.Of(index), before)
 }
 

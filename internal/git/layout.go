@@ -41,11 +41,11 @@ func learnLayout(c Checkout) layout {
 			l.main = before.main
 		}
 	}
-	isMain := !l.bare && !c.Linked() && c.Top != c.Common
-	if isMain {
+	c.Bare = l.bare
+	if c.isMain() {
 		l.main = c.Top
 	} else if l.main == "" {
-		l.main = searchMain(c, l.bare)
+		l.main = searchMain(c)
 	}
 	layouts.Lock()
 	defer layouts.Unlock()
@@ -77,8 +77,8 @@ func plainConfig(common string) bool {
 }
 
 // searchMain looks for the folder whose .git leads to the repository: above this worktree, and around the repository.
-func searchMain(c Checkout, bare bool) string {
-	if !bare {
+func searchMain(c Checkout) string {
+	if !c.Bare {
 		for dir := range ancestors(c.Top) {
 			if leadsTo(dir, c.Common) {
 				return dir

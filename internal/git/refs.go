@@ -179,13 +179,13 @@ func (r Refs) BranchAt(top string) string {
 }
 
 // BaseTips lists the distinct commits that count as the base for work on a branch, the remote's first. Work done on
-// the base branch itself is measured against the remote alone, if there is one.
-func (r Refs) BaseTips(branch string) []string {
+// the base branch itself is measured against the remote alone, if there is one. The refs named in stale are left out.
+func (r Refs) BaseTips(branch string, stale ...string) []string {
 	names := []string{r.FetchedRef(r.Base), r.TrackingRef(r.Base), Heads + r.Base}
 	var tips []string
 	for i, name := range names {
 		itself := i == len(names)-1 && branch == r.Base && len(tips) > 0
-		if tip := r.Tips[name]; tip != "" && !itself && !slices.Contains(tips, tip) {
+		if tip := r.Tips[name]; tip != "" && !itself && !slices.Contains(stale, name) && !slices.Contains(tips, tip) {
 			tips = append(tips, tip)
 		}
 	}

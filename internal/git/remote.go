@@ -38,6 +38,20 @@ func (d Dir) AskRemote(ctx context.Context, remote string) (Advertised, error) {
 	return said, nil
 }
 
+// AskRemotes gives each branch as the remote that it lives on has it.
+func (d Dir) AskRemotes(ctx context.Context, refs Refs) (Advertised, error) {
+	said, err := d.AskRemote(ctx, refs.Remote)
+	if err != nil || refs.PushRemote == refs.Remote {
+		return said, err
+	}
+	fork, err := d.AskRemote(ctx, refs.PushRemote)
+	if err != nil {
+		return Advertised{}, err
+	}
+	fork.Head, fork.Tips[refs.Base] = said.Head, said.Tips[refs.Base]
+	return fork, nil
+}
+
 // FetchPrivately copies a branch of the remote to its FetchedRef, and touches no other ref, nor FETCH_HEAD.
 func (d Dir) FetchPrivately(ctx context.Context, refs Refs, branch string, flags ...string) error {
 	args := slices.Concat(

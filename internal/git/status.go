@@ -10,13 +10,21 @@ type Status struct {
 	Head   string // "" before the first commit
 	Branch string // "" when HEAD is detached
 	Dirty  []string
-	Edited bool // a tracked file is among Dirty
+	Edited []string // the tracked files among Dirty
 }
 
-// Status lists what is uncommitted, untracked files included, whatever the user's settings hide.
-func (d Dir) Status(ctx context.Context) (Status, error) {
-	out, err := d.Read(ctx, "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=none")
+// Status lists what is uncommitted, untracked files included, whatever the user's settings hide. Given some paths, it
+// may leave out the others.
+func (d Dir) Status(ctx context.Context, paths ...string) (Status, error) {
+	const mostPaths = 200 // beyond this, matching them costs more than it saves
+	args := []string{
+		"--literal-pathspecs", "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=none", "--",
+	}
+	if len(paths) <= mostPaths {
+		args = append(args, paths...)
+	}
+	out, err := d.Read(ctx, args...)
 	if err != nil {
 		return Status{}, err
 	}
@@ -29,7 +37,11 @@ func (d Dir) Status(ctx context.Context) (Status, error) {
 			s.Branch = branch
 		} else if n, ok := fieldsBeforePath[entry[0]]; ok {
 			fields := strings.SplitN(entry, " ", n+1)
-			s.Dirty, s.Edited = append(s.Dirty, fields[len(fields)-1]), s.Edited || entry[0] != '?'
+			path := fields[len(fields)-1]
+			s.Dirty = append(s.Dirty, path)
+			if entry[0] != '?' {
+				s.Edited = append(s.Edited, path)
+			}
 		}
 	}
 	return s, nil

@@ -41,18 +41,8 @@ func (c Checkout) registration(top string) string {
 	return ""
 }
 
-// Modules lists the submodules whose repositories git keeps for the linked worktree at top. Removing the worktree would
-// delete them.
-func (c Checkout) Modules(top string) []string {
-	var names []string
-	if gitDir := c.registration(top); gitDir != "" {
-		modules, _ := os.ReadDir(filepath.Join(gitDir, "modules"))
-		for _, module := range modules {
-			names = append(names, module.Name())
-		}
-	}
-	return names
-}
+// Registered reports whether git knows of a linked worktree at top, even if its folder is gone.
+func (c Checkout) Registered(top string) bool { return c.registration(top) != "" }
 
 // Stranded is the commit at which the worktree at top had a detached HEAD when its folder was deleted, or "". No ref
 // need lead to it.
@@ -81,17 +71,32 @@ func (d Dir) Head(ctx context.Context) (branch, commit string, err error) {
 	return "", lines[0], nil
 }
 
+// SuspendedBranch is the branch that is being rebased or bisected in this working tree, or "".
+func (c Checkout) SuspendedBranch() string {
+	for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
+		if name, err := os.ReadFile(filepath.Join(c.GitDir, file)); err == nil {
+			return strings.TrimPrefix(strings.TrimSpace(string(name)), Heads)
+		}
+	}
+	return ""
+}
+
 // Suspended is the root of the working tree in which a branch is being rebased or bisected, or "". HEAD is detached
 // there, so Refs.Worktrees does not have it.
 func (c Checkout) Suspended(branch string) string {
 	for _, top := range c.Worktrees() {
-		other, _ := Locate(top)
-		for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
-			name, err := os.ReadFile(filepath.Join(other.GitDir, file))
-			if err == nil && strings.TrimPrefix(strings.TrimSpace(string(name)), Heads) == branch {
-				return top
-			}
+		if other, ok := Locate(top); ok && branch != "" && other.SuspendedBranch() == branch {
+			return top
 		}
+	}
+	return ""
+}
+
+// PreviousBranch is the branch that was checked out before the present HEAD, or "".
+func (d Dir) PreviousBranch(ctx context.Context) string {
+	out, _ := d.Read(ctx, "rev-parse", "--symbolic-full-name", "@{-1}")
+	if branch, ok := strings.CutPrefix(out, Heads); ok {
+		return branch
 	}
 	return ""
 }
@@ -102,7 +107,9 @@ func (c Checkout) Ignored(ctx context.Context) ([]string, error) {
 	out, err := Dir(c.Top).Read(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	var paths []string
 	for _, path := range Fields(out) {
-		if n := len(paths); n == 0 || !strings.HasSuffix(paths[n-1], "/") || !strings.HasPrefix(path, paths[n-1]) {
+		n := len(paths)
+		inLastFolder := n > 0 && strings.HasSuffix(paths[n-1], "/") && strings.HasPrefix(path, paths[n-1])
+		if !inLastFolder {
 			paths = append(paths, path)
 		}
 	}
@@ -116,7 +123,8 @@ func (c Checkout) Unseen(ctx context.Context) (submodules, unwatched []string, e
 	out, err := Dir(c.Top).Read(ctx, "ls-files", "-z", "-v", "--stage")
 	for _, entry := range Fields(out) {
 		about, path, _ := strings.Cut(entry, "\t")
-		if tag := rune(about[0]); strings.HasPrefix(about[1:], " "+gitlink) {
+		tag := rune(about[0])
+		if strings.HasPrefix(about[1:], " "+gitlink) {
 			if inside, _ := os.ReadDir(filepath.Join(c.Top, path)); len(inside) > 0 {
 				submodules = append(submodules, path)
 			}

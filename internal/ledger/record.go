@@ -35,7 +35,10 @@ type Record struct {
 	Plan    *Plan    `json:"plan,omitempty"`
 	Agent   *Agent   `json:"agent,omitempty"`
 	Landing *Landing `json:"landing,omitempty"`
-	Cleaned bool     `json:"cleaned,omitempty"` // torn down: it has no row any more, and still counts in its chain
+
+	TornDown bool `json:"torn_down,omitempty"` // we have removed its worktree and its branch
+	Cleaned  bool `json:"cleaned,omitempty"`   // it has no row any more, and still counts in its chain
+	Restored bool `json:"restored,omitempty"`  // the user has asked for its row back
 }
 
 // Source is the handoff that was launched. Its text lies beside the record.
@@ -70,6 +73,9 @@ type Landing struct {
 	Base   string    `json:"base"`
 	Tip    string    `json:"tip"`    // the branch before the rebase
 	Commit string    `json:"commit"` // what the base moved to
+
+	// Rebased says that Commit is Tip as we rebased it, and not a commit of others in which we found the work.
+	Rebased bool `json:"rebased,omitempty"`
 }
 
 // Plan marks the record of a plan, whose place is the integration branch and whose text is the plan as approved.

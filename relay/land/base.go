@@ -2,6 +2,8 @@ package land
 
 import (
 	"context"
+	"slices"
+	"strconv"
 
 	"handoff-tui/internal/git"
 )
@@ -9,81 +11,107 @@ import (
 // fetch learns where the remote's branches stand, and gets its base into a ref of our own. If the remote cannot be
 // reached, the base counts as it was last fetched.
 func (w *work) fetch(ctx context.Context) error {
-	if w.refs.Remote == "" {
+	if w.refs.Remote == "" || w.plan != "" {
 		return w.readRefs(ctx)
 	}
-	w.remote, w.unreachable = w.git.AskRemote(ctx, w.refs.Remote)
-	if err := w.readRefs(ctx); err != nil || w.plan != "" {
+	w.remote, w.unreachable = w.git.AskRemotes(ctx, w.refs)
+	if err := w.readRefs(ctx); err != nil {
 		return err
 	}
 	fetched, tracked := w.refs.Tips[w.refs.FetchedRef(w.base)], w.refs.Tips[w.refs.TrackingRef(w.base)]
 	if w.unreachable == nil {
-		if w.remoteBase = w.remote.Tips[w.base]; w.remoteBase == "" || w.remoteBase == fetched || w.remoteBase == tracked {
-			return nil
+		w.remoteBase = w.remote.Tips[w.base]
+		if slices.Contains([]string{"", fetched, tracked}, w.remoteBase) {
+			return w.deepen(ctx)
 		}
 		if !w.cfg.ReadOnly {
 			w.unreachable = w.git.FetchPrivately(ctx, w.refs, w.base)
 		}
 		// A fetch also fails when a dashboard's has just moved the same ref.
-		if have, err := w.git.Commit(ctx, w.remoteBase); err != nil || have != "" {
-			w.unreachable = nil
+		have, err := w.git.Commit(git.Offline(ctx), w.remoteBase)
+		if err != nil {
 			return err
 		}
+		if have != "" {
+			w.unreachable = nil
+			return w.deepen(ctx)
+		}
 	}
-	if w.remoteBase = tracked; fetched != "" {
-		if newer, err := w.git.Count(ctx, fetched, tracked); err != nil {
-			return err
-		} else if newer > 0 {
-			w.remoteBase = fetched
+	w.remoteBase = tracked
+	if fetched == "" {
+		return nil
+	}
+	newer, err := w.git.Count(ctx, fetched, tracked)
+	if newer > 0 {
+		w.remoteBase = fetched
+	}
+	return err
+}
+
+// deepen fetches more of a shallow clone's history, until the branch and the local base meet the remote's base.
+func (w *work) deepen(ctx context.Context) error {
+	const first, growth, deepest = 64, 8, 1 << 18
+	if w.remoteBase == "" || w.cfg.ReadOnly {
+		return nil
+	}
+	for _, tip := range nonEmpty(w.tip, w.localTip(w.base)) {
+		for depth := first; depth <= deepest && w.repo.Shallow(); depth *= growth {
+			fork, err := w.git.Fork(ctx, tip, w.remoteBase)
+			if err == nil && fork == "" {
+				err = w.git.FetchPrivately(ctx, w.refs, w.base, "--deepen="+strconv.Itoa(depth))
+			}
+			if err != nil {
+				return err
+			}
+			if fork != "" {
+				break
+			}
 		}
 	}
 	return nil
+}
+
+// localBase is "" for work on the base branch itself, which only the remote can lack.
+func (w *work) localBase() string {
+	if w.branch == w.base && w.remoteBase != "" {
+		return ""
+	}
+	return w.localTip(w.base)
 }
 
 // bases are the commits in which work counts as landed. An agent's also does on its plan's branch.
 func (w *work) bases() []string {
 	joined := ""
 	if plan := w.snapshot.Row(w.row.Under); plan != nil {
-		joined = w.refs.Tips[git.Heads+plan.Site.Branch]
+		joined = plan.JoinedTip(&w.refs)
 	}
 	return nonEmpty(w.remoteBase, w.localBase(), joined)
-}
-
-// holds reports whether a commit exists and is in the history of one of the bases.
-func (w *work) holds(ctx context.Context, commit string, bases ...string) (bool, error) {
-	if found, err := w.git.Commit(ctx, commit); err != nil || found == "" {
-		return false, err
-	}
-	lacking, err := w.git.Count(ctx, commit, bases...)
-	return err == nil && lacking == 0, err
 }
 
 // gatedRef holds, from the gates until the ledger is written, what a branch at this tip is being landed as.
 func gatedRef(tip string) string { return git.Own + "gated/" + tip }
 
-// ownLanding is the commit as which we landed the work, by the ledger or by a run that was killed, if a base still has it.
-func (w *work) ownLanding(ctx context.Context) (string, error) {
-	commit, err := w.git.Commit(ctx, gatedRef(w.tip))
-	if r := w.row.Record; r != nil && r.Landing != nil && (w.tip == "" || w.tip == r.Landing.Tip || w.tip == r.Landing.Commit) {
-		commit = r.Landing.Commit
+// compare weighs the branch against some bases. Its InBase is set only for work that has landed, and ours says that a
+// landing of ours put it there.
+func (w *work) compare(ctx context.Context, bases []string) (compared git.Work, ours bool, err error) {
+	if w.tip == "" {
+		return git.Work{}, false, nil
 	}
-	if err != nil || commit == "" {
-		return "", err
+	span := w.row.Span(w.branch, w.tip, bases, w.refs.Partial)
+	if landing := w.row.Landing(); landing != nil && landing.Rebased && landing.Commit == w.tip {
+		span.Rebased = w.tip
 	}
-	if held, err := w.holds(ctx, commit, w.bases()...); !held {
-		return "", err
+	gated, err := w.git.Commit(ctx, gatedRef(w.tip))
+	if err != nil {
+		return git.Work{}, false, err
 	}
-	return commit, nil
-}
-
-// compare weighs the branch against the bases, and gives the commit as which it has landed, or "".
-func (w *work) compare(ctx context.Context) (compared git.Work, landed string, err error) {
-	if landed, err = w.ownLanding(ctx); err != nil || landed != "" || w.tip == "" {
-		return compared, landed, err
+	if gated != "" {
+		span.Rebased = gated
 	}
-	compared, err = w.repo.Compare(ctx, w.row.Span(w.branch, w.tip, w.bases()))
-	if compared.Made = compared.Made || w.row.Record != nil && w.row.Record.Inherited; compared.Made {
-		landed = compared.InBase
+	compared, err = w.repo.Compare(ctx, span)
+	compared.Made = compared.Made || w.row.Branch.Made
+	if !compared.Made && compared.InBase != "" {
+		compared.InBase, compared.Ahead = "", 0
 	}
-	return compared, landed, err
+	return compared, span.Rebased != "" && compared.InBase == span.Rebased, err
 }

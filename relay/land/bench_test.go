@@ -41,11 +41,11 @@ func BenchmarkLanding(b *testing.B) {
 		l := w.prepare(s.id, land.Options{Gates: []string{"true"}})
 		shown := time.Now()
 		var landed time.Time
-		_, err := l.Run(b.Context(), func(step string) {
+		_, err := l.Run(b.Context(), land.Progress{Begin: func(step string) {
 			if strings.HasPrefix(step, "Record") {
 				landed = time.Now()
 			}
-		}, nil)
+		}})
 		w.must(err)
 		dry, landing, teardown = dry+shown.Sub(began), landing+landed.Sub(shown), teardown+time.Since(landed)
 		if exists(s.dir) {

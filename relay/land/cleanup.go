@@ -4,42 +4,53 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
-	"handoff-tui/relay"
 )
+
+// CleanupOptions are the user's choices for one cleanup.
+type CleanupOptions struct {
+	Discard bool // unlanded commits and uncommitted files go too, and are kept for a restore
+}
 
 // Cleanup is the dry run of removing a row with its worktree and branch, and a plan with its agents.
 type Cleanup struct {
-	Row      *monitor.Row
-	Steps    []string
-	Ignored  []string // would go with the worktree; an agent's are given by their full path
-	Refusals []string // each names its repair
+	Row         *monitor.Row
+	Steps       []string
+	Bulky       []Bulky // ignored, and too large to keep; an agent's are given by their full path
+	Refusals    refusal.List
+	Discardable bool // Discard would lift every refusal
 
-	parts []*part // the agents, then the row itself
+	options CleanupOptions
+	parts   []*part // the agents, then the row itself
 }
 
 // part is the cleanup of one row.
 type part struct {
 	*work
-	teardown *teardown // nil when only the row goes
-	remote   bool      // the remote's branch may go too
-	refusals []string
+	teardown  *teardown // nil when only the row goes
+	obstacles refusal.List
+	losses    refusal.List // the refusals that Discard lifts
 }
 
+func (p *part) refusals() refusal.List { return slices.Concat(p.obstacles, p.losses) }
+
 // PrepareCleanup is the dry run for a row, given by id, prefix or name. It changes nothing of the user's.
-func PrepareCleanup(ctx context.Context, cfg config.Config, id string) (*Cleanup, error) {
+func PrepareCleanup(ctx context.Context, cfg config.Config, id string, o CleanupOptions) (*Cleanup, error) {
 	own, err := find(ctx, cfg, id, "")
 	if err != nil {
 		return nil, safe(err)
 	}
-	c := &Cleanup{Row: own.row}
+	c := &Cleanup{Row: own.row, options: o}
 	for _, row := range own.snapshot.Rows {
 		if row.Under != own.row.ID || row.Verdict == monitor.Queued {
 			continue
@@ -55,173 +66,177 @@ func PrepareCleanup(ctx context.Context, cfg config.Config, id string) (*Cleanup
 	if err := c.add(ctx, own); err != nil {
 		return nil, safe(err)
 	}
-	c.Refusals = nonEmpty(c.Refusals...)
+	blocked := slices.ContainsFunc(c.parts, func(p *part) bool { return len(p.obstacles) > 0 })
+	c.Discardable = len(c.Refusals) > 0 && !blocked
 	return c, nil
 }
 
 func (c *Cleanup) add(ctx context.Context, w *work) error {
-	p, err := w.part(ctx)
+	p, err := w.planCleanup(ctx, c.options, true)
 	if err != nil {
 		return err
 	}
-	c.parts, c.Refusals = append(c.parts, p), append(c.Refusals, p.refusals...)
-	if w.row.Live() {
-		c.Steps = append(c.Steps, w.sayStop())
-	}
+	c.parts = append(c.parts, p)
+	c.Refusals.Append(p.refusals()...)
+	c.Steps = append(c.Steps, texts(w.stopSteps())...)
 	if t := p.teardown; t != nil && len(t.obstacles) == 0 {
-		c.Steps = append(c.Steps, t.steps(p.remote)...)
-	}
-	for _, path := range p.lost() {
-		if w.row.ID != c.Row.ID {
-			path = w.tree + "/" + path
+		c.Steps = append(c.Steps, t.preview()...)
+		for _, b := range t.bulky {
+			if w.row.ID != c.Row.ID {
+				b.Path = w.tree + "/" + b.Path
+			}
+			c.Bulky = append(c.Bulky, b)
 		}
-		c.Ignored = append(c.Ignored, path)
 	}
-	c.Steps = append(c.Steps, say("Remove the row of %s", w.row.Name))
+	c.Steps = append(c.Steps, p.removeRowStep(&journal{}).text)
 	return nil
 }
 
-func (p *part) lost() []string {
-	if p.teardown == nil {
-		return nil
-	}
-	return p.teardown.lost()
-}
-
-func (w *work) part(ctx context.Context) (*part, error) {
-	p := &part{work: w, refusals: w.inUse()}
+func (w *work) planCleanup(ctx context.Context, o CleanupOptions, dryRun bool) (*part, error) {
+	p := &part{work: w, obstacles: w.inUse()}
 	if plan := w.row.Plan; plan != nil && !plan.Unattended && plan.Stage != monitor.Finished {
-		p.refusals = append(p.refusals, say("the plan %s is still being run: wait for it, or end its `handoff-tui plan`", w.row.Name))
+		p.obstacles.Add("the plan "+w.row.Name+" is still being run", "wait for it, or end its `handoff-tui plan`")
 	}
-	if !w.own() || w.tree == "" && w.branch == w.base {
+	onBaseItself := w.tree == "" && w.branch == w.base
+	if !w.own() || onBaseItself {
 		return p, nil
 	}
 	if w.tree != "" || w.row.Site.Gone {
-		p.refusals = append(p.refusals, w.unsettled()...)
+		p.obstacles.Append(w.neighbours(w.snapshot)...)
+		w.interrupted, w.dirty = nil, w.row.Branch.Dirty // only a landing takes up its own rebase
+		p.losses = w.unfinished(", or give it up with --discard")
 	}
 	if err := w.fetch(ctx); err != nil {
 		return nil, err
 	}
-	compared, landed, err := w.compare(ctx)
+	compared, _, err := w.compare(ctx, w.bases())
 	if err != nil {
 		return nil, err
 	}
-	if landed == "" && compared.Ahead > 0 && compared.InBase == "" {
-		if err := p.objectToUnlanded(ctx, compared.Made); err != nil {
+	landed := compared.InBase != ""
+	if !landed && compared.Ahead > 0 {
+		if err := p.objectToUnlanded(ctx, compared); err != nil {
 			return nil, err
 		}
 	}
-	if p.teardown, err = w.teardown(ctx); err != nil {
+	options := teardownOptions{dryRun: dryRun, landed: landed, discard: o.Discard, onRemote: len(p.losses) == 0 || landed}
+	if o.Discard {
+		p.losses = nil
+	}
+	if p.teardown, err = w.planTeardown(ctx, options); err != nil {
 		return nil, err
 	}
-	if landed == "" { // a branch that it only stood on is not its own to delete
-		p.teardown.branches = slices.DeleteFunc(p.teardown.branches, func(name string) bool { return !w.madeBranch(name) })
-	}
-	p.refusals = append(p.refusals, p.teardown.obstacles...)
-	if p.remote = landed == "" || w.row.Under != ""; !p.remote {
-		p.remote, err = w.holds(ctx, landed, w.remoteBase)
-	}
-	return p, err
+	p.obstacles.Append(p.teardown.obstacles...)
+	return p, nil
 }
 
 // objectToUnlanded lists the commits that the base lacks. Those that only came with the branch that the row's was cut
-// from are safe while another branch has them, and so are those that others pushed after we had landed and deleted it.
-func (p *part) objectToUnlanded(ctx context.Context, made bool) error {
-	if r := p.row.Record; r != nil && r.Landing != nil && p.tree == "" && p.refs.Tips[git.Heads+p.branch] == "" {
-		p.tip = ""
-		return nil
+// from are safe while another branch has them.
+func (p *part) objectToUnlanded(ctx context.Context, compared git.Work) error {
+	lines := []string{p.tip}
+	for _, base := range p.bases() {
+		lines = append(lines, "^"+base)
 	}
-	others := p.bases()
 	for name, tip := range p.refs.Tips {
-		if !made && name != git.Heads+p.branch && name != p.refs.TrackingRef(p.branch) && !strings.HasPrefix(name, git.Own) {
-			others = append(others, tip)
+		own := name == git.Heads+p.branch || name == p.refs.TrackingRef(p.branch) || strings.HasPrefix(name, git.Own)
+		if !compared.Made && !own {
+			lines = append(lines, "^"+tip)
 		}
 	}
-	out, err := p.git.Run(ctx, git.Call{
-		Args:  []string{"rev-list", "--no-commit-header", "--format=%h %s", "--stdin"},
-		Stdin: strings.NewReader(strings.Join(append([]string{p.tip}, others...), "\n^") + "\n"),
-	})
-	if out != "" {
-		commits := strings.Split(out, "\n")
-		p.refusals = append(p.refusals, say("%s has %s that %s lacks: %s; run `handoff-tui land %s`, or %s",
-			p.label(), monitor.Count(len(commits), "commit"), p.base, several(commits), p.row.ID, p.sayDiscard()))
+	out, err := p.git.Ask(ctx, lines, "rev-list", "--no-commit-header", "--format=%h %s", "--stdin")
+	if out == "" {
+		return err
 	}
+	commits, lacks := strings.Split(out, "\n"), "lacks"
+	if compared.Reverted {
+		lacks = "has reverted"
+	}
+	cause := text.Safef("%s has %s that %s %s (%s)", p.label(), text.Count(len(commits), "commit"), p.base, lacks, text.Several(commits))
+	p.losses.Add(cause, "run `handoff-tui land "+p.row.ID+"`, or give the work up with --discard")
 	return err
 }
 
 // Run removes what the dry run showed, after checking everything again under the repository's lock. With an error the
 // row stays.
-func (c *Cleanup) Run(ctx context.Context) (notes []string, err error) {
-	if err := refused(c.Refusals); err != nil {
+func (c *Cleanup) Run(ctx context.Context, p Progress) (notes []string, err error) {
+	if err := c.Refusals.Err(); err != nil {
 		return nil, err
 	}
-	unlock, err := c.parts[len(c.parts)-1].lock(ctx, func(string) {})
+	own, j := c.parts[len(c.parts)-1], &journal{Progress: p}
+	unlock, err := lock(ctx, own.cfg, own.row.Site.Checkout, j)
 	if err != nil {
 		return nil, safe(err)
 	}
 	defer unlock()
 	for _, shown := range c.parts {
-		said, err := shown.run(ctx)
-		if notes = append(notes, said...); err != nil {
-			return notes, safe(err)
+		if err := shown.run(ctx, c.options, j); err != nil {
+			return j.notes, safe(err)
 		}
 	}
-	return notes, nil
+	return j.notes, nil
 }
 
 // again is the part as it now stands, if that is still within what was shown.
-func (p *part) again(ctx context.Context, w *work) (*part, error) {
-	now, err := w.part(ctx)
+func (p *part) again(ctx context.Context, o CleanupOptions) (*part, error) {
+	w, err := find(ctx, p.cfg, p.row.ID, "")
 	if err != nil {
 		return nil, err
 	}
-	if err := refused(now.refusals); err != nil || now.teardown == nil {
+	now, err := w.planCleanup(ctx, o, w.row.Live())
+	if err != nil {
+		return nil, err
+	}
+	if err := now.refusals().Err(); err != nil || now.teardown == nil {
 		return now, err
 	}
 	if p.teardown == nil || now.branch != p.branch {
 		return nil, changedSince("it has moved to another branch")
 	}
-	now.teardown.confirm(p.lost())
-	return now, refused(now.teardown.obstacles)
+	now.teardown.allowBulky(p.teardown.bulky, time.Now().Add(time.Hour))
+	return now, now.teardown.obstacles.Err()
 }
 
-func (p *part) run(ctx context.Context) (notes []string, err error) {
-	w, err := find(ctx, p.cfg, p.row.ID, "")
-	if err != nil {
-		return nil, err
-	}
-	now, err := p.again(ctx, w)
-	if err == nil && w.row.Live() {
-		if w, err = w.stop(ctx); err == nil {
-			now, err = p.again(ctx, w)
+func (p *part) run(ctx context.Context, o CleanupOptions, j *journal) error {
+	now, err := p.again(ctx, o)
+	if err == nil && now.row.Live() {
+		if err = j.run(ctx, now.stopSteps()...); err == nil {
+			now, err = p.again(ctx, o)
 		}
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if t := now.teardown; t != nil {
-		if notes, err = t.run(ctx, func(string) {}, now.remote); err != nil {
-			return notes, err
-		}
-		if saved, _ := w.git.Commit(ctx, w.recoveryRef(t.rebased)); saved != "" {
-			notes = append(notes, say("the branch as it was is kept as %s", w.recoveryRef(t.rebased)))
+	if now.teardown != nil {
+		if err := now.teardown.run(ctx, j); err != nil {
+			return err
 		}
 	}
-	if err := w.record(ctx, func(r *ledger.Record) { r.Cleaned = true }); err != nil {
-		return notes, err
-	}
-	if w.row.Session != nil && w.spent(ctx) {
-		if err := w.cfg.CLI.Remove(ctx, w.row.ID); err != nil {
-			notes = append(notes, say("Claude Code still lists the session: %s", err.Error()))
-		}
-	}
-	return notes, nil
+	return j.run(ctx, now.removeRowStep(j))
 }
 
-// spent reports whether `claude rm` would find no worktree and no branch to delete with the job.
-func (w *work) spent(ctx context.Context) bool {
+func (p *part) removeRowStep(j *journal) step {
+	return step{text: text.Safef("Remove the row of %s", p.row.Name), do: func(ctx context.Context) error {
+		if err := p.record(ctx, func(r *ledger.Record) { r.Cleaned, r.Restored = true, false }); err != nil {
+			return err
+		}
+		if _, err := p.ledger().Teardown(p.key); errors.Is(err, fs.ErrNotExist) {
+			if err := p.ledger().PutTeardown(ledger.Teardown{Key: p.key, At: time.Now()}); err != nil {
+				return err
+			}
+		}
+		if p.row.Session != nil && p.jobOwnsNothing(ctx) {
+			if err := p.cfg.CLI.Remove(ctx, p.row.ID); err != nil {
+				j.note("Claude Code still lists the session: %s", err.Error())
+			}
+		}
+		return nil
+	}}
+}
+
+// jobOwnsNothing reports whether `claude rm` would find no worktree and no branch to delete with the job.
+func (w *work) jobOwnsNothing(ctx context.Context) bool {
 	s := w.row.Session
-	if _, err := os.Lstat(s.WorktreePath); !errors.Is(err, fs.ErrNotExist) {
+	if files.Exists(s.WorktreePath) {
 		return false
 	}
 	if s.WorktreeBranch == "" {
@@ -233,12 +248,4 @@ func (w *work) spent(ctx context.Context) bool {
 	}
 	tip, err := git.Dir(repo.Main()).Commit(ctx, git.Heads+s.WorktreeBranch)
 	return err == nil && tip == ""
-}
-
-// sayDiscard leaves throwing work away to the user, and to git.
-func (w *work) sayDiscard() string {
-	if w.tree == "" {
-		return say("discard the work with `git branch -D %s`", w.branch)
-	}
-	return say("discard the work with `git -C %s reset --hard %s`", relay.Quote(w.tree), w.base)
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
@@ -36,10 +37,10 @@ func TestCleansUpABranchThatWasSquashedAndDeletedOnTheRemote(t *testing.T) {
 	w.upstream("work.txt", "edited again\n")
 	w.Write(filepath.Join(s.dir, "build.local", "out"), "x")
 	tip := w.tip(s.dir, "HEAD")
-	w.equal("ignored", strings.Join(w.prepareCleanup(s.id).Ignored, " "), "build.local/")
-	notes := w.cleanup(s.id)
+	w.says(w.prepareCleanup(s.id).Steps, "the ignored build.local/")
+	w.cleanup(s.id)
 	w.gone(s)
-	w.says(notes, "kept as refs/handoff-tui/", w.Git(w.Repo, "for-each-ref", "--points-at", tip, "--format=%(refname)"))
+	w.recoverable(s, tip)
 }
 
 func TestCleanupRefusesWhatWouldBeLost(t *testing.T) {
@@ -64,10 +65,12 @@ func TestCleanupRefusesWhatWouldBeLost(t *testing.T) {
 		"a repository in an ignored folder": {func(w *world, s successor) { w.Git(s.dir, "init", "-q", "deps.local/lib") }, "deps.local/lib"},
 		"a submodule": {func(w *world, s successor) {
 			w.Git(s.dir, "-c", "protocol.file.allow=always", "submodule", "add", "-q", w.Remote, "lib")
-			w.Git(s.dir, "commit", "-qm", "Add lib")
+			w.Commit(filepath.Join(s.dir, "lib"), "unpushed.txt", "x")
+			w.Git(s.dir, "commit", "-qam", "Add lib")
 		}, "submodule lib"},
 		"a submodule that is no longer checked out": {func(w *world, s successor) {
 			w.Git(s.dir, "-c", "protocol.file.allow=always", "submodule", "add", "-q", w.Remote, "lib")
+			w.Commit(filepath.Join(s.dir, "lib"), "unpushed.txt", "x")
 			w.Git(s.dir, "rm", "-qf", "lib", ".gitmodules")
 		}, "submodule lib"},
 		"a handoff that needs the worktree": {func(w *world, s successor) {
@@ -81,31 +84,39 @@ func TestCleanupRefusesWhatWouldBeLost(t *testing.T) {
 			c.spoil(w, s)
 			state := w.state(s.dir)
 			now := w.prepareCleanup(s.id)
-			w.says(now.Refusals, c.says)
+			w.says(now.Refusals.Lines(), c.says)
 			if w.cfg.ReadOnly || w.cfg.Dir == s.dir { // settings do not change between a dry run and its run
 				shown = now
 			}
-			_, err := shown.Run(t.Context())
+			_, err := shown.Run(t.Context(), land.Progress{})
 			w.fails(err, c.says)
 			w.equal("the state", w.state(s.dir), state)
 		})
 	}
 }
 
-func TestAnIgnoredFileThatWasNotShownStays(t *testing.T) {
+// bulky writes an ignored file that is too large to keep, and takes no space.
+func (w *world) bulky(path string) string {
+	w.must(os.Truncate(w.Write(path, ""), 51<<20))
+	return path
+}
+
+func TestABulkyFileThatWasNotShownStays(t *testing.T) {
 	w := newWorld(t)
 	s := w.finished("work")
 	l := w.prepare(s.id, green)
-	first := w.Write(filepath.Join(s.dir, "first.local"), "x")
-	outcome, err := l.Run(t.Context(), nil, nil)
+	first := w.bulky(filepath.Join(s.dir, "first.local"))
+	w.must(os.Chtimes(first, time.Time{}, time.Now().Add(-time.Minute)))
+	outcome, err := l.Run(t.Context(), land.Progress{})
 	w.must(err)
 	w.says(outcome.Notes, "first.local")
 
 	c := w.prepareCleanup(s.id)
-	w.Write(filepath.Join(s.dir, "second.local"), "x")
-	_, err = c.Run(t.Context())
+	w.equal("shown", fmt.Sprint(c.Bulky), "[first.local (51 MiB)]")
+	second := w.bulky(filepath.Join(s.dir, "second.local"))
+	_, err = c.Run(t.Context(), land.Progress{})
 	w.fails(err, "second.local")
-	w.holds(first, "x")
+	w.equal("both are there", fmt.Sprint(exists(first), exists(second)), "true true")
 }
 
 func TestWhatAppearsInIgnoredFoldersDuringTheGates(t *testing.T) {
@@ -113,7 +124,7 @@ func TestWhatAppearsInIgnoredFoldersDuringTheGates(t *testing.T) {
 	built, cloned := w.finished("built"), w.finished("cloned")
 	w.land(built.id, land.Options{Gates: []string{"touch out.local"}})
 	w.tornDown(built)
-	w.says(w.land(cloned.id, land.Options{Gates: []string{"git init -q clone.local"}}).Notes, "another repository, clone.local")
+	w.says(w.land(cloned.id, land.Options{Gates: []string{"git init -q clone.local"}}).Notes, "another repository", "clone.local")
 }
 
 func TestALargeWorktreeIsDeletedInTheBackgroundUnderTheSameGuard(t *testing.T) {
@@ -142,7 +153,6 @@ func TestAWaitingHandoffOutlivesItsWorktree(t *testing.T) {
 	w.Write(filepath.Join(s.dir, handoff.RelayDir, "next.md"), nextHandoff)
 	w.Write(filepath.Join(s.dir, handoff.RelayDir, "taken.md"), nextHandoff+"\nThen rest.\n")
 	mine := w.Write(filepath.Join(handoff.RelayDir, "taken.md"), nextHandoff+"\nMine.\n")
-	w.equal("ignored", strings.Join(w.prepare(s.id, green).Ignored, " "), "")
 	w.land(s.id, green)
 	w.tornDown(s)
 	w.holds(mine, nextHandoff+"\nMine.\n")
@@ -160,7 +170,7 @@ func TestARowWithNothingOfItsOwn(t *testing.T) {
 		w.Write("notes.txt", "x")
 		w.interactive(w.Repo)
 		state := w.state()
-		w.says(w.prepare(id, green).Refusals, "no branch of its own")
+		w.says(w.prepare(id, green).Refusals.Lines(), "no branch of its own")
 		w.cleanup(id)
 		w.equal("the state", w.state(), state)
 	})
@@ -171,7 +181,7 @@ func TestARowWithNothingOfItsOwn(t *testing.T) {
 			Supersedes: []string{id}, Place: ledger.Place{Dir: dir, Repo: w.Repo, Branch: "worktree-greeting", Start: w.tip(dir, "HEAD"), Inherited: true},
 		})
 		state := w.state(dir)
-		w.says(w.prepare(id, green).Refusals, heir.id+" has taken over")
+		w.says(w.prepare(id, green).Refusals.Lines(), heir.id+" has taken over")
 		w.cleanup(id)
 		w.equal("the state", w.state(dir), state)
 		w.land(heir.id, green)
@@ -196,6 +206,8 @@ func TestACommitStrandedInADeletedWorktreeIsNotGivenUp(t *testing.T) {
 	precious := w.Commit(s.dir, "precious.txt", "x")
 	w.must(os.RemoveAll(s.dir))
 	w.equal("the verdict", string(w.row(s.id).Verdict), "ready")
-	w.says(w.prepareCleanup(s.id).Refusals, "git branch NAME "+precious[:7])
-	w.says(w.prepare(s.id, land.Options{NoGate: true}).Refusals, "HEAD detached")
+	w.says(w.prepareCleanup(s.id).Refusals.Lines(), precious[:7]+" Update precious.txt")
+	w.land(s.id, green)
+	w.holds(filepath.Join(w.Repo, "precious.txt"), "x")
+	w.tornDown(s)
 }

@@ -1,152 +1,162 @@
 package land
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/google/renameio/v2"
-
-	"handoff-tui/internal/config"
-	"handoff-tui/internal/handoff"
-	"handoff-tui/monitor"
+	"handoff-tui/internal/files"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/text"
 )
 
-const hasSubmodule = "%s has the submodule %s, whose commits may exist nowhere else: check that, and remove the worktree with git"
+// An ignored file or folder beyond one of these is not kept: it is far more likely a build's than a person's.
+const (
+	bulkyBytes = 50 << 20
+	bulkyFiles = 5000
+)
 
-// object holds the teardown back if there are paths. The sentence takes the worktree and the paths.
-func (t *teardown) object(paths []string, sentence string) {
-	if len(paths) > 0 {
-		t.obstacles = nonEmpty(append(t.obstacles, say(sentence, t.worktree, monitor.Some(paths)))...)
-	}
+// agentFolder is never bulky as a whole, since drafts and handoffs lie in it.
+const agentFolder = ".claude"
+
+// Bulky is an ignored file or folder that is too large to keep.
+type Bulky struct {
+	Path  string // a folder ends in a slash
+	Bytes int64
+	Files int
+
+	written time.Time // its newest file
 }
 
-// search looks in the worktree for what its removal would cost although git calls it clean.
+func (b Bulky) String() string {
+	if strings.HasSuffix(b.Path, "/") {
+		return text.Safef("%s (%s in %s)", b.Path, text.Size(b.Bytes), text.Count(b.Files, "file"))
+	}
+	return text.Safef("%s (%s)", b.Path, text.Size(b.Bytes))
+}
+
+// contents is what a worktree holds beyond its commit.
+type contents struct {
+	uncommitted []string
+	listed      []string // all that git lists as ignored
+	ignored     []string // to keep; a folder ends in a slash
+	toCopy      []string // the files in those
+	bulky       []Bulky
+	nested      []string // other repositories
+	handoffs    []savedHandoff
+}
+
+// search looks in the worktree for all that its removal would cost.
 func (t *teardown) search(ctx context.Context) error {
-	if within(resolve(t.cfg.Dir), t.tree) {
-		t.obstacles = append(t.obstacles, say("you are in %s: run `handoff-tui cleanup %s` from outside it", t.tree, t.row.ID))
+	t.uncommitted = slices.Concat(t.row.Branch.Carried, t.row.Branch.Dirty)
+	var ignored, unwatched []string
+	checkouts := []string{""}
+	for i := 0; i < len(checkouts); i++ {
+		prefix := checkouts[i]
+		c := git.Checkout{Top: filepath.Join(t.tree, prefix)}
+		found, err := c.Ignored(ctx)
+		if err != nil {
+			return err
+		}
+		submodules, hidden, err := c.Unseen(ctx)
+		if err != nil {
+			return err
+		}
+		ignored, unwatched = append(ignored, prefixed(prefix, found)...), append(unwatched, prefixed(prefix, hidden)...)
+		for _, module := range prefixed(prefix, submodules) {
+			if info, err := os.Lstat(filepath.Join(t.tree, module, ".git")); err != nil || info.IsDir() {
+				t.nested = append(t.nested, module) // git does not hold its repository, or it has none
+			} else {
+				checkouts = append(checkouts, module+"/")
+			}
+		}
 	}
-	submodules, unwatched, err := t.repo.Unseen(ctx)
-	if err != nil {
-		return err
+	if t.discard {
+		t.uncommitted = append(t.uncommitted, unwatched...)
+	} else {
+		t.object(unwatched, "has git overlook changes to",
+			"undo that with `git update-index --no-assume-unchanged` or `--no-skip-worktree`")
 	}
-	t.object(submodules, hasSubmodule)
-	t.object(unwatched, "in %s git is told to overlook changes to %s: undo that with `git update-index --no-assume-unchanged` or `--no-skip-worktree`")
-	t.object(t.nested(), "%s holds another repository, %s: move or remove that")
-	t.object(t.findHandoffs(ctx), "a handoff that is to be launched in %s waits there, %s: launch or dismiss it")
+	for _, name := range t.uncommitted {
+		if files.Exists(filepath.Join(t.tree, name, ".git")) {
+			t.nested = append(t.nested, name)
+		}
+	}
+	t.listed = ignored
+	for _, name := range ignored {
+		if err := t.weigh(name); err != nil {
+			return err
+		}
+	}
+	t.object(t.nested, "holds another repository, or changes in one:", "move, commit or remove that")
+	t.object(t.findHandoffs(ctx, ignored), "is declared by a handoff that waits there,", "launch or dismiss it")
 	return ctx.Err()
 }
 
-// nested lists the repositories and worktrees that lie in ignored folders.
-func (t *teardown) nested() []string {
-	var found []string
-	for _, ignored := range t.ignored {
-		if !strings.HasSuffix(ignored, "/") {
-			continue
-		}
-		_ = fs.WalkDir(os.DirFS(t.tree), path.Clean(ignored), func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.Name() != ".git" {
-				return nil
+func prefixed(prefix string, paths []string) []string {
+	for i := range paths {
+		paths[i] = prefix + paths[i]
+	}
+	return paths
+}
+
+// weigh sorts an ignored file or folder into what is kept and what is bulky. A large file does not make the rest of its
+// folder bulky.
+func (t *teardown) weigh(name string) error {
+	isFolder := strings.HasSuffix(name, "/")
+	if isFolder && name == agentFolder+"/" {
+		entries, err := os.ReadDir(filepath.Join(t.tree, name))
+		for _, entry := range entries {
+			child := name + entry.Name()
+			if entry.IsDir() {
+				child += "/"
 			}
-			found = append(found, path.Dir(name))
+			if err := t.weigh(child); err != nil {
+				return err
+			}
+		}
+		return err
+	}
+	whole := Bulky{Path: name}
+	var small []string
+	var smallBytes int64
+	var large []Bulky
+	err := filepath.WalkDir(filepath.Join(t.tree, name), func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		file = strings.TrimPrefix(file, t.tree+"/")
+		if entry.Name() == ".git" {
+			t.nested = append(t.nested, path.Dir(file))
 			return fs.SkipAll
-		})
-	}
-	return found
-}
-
-// lost lists the ignored files that go with the worktree, but for our own and the handoffs that are kept.
-func (t *teardown) lost() []string {
-	if t.worktree == "" {
+		}
+		info, err := entry.Info()
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		whole.Bytes, whole.Files = whole.Bytes+info.Size(), whole.Files+1
+		if info.ModTime().After(whole.written) {
+			whole.written = info.ModTime()
+		}
+		if info.Size() > bulkyBytes {
+			large = append(large, Bulky{Path: file, Bytes: info.Size(), Files: 1, written: info.ModTime()})
+		} else {
+			small, smallBytes = append(small, file), smallBytes+info.Size()
+		}
 		return nil
-	}
-	spared := []string{handoff.PrivateDir}
-	for _, h := range t.handoffs {
-		spared = append(spared, strings.TrimPrefix(h.from, t.tree+"/"))
-	}
-	var lost []string
-	var add func(name string)
-	add = func(name string) {
-		switch {
-		case slices.ContainsFunc(spared, func(s string) bool { return within(name, s) }):
-		case strings.HasSuffix(name, "/") && slices.ContainsFunc(spared, func(s string) bool { return within(s, name) }):
-			entries, _ := os.ReadDir(filepath.Join(t.tree, name))
-			for _, entry := range entries {
-				if entry.IsDir() {
-					add(name + entry.Name() + "/")
-				} else {
-					add(name + entry.Name())
-				}
-			}
-		default:
-			lost = append(lost, name)
-		}
-	}
-	for _, name := range t.ignored {
-		add(name)
-	}
-	return lost
-}
-
-// keepsake is a handoff that moves from the worktree to the main checkout.
-type keepsake struct{ from, to string }
-
-func (k keepsake) String() string {
-	return say("Keep the handoff that is not launched yet as %s", k.to)
-}
-
-// findHandoffs notes the waiting handoffs that git ignores: the others land with the branch or count as uncommitted. It
-// returns those that name this worktree, and so could not be launched without it.
-func (t *teardown) findHandoffs(ctx context.Context) (tied []string) {
-	settings, _ := config.LoadRepo(string(t.git))
-	found, _ := new(handoff.Finder).Scan(ctx, t.tree, settings.Handoffs)
-	chains := t.snapshot.Chains()
-	for _, f := range found {
-		name := strings.TrimPrefix(f.Path, t.tree+"/")
-		ignored := slices.ContainsFunc(t.ignored, func(ignored string) bool { return within(name, ignored) })
-		if !ignored || chains.LaunchedAs(f.Digest) != "" || t.snapshot.Ledger.Dismissed[f.Digest] {
-			continue
-		}
-		if f.Worktree != "" && within(resolve(f.Worktree), t.tree) && !f.Earlier {
-			tied = append(tied, name)
-			continue
-		}
-		k := keepsake{f.Path, filepath.Join(string(t.git), name)}
-		if k.taken() {
-			const distinct = 8
-			k.to = filepath.Join(string(t.git), ".claude", "handoffs", f.Digest[:min(len(f.Digest), distinct)]+"-"+path.Base(name))
-		}
-		t.handoffs = append(t.handoffs, k)
-	}
-	return tied
-}
-
-// taken reports whether something else lies at the new place.
-func (k keepsake) taken() bool {
-	if _, err := os.Lstat(k.to); errors.Is(err, fs.ErrNotExist) {
-		return false
-	}
-	there, err := os.ReadFile(k.to)
-	here, _ := os.ReadFile(k.from)
-	return err != nil || !bytes.Equal(here, there)
-}
-
-func (k keepsake) keep() error {
-	data, err := os.ReadFile(k.from)
-	if err != nil {
+	})
+	if smallBytes > bulkyBytes || len(small) > bulkyFiles {
+		t.bulky = append(t.bulky, whole)
 		return err
 	}
-	if k.taken() {
-		return errors.New(say("the handoff %s cannot be kept, since %s exists: move one of them", k.from, k.to))
+	t.bulky, t.toCopy = append(t.bulky, large...), append(t.toCopy, small...)
+	if len(small) > 0 {
+		t.ignored = append(t.ignored, name)
 	}
-	if err := os.MkdirAll(filepath.Dir(k.to), 0o777); err != nil {
-		return err
-	}
-	return renameio.WriteFile(k.to, data, 0o600, renameio.WithTempDir(filepath.Dir(k.to)))
+	return err
 }

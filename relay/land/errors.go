@@ -8,6 +8,8 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 )
@@ -17,10 +19,15 @@ type ConflictError struct {
 	Files  []string
 	Onto   string // the name of the base
 	Commit string // where the base stood, which may be ahead of the local branch
+	Driver bool   // a merge driver settled it by dropping the branch's change
 }
 
 func (e *ConflictError) Error() string {
-	return say("it conflicts with %s in %s: nothing was changed; have the successor resolve that, or rebase it by hand", e.Onto, strings.Join(e.Files, ", "))
+	cause := text.Safef("it conflicts with %s in %s", e.Onto, strings.Join(e.Files, ", "))
+	if e.Driver {
+		cause += ", where a merge driver would drop its change"
+	}
+	return cause + ": nothing was changed; have the successor resolve that, or rebase it by hand"
 }
 
 // HandBack asks the successor to resolve a conflict, and wakes it for that.
@@ -33,34 +40,26 @@ func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictErro
 		return err
 	}
 	if row.Session == nil {
-		return errors.New(say("%s has no session to ask: rebase its branch onto %s by hand", row.Name, c.Onto))
+		return errors.New(text.Safef("%s has no session to ask: rebase its branch onto %s by hand", row.Name, c.Onto))
 	}
 	onto := c.Onto
 	if c.Commit != "" {
 		onto += " as of commit " + c.Commit
 	}
-	return relay.Reply(ctx, cfg, row.ID, relay.Answer{Text: say(
+	return relay.Reply(ctx, cfg, row.ID, relay.Answer{Text: text.Safef(
 		"Your branch could not be landed: it conflicts with %s in %s. Rebase it onto %s, resolve the conflicts so that "+
 			"the intent of both sides is kept, run the tests, and leave everything committed. Do not change or push %[1]s.",
 		c.Onto, strings.Join(c.Files, ", "), onto)})
 }
 
-// refused is nil for no refusals.
-func refused(refusals []string) error {
-	if len(refusals) == 0 {
-		return nil
-	}
-	return errors.New(strings.Join(refusals, "\n"))
-}
-
-// safeError keeps what git, a hook or a remote has said from reaching a terminal as a control.
+// safeError keeps what git, a hook or a remote has said from reaching a terminal as a control, and masks its tokens.
 type safeError struct{ cause error }
 
-func (e safeError) Error() string { return ansi.Sanitize(e.cause.Error()) }
+func (e safeError) Error() string { return secret.Mask(ansi.Sanitize(e.cause.Error())) }
 func (e safeError) Unwrap() error { return e.cause }
 
 func safe(err error) error {
-	if err == nil || err.Error() == ansi.Sanitize(err.Error()) {
+	if err == nil || err.Error() == (safeError{err}).Error() {
 		return err
 	}
 	return safeError{err}
@@ -74,5 +73,5 @@ func changedSince(what string) error {
 func HandBackGate(ctx context.Context, cfg config.Config, id string, g *GateError) error {
 	return relay.Reply(ctx, cfg, id, relay.Answer{Text: fmt.Sprintf(
 		"Your branch could not be landed: rebased onto the base, it fails `%s`. Mend the cause without weakening the check, "+
-			"and leave everything committed. The output ended:\n\n%s", g.Command, g.Output)})
+			"and leave everything committed. The output ended:\n\n%s", secret.Mask(g.Command), g.Output)})
 }

@@ -9,6 +9,8 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
 	"handoff-tui/relay"
 )
 
@@ -22,7 +24,7 @@ type GateError struct {
 }
 
 func (e *GateError) Error() string {
-	return say("the gate `%s` failed, so nothing was landed: fix what it reports, and try again", ansi.Reveal(e.Command))
+	return text.Safef("the gate `%s` failed, so nothing was landed: fix what it reports, and try again", ansi.Reveal(e.Command))
 }
 
 // Gate runs one shell command in a folder, without input or a terminal. Output, which may be nil, gets all that it
@@ -36,11 +38,14 @@ func Gate(ctx context.Context, cfg config.Config, dir, command string, output io
 	if err == nil || ctx.Err() != nil {
 		return safe(err)
 	}
-	text := string(end.kept)
-	if proc.ExitCode(err) < 0 {
-		text += "\n" + err.Error()
+	said := string(end.kept)
+	if len(said) == keptOutput { // the first line is cut, perhaps inside a token that could then not be recognised
+		_, said, _ = strings.Cut(said, "\n")
 	}
-	return &GateError{Command: command, Output: strings.TrimSpace(ansi.Sanitize(text))}
+	if proc.ExitCode(err) < 0 {
+		said += "\n" + err.Error()
+	}
+	return &GateError{Command: command, Output: strings.TrimSpace(secret.Mask(ansi.Sanitize(said)))}
 }
 
 // tail keeps the end of a stream. A reader that has gone away does not turn the gate red.

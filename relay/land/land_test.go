@@ -25,20 +25,20 @@ func TestLandsAnIdleSuccessorOnAMovedBase(t *testing.T) {
 	state := w.state(s.dir)
 	l := w.prepare(s.id[:5], land.Options{})
 	w.equal("after the dry run", w.state(s.dir), state)
-	w.equal("ignored", strings.Join(l.Ignored, " "), "env.local")
+	w.says(l.Steps, "for 30 days the ignored", "env.local")
 	w.says(l.Steps, "Stop")
 	w.says(l.Steps, "Rebase 1 commit of handoff/limits onto main")
 
 	var output strings.Builder
-	outcome, err := l.Run(t.Context(), nil, &output)
+	outcome, err := l.Run(t.Context(), land.Progress{Output: &output})
 	w.must(err)
 	w.says([]string{output.String()}, "limits\ngates")
 	w.equal("the remote base", w.tip(w.Remote, "main"), outcome.Commit)
 	w.equal("its parent", w.tip(w.Repo, "main^"), theirs)
 	w.holds(filepath.Join(w.Repo, "limits.txt"), "limits\n")
 	w.tornDown(s)
-	recovery := w.Git(w.Repo, "for-each-ref", "--points-at", before, "--format=%(refname)")
-	w.says(outcome.Notes, "kept as refs/handoff-tui/", recovery)
+	w.recoverable(s, before)
+	w.says(outcome.Notes, "handoff-tui restore "+s.id)
 	if !outcome.Pushed || w.row(s.id).Live() {
 		t.Fatalf("pushed: %v, live: %v", outcome.Pushed, w.row(s.id).Live())
 	}
@@ -122,7 +122,7 @@ func TestScopeIsCheckedUnderBothNamesOfAMovedFile(t *testing.T) {
 	})
 	w.Git(s.dir, "mv", "main.go", "cmd.go")
 	w.Git(s.dir, "commit", "-qm", "Move")
-	w.says(w.prepare(s.id, green).Refusals, "out of scope: main.go", "--allow")
+	w.says(w.prepare(s.id, green).Refusals.Lines(), "out of scope: main.go", "--allow")
 	allowed := land.Options{NoGate: true, Allow: []string{"./main.go"}}
 	w.equal("strays", strings.Join(w.prepare(s.id, allowed).Strays, " "), "main.go")
 	w.land(s.id, allowed)
@@ -141,7 +141,7 @@ func TestGatesComeFromTheBase(t *testing.T) {
 	w.equal("gates", strings.Join(l.Gates, ";"), "test -f work.txt")
 
 	w.upstream(".handoff-tui.toml", `gates = ["touch ~/ran"]`)
-	_, err := l.Run(t.Context(), nil, nil)
+	_, err := l.Run(t.Context(), land.Progress{})
 	w.fails(err, "the gates on main have changed")
 	if exists(filepath.Join(w.Home, "ran")) {
 		t.Fatal("a gate ran that was never shown")
@@ -161,7 +161,7 @@ func TestAFailedLandingPutsEverythingBack(t *testing.T) {
 	w.equal("after a red gate", w.state(s.dir), state)
 
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err = w.prepare(s.id, land.Options{Gates: []string{"echo begun; sleep 600"}}).Run(ctx, nil, canceller(cancel))
+	_, err = w.prepare(s.id, land.Options{Gates: []string{"echo begun; sleep 600"}}).Run(ctx, land.Progress{Output: canceller(cancel)})
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
@@ -232,11 +232,11 @@ func TestABaseThatMovesIsGatedAgain(t *testing.T) {
 			s := w.finished("work")
 			var once sync.Once
 			var gated strings.Builder
-			outcome, err := w.prepare(s.id, land.Options{Gates: []string{"git rev-parse HEAD"}}).Run(t.Context(), func(step string) {
+			outcome, err := w.prepare(s.id, land.Options{Gates: []string{"git rev-parse HEAD"}}).Run(t.Context(), land.Progress{Output: &gated, Begin: func(step string) {
 				if strings.HasPrefix(step, "Push") {
 					once.Do(func() { move(w) })
 				}
-			}, &gated)
+			}})
 			w.must(err)
 			if runs := strings.Fields(gated.String()); len(runs) != 2 || runs[1] != outcome.Commit {
 				t.Fatalf("gated %q, landed %s", runs, outcome.Commit)
@@ -252,13 +252,13 @@ func TestOnlyWhatTheDryRunShowedIsPublished(t *testing.T) {
 	s := w.finished("work")
 	before, l := w.tip(w.Remote, "main"), w.prepare(s.id, green)
 	w.Commit(w.Repo, "private.txt", "x")
-	_, err := l.Run(t.Context(), nil, nil)
+	_, err := l.Run(t.Context(), land.Progress{})
 	w.fails(err, "a push would publish")
 
 	l = w.prepare(s.id, green)
 	w.says(l.Steps, "also publishes 1 unpushed commit of your local main")
 	w.Commit(s.dir, "late.txt", "x")
-	_, err = l.Run(t.Context(), nil, nil)
+	_, err = l.Run(t.Context(), land.Progress{})
 	w.fails(err, "the branch has moved")
 	w.equal("the remote base", w.tip(w.Remote, "main"), before)
 
@@ -326,7 +326,7 @@ func TestLandingsOfOneRepositoryTakeTurns(t *testing.T) {
 	var all sync.WaitGroup
 	for _, l := range []*land.Landing{w.prepare(w.finished("a").id, alone), w.prepare(w.finished("b").id, alone), w.prepare(w.finished("c").id, alone)} {
 		all.Go(func() {
-			if _, err := l.Run(t.Context(), nil, nil); err != nil {
+			if _, err := l.Run(t.Context(), land.Progress{}); err != nil {
 				t.Error(err)
 			}
 		})

@@ -1,6 +1,7 @@
 package land_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -64,14 +65,14 @@ func TestARemoteBranchThatHoldsMoreIsKept(t *testing.T) {
 		t.Run("pushed to before "+when, func(t *testing.T) {
 			w := newWorld(t)
 			s, theirs := w.finished("work"), ""
-			outcome, err := w.prepare(s.id, green).Run(t.Context(), func(step string) {
-				if strings.HasPrefix(step, when) {
+			outcome, err := w.prepare(s.id, green).Run(t.Context(), land.Progress{Begin: func(step string) {
+				if strings.HasPrefix(step, when) && theirs == "" {
 					dir := w.colleague()
 					w.Git(dir, "switch", "-q", s.branch)
 					theirs = w.Commit(dir, "review.txt", "x")
 					w.Git(dir, "push", "-q")
 				}
-			}, nil)
+			}})
 			w.must(err)
 			w.says(outcome.Notes, "origin/handoff/work is kept")
 			w.Git(w.Repo, "fetch", "-q")
@@ -126,16 +127,55 @@ func TestAWorktreeThatWasDeletedByHand(t *testing.T) {
 	w.tornDown(s)
 }
 
-func TestADetachedHeadLandsAndItsFormerBranchKeepsItsOwnCommits(t *testing.T) {
+func TestTheBranchIsFollowedWhereverHeadStands(t *testing.T) {
+	for name, wander := range map[string][]string{
+		"detached at the base": {"switch", "-q", "--detach", "main"},
+		"on an older commit":   {"switch", "-q", "--detach", "HEAD^"},
+		"on a new branch":      {"switch", "-qc", "scratch", "main"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			s := w.finished("work")
+			w.Commit(s.dir, "more.txt", "more\n")
+			w.Git(s.dir, wander...)
+			w.upstream("theirs.txt", "x")
+			w.equal("the verdict", string(w.row(s.id).Verdict), "ready")
+			w.land(s.id, land.Options{Gates: []string{"test -f more.txt"}})
+			w.tornDown(s)
+		})
+	}
+	t.Run("in mid-rebase", func(t *testing.T) {
+		w := newWorld(t)
+		s := w.finished("work")
+		w.Commit(w.Repo, "mine.txt", "x")
+		w.Run(s.dir, "git", "-c", "sequence.editor=sed -i.bak '1s/^/break\\n/'", "rebase", "-i", "main")
+		w.equal("HEAD", w.tip(s.dir, "HEAD"), w.tip(w.Repo, "main"))
+		r := w.row(s.id)
+		w.equal("the row", fmt.Sprint(r.Verdict, " ", r.Branch.Name, " ", r.Branch.Ahead), "ready handoff/work 1")
+	})
+	t.Run("after a branch of its own making", func(t *testing.T) {
+		w := newWorld(t)
+		s := w.enter(ledger.Record{Place: w.place("work")})
+		w.Git(s.dir, "switch", "-qc", "feat/own")
+		w.Commit(s.dir, "work.txt", "work\n")
+		w.Git(s.dir, "switch", "-q", "--detach", "main")
+		w.land(s.id, green)
+		w.holds(filepath.Join(w.Repo, "work.txt"), "work\n")
+		w.tornDown(s)
+	})
+}
+
+func TestWorkOnTheBranchAndOnADetachedHeadLandsInTurn(t *testing.T) {
 	w := newWorld(t)
 	s := w.finished("work")
-	left := w.tip(s.dir, "HEAD")
 	w.Git(s.dir, "switch", "-q", "--detach", "main")
 	w.Commit(s.dir, "other.txt", "other\n")
 	w.upstream("theirs.txt", "x")
+	w.says(w.land(s.id, green).Notes, "holds more work")
+	w.equal("the verdict", string(w.row(s.id).Verdict), "ready")
 	w.land(s.id, green)
+	w.holds(filepath.Join(w.Repo, "work.txt"), "work\n")
 	w.holds(filepath.Join(w.Repo, "other.txt"), "other\n")
-	w.equal("the former branch", w.tip(w.Repo, s.branch), left)
 }
 
 func TestWorkThatWasMergedElsewhereIsOnlyTornDown(t *testing.T) {
@@ -158,17 +198,20 @@ func TestAgentsJoinTheirPlanAndGoWithIt(t *testing.T) {
 		w.update(agent, func(r *ledger.Record) { r.Agent = &ledger.Agent{Plan: plan.key, ID: r.Name} })
 	}
 	w.land(a.id, land.Options{Onto: plan.branch})
-	w.gone(a)
-	w.says(w.prepareCleanup(plan.id).Refusals, "handoff/b has 1 commit")
+	w.equal("an agent's worktree and branch", fmt.Sprint(exists(a.dir), w.tip(w.Repo, a.branch)), "false")
+	w.says(w.prepareCleanup(plan.id).Refusals.Lines(), "handoff/b has 1 commit")
 
 	w.equal("the plan's branch", w.land(b.id, land.Options{Onto: plan.branch}).Commit, w.tip(plan.dir, "HEAD"))
-	w.gone(b)
-	w.equal("the remote", w.Git(w.Remote, "for-each-ref", "--format=%(objectname)"), base)
-	w.says(w.prepareCleanup(plan.id).Refusals, "handoff/plan has 2 commits")
+	w.equal("the remote base", w.tip(w.Remote, "main"), base)
+	w.says([]string{w.Git(w.Remote, "for-each-ref")}, a.branch, b.branch)
+	w.says(w.prepareCleanup(plan.id).Refusals.Lines(), "handoff/plan has 2 commits")
 
 	w.Git(w.Repo, "merge", "-q", plan.branch)
+	w.Git(w.Repo, "push", "-q")
 	w.cleanup(plan.id)
-	w.gone(plan)
+	for _, s := range []successor{plan, a, b} {
+		w.gone(s)
+	}
 	if w.row(a.id) != nil || w.row(b.id) != nil {
 		t.Fatal("an agent's row is left")
 	}

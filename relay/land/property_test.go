@@ -2,7 +2,6 @@ package land_test
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,17 +38,8 @@ func (t rapidTB) Fatal(args ...any)                 { t.r.Fatal(args...) }
 func (t rapidTB) Fatalf(format string, args ...any) { t.r.Fatalf(format, args...) }
 func (t rapidTB) Cleanup(f func())                  { t.r.Cleanup(f) }
 
-// The run is seeded and short. For a search, give -rapid.seed and -rapid.checks.
 func TestNoHistoryOrFaultLosesWork(t *testing.T) {
-	given := map[string]bool{}
-	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.nofailfile": "true"} {
-		if !given[name] {
-			if err := flag.Set(name, value); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
+	testbed.SeedRapid(t, 20)
 	t.Parallel()
 	rapid.Check(t, func(r *rapid.T) {
 		tb := rapidTB{t, r}
@@ -135,8 +125,8 @@ func (x *trial) act() {
 	var step func(string)
 	switch x.pick("action", "land", "kill", "meddle", "red gate", "rejected push", "no push", "cleanup") {
 	case "cleanup":
-		if c, err := land.PrepareCleanup(ctx, x.cfg, x.s.id); err == nil {
-			_, _ = c.Run(ctx)
+		if c, err := land.PrepareCleanup(ctx, x.cfg, x.s.id, land.CleanupOptions{}); err == nil {
+			_, _ = c.Run(ctx, land.Progress{})
 		}
 		return
 	case "kill":
@@ -158,7 +148,7 @@ func (x *trial) act() {
 		o.NoPush = true
 	}
 	if l, err := land.Prepare(ctx, x.cfg, x.s.id, o); err == nil {
-		outcome, err := l.Run(ctx, step, nil)
+		outcome, err := l.Run(ctx, land.Progress{Begin: step})
 		x.r.Log(outcome, err)
 	}
 }

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
+	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/text"
 )
 
 // attempts is how often a landing rebases and gates before it gives up on a base that keeps moving.
@@ -21,191 +22,251 @@ var errBaseMoved = errors.New("the base moved during every attempt: nothing was 
 type Outcome struct {
 	Commit string   // of the base, which has the work
 	Pushed bool     // the remote's base has it
-	Notes  []string // how to catch up, what was kept and why, the recovery ref
+	Notes  []string // how to catch up, what was kept and why
 }
 
 // run is one landing under way.
 type run struct {
 	*work
-	shown  *Landing
-	step   func(string)
-	output io.Writer
-	Outcome
+	*journal
+	shown   *Landing
+	rebased *rebaseTree
+
+	commit string // of the base, once it has the work
+	ours   bool   // we made that commit
+	pushed bool
 }
 
-// Run lands what the dry run showed, after checking everything again under the repository's lock. It calls step before
-// each step, and gives output what the gates write; either may be nil. A conflict is a *ConflictError and a red gate a
-// *GateError. Once the base has moved, what cannot be torn down is a note and no error.
-func (l *Landing) Run(ctx context.Context, step func(string), output io.Writer) (Outcome, error) {
-	if step == nil {
-		step = func(string) {}
-	}
-	if err := refused(l.Refusals); err != nil {
+// Run lands what the dry run showed, after checking everything again under the repository's lock. A conflict is a
+// *ConflictError and a red gate a *GateError. Once the base has moved, what cannot be torn down is a note and no error.
+func (l *Landing) Run(ctx context.Context, p Progress) (Outcome, error) {
+	if err := l.Refusals.Err(); err != nil {
 		return Outcome{}, err
 	}
-	unlock, err := l.work.lock(ctx, step)
+	r := &run{shown: l, journal: &journal{Progress: p}}
+	unlock, err := lock(ctx, l.work.cfg, l.work.repo, r.journal)
 	if err != nil {
 		return Outcome{}, safe(err)
 	}
 	defer unlock()
-	r := &run{shown: l, step: step, output: output}
 	err = r.land(ctx)
-	return r.Outcome, safe(err)
+	return Outcome{Commit: r.commit, Pushed: r.pushed, Notes: r.notes}, safe(err)
 }
 
-func (r *run) land(ctx context.Context) (err error) {
-	if err := r.takeOver(ctx); err != nil {
+func (r *run) land(ctx context.Context) error {
+	if err := r.reread(ctx); err != nil {
 		return err
 	}
-	bench := r.bench()
-	if err := bench.clear(ctx); err != nil {
-		return err
-	}
-	for range attempts {
-		if err = r.attempt(ctx, bench); err == nil {
-			break
-		}
-		if undone := bench.putBack(ctx); undone != nil {
-			return errors.Join(err, undone)
-		}
-		if !errors.Is(err, errBaseMoved) {
-			break
-		}
-	}
-	if err = errors.Join(err, bench.clear(ctx)); r.Commit == "" {
-		return err
-	} else if err != nil {
-		r.note("%s", err.Error())
-	}
-	return r.finish(ctx, bench.branchTip())
-}
-
-// takeOver makes sure that the work is as it was shown and that nobody else is at it.
-func (r *run) takeOver(ctx context.Context) (err error) {
-	shown := r.shown.work
-	if r.work, err = find(ctx, shown.cfg, shown.row.ID, shown.plan); err != nil {
-		return err
-	}
-	check := func() error {
-		if err := refused(r.unfit()); err != nil || r.tip == shown.tip && r.branch == shown.branch && r.tree == shown.tree {
+	if opening := r.openingSteps(); len(opening) > 0 {
+		if err := r.run(ctx, opening...); err != nil {
 			return err
 		}
-		return changedSince("the branch has moved")
+		// The session may have written until the last.
+		if err := r.reread(ctx); err != nil {
+			return err
+		}
 	}
-	if err := check(); err != nil || !r.row.Live() {
-		return err
+	err := errBaseMoved
+	for attempt := 0; attempt < attempts && errors.Is(err, errBaseMoved); attempt++ {
+		err = r.attempt(ctx)
 	}
-	r.step(r.sayStop())
-	if r.work, err = r.stop(ctx); err != nil {
-		return err
-	}
-	return check()
-}
-
-// attempt goes once from the fetch to the moved base.
-func (r *run) attempt(ctx context.Context, bench *bench) error {
-	c, err := r.recheck(ctx)
 	if err != nil {
 		return err
 	}
-	if c.landed != "" {
-		return r.resume(ctx, c.landed)
-	}
-	r.step(r.saySave())
-	if err := r.save(ctx, r.tip); err != nil {
-		return err
-	}
-	r.step(r.sayRebase(c))
-	if err := bench.rebase(ctx, c); err != nil {
-		return err
-	}
-	for _, command := range c.gates {
-		r.step(sayGate(command))
-		if err := Gate(ctx, r.cfg, bench.dir, command, r.output); err != nil {
-			return err
-		}
-		if err := bench.verify(ctx, command); err != nil {
-			return err
-		}
-	}
-	if err := r.git.Do(ctx, "update-ref", gatedRef(bench.branchTip()), bench.commit); err != nil {
-		return err
-	}
-	return r.publish(ctx, c, bench.commit)
-}
-
-// recheck charts the course from a fresh fetch, and stops if it holds more than the user agreed to.
-func (r *run) recheck(ctx context.Context) (course, error) {
-	if r.refs.Remote != "" && r.plan == "" {
-		r.step(r.sayFetch())
-	}
-	if err := r.fetch(ctx); err != nil {
-		return course{}, err
-	}
-	shown := r.shown
-	c, err := r.chart(ctx, shown.options)
-	switch {
-	case err != nil:
-		return c, err
-	case r.base != shown.Base || r.refs.Remote != shown.Remote:
-		return c, changedSince("the base or the remote has become another")
-	case c.landed == "" && shown.course.landed != "":
-		return c, changedSince("the base has lost the work")
-	case len(c.refusals) > 0 || c.landed != "":
-		return c, refused(c.refusals)
-	case !slices.Equal(c.gates, shown.course.gates):
-		return c, changedSince(say("the gates on %s have changed", r.base))
-	case c.unpushed == 0:
-		return c, nil
-	}
-	unseen, err := r.git.Count(ctx, c.onto, r.remoteBase, shown.course.onto)
-	if err == nil && (unseen > 0 || c.unpushed > shown.course.unpushed) {
-		err = changedSince(say("your local %s has gained commits that a push would publish", r.base))
-	}
-	return c, err
-}
-
-// finish records the landing and tears down. The branch now stands at tip.
-func (r *run) finish(ctx context.Context, tip string) error {
-	r.step("Record the landing")
-	sure := context.WithoutCancel(ctx)
-	landing := &ledger.Landing{At: time.Now(), Base: r.base, Tip: r.tip, Commit: r.Commit}
-	if known := r.row.Record; known != nil && known.Landing != nil && known.Landing.Commit == r.Commit && (r.tip == "" || r.tip == r.Commit) {
-		landing = known.Landing
-	}
-	if err := r.record(sure, func(record *ledger.Record) { record.Landing = landing }); err != nil {
-		return fmt.Errorf("the work is in %s as %s, but %w; then land it again to finish", r.base, git.Short(r.Commit), err)
-	}
-	if tip != "" {
-		_ = r.git.Do(sure, "update-ref", "-d", gatedRef(tip)) // one that is left over does no harm
-	}
-	if err := r.tearDown(ctx, tip, landing.Tip); err != nil {
+	if err := r.tearDown(ctx); err != nil {
 		r.note("not everything was torn down (%s): `handoff-tui cleanup %s` does the rest", err.Error(), r.row.ID)
-	}
-	if saved, _ := r.git.Commit(sure, r.recoveryRef(landing.Tip)); saved != "" {
-		r.note("the branch as it was is kept as %s", r.recoveryRef(landing.Tip))
 	}
 	return nil
 }
 
-// tearDown takes the ignored files that have appeared since the run began for the gates' own, unless they are a handoff
-// or a repository.
-func (r *run) tearDown(ctx context.Context, tip, rebased string) (err error) {
-	beforeGates := r.ignored
-	if r.tree != "" {
-		if r.ignored, err = r.repo.Ignored(ctx); err != nil {
+// reread makes sure that the work is as it was shown and that nobody else is at it.
+func (r *run) reread(ctx context.Context) (err error) {
+	shown := r.shown.work
+	if r.work, err = find(ctx, shown.cfg, shown.row.ID, shown.plan); err != nil {
+		return err
+	}
+	if err := r.unfit().Err(); err != nil {
+		return err
+	}
+	if r.tip != shown.tip || r.branch != shown.branch || r.tree != shown.tree {
+		return changedSince("the branch has moved")
+	}
+	return nil
+}
+
+// openingSteps leave the worktree to us alone, and as the successor left it.
+func (r *run) openingSteps() []step { return append(r.stopSteps(), r.interruptionSteps()...) }
+
+func (r *run) fetchSteps() []step {
+	if r.refs.Remote == "" || r.plan != "" {
+		return nil
+	}
+	return []step{{text: text.Safef("Fetch %s", r.remoteName(r.base)), do: func(ctx context.Context) error {
+		if err := r.fetch(ctx); err != nil || r.unreachable == nil {
 			return err
 		}
+		return errSkipped
+	}}}
+}
+
+// attempt goes once from the fetch to the moved base. If that fails, the branch is put back.
+func (r *run) attempt(ctx context.Context) error {
+	if err := r.readRefs(ctx); err != nil {
+		return err
 	}
-	t, err := r.teardown(ctx)
+	if err := r.run(ctx, r.fetchSteps()...); err != nil {
+		return err
+	}
+	way, err := r.recheck(ctx)
 	if err != nil {
 		return err
 	}
-	t.tip, t.rebased, t.ignored = tip, rebased, beforeGates
-	t.confirm(r.shown.Ignored)
-	notes, err := t.run(ctx, r.step, r.plan != "" || r.Pushed && !r.shown.options.NoPush)
-	r.Notes = append(r.Notes, notes...)
+	steps := r.routeSteps(way)
+	if err := r.rebased.clear(ctx); err != nil {
+		return err
+	}
+	err = r.run(ctx, steps...)
+	if r.commit == "" {
+		if undone := r.rebased.putBack(ctx); undone != nil {
+			return fmt.Errorf("%s\n%w", err.Error(), undone)
+		}
+	}
+	if left := r.rebased.clear(ctx); left != nil {
+		r.note("%s", left.Error())
+	}
 	return err
 }
 
-func (r *run) note(format string, texts ...string) { r.Notes = append(r.Notes, say(format, texts...)) }
+// recheck plans the route from a fresh fetch, and stops if it holds more than the user agreed to.
+func (r *run) recheck(ctx context.Context) (route, error) {
+	shown := r.shown
+	way, err := r.planRoute(ctx, shown.options)
+	switch {
+	case err != nil:
+		return way, err
+	case r.base != shown.Base || r.refs.Remote != shown.Remote:
+		return way, changedSince("the base or the remote has become another")
+	case way.landed == "" && shown.route.landed != "":
+		return way, changedSince("the base has lost the work")
+	case len(way.refusals()) > 0 || way.landed != "":
+		return way, way.refusals().Err()
+	case !slices.Equal(way.gates, shown.route.gates):
+		return way, changedSince(text.Safef("the gates on %s have changed", r.base))
+	case way.unpushed == 0:
+		return way, nil
+	}
+	unseen, err := r.git.Count(ctx, way.onto, r.remoteBase, shown.route.onto)
+	if err == nil && (unseen > 0 || way.unpushed > shown.route.unpushed) {
+		err = changedSince(text.Safef("your local %s has gained commits that a push would publish", r.base))
+	}
+	return way, err
+}
+
+// routeSteps lead from the branch to a base that has its work.
+func (r *run) routeSteps(way route) []step {
+	r.rebased = r.newRebaseTree(way)
+	if way.landed != "" {
+		return r.resumeSteps(way)
+	}
+	save := step{
+		text: text.Safef("Save %s as %s", r.label(), r.recoveryRef(r.tip)),
+		do:   func(ctx context.Context) error { return r.save(ctx, r.tip) },
+	}
+	steps := append([]step{save}, r.rebased.steps(r.journal)...)
+	for _, command := range way.gates {
+		steps = append(steps, step{slow: true, text: "Run the gate: " + ansi.Reveal(command), do: func(ctx context.Context) error {
+			if err := Gate(ctx, r.cfg, r.rebased.dir, command, r.Output); err != nil {
+				return err
+			}
+			return r.rebased.verify(ctx, command)
+		}})
+	}
+	steps = append(steps, r.target(r.shown.options).steps(r, way)...)
+	return append(steps, r.recordStep("Record the landing"))
+}
+
+// resumeSteps take up work that a base already has. The local base follows only to a commit that we gated.
+func (r *run) resumeSteps(way route) []step {
+	record := r.recordStep(text.Safef("Record that %s already has its work, as %s", r.base, git.Short(way.landed)))
+	take := func(ctx context.Context) (local bool, err error) {
+		r.commit, r.ours = way.landed, way.ours
+		if r.pushed, err = r.git.Holds(ctx, way.landed, r.remoteBase); err != nil {
+			return false, err
+		}
+		return r.git.Holds(ctx, way.landed, r.localTip(r.base))
+	}
+	conclude := step{text: record.text, do: func(ctx context.Context) error {
+		local, err := take(ctx)
+		switch {
+		case err != nil:
+			return err
+		case !local && !way.ours:
+			r.note("your %s does not have it yet; %s", r.base, r.catchUpAdvice())
+		case !r.pushed && r.target(r.shown.options).pushes():
+			r.note("only your local %s has it: push that when you are ready", r.base)
+		}
+		return record.do(ctx)
+	}}
+	if !way.ours || r.localTip(r.base) == way.landed {
+		return []step{conclude}
+	}
+	catchUp := r.catchUpStep()
+	return []step{{text: catchUp.text, do: func(ctx context.Context) error {
+		local, err := take(ctx)
+		if err == nil && local {
+			return errSkipped
+		}
+		if err != nil {
+			return err
+		}
+		return catchUp.do(ctx)
+	}}, conclude}
+}
+
+// recordStep writes the landing into the ledger. An earlier run's entry stays, since it knows the branch's first tip.
+func (r *run) recordStep(label string) step {
+	return step{text: label, do: func(ctx context.Context) error {
+		ctx = context.WithoutCancel(ctx)
+		landing := &ledger.Landing{At: time.Now(), Base: r.base, Tip: r.tip, Commit: r.commit, Rebased: r.ours}
+		if known := r.row.Landing(); known != nil && known.Commit == r.commit {
+			landing = known
+		}
+		err := r.save(ctx, landing.Tip)
+		if err == nil {
+			err = r.record(ctx, func(record *ledger.Record) { record.Landing = landing })
+		}
+		if err != nil {
+			return fmt.Errorf("the work is in %s as %s, but %w; then land it again to finish", r.base, git.Short(r.commit), err)
+		}
+		_ = r.git.Do(ctx, "update-ref", "-d", gatedRef(r.rebased.branchTip())) // one that is left over does no harm
+		return nil
+	}}
+}
+
+// tearDown reads the work again, since the gates may have taken long.
+func (r *run) tearDown(ctx context.Context) error {
+	w, err := find(ctx, r.cfg, r.row.ID, r.plan)
+	if err != nil {
+		return err
+	}
+	w.remote, w.remoteBase, w.unreachable = r.remote, r.remoteBase, r.unreachable
+	if w.row.Live() || !w.own() {
+		return errors.New("a session may be at work there again")
+	}
+	compared, _, err := w.compare(ctx, w.bases())
+	if err != nil {
+		return err
+	}
+	if compared.InBase == "" {
+		return errors.New(text.Safef("%s holds more work, which has not landed", w.label()))
+	}
+	if err := slices.Concat(w.neighbours(w.snapshot), w.unfinished("")).Err(); err != nil {
+		return err
+	}
+	t, err := w.planTeardown(ctx, teardownOptions{landed: true, onRemote: r.target(r.shown.options).pushes()})
+	if err != nil {
+		return err
+	}
+	t.allowBulky(r.shown.Bulky, r.rebased.began)
+	return t.run(ctx, r.journal)
+}

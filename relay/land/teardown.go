@@ -2,203 +2,187 @@ package land
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"slices"
+	"time"
 
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
-	"handoff-tui/monitor"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/text"
 )
 
-// teardown is what can go once a base has the work. The caller has made sure of that.
-type teardown struct {
-	*work
-	tip       string   // where the branch must still stand
-	rebased   string   // where it stood before we rebased it
-	worktree  string   // to remove; it may be only a registration whose folder is gone
-	branches  []string // to delete: one that it was given and has left, then its own
-	kept      []string // what is never ours to remove, in words
-	obstacles []string // why nothing can go yet, each with its repair
-	handoffs  []keepsake
+type teardownOptions struct {
+	dryRun   bool
+	landed   bool // the base has the work, or is about to; otherwise only a branch that was made for the row goes
+	discard  bool // uncommitted files and unlanded commits go too
+	onRemote bool // branches of the remote may go
 }
 
-func (w *work) teardown(ctx context.Context) (*teardown, error) {
-	t := &teardown{work: w, tip: w.tip, rebased: w.tip}
-	if r := w.row.Record; r != nil && r.Landing != nil && (w.tip == "" || w.tip == r.Landing.Commit) {
-		t.rebased = r.Landing.Tip
+// teardown is what goes of a row's work, and what is kept of it.
+type teardown struct {
+	*work
+	teardownOptions
+	contents
+
+	worktree       string   // to remove; it may be only a registration whose folder is gone
+	branches       []string // to delete
+	remoteBranches []string
+	spared         string       // a checkout that is not ours to remove, in words
+	obstacles      refusal.List // why nothing can go yet
+}
+
+func (w *work) planTeardown(ctx context.Context, o teardownOptions) (*teardown, error) {
+	t := &teardown{work: w, teardownOptions: o}
+	if w.tornDown() {
+		t.chooseRemoteBranches(slices.DeleteFunc([]string{w.branch}, func(name string) bool { return w.localTip(name) != "" }))
+		return t, nil
 	}
 	holder := w.refs.Worktrees[w.branch]
+	if w.tree != "" || w.repo.Registered(w.row.Site.Dir) {
+		holder = files.Resolve(w.row.Site.Dir)
+	}
 	if w.tree != "" {
 		holder = w.tree
 	}
-	_, missing := os.Lstat(holder)
 	byUs, byCLI := w.makers(holder)
-	switch {
-	case holder == "":
-	case holder == string(w.git) || w.branch == w.base || !byUs && !byCLI || w.tree == "" && !errors.Is(missing, fs.ErrNotExist):
+	ours := (byUs || byCLI) && holder != string(w.git) && (w.tree != "" || !files.Exists(holder))
+	if holder != "" && (!ours || w.branch == w.base) {
 		if w.branch != w.base {
-			t.kept = append(t.kept, say("Keep %s and its checkout %s, which was not made for this session", w.label(), holder))
+			t.spared = text.Safef("Keep %s and its checkout %s, which was not made for this session", w.label(), holder)
 		}
 		return t, nil
-	default:
-		t.worktree = holder
 	}
-	if given := w.row.Site.Branch; given != w.branch && w.madeBranch(given) && w.refs.Worktrees[given] == "" && w.tip != "" {
-		if left, err := w.holds(ctx, git.Heads+given, w.tip); err != nil {
-			return nil, err
-		} else if left {
-			t.branches = append(t.branches, given)
-		}
+	t.worktree = holder
+	if err := t.chooseBranches(ctx); err != nil || t.worktree == "" {
+		return t, err
 	}
-	t.branches = slices.DeleteFunc(append(t.branches, w.branch), func(name string) bool {
-		lasting := name == w.base || name == w.refs.Base || name == w.remote.Head || slices.Contains(git.CommonBases, name)
-		return name == "" || lasting || w.repo.Suspended(name) != ""
-	})
-	if t.worktree != "" {
-		t.object(w.repo.Modules(t.worktree), hasSubmodule)
+	unshared, err := w.repo.UnsharedModules(ctx, t.worktree)
+	if err != nil {
+		return nil, err
 	}
+	t.object(unshared, "has commits that exist nowhere else in the submodule", "push them, or remove the worktree with git")
 	if w.tree == "" {
 		return t, nil
 	}
 	if w.repo.Locked() && !byCLI {
-		t.obstacles = append(t.obstacles, say("%s is locked: run `git worktree unlock` on it", w.tree))
+		t.obstacles.Add(w.tree+" is locked", "run `git worktree unlock` on it")
+	}
+	if o.dryRun {
+		t.obstacles.Append(w.occupants(ctx, true))
 	}
 	return t, t.search(ctx)
+}
+
+// object holds the teardown back if there are paths.
+func (t *teardown) object(paths []string, cause, repair string) {
+	if len(paths) > 0 {
+		t.obstacles.Add(t.worktree+" "+cause+" "+text.Some(paths), repair)
+	}
 }
 
 // makers says who made a worktree, for this row or for one before it in the same place.
 func (w *work) makers(top string) (us, cli bool) {
 	for _, r := range w.snapshot.Ledger.Records {
-		if r.MadeWorktree && resolve(r.Dir) == top {
-			us, cli = true, cli || r.Start == "" // a record without a launch commit is of a session that others launched
+		if r.MadeWorktree && !r.TornDown && files.Resolve(r.Dir) == top {
+			us = true
+			cli = cli || r.Start == "" // a record without a launch commit is of a session that others launched
 		}
 	}
 	for _, r := range w.snapshot.Rows {
-		cli = cli || r.Session != nil && r.Session.WorktreePath != "" && resolve(r.Session.WorktreePath) == top
+		if r.Session != nil && r.Session.WorktreePath != "" && files.Resolve(r.Session.WorktreePath) == top {
+			cli = true
+		}
 	}
 	return us, cli
 }
 
-// madeBranch reports whether we or the CLI made a branch for this row.
-func (w *work) madeBranch(name string) bool {
-	r := w.row
-	return name != "" && (r.Record != nil && r.Record.MadeBranch && r.Record.Branch == name || r.Session != nil && r.Session.WorktreeBranch == name)
+// allowBulky holds the teardown back for a bulky file that the user was not shown, unless it was made since a time at
+// which only our gates were at work.
+func (t *teardown) allowBulky(shown []Bulky, since time.Time) {
+	var unseen []string
+	for _, b := range t.bulky {
+		wasShown := slices.ContainsFunc(shown, func(other Bulky) bool { return other.Path == b.Path })
+		if !wasShown && b.written.Before(since.Add(-time.Second)) {
+			unseen = append(unseen, b.Path)
+		}
+	}
+	t.object(unseen, "has gained, since the dry run, the ignored and bulky", "look at that first")
 }
 
-// confirm holds the teardown back if it would delete an ignored file that the user was not shown.
-func (t *teardown) confirm(shown []string) {
-	unseen := slices.DeleteFunc(t.lost(), func(path string) bool { return slices.Contains(shown, path) })
-	if len(unseen) > 0 {
-		t.obstacles = append(t.obstacles, say("the ignored %s appeared after the dry run: look at that first", monitor.Some(unseen)))
+func (t *teardown) removesAnything() bool { return t.worktree != "" || len(t.branches) > 0 }
+
+// preview is the teardown in words.
+func (t *teardown) preview() []string {
+	if t.spared != "" {
+		return []string{t.spared}
 	}
+	if len(t.obstacles) == 0 {
+		return texts(t.steps(&journal{}))
+	}
+	var lines []string
+	for _, obstacle := range t.obstacles.Lines() {
+		lines = append(lines, "Keep the worktree and the branch, since "+obstacle)
+	}
+	return lines
 }
 
-// steps is the teardown in words. The remote's branch can go only if the work is safe there without it.
-func (t *teardown) steps(remote bool) []string {
-	steps := slices.Clone(t.kept)
-	for _, obstacle := range t.obstacles {
-		steps = append(steps, "Keep the worktree and the branch, since "+obstacle)
-	}
-	if len(t.obstacles) > 0 {
-		return steps
+// steps come in an order that the next run can take up at any point.
+func (t *teardown) steps(j *journal) []step {
+	var steps []step
+	if t.removesAnything() {
+		steps = append(steps, step{text: t.describeKeeping(), do: t.keep})
 	}
 	for _, h := range t.handoffs {
-		steps = append(steps, h.String())
+		steps = append(steps, h.step())
 	}
 	if t.worktree != "" {
-		steps = append(steps, say("Remove the worktree %s", t.worktree))
+		steps = append(steps, step{text: text.Safef("Remove the worktree %s", t.worktree), do: t.removeWorktree})
+	}
+	for _, name := range t.remoteBranches {
+		steps = append(steps, t.deleteRemoteStep(name, j))
 	}
 	for _, name := range t.branches {
-		if t.refs.Tips[git.Heads+name] != "" {
-			steps = append(steps, say("Delete the branch %s", name))
-		}
-		if remote && t.remote.Tips[name] != "" {
-			steps = append(steps, say("Delete %s, unless it holds more than was landed", t.remoteName(name)))
-		}
+		steps = append(steps, t.deleteLocalStep(name))
 	}
 	return steps
 }
 
-// run tears down in an order that the next run can take up at any point.
-func (t *teardown) run(ctx context.Context, step func(string), remote bool) (notes []string, err error) {
-	if t.worktree == "" && len(t.branches) == 0 {
-		return t.kept, nil
+func (t *teardown) run(ctx context.Context, j *journal) error {
+	if t.spared != "" {
+		j.note("%s", t.spared)
+		return nil
 	}
-	if err := refused(t.obstacles); err != nil {
-		return nil, err
-	}
-	if t.tip != "" {
-		if err := t.save(ctx, t.tip); err != nil {
-			return nil, err
-		}
-	}
-	if t.worktree != "" {
-		step(say("Remove the worktree %s", t.worktree))
-		if notes, err = t.removeWorktree(ctx); err != nil {
-			return notes, err
-		}
-	}
-	for _, name := range t.branches {
-		if t.remote.Tips[name] != "" {
-			step(say("Delete %s", t.remoteName(name)))
-			if why := t.deleteRemote(ctx, name, remote); why != "" {
-				notes = append(notes, say("%s is kept: %s", t.remoteName(name), why))
-			}
-		} else if t.unreachable != nil && t.refs.Tips[t.refs.TrackingRef(name)] != "" {
-			notes = append(notes, say("%s is kept: the remote cannot be reached", t.remoteName(name)))
-		}
-		if tip := t.refs.Tips[git.Heads+name]; tip != "" {
-			if step(say("Delete the branch %s", name)); name == t.branch {
-				tip = t.tip
-			}
-			if err := t.deleteLocal(ctx, name, tip); err != nil {
-				return notes, err
-			}
-		}
-	}
-	return notes, nil
-}
-
-// deleteLocal deletes a branch only if it still stands at tip and nobody has taken it up.
-func (t *teardown) deleteLocal(ctx context.Context, name, tip string) error {
-	if err := t.readRefs(ctx); err != nil {
+	if err := t.obstacles.Err(); err != nil {
 		return err
 	}
-	if top := t.refs.Worktrees[name]; top != "" {
-		return fmt.Errorf("%s is checked out in %s", name, top)
+	if t.tree != "" {
+		if err := t.vacated(ctx); err != nil {
+			return err
+		}
 	}
-	if err := t.git.Do(ctx, "update-ref", "--no-deref", "-d", git.Heads+name, tip); err != nil {
+	t.noteSparedRemote(j)
+	if err := j.run(ctx, t.steps(j)...); err != nil {
 		return err
 	}
-	_ = t.git.Do(ctx, "config", "--remove-section", "branch."+name) // most branches have none
-	return nil
+	if !t.row.Site.Gone && t.worktree == "" {
+		return nil
+	}
+	t.ledger().ExpireKeptFiles(time.Now())
+	for _, b := range t.bulky {
+		j.note("the ignored %s was too bulky to keep", b.String())
+	}
+	if t.removesAnything() {
+		j.note("`handoff-tui restore %s` undoes the teardown; its commits are kept as %s*", t.row.ID, git.RecoveryRefs(t.row.ID))
+	}
+	// A branch that stays is still the row's to follow.
+	if t.localTip(t.branch) != "" && !slices.Contains(t.branches, t.branch) {
+		return nil
+	}
+	return t.record(context.WithoutCancel(ctx), func(r *ledger.Record) { r.TornDown, r.Restored = true, false })
 }
 
-// deleteRemote says why a branch of the remote stays, or "". The lease keeps it if anyone has pushed since it was seen.
-func (t *teardown) deleteRemote(ctx context.Context, name string, allowed bool) string {
-	if !allowed {
-		return "the work has not been pushed to " + t.remoteName(t.base)
-	}
-	tip := t.remote.Tips[name]
-	spent, err := t.holds(ctx, tip, t.tip, t.rebased)
-	if have, _ := t.git.Commit(ctx, tip); !spent && have != "" {
-		var compared git.Work
-		compared, err = t.repo.Compare(ctx, git.Span{Tip: tip, Bases: nonEmpty(t.remoteBase, t.refs.Tips[git.Heads+t.plan])})
-		spent = compared.InBase != ""
-	}
-	if err == nil && !spent {
-		return "it holds commits that were not landed"
-	}
-	if err == nil {
-		err = t.save(ctx, tip)
-	}
-	if err == nil {
-		err = t.push(ctx, ":"+git.Heads+name, "--force-with-lease="+git.Heads+name+":"+tip)
-	}
-	if err != nil {
-		return err.Error()
-	}
-	return ""
+// lasting reports whether a branch is one that is never deleted.
+func (w *work) lasting(name string) bool {
+	return slices.Contains(append([]string{"", w.base, w.refs.Base, w.remote.Head}, git.CommonBases...), name)
 }

@@ -139,7 +139,7 @@ func (w *world) prepare(id string, o land.Options) *land.Landing {
 
 func (w *world) try(id string, o land.Options) (land.Outcome, error) {
 	w.t.Helper()
-	return w.prepare(id, o).Run(context.Background(), nil, nil)
+	return w.prepare(id, o).Run(context.Background(), land.Progress{})
 }
 
 func (w *world) land(id string, o land.Options) land.Outcome {
@@ -151,14 +151,14 @@ func (w *world) land(id string, o land.Options) land.Outcome {
 
 func (w *world) prepareCleanup(id string) *land.Cleanup {
 	w.t.Helper()
-	c, err := land.PrepareCleanup(context.Background(), w.cfg, id)
+	c, err := land.PrepareCleanup(context.Background(), w.cfg, id, land.CleanupOptions{})
 	w.must(err)
 	return c
 }
 
 func (w *world) cleanup(id string) []string {
 	w.t.Helper()
-	notes, err := w.prepareCleanup(id).Run(context.Background())
+	notes, err := w.prepareCleanup(id).Run(context.Background(), land.Progress{})
 	w.must(err)
 	if w.row(id) != nil {
 		w.t.Fatal("the row is still there")
@@ -205,6 +205,12 @@ func (w *world) holds(path, text string) {
 	data, err := os.ReadFile(path)
 	w.must(err)
 	w.equal(path, string(data), text)
+}
+
+// recoverable requires that a commit is kept under a successor's recovery refs.
+func (w *world) recoverable(s successor, commit string) {
+	w.t.Helper()
+	w.says([]string{w.Git(w.Repo, "rev-list", "--glob=refs/handoff-tui/recovery/"+s.id)}, commit)
 }
 
 // tornDown requires that nothing is left of a successor, and that it shows as landed.

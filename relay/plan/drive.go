@@ -223,7 +223,7 @@ func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) e
 	}
 	landing, err := land.Prepare(ctx, d.Config, m.Row.ID, land.Options{Onto: row.Record.Branch})
 	if err == nil {
-		_, err = landing.Run(ctx, func(string) {}, io.Discard)
+		_, err = landing.Run(ctx, land.Progress{})
 	}
 	if stored, _ := d.book.Get(m.Record.Key); stored.Landing != nil {
 		return note(func(a *ledger.Agent) { a.Joined = true })

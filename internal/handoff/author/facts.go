@@ -55,9 +55,7 @@ func Gather(ctx context.Context, dir, base string, hop int) (Facts, error) {
 		if err != nil {
 			return Facts{}, err
 		}
-		for _, file := range committed {
-			f.Changed = append(f.Changed, file.Path)
-		}
+		f.Changed = append(f.Changed, committed...)
 	}
 	f.Changed = slices.DeleteFunc(f.Changed, func(path string) bool {
 		return strings.HasPrefix(path, handoff.MemoryDir+"/") || strings.HasPrefix(path, runtimeDir)

@@ -1,0 +1,72 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Visited lists the commits that the linked worktree at top has had checked out, even if its folder is gone.
+func (c Checkout) Visited(ctx context.Context, top string) ([]string, error) {
+	gitDir := c.registration(top)
+	if gitDir == "" {
+		return nil, nil
+	}
+	own, err := Dir(gitDir).Read(ctx, "for-each-ref", "--format=%(objectname)", "refs/worktree/")
+	if err != nil {
+		return nil, err
+	}
+	past, err := Dir(gitDir).Reflog(ctx, "HEAD")
+	return append(past, strings.Fields(own)...), err
+}
+
+// Reflog lists the commits at which a ref stands and has stood.
+func (d Dir) Reflog(ctx context.Context, ref string) ([]string, error) {
+	now, err := d.Commit(ctx, ref)
+	if err != nil || now == "" {
+		return nil, err
+	}
+	out, err := d.Read(ctx, "rev-list", "--walk-reflogs", ref, "--")
+	return append(strings.Fields(out), now), err
+}
+
+// Heads picks, of some commits, the fewest whose histories hold all of them that the histories of others do not.
+func (d Dir) Heads(ctx context.Context, commits, others []string) ([]string, error) {
+	lines := slices.Clone(commits)
+	for _, other := range others {
+		lines = append(lines, "^"+other)
+	}
+	out, err := d.Ask(ctx, lines, "rev-list", "--parents", "--ignore-missing", "--stdin")
+	var heads []string
+	isParent := map[string]bool{}
+	for line := range strings.Lines(out) {
+		ids := strings.Fields(line)
+		heads = append(heads, ids[0])
+		for _, parent := range ids[1:] {
+			isParent[parent] = true
+		}
+	}
+	return slices.DeleteFunc(heads, func(id string) bool { return isParent[id] }), err
+}
+
+// RecoveryRefs is the namespace in which the commits of a session or a worktree are kept.
+func RecoveryRefs(owner string) string { return Own + "recovery/" + owner + "/" }
+
+// RecoveryRef is named after the commit, so that nothing later overwrites it.
+func RecoveryRef(owner, commit string) string {
+	const unique = 12
+	return RecoveryRefs(owner) + commit[:min(len(commit), unique)]
+}
+
+// Keep puts commits under recovery refs.
+func (d Dir) Keep(ctx context.Context, owner string, commits []string) error {
+	var lines []string
+	for _, commit := range commits {
+		lines = append(lines, "update "+RecoveryRef(owner, commit)+" "+commit)
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	_, err := d.Ask(ctx, lines, "update-ref", "--stdin")
+	return err
+}

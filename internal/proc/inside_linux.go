@@ -1,0 +1,25 @@
+package proc
+
+import (
+	"context"
+	"os"
+	"strconv"
+	"strings"
+)
+
+// processes lists those whose current folder we may read.
+func processes(context.Context) ([]Process, error) {
+	entries, err := os.ReadDir("/proc")
+	var found []Process
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if dir, err := os.Readlink("/proc/" + entry.Name() + "/cwd"); err == nil {
+			name, _ := os.ReadFile("/proc/" + entry.Name() + "/comm")
+			found = append(found, Process{PID: pid, Name: strings.TrimSpace(string(name)), Dir: dir})
+		}
+	}
+	return found, err
+}

@@ -1,0 +1,72 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/files"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/text"
+)
+
+// savedHandoff is a waiting handoff that moves from the worktree to the main checkout, so that it can still be launched.
+type savedHandoff struct{ from, to string }
+
+// findHandoffs notes the waiting handoffs that git ignores: the others land with the branch or count as uncommitted. It
+// returns those that name this worktree, and so could not be launched without it.
+func (t *teardown) findHandoffs(ctx context.Context, ignored []string) (tied []string) {
+	settings, _ := config.ForRepo(ctx, t.repo)
+	found, _ := new(handoff.Finder).Scan(ctx, t.tree, settings.Handoffs)
+	chains := t.snapshot.Chains()
+	for _, f := range found {
+		name := strings.TrimPrefix(f.Path, t.tree+"/")
+		isIgnored := slices.ContainsFunc(ignored, func(entry string) bool { return files.Within(name, entry) })
+		if !isIgnored || chains.LaunchedAs(f.Digest) != "" || t.snapshot.Ledger.Dismissed[f.Digest] {
+			continue
+		}
+		if f.Worktree != "" && files.Within(files.Resolve(f.Worktree), t.tree) && !f.Earlier {
+			if !t.discard {
+				tied = append(tied, name)
+			}
+			continue
+		}
+		h := savedHandoff{f.Path, filepath.Join(string(t.git), name)}
+		if h.taken() {
+			const distinct = 8
+			unique := f.Digest[:min(len(f.Digest), distinct)] + "-" + path.Base(name)
+			h.to = filepath.Join(string(t.git), agentFolder, "handoffs", unique)
+		}
+		t.handoffs = append(t.handoffs, h)
+	}
+	return tied
+}
+
+// taken reports whether something else lies at the new place.
+func (h savedHandoff) taken() bool {
+	return files.Exists(h.to) && files.Digest(files.Resolve(h.to)) != files.Digest(files.Resolve(h.from))
+}
+
+func (h savedHandoff) step() step {
+	label := text.Safef("Move the handoff that is not launched yet to %s", h.to)
+	return step{text: label, do: func(context.Context) error {
+		data, err := os.ReadFile(h.from)
+		if err != nil {
+			return err
+		}
+		if h.taken() {
+			return errors.New(text.Safef("the handoff %s cannot be kept, since %s exists: move one of them", h.from, h.to))
+		}
+		if err := os.MkdirAll(filepath.Dir(h.to), 0o777); err != nil {
+			return err
+		}
+		return renameio.WriteFile(h.to, data, 0o600, renameio.WithTempDir(filepath.Dir(h.to)))
+	}}
+}

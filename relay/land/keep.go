@@ -1,0 +1,118 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"handoff-tui/internal/files"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/text"
+)
+
+func (t *teardown) describeKeeping() string {
+	var parts []string
+	if len(t.uncommitted) > 0 {
+		parts = append(parts, "the uncommitted "+text.Some(t.uncommitted))
+	}
+	if len(t.ignored) > 0 {
+		parts = append(parts, "the ignored "+text.Some(t.ignored))
+	}
+	if len(parts) == 0 {
+		return "Keep its commits"
+	}
+	days := text.Count(int(ledger.KeepFilesFor/(24*time.Hour)), "day")
+	return "Keep its commits, and for " + days + " " + strings.Join(parts, " and ")
+}
+
+// keep stores all that the teardown is about to remove. It adds to what an earlier run has stored, since that one may
+// have been killed after it removed the worktree.
+func (t *teardown) keep(ctx context.Context) error {
+	if err := t.record(ctx, func(*ledger.Record) {}); err != nil {
+		return err
+	}
+	kept, err := t.ledger().Teardown(t.key)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	kept.Key, kept.At, kept.Repo = t.key, time.Now(), string(t.git)
+	if err := t.keepCommits(ctx, &kept); err != nil {
+		return err
+	}
+	if t.tree != "" {
+		if err := t.keepFiles(&kept); err != nil {
+			return fmt.Errorf("the files of %s could not be kept, so nothing was removed: free some space in %s, or "+
+				"remove the cause\n%w", t.tree, t.cfg.StateDir, err)
+		}
+	}
+	return t.ledger().PutTeardown(kept)
+}
+
+// keepCommits saves the branches, and the commits that only a reflog or a detached HEAD leads to.
+func (t *teardown) keepCommits(ctx context.Context, kept *ledger.Teardown) error {
+	visited, err := t.repo.Visited(ctx, t.worktree)
+	if err != nil {
+		return err
+	}
+	tips := []string{t.tip}
+	for _, name := range t.branches {
+		b := ledger.Branch{Name: name, Tip: t.localTip(name)}
+		b.Remote, _ = t.git.Read(ctx, "config", "--get", "branch."+name+".remote")
+		b.Merge, _ = t.git.Read(ctx, "config", "--get", "branch."+name+".merge")
+		kept.Branches = append(slices.DeleteFunc(kept.Branches, func(old ledger.Branch) bool { return old.Name == name }), b)
+		past, err := t.git.Reflog(ctx, git.Heads+name)
+		if err != nil {
+			return err
+		}
+		tips, visited = append(tips, b.Tip), append(visited, past...)
+	}
+	if t.tree != "" {
+		kept.Worktree, kept.Branch, kept.Head, kept.Staged = t.tree, t.head.branch, t.head.commit, ""
+	} else if kept.Worktree == "" {
+		kept.Worktree, kept.Branch, kept.Head = t.row.Site.Dir, t.branch, t.tip
+	}
+	if t.tree != "" && len(t.row.Branch.Dirty) > 0 {
+		if kept.Staged, err = t.repo.CommitIndex(ctx, "What was staged when the worktree was discarded"); err != nil {
+			return err
+		}
+	}
+	tips = nonEmpty(append(tips, kept.Head, kept.Staged)...)
+	loose, err := t.git.Heads(ctx, visited, slices.Concat(tips, t.bases()))
+	if err != nil {
+		return err
+	}
+	return t.save(ctx, append(tips, loose...)...)
+}
+
+func (t *teardown) keepFiles(kept *ledger.Teardown) error {
+	kept.Uncommitted, kept.Ignored, kept.Bulky, kept.Expired = t.uncommitted, t.ignored, nil, false
+	for _, b := range t.bulky {
+		kept.Bulky = append(kept.Bulky, b.Path)
+	}
+	paths := slices.Concat(t.uncommitted, t.toCopy)
+	if len(paths) == 0 {
+		return nil
+	}
+	dir := t.ledger().KeptFiles(t.key)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	to, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = to.Close() }()
+	for _, path := range paths {
+		if err := files.Copy(filepath.Join(t.tree, path), to, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
