@@ -41,4 +41,6 @@ linters:
             - {pkg: handoff-tui/relay, desc: foundations import nothing above them}
             - {pkg: handoff-tui/monitor, desc: foundations import nothing above them}
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, golines]
+  settings:
+    golines: {max-len: 120, tab-len: 1, shorten-comments: true, reformat-tags: false, chain-split-dots: false}

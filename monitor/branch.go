@@ -7,33 +7,34 @@ import (
 
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/text"
 )
 
 // Branch is the branch channel for one row.
 type Branch struct {
 	git.Work
-	Name     string // "" when HEAD is detached and it was given none
-	Tip      string // "" when the branch no longer exists
-	Base     string
-	Remote   string
-	Dirty    []string
-	Carried  []string // uncommitted files that came from the user's checkout and are untouched, and so not in Dirty
-	Strays   []string // changed files outside the scope
-	Scope    handoff.Scope
-	Pushed   bool
-	Borrowed bool      // all that it has came from the branch that it was cut from
-	At       time.Time // zero if it has never been read
-	Err      error     // the other fields are then as last read
+	Name          string // "" when HEAD is detached and it was given none
+	Tip           string // "" when the branch no longer exists
+	Base          string
+	Remote        string
+	Dirty         []string
+	Carried       []string // uncommitted files that came from the user's checkout and are untouched, and so not in Dirty
+	OutOfScope    []string // changed files outside the scope
+	Scope         handoff.Scope
+	Pushed        bool
+	OnlyInherited bool      // all that it has came from the branch that it was cut from
+	At            time.Time // zero if it has never been read
+	Err           error     // the other fields are then as last read
 }
 
 // Unlanded reports whether there are commits or uncommitted files that the base lacks.
 func (b *Branch) Unlanded() bool {
-	return len(b.Dirty) > 0 || b.Owed() > 0
+	return len(b.Dirty) > 0 || b.UnlandedCommits() > 0
 }
 
-// Owed is the number of the row's commits whose content the base lacks.
-func (b *Branch) Owed() int {
-	if b.InBase != "" || b.Borrowed {
+// UnlandedCommits is the number of the row's commits whose content the base lacks.
+func (b *Branch) UnlandedCommits() int {
+	if b.InBase != "" || b.OnlyInherited {
 		return 0
 	}
 	return b.Ahead
@@ -43,9 +44,9 @@ func (b *Branch) Owed() int {
 func (b *Branch) Summary() string {
 	var parts []string
 	if len(b.Dirty) > 0 {
-		parts = append(parts, Count(len(b.Dirty), "uncommitted file"))
+		parts = append(parts, text.Count(len(b.Dirty), "uncommitted file"))
 	}
-	commits := b.Owed() > 0
+	commits := b.UnlandedCommits() > 0
 	if b.Reverted {
 		parts = append(parts, "reverted on "+b.Base)
 	}
@@ -56,8 +57,8 @@ func (b *Branch) Summary() string {
 		parts = append(parts, "not pushed")
 	}
 	switch {
-	case len(b.Strays) > 0:
-		parts = append(parts, "out of scope: "+Some(b.Strays))
+	case len(b.OutOfScope) > 0:
+		parts = append(parts, "out of scope: "+text.Some(b.OutOfScope))
 	case b.Scope.Checked():
 		parts = append(parts, "in scope")
 	case b.Scope.Declared:
@@ -65,7 +66,7 @@ func (b *Branch) Summary() string {
 	}
 	switch {
 	case len(b.Conflicts) > 0:
-		parts = append(parts, "conflicts in "+Some(b.Conflicts))
+		parts = append(parts, "conflicts in "+text.Some(b.Conflicts))
 	case commits && b.Fork == "":
 		parts = append(parts, "no history in common with the base")
 	case commits && b.Incomplete:
@@ -86,18 +87,18 @@ func (b *Branch) Lines() (added, deleted int) {
 
 // Scope is the scope of the row as it was at launch.
 func (r *Row) Scope() handoff.Scope {
-	if r.Under != "" {
+	if r.PlanID != "" {
 		return r.Source().Scope
 	}
 	return r.Source().Scope.Lone()
 }
 
-// Strays lists the files, committed or not, that the row or a predecessor changed outside its scope.
-func (r *Row) Strays(files []git.File, dirty []string) []string {
+// OutOfScope lists the files, committed or not, that the row or a predecessor changed outside its scope.
+func (r *Row) OutOfScope(files []git.File, dirty []string) []string {
 	scope := r.Scope()
 	var strays []string
 	for _, f := range files {
-		inherited := r.Record != nil && slices.Contains(r.Record.Strayed, f.Path)
+		inherited := r.Record != nil && slices.Contains(r.Record.OutOfScope, f.Path)
 		inScope := scope.Checked() && scope.Contains(f.Path)
 		own := scope.Checked() && !f.Earlier
 		if (inherited || own) && !inScope && !r.untouched(f.Path) {
@@ -119,7 +120,7 @@ func (r *Row) JoinedTip(refs *git.Refs) string {
 	if landing := r.Landing(); landing != nil {
 		return landing.Tip
 	}
-	return refs.Tips[git.Heads+r.Site.Branch]
+	return refs.Tips[git.Heads+r.Workspace.Branch]
 }
 
 // Span is the question that git is asked about the row's work, given where its branch now stands.

@@ -113,7 +113,7 @@ func TestWorkOnTheBaseItselfIsMeasuredAgainstTheRemote(t *testing.T) {
 	w := parallelWorld(t)
 	j := w.finished(w.Repo)
 	start := w.Git(w.Repo, "rev-parse", "main")
-	w.must(w.book.Add(ledger.Record{Key: j.id, ID: j.id, Started: true, Place: ledger.Place{Dir: w.Repo, Repo: w.Repo, Branch: "main", Start: start}}, ""))
+	w.must(w.book.Add(ledger.Record{Key: j.id, ID: j.id, Started: true, Location: ledger.Location{Dir: w.Repo, Repo: w.Repo, Branch: "main", Start: start}}, ""))
 	w.Commit(w.Repo, "a.txt", "a\n")
 	w.expect(j, Ready, "not pushed")
 	w.Git(w.Repo, "push", "-q", "origin", "main")
@@ -155,7 +155,7 @@ func TestAFileOutOfScopeIsFlaggedWhileItWorks(t *testing.T) {
 	w.Commit(j.Cwd, "auth/token.go", "")
 	w.Commit(j.Cwd, "billing/tax.go", "")
 	d.until("the strays show", func(s *Snapshot) bool {
-		return slices.Equal(s.Row(j.id).Branch.Strays, []string{"billing/tax.go", "scratch.txt"})
+		return slices.Equal(s.Row(j.id).Branch.OutOfScope, []string{"billing/tax.go", "scratch.txt"})
 	})
 	d.await(j, Working, "")
 }
@@ -185,7 +185,7 @@ func TestASuccessorThatLeftTheRegistryKeepsItsRowWhileItHasWork(t *testing.T) {
 	d.until("only the one with work stays", func(s *Snapshot) bool { return len(s.Rows) == 1 && s.Rows[0].Session == nil })
 	d.await(worked, Ready, "")
 	w.Git(w.Repo, "worktree", "remove", worked.Cwd)
-	if r := w.expect(worked, Ready, ""); !r.Site.Gone || r.Branch.Ahead != 1 {
+	if r := w.expect(worked, Ready, ""); !r.Workspace.Gone || r.Branch.Ahead != 1 {
 		t.Errorf("without its worktree: %+v", r.Branch)
 	}
 }
@@ -225,7 +225,7 @@ func TestAWorktreeAndThenItsRepositoryAreDeletedByHand(t *testing.T) {
 	d.Refresh()
 	d.until("only its commit counts", func(s *Snapshot) bool {
 		r := s.Row(j.id)
-		return r.Site.Gone && r.Branch.Err == nil && len(r.Branch.Dirty) == 0 && r.Verdict == Ready
+		return r.Workspace.Gone && r.Branch.Err == nil && len(r.Branch.Dirty) == 0 && r.Verdict == Ready
 	})
 	w.must(os.RemoveAll(w.Repo))
 	d.until("the repository is let go", func(s *Snapshot) bool { return len(s.Repos) == 0 && s.Row(j.id).Branch == nil })

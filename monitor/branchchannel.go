@@ -18,7 +18,7 @@ type touch struct {
 	logSize int64
 	index   filestamp.Stamp
 	asked   int // by the user, who selected the row or acted on it
-	site    *Site
+	site    *Workspace
 }
 
 // branchChannel follows one row's branch.
@@ -40,15 +40,15 @@ type branchChannel struct {
 // observe notes what the row's other channels say, and reports whether the last reading is from before its turn ended.
 func (c *branchChannel) observe(r *Row, repo *repoChannel, busy, tick bool, now time.Time) bool {
 	w := c.want
-	w.site, w.asked = r.Site, c.asked
+	w.site, w.asked = r.Workspace, c.asked
 	if s := r.Session; s != nil && !busy {
 		w.turn, w.status = latest(s.Updated, s.StatusSince), s.Status
 	}
 	if r.Log != nil && busy && now.Sub(c.statted) >= dirtyEvery {
 		w.logSize = r.Log.Size
 	}
-	if r.Site.Worktree() != "" && !busy && (c.reading == nil || tick && c.reading.Unlanded()) {
-		w.index = filestamp.Of(filepath.Join(r.Site.Checkout.GitDir, "index"))
+	if r.Workspace.Worktree() != "" && !busy && (c.reading == nil || tick && c.reading.Unlanded()) {
+		w.index = filestamp.Of(filepath.Join(r.Workspace.Checkout.GitDir, "index"))
 	}
 	if w != c.want {
 		c.want, c.awaits = w, repo.recheck()
@@ -76,7 +76,7 @@ func (c *branchChannel) errand(r *Row, repo *repoChannel, plan *Row, oneShot boo
 	}
 	if repo.err != nil {
 		c.touch, c.refs = c.want, nil
-		if c.failed() && text(c.reading.Err) == text(repo.err) {
+		if c.failed() && errText(c.reading.Err) == errText(repo.err) {
 			return nil
 		}
 		c.fail(r, repo.err)
@@ -90,8 +90,8 @@ func (c *branchChannel) errand(r *Row, repo *repoChannel, plan *Row, oneShot boo
 	restat := want != c.touch || c.failed() || refs.Tips[git.Heads+status.Branch] != c.refTip
 	return func(ctx context.Context) func() {
 		var err error
-		if top := r.Site.Worktree(); top == "" {
-			status = git.Status{Head: r.Site.Checkout.Stranded(ctx, r.Site.Dir)}
+		if top := r.Workspace.Worktree(); top == "" {
+			status = git.Status{Head: r.Workspace.Checkout.Stranded(ctx, r.Workspace.Dir)}
 		} else if restat {
 			status, err = git.Dir(top).Status(ctx)
 		}
@@ -121,7 +121,7 @@ func (c *branchChannel) errand(r *Row, repo *repoChannel, plan *Row, oneShot boo
 }
 
 func (c *branchChannel) fail(r *Row, err error) {
-	b := Branch{Name: r.Site.Branch}
+	b := Branch{Name: r.Workspace.Branch}
 	if c.reading != nil {
 		b = *c.reading
 	}

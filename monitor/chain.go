@@ -33,7 +33,7 @@ func (s *Snapshot) Chains() Chains {
 		if digest := r.Source().Digest; digest != "" && c.launched[digest] == "" && r.Session != nil && (r.Live() || r.Verdict != Failed) {
 			c.launched[digest] = r.ID
 		}
-		if top := r.Site.Worktree(); top != "" && r.Site.Checkout.Linked() && r.Session != nil {
+		if top := r.Workspace.Worktree(); top != "" && r.Workspace.Checkout.Linked() && r.Session != nil {
 			c.byTop[top], c.byName[filepath.Base(top)] = append(c.byTop[top], r), append(c.byName[filepath.Base(top)], r)
 		}
 		if r.Live() || r.Busy() {
@@ -53,7 +53,7 @@ func (c Chains) Author(f handoff.Found, lies git.Checkout) *Row {
 		candidates = c.byName[f.Agent]
 	}
 	for _, r := range candidates {
-		if r.Site.Checkout.Common == lies.Common && f.Modified.After(r.Began().Add(-clockSlack)) && r.Source().Digest != f.Digest {
+		if r.Workspace.Checkout.Common == lies.Common && f.Modified.After(r.Began().Add(-clockSlack)) && r.Source().Digest != f.Digest {
 			return r
 		}
 	}
@@ -102,10 +102,10 @@ func (c Chains) Refusals(h handoff.Handoff, aim Aim) []handoff.Problem {
 		})
 	}
 	for _, r := range c.live {
-		if r.Occupies(aim) && (aim.Author == nil || r.ID != aim.Author.ID) && (r.Heir == "" || r.Busy()) && r.ID != c.launched[h.Digest] {
+		if r.Occupies(aim) && (aim.Author == nil || r.ID != aim.Author.ID) && (r.SupersededBy == "" || r.Busy()) && r.ID != c.launched[h.Digest] {
 			problems = append(problems, handoff.Problem{
 				Line:   h.WorktreeLine,
-				Cause:  fmt.Sprintf("%s (%s) is live and already works in %s", r.Name, r.ID, cmp.Or(r.BranchName(), r.Site.Dir)),
+				Cause:  fmt.Sprintf("%s (%s) is live and already works in %s", r.Name, r.ID, cmp.Or(r.BranchName(), r.Workspace.Dir)),
 				Repair: "stop it with `handoff-tui stop " + r.ID + "`, or launch elsewhere with --cwd",
 			})
 		}
@@ -115,7 +115,7 @@ func (c Chains) Refusals(h handoff.Handoff, aim Aim) []handoff.Problem {
 
 // Occupies reports whether the row's work is in the folder or on the branch that a launch aims at.
 func (r *Row) Occupies(aim Aim) bool {
-	site := r.Site
+	site := r.Workspace
 	if aim.Dir != "" && r.Record != nil && site.Dir == aim.Dir {
 		return true
 	}

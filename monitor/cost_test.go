@@ -32,7 +32,7 @@ func (w *world) gone(n int) (jobs []*job) {
 func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	w := newWorld(t)
-	w.want.Referee, w.want.Handoffs = true, true
+	w.want.CrossCheck, w.want.Handoffs = true, true
 	w.daemon()
 	jobs := w.gone(60)
 	for _, j := range jobs {
@@ -181,7 +181,7 @@ func TestARemoteThatFailsIsAskedLessAndLessOften(t *testing.T) {
 	w.pushed("fix")
 	away := w.Remote + ".away"
 	w.must(os.Rename(w.Remote, away))
-	o, run := newObserver(w.cfg, Want{Branches: w.want.Branches}, false), newRunner(t.Context())
+	o, run := newObserver(w.cfg, Options{Branches: w.want.Branches}, false), newRunner(t.Context())
 	for o.dispatch(run, o.pass(depthSweep, true)); len(run.flying) > 0; {
 		o.dispatch(run, o.pass(run.settle(<-run.returned), false))
 	}

@@ -70,7 +70,7 @@ func fleet(t *testing.T) (daemon, process, []*job, func(Verdict) *Snapshot) {
 		jobs, roster = append(jobs, j), append(roster, fmt.Sprintf("%q:{%s}", j.id, host.fields()))
 	}
 	w.Write(w.home.Path("daemon", "roster.json"), `{"workers":{`+strings.Join(roster, ",")+"}}")
-	o := newObserver(w.cfg, Want{}, false)
+	o := newObserver(w.cfg, Options{}, false)
 	all := func(verdict Verdict) (s *Snapshot) {
 		t.Helper()
 		w.Until("all are "+string(verdict), func() bool { s = o.pass(depthSweep, true); return count(s, verdict) == len(jobs) })
@@ -130,7 +130,7 @@ func TestEachPromptAlertsOnce(t *testing.T) {
 		j.save(claude.Working, claude.TempoBlocked).status(claude.Waiting)
 	}
 	prompt(earlier, "was open before we looked")
-	o := newObserver(w.cfg, Want{}, false)
+	o := newObserver(w.cfg, Options{}, false)
 	pass := func() *Snapshot { return o.pass(depthSweep, true) }
 	pass()
 	prompt(j, "one")

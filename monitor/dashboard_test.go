@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func (w *world) look() *Snapshot { return Look(w.t.Context(), w.cfg, w.want) }
+func (w *world) look() *Snapshot { return Read(w.t.Context(), w.cfg, w.want) }
 
 func describe(s *Snapshot) string {
 	text := fmt.Append(nil, s.Health())

@@ -79,7 +79,7 @@ func (r *runner) settle(first func() errandKind) depth {
 
 // dispatch offers every errand that is due, for the most urgent rows first.
 func (o *observer) dispatch(run *runner, s *Snapshot) {
-	if o.want.Referee || o.registry.ruling.Distrusted {
+	if o.want.CrossCheck || o.registry.ruling.Distrusted {
 		run.offer(errandReferee, "", func() errand { return o.registry.errand(s.Daemon, s.At, o.oneShot) })
 	}
 	for common, repo := range o.repos {
@@ -115,7 +115,7 @@ func (o *observer) dispatch(run *runner, s *Snapshot) {
 
 // planOf is the row of the plan that an agent belongs to, or nil.
 func (o *observer) planOf(r *Row) *Row {
-	if plan := o.rows[r.Under]; plan != nil {
+	if plan := o.rows[r.PlanID]; plan != nil {
 		return plan.row
 	}
 	return nil

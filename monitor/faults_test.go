@@ -14,13 +14,13 @@ import (
 
 func TestTheConfigFolderAppearsAndVanishes(t *testing.T) {
 	w := parallelWorld(t)
-	w.want.Referee = true
+	w.want.CrossCheck = true
 	w.claude(`mkdir -p "$CLAUDE_CONFIG_DIR"; exit 1`)
 	w.must(os.RemoveAll(w.ConfigDir))
 	if s := w.look(); s.Registry.Err != nil || s.Daemon.State != DaemonIdle || filestamp.Of(w.ConfigDir).Exists() {
 		t.Errorf("with no config folder, which looking must not make: %s", describe(s))
 	}
-	w.want.Referee = false
+	w.want.CrossCheck = false
 	d := w.watch()
 	for _, vanish := range []func() error{
 		func() error { return os.RemoveAll(w.ConfigDir) },
@@ -165,7 +165,7 @@ func TestALedgerRecordThatCannotBeReadCostsNoRow(t *testing.T) {
 
 func TestWithNoClaudeAndNoRepositoryHandoffsAreStillListed(t *testing.T) {
 	w := parallelWorld(t)
-	w.want.Referee, w.want.Handoffs, w.cfg.Dir = true, true, filepath.Join(w.Home, "plain")
+	w.want.CrossCheck, w.want.Handoffs, w.cfg.Dir = true, true, filepath.Join(w.Home, "plain")
 	w.must(os.Remove(filepath.Join(w.Bin, "claude")))
 	path, j := w.handoff(filepath.Join(w.cfg.Dir, "HANDOFF.md")), w.finished(w.cfg.Dir)
 	s := w.look()

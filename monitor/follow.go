@@ -34,24 +34,24 @@ type position struct{ branch, tip string }
 // positions lists where a row's work may be, the branch that it was given first. There is more than one only when the
 // HEAD of its worktree has left that branch.
 func positions(ctx context.Context, r *Row, refs *git.Refs, status git.Status) []position {
-	given := position{r.Site.Branch, refs.Tip(r.Site.Branch)}
+	given := position{r.Workspace.Branch, refs.Tip(r.Workspace.Branch)}
 	head := position{status.Branch, status.Head}
-	if landing := r.Landing(); landing != nil && r.Site.Gone {
+	if landing := r.Landing(); landing != nil && r.Workspace.Gone {
 		if given.tip == "" || r.Record.TornDown { // a branch of that name is somebody else's by now
 			given.tip = landing.Tip
 		}
 	}
-	checkout := r.Site.Checkout
+	checkout := r.Workspace.Checkout
 	switch {
 	case head.tip == "":
 		return []position{given}
-	case !checkout.Linked() && !r.Site.Gone:
+	case !checkout.Linked() && !r.Workspace.Gone:
 		return []position{inMainCheckout(r, refs, head)}
 	case head.branch != "" && head.branch == cmp.Or(given.branch, head.branch):
 		return []position{head}
 	}
 	found := []position{given}
-	if !r.Site.Gone {
+	if !r.Workspace.Gone {
 		// In mid-rebase HEAD holds only a part of the branch.
 		if suspended := checkout.SuspendedBranch(); refs.Tips[git.Heads+suspended] != "" {
 			head = position{suspended, refs.Tips[git.Heads+suspended]}
@@ -68,12 +68,12 @@ func positions(ctx context.Context, r *Row, refs *git.Refs, status git.Status) [
 
 // inMainCheckout allows for people switching branches there: the one that counts is where the row's turn ended.
 func inMainCheckout(r *Row, refs *git.Refs, head position) position {
-	own := r.Site.Branch
+	own := r.Workspace.Branch
 	if r.Log != nil && refs.Tips[git.Heads+r.Log.Branch] != "" {
 		own = r.Log.Branch
 	}
 	if r.Busy() || own == head.branch {
-		return position{cmp.Or(head.branch, r.Site.Branch), head.tip}
+		return position{cmp.Or(head.branch, r.Workspace.Branch), head.tip}
 	}
 	return position{own, refs.Tip(own)}
 }
@@ -99,7 +99,7 @@ func follow(ctx context.Context, r *Row, y yardstick, status git.Status, known k
 			b.Made = false
 		}
 		b.Made = b.Made || r.vouchesFor(p)
-		if best == nil || b.outweighs(ctx, best, r.Site.Checkout) {
+		if best == nil || b.outweighs(ctx, best, r.Workspace.Checkout) {
 			best, kept = b, asked
 		}
 	}
@@ -112,17 +112,17 @@ func (r *Row) vouchesFor(p position) bool {
 	if landing := r.Landing(); landing != nil && (p.tip == landing.Tip || p.tip == landing.Commit) {
 		return true
 	}
-	return r.Record != nil && r.Record.Inherited && p.branch == r.Site.Branch
+	return r.Record != nil && r.Record.Inherited && p.branch == r.Workspace.Branch
 }
 
 func (k *knownWork) compare(ctx context.Context, r *Row) (err error) {
 	if k.Span.Tip == "" {
 		return nil
 	}
-	k.Work, err = r.Site.Checkout.Compare(ctx, k.Span)
+	k.Work, err = r.Workspace.Checkout.Compare(ctx, k.Span)
 	if err != nil && r.Landing() != nil {
 		// The user may have let go of the recovery ref, and then nothing is left to compare.
-		if found, lookup := git.Dir(r.Site.Checkout.Main()).Commit(ctx, k.Span.Tip); lookup == nil && found == "" {
+		if found, lookup := git.Dir(r.Workspace.Checkout.Main()).Commit(ctx, k.Span.Tip); lookup == nil && found == "" {
 			k.Work, err = git.Work{}, nil
 		}
 	}
@@ -155,7 +155,7 @@ func (b *Branch) weight() int {
 
 // addWorktree adds the uncommitted files that are the row's own, and weighs all its files against its scope.
 func (b *Branch) addWorktree(r *Row, status git.Status) {
-	top, inMain := r.Site.Checkout.Top, !r.Site.Checkout.Linked()
+	top, inMain := r.Workspace.Checkout.Top, !r.Workspace.Checkout.Linked()
 	switchedAway := inMain && !r.Busy() && b.Name != status.Branch
 	for _, path := range status.Dirty {
 		// The main checkout holds everybody's memory records, and often the handoff itself.
@@ -169,15 +169,15 @@ func (b *Branch) addWorktree(r *Row, status git.Status) {
 		}
 	}
 	b.Scope = r.Scope()
-	b.Borrowed = !b.Made && (r.Record == nil || r.Record.MadeBranch)
-	b.Strays = r.Strays(b.Files, b.Dirty)
+	b.OnlyInherited = !b.Made && (r.Record == nil || r.Record.MadeBranch)
+	b.OutOfScope = r.OutOfScope(b.Files, b.Dirty)
 }
 
 // untouched reports whether a file was carried along from the user's checkout and is still as it came.
 func (r *Row) untouched(path string) bool {
-	if r.Record == nil || r.Site.Worktree() == "" {
+	if r.Record == nil || r.Workspace.Worktree() == "" {
 		return false
 	}
 	digest, carried := r.Record.Carried[path]
-	return carried && files.Digest(filepath.Join(r.Site.Worktree(), path)) == digest
+	return carried && files.Digest(filepath.Join(r.Workspace.Worktree(), path)) == digest
 }

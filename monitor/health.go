@@ -9,6 +9,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/claude"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/text"
 )
 
 // Mark is the condition of a channel.
@@ -61,7 +62,7 @@ func (s *Snapshot) DaemonHealth() Health {
 	if d.Crashed() {
 		how = "crashed"
 	}
-	return Health{"daemon", Broken, fmt.Sprintf("down: it %s under %s; each %s", how, Count(d.Orphans, "session"), d.Countdown(s.At)),
+	return Health{"daemon", Broken, fmt.Sprintf("down: it %s under %s; each %s", how, text.Count(d.Orphans, "session"), d.Countdown(s.At)),
 		"run `claude agents` now: it starts a daemon that adopts them"}
 }
 
@@ -83,7 +84,7 @@ func (s *Snapshot) registryHealth() Health {
 	case r.Checked.IsZero():
 		return Health{"registry", Good, "read from files", ""}
 	}
-	return Health{"registry", Good, "read from files; the CLI agreed " + Age(s.At.Sub(r.Checked)) + " ago", ""}
+	return Health{"registry", Good, "read from files; the CLI agreed " + text.Age(s.At.Sub(r.Checked)) + " ago", ""}
 }
 
 func (s *Snapshot) logHealth() Health {
@@ -98,7 +99,7 @@ func (s *Snapshot) logHealth() Health {
 	if read == 0 {
 		return Health{"logs", Empty, "no live session to follow", ""}
 	}
-	return Health{"logs", Good, "following " + Count(read, "transcript"), ""}
+	return Health{"logs", Good, "following " + text.Count(read, "transcript"), ""}
 }
 
 func (s *Snapshot) branchHealth() Health {
@@ -112,12 +113,12 @@ func (s *Snapshot) branchHealth() Health {
 			h = Health{"branches", Stale, fmt.Sprintf("%s: %s cannot be reached: %s", name, ansi.Line(repo.Remote), ansi.Line(repo.RemoteErr)),
 				"make `git ls-remote` work there without a prompt, or set remote_every = \"0s\""}
 		case h.Mark != Stale:
-			h.Mark, h.Reading = Good, "read in "+strings.Replace(Count(len(s.Repos), "repository"), "ys", "ies", 1)
+			h.Mark, h.Reading = Good, "read in "+text.Count(len(s.Repos), "repository")
 		}
 	}
 	for _, r := range s.Rows {
 		if r.Branch != nil && r.Branch.Err != nil {
-			return Health{"branches", Broken, r.Name + ": " + ansi.Line(r.Branch.Err.Error()), "run `git status` in " + ansi.Line(r.Site.Dir)}
+			return Health{"branches", Broken, r.Name + ": " + ansi.Line(r.Branch.Err.Error()), "run `git status` in " + ansi.Line(r.Workspace.Dir)}
 		}
 	}
 	return h
@@ -165,7 +166,7 @@ func (s *Snapshot) Marks(r *Row) [4]Mark {
 
 func (s *Snapshot) repoOf(r *Row) Repo {
 	for _, repo := range s.Repos {
-		if repo.Main == r.Site.Checkout.Main() {
+		if repo.Main == r.Workspace.Checkout.Main() {
 			return repo
 		}
 	}
@@ -194,7 +195,7 @@ func (s *Snapshot) registryReading(session *claude.Session) string {
 	if session.Live() {
 		process = fmt.Sprintf("pid %d is %s", session.PID, cmp.Or(session.Status, "starting"))
 	}
-	return fmt.Sprintf("%s; %s; written %s ago", session.State, process, Age(s.At.Sub(session.Updated)))
+	return fmt.Sprintf("%s; %s; written %s ago", session.State, process, text.Age(s.At.Sub(session.Updated)))
 }
 
 func (s *Snapshot) logReading(log *Activity) string {
@@ -210,18 +211,18 @@ func (s *Snapshot) logReading(log *Activity) string {
 	} else if !log.TurnOver {
 		turn = "in mid-turn"
 	}
-	return fmt.Sprintf("%s; moved %s ago", turn, Age(s.At.Sub(log.Moved)))
+	return fmt.Sprintf("%s; moved %s ago", turn, text.Age(s.At.Sub(log.Moved)))
 }
 
 // BranchReading is what the branch channel says of a row.
 func (s *Snapshot) BranchReading(r *Row) string {
 	b := r.Branch
 	switch {
-	case r.Site.Checkout.Top == "":
+	case r.Workspace.Checkout.Top == "":
 		return "not in a git repository"
 	case r.Verdict == Queued:
 		return "it gets one when it is launched"
-	case !r.Site.Own:
+	case !r.Workspace.Own:
 		return "in the main checkout, whose branch is everybody's"
 	case b == nil && r.Pending:
 		return "being read"
@@ -232,11 +233,11 @@ func (s *Snapshot) BranchReading(r *Row) string {
 	case b.Tip == "":
 		return "its branch is gone"
 	}
-	reading := fmt.Sprintf("at %s, %s ahead of %s; read %s ago", git.Short(b.Tip), Count(b.Ahead, "commit"), b.Base, Age(s.At.Sub(b.At)))
+	reading := fmt.Sprintf("at %s, %s ahead of %s; read %s ago", git.Short(b.Tip), text.Count(b.Ahead, "commit"), b.Base, text.Age(s.At.Sub(b.At)))
 	if repo := s.repoOf(r); repo.RemoteErr != "" {
 		reading += "; " + repo.Remote + " cannot be reached"
 	} else if !repo.Asked.IsZero() {
-		reading += fmt.Sprintf("; %s answered %s ago", repo.Remote, Age(s.At.Sub(repo.Asked)))
+		reading += fmt.Sprintf("; %s answered %s ago", repo.Remote, text.Age(s.At.Sub(repo.Asked)))
 	}
 	return ansi.Line(reading)
 }

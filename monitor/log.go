@@ -58,7 +58,7 @@ func (c *logChannel) read(home claude.Home, s *claude.Session, now time.Time) *A
 	grew, err := c.advance(home, s, changed, now)
 	t := c.transcript
 	if t == nil {
-		if c.reading == nil || c.reading.Path != "" || text(err) != text(c.reading.Err) {
+		if c.reading == nil || c.reading.Path != "" || errText(err) != errText(c.reading.Err) {
 			c.reading = &Activity{Err: err}
 		}
 		return c.reading

@@ -6,23 +6,23 @@ import (
 	"handoff-tui/internal/config"
 )
 
-// Want says which of the costly readings to make. The daemon, the registry, the ledger and the logs of live sessions
+// Options says which of the costly readings to make. The daemon, the registry, the ledger and the logs of live sessions
 // are always read.
-type Want struct {
-	Branches func(*Row) bool // is given rows that have no readings yet
-	Remote   bool
-	Screens  bool
-	Referee  bool
-	Handoffs bool
+type Options struct {
+	Branches   func(*Row) bool // is given rows that have no readings yet
+	Remote     bool
+	Screens    bool
+	CrossCheck bool
+	Handoffs   bool
 }
 
 // Everything is what it takes to judge every row.
-func Everything() Want {
-	return Want{Branches: func(*Row) bool { return true }, Remote: true, Screens: true, Referee: true}
+func Everything() Options {
+	return Options{Branches: func(*Row) bool { return true }, Remote: true, Screens: true, CrossCheck: true}
 }
 
-// Look reads the channels once, and waits for every reading that is wanted.
-func Look(ctx context.Context, cfg config.Config, want Want) *Snapshot {
+// Read reads the channels once, and waits for every reading that is wanted.
+func Read(ctx context.Context, cfg config.Config, want Options) *Snapshot {
 	o, run := newObserver(cfg, want, true), newRunner(ctx)
 	defer o.save()
 	s := o.pass(depthSweep, true)
@@ -39,15 +39,15 @@ func Look(ctx context.Context, cfg config.Config, want Want) *Snapshot {
 	}
 }
 
-// LookAt finds one row by id or name, and reads its branch. The snapshot lacks the branches of the other rows, but for
+// ReadRow finds one row by id or name, and reads its branch. The snapshot lacks the branches of the other rows, but for
 // those of its plan.
-func LookAt(ctx context.Context, cfg config.Config, query string) (*Row, *Snapshot, error) {
-	s := Look(ctx, cfg, Want{})
+func ReadRow(ctx context.Context, cfg config.Config, query string) (*Row, *Snapshot, error) {
+	s := Read(ctx, cfg, Options{})
 	row, err := s.Find(query)
-	if err != nil || !row.Site.Own {
+	if err != nil || !row.Workspace.Own {
 		return row, s, err
 	}
-	s = Look(ctx, cfg, Want{Branches: func(r *Row) bool { return r.ID == row.ID || r.Under == row.ID }})
+	s = Read(ctx, cfg, Options{Branches: func(r *Row) bool { return r.ID == row.ID || r.PlanID == row.ID }})
 	row, err = s.Find(row.ID)
 	return row, s, err
 }

@@ -25,7 +25,7 @@ const (
 // observer holds the channels. It belongs to one goroutine.
 type observer struct {
 	cfg      config.Config
-	want     Want
+	want     Options
 	oneShot  bool
 	daemon   daemonChannel
 	registry *registryChannel
@@ -53,7 +53,7 @@ type tracked struct {
 	seen   time.Time
 }
 
-func newObserver(cfg config.Config, want Want, oneShot bool) *observer {
+func newObserver(cfg config.Config, want Options, oneShot bool) *observer {
 	return &observer{
 		cfg: cfg, want: want, oneShot: oneShot,
 		daemon:   daemonChannel{prober: claude.Prober{Home: cfg.CLI.Home}},
@@ -134,7 +134,7 @@ func (o *observer) read(r *Row, d depth) {
 		repo.used = true
 		working := r.Live() && busy
 		// Until its worktree is gone, a row that has landed is watched for a revert on the remote.
-		removable := r.Branch != nil && r.Branch.Made && !r.Site.Gone
+		removable := r.Branch != nil && r.Branch.Made && !r.Workspace.Gone
 		unlanded := r.Branch != nil && r.Branch.Unlanded()
 		repo.watched = repo.watched || working || unlanded || removable
 	}
@@ -147,15 +147,15 @@ func (o *observer) read(r *Row, d depth) {
 // restsOnLog reports whether a session's transcript bears on its verdict. That of most finished ones is never opened.
 func restsOnLog(r *Row, hasBranch bool) bool {
 	s := r.Session
-	inMain := r.Site.Own && !r.Site.Gone && !r.Site.Checkout.Linked()
-	owesResult := r.Under != "" && !r.Record.Agent.Joined
+	inMain := r.Workspace.Own && !r.Workspace.Gone && !r.Workspace.Checkout.Linked()
+	owesResult := r.PlanID != "" && !r.Record.Member.Joined
 	return s.Live() || s.State == claude.Failed || s.Reported == claude.Blocked || s.State == claude.Stopped && hasBranch || inMain || owesResult
 }
 
 func (o *observer) repo(r *Row) *repoChannel {
-	common := r.Site.Checkout.Common
+	common := r.Workspace.Checkout.Common
 	if o.repos[common] == nil {
-		o.repos[common] = newRepoChannel(o.cfg, r.Site.Checkout)
+		o.repos[common] = newRepoChannel(o.cfg, r.Workspace.Checkout)
 	}
 	return o.repos[common]
 }

@@ -22,8 +22,8 @@ func (o *observer) arrange(rows []Row, book *ledger.Contents) []*Row {
 		if r.isPlan() {
 			continue
 		}
-		if row := o.keep(r); agents[r.Under] != nil {
-			agents[r.Under] = append(agents[r.Under], row)
+		if row := o.keep(r); agents[r.PlanID] != nil {
+			agents[r.PlanID] = append(agents[r.PlanID], row)
 		} else if listed(row, o.oneShot && o.rows[r.ID].branch == nil) {
 			top = append(top, row)
 		}
@@ -76,7 +76,7 @@ func listed(r *Row, unread bool) bool {
 	if r.Session != nil || r.Record.Landing != nil || r.Record.Restored {
 		return true
 	}
-	return r.Verdict == Ready || r.Verdict == Unknown || r.Heir == "" && (unread || r.Verdict == Landed)
+	return r.Verdict == Ready || r.Verdict == Unknown || r.SupersededBy == "" && (unread || r.Verdict == Landed)
 }
 
 func rank(r *Row) int {

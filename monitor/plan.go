@@ -10,6 +10,7 @@ import (
 	"handoff-tui/internal/claude"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/text"
 )
 
 // Phase is where one agent of a plan stands.
@@ -47,7 +48,7 @@ const (
 
 // Member is one agent of a plan.
 type Member struct {
-	handoff.Agent
+	handoff.Assignment
 	Record *ledger.Record // its latest launch
 	Row    *Row
 	Phase  Phase
@@ -71,12 +72,12 @@ type Progress struct {
 // Derive works out a plan's progress from its row, the ledger and its agents' rows. It is pure.
 func Derive(plan handoff.Plan, own *Row, records []*ledger.Record, rows []*Row) *Progress {
 	p := &Progress{Plan: plan}
-	for _, a := range plan.Agents {
-		p.Members, p.Waves = append(p.Members, Member{Agent: a}), max(p.Waves, a.Wave)
+	for _, a := range plan.Assignments {
+		p.Members, p.Waves = append(p.Members, Member{Assignment: a}), max(p.Waves, a.Wave)
 	}
 	slices.SortStableFunc(p.Members, func(a, b Member) int { return cmp.Compare(a.Wave, b.Wave) })
 	table := len(p.Members)
-	if slices.ContainsFunc(plan.Agents, func(a handoff.Agent) bool { return !a.Research }) {
+	if slices.ContainsFunc(plan.Assignments, func(a handoff.Assignment) bool { return !a.Research }) {
 		p.addPolish(plan.CodePolish, CodePolish)
 		p.addPolish(plan.ContextPolish, ContextPolish)
 	}
@@ -115,7 +116,7 @@ func Derive(plan handoff.Plan, own *Row, records []*ledger.Record, rows []*Row) 
 func (p *Progress) addPolish(required bool, id string) {
 	if required {
 		last := p.Members[len(p.Members)-1]
-		pass := Member{Agent: handoff.Agent{ID: id, Wave: last.Wave + 1}, Polish: true}
+		pass := Member{Assignment: handoff.Assignment{ID: id, Wave: last.Wave + 1}, Polish: true}
 		for _, m := range p.Members {
 			pass.DependsOn = append(pass.DependsOn, m.ID)
 		}
@@ -125,7 +126,7 @@ func (p *Progress) addPolish(required bool, id string) {
 
 func (m *Member) find(plan string, records []*ledger.Record, rows []*Row) {
 	for _, record := range records {
-		if record.Agent == nil || record.Agent.Plan != plan || record.Agent.ID != m.ID {
+		if record.Member == nil || record.Member.Plan != plan || record.Member.ID != m.ID {
 			continue
 		}
 		i := slices.IndexFunc(rows, func(r *Row) bool { return r.Record == record })
@@ -172,7 +173,7 @@ func (p *Progress) place(m *Member, open bool, waitsFor string) {
 	case len(blocked) > 0:
 		m.Phase, m.Why = HeldBack, "held back by "+strings.Join(blocked, ", ")
 	case len(waiting) > 0:
-		m.Phase, m.Why = Awaiting, "waits for "+Some(waiting)
+		m.Phase, m.Why = Awaiting, "waits for "+text.Some(waiting)
 	case !open:
 		m.Phase, m.Why = Awaiting, "waits for "+waitsFor
 	default:
@@ -182,7 +183,7 @@ func (p *Progress) place(m *Member, open bool, waitsFor string) {
 
 // outcome reads a launched agent. Only a finished turn settles it.
 func (m *Member) outcome() (Phase, string) {
-	r, noted := m.Row, m.Record.Agent
+	r, noted := m.Row, m.Record.Member
 	if noted.Result != nil {
 		m.Result = *noted.Result
 	}
@@ -232,11 +233,11 @@ func (m *Member) verify(b *Branch) (Phase, string) {
 	case m.Result.Blocked:
 		return Blocked, ansi.Line(cmp.Or(m.Result.Blockers, m.Result.Summary, "it reported being blocked"))
 	case m.Research && len(b.Files)+len(b.Dirty) > 0:
-		return Blocked, "it is read-only and changed " + Some(slices.Concat(m.Result.Files, b.Dirty))
-	case len(b.Strays) > 0:
-		return Blocked, "it edited out of scope: " + Some(b.Strays)
+		return Blocked, "it is read-only and changed " + text.Some(slices.Concat(m.Result.Files, b.Dirty))
+	case len(b.OutOfScope) > 0:
+		return Blocked, "it edited out of scope: " + text.Some(b.OutOfScope)
 	case len(b.Dirty) > 0:
-		return Blocked, "it left uncommitted: " + Some(b.Dirty)
+		return Blocked, "it left uncommitted: " + text.Some(b.Dirty)
 	}
 	return Completed, ""
 }
@@ -247,7 +248,7 @@ func settle(wave []Member) bool {
 		for _, other := range wave {
 			m := &wave[i]
 			if shared := common(slices.Clone(m.Result.Files), other.Result.Files); m.Phase == Completed && other.ID != m.ID && len(shared) > 0 {
-				m.Phase, m.Why = Blocked, fmt.Sprintf("it and %s both changed %s", other.ID, Some(shared))
+				m.Phase, m.Why = Blocked, fmt.Sprintf("it and %s both changed %s", other.ID, text.Some(shared))
 			}
 		}
 	}

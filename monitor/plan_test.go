@@ -19,15 +19,15 @@ func TestDerive(t *testing.T) {
 	answered := time.Date(2026, 7, 9, 13, 0, 0, 0, time.UTC)
 	says := func(text string) agentFacts { return func(r *Row) { r.Log.Last.Text = text } }
 	followedUp := func(at time.Time) agentFacts {
-		return func(r *Row) { r.Log.Last.Text, r.Record.Agent.FollowedUp = "Done.", at }
+		return func(r *Row) { r.Log.Last.Text, r.Record.Member.FollowedUp = "Done.", at }
 	}
 	touches := func(r *Row) { r.Branch.Files = []git.File{{Path: "shared"}} }
 	conflicts := func(tip string) agentFacts {
-		return func(r *Row) { r.Record.Agent.Held, r.Record.Agent.HeldTip = "it conflicts", tip }
+		return func(r *Row) { r.Record.Member.Held, r.Record.Member.HeldTip = "it conflicts", tip }
 	}
 	var (
 		finished agentFacts = func(*Row) {}
-		joined   agentFacts = func(r *Row) { r.Record.Agent.Joined = true }
+		joined   agentFacts = func(r *Row) { r.Record.Member.Joined = true }
 		busy     agentFacts = func(r *Row) { r.Session.Status, r.Session.State, r.Log.TurnOver = claude.Busy, claude.Working, false }
 		prompted agentFacts = func(r *Row) { r.Session.Status, r.Verdict = claude.Waiting, NeedsYou }
 		quiet    agentFacts = func(r *Row) { r.Log.Last.Kind, r.Verdict = claude.Notice, Idle }
@@ -61,7 +61,7 @@ func TestDerive(t *testing.T) {
 		{"an independent agent goes on", agents{"A1": {joined}, "A2": {blocked}}, nil, "joined, blocked, launching", Underway, ""},
 		{"relaunched", agents{"A1": {blocked, busy}, "A2": {joined}}, nil, "running, joined, waiting", Underway, ""},
 		{"dead", agents{"A1": {dead}, "A2": {joined}}, nil, "blocked, joined, held back", Halted, "died in mid-turn"},
-		{"out of scope", agents{"A1": {func(r *Row) { r.Branch.Strays = []string{"x"} }}, "A2": {joined}}, nil, "blocked", Halted, "out of scope: x"},
+		{"out of scope", agents{"A1": {func(r *Row) { r.Branch.OutOfScope = []string{"x"} }}, "A2": {joined}}, nil, "blocked", Halted, "out of scope: x"},
 		{"uncommitted", agents{"A1": {func(r *Row) { r.Branch.Dirty = []string{"x"} }}, "A2": {joined}}, nil, "blocked", Halted, "uncommitted: x"},
 		{"an overlap", agents{"A1": {touches}, "A2": {touches}}, nil, "blocked, blocked, held back", Halted, "both changed shared"},
 		{"a conflict", agents{"A1": {conflicts("tip")}, "A2": {joined}}, nil, "blocked", Halted, "it conflicts"},
@@ -82,7 +82,7 @@ func TestDerive(t *testing.T) {
 			for id, launches := range c.launched {
 				for _, change := range launches {
 					r := &Row{
-						Record:  &ledger.Record{Started: true, Agent: &ledger.Agent{Plan: "plan", ID: id}},
+						Record:  &ledger.Record{Started: true, Member: &ledger.Member{Plan: "plan", ID: id}},
 						Session: &claude.Session{Job: &claude.Job{Reported: claude.Done, Tempo: claude.TempoIdle}, Process: claude.Process{PID: 1}, State: claude.Done},
 						Log:     &Activity{TurnOver: true, Last: claude.Entry{At: answered, Kind: claude.Answer, Text: "status: completed\n" + fields + "none"}},
 						Branch:  &Branch{Tip: "tip", Work: git.Work{Files: []git.File{{Path: id}}}},
@@ -92,8 +92,8 @@ func TestDerive(t *testing.T) {
 				}
 			}
 			plan := handoff.Plan{
-				Agents: []handoff.Agent{{ID: "A3", Wave: 2, DependsOn: []string{"A1"}}, {ID: "A1", Wave: 1}, {ID: "A2", Wave: 1}},
-				Check:  "make", CodePolish: true, ContextPolish: true,
+				Assignments: []handoff.Assignment{{ID: "A3", Wave: 2, DependsOn: []string{"A1"}}, {ID: "A1", Wave: 1}, {ID: "A2", Wave: 1}},
+				Check:       "make", CodePolish: true, ContextPolish: true,
 			}
 			p := Derive(plan, &Row{ID: "plan", Record: &ledger.Record{Plan: &ledger.Plan{Check: c.check}}}, records, rows)
 			var phases []string

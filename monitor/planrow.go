@@ -50,7 +50,7 @@ func (p *Progress) lay(own *Row, agents []*Row) {
 			p.rows = append(p.rows, m.Row)
 		case m.Record == nil:
 			p.rows = append(p.rows, &Row{
-				ID: own.ID + "-" + m.ID, Name: m.ID, Under: own.ID, Site: &Site{Dir: own.Site.Dir, Checkout: own.Site.Checkout},
+				ID: own.ID + "-" + m.ID, Name: m.ID, PlanID: own.ID, Workspace: &Workspace{Dir: own.Workspace.Dir, Checkout: own.Workspace.Checkout},
 				Judgement: Judgement{Verdict: Queued, Reason: m.Why, Rule: "its plan has not launched it yet"},
 			})
 		}

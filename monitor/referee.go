@@ -33,7 +33,7 @@ func (c *registryChannel) errand(d Daemon, now time.Time, oneShot bool) errand {
 		} else {
 			listed, err = c.cfg.CLI.Agents(ctx)
 		}
-		if next.Err = text(err); !due {
+		if next.Err = errText(err); !due {
 			next.At = last.At
 		} else if ctx.Err() == nil {
 			c.cache.store(next)

@@ -24,7 +24,7 @@ type Registry struct {
 }
 
 func (r Registry) equal(other Registry) bool {
-	return text(r.Err) == text(other.Err) && r.Trouble == other.Trouble && r.Referee == other.Referee && r.Distrusted == other.Distrusted &&
+	return errText(r.Err) == errText(other.Err) && r.Trouble == other.Trouble && r.Referee == other.Referee && r.Distrusted == other.Distrusted &&
 		r.Checked.Equal(other.Checked) && slices.Equal(r.Dialogs, other.Dialogs) && slices.Equal(r.Workers, other.Workers)
 }
 
@@ -75,11 +75,11 @@ func (c *registryChannel) read(all, daemonAlive bool) ([]*claude.Session, Regist
 			trouble = errors.Join(trouble, s.Err)
 		}
 	}
-	r := Registry{Err: listing.Err, Trouble: text(trouble), Referee: c.ruling.Err, Checked: c.ruling.At, Dialogs: listing.Dialogs, Workers: listing.Workers}
+	r := Registry{Err: listing.Err, Trouble: errText(trouble), Referee: c.ruling.Err, Checked: c.ruling.At, Dialogs: listing.Dialogs, Workers: listing.Workers}
 	if c.missing != nil {
 		r.Referee, r.Missing = c.missing.Error(), true
 	}
-	c.trouble = text(errors.Join(listing.Err, trouble))
+	c.trouble = errText(errors.Join(listing.Err, trouble))
 	sessions := listing.Sessions
 	if c.ruling.Distrusted && !c.listedAt.IsZero() && c.missing == nil {
 		r.Distrusted, r.Err = true, nil
@@ -91,7 +91,7 @@ func (c *registryChannel) read(all, daemonAlive bool) ([]*claude.Session, Regist
 	return oncePerConversation(sessions), r
 }
 
-func text(err error) string {
+func errText(err error) string {
 	if err == nil {
 		return ""
 	}

@@ -66,14 +66,14 @@ func TestSessionsThatShareANameAreRefusedWithTheirIDs(t *testing.T) {
 	if _, err := w.look().Find("auth"); err == nil || !strings.Contains(err.Error(), a.id+" (one)") || !strings.Contains(err.Error(), b.id+" (two)") {
 		t.Errorf("got %v", err)
 	}
-	if r, _, err := LookAt(t.Context(), w.cfg, b.id); err != nil || r.BranchName() != "two" {
+	if r, _, err := ReadRow(t.Context(), w.cfg, b.id); err != nil || r.BranchName() != "two" {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
 
 // listing makes the CLI the referee, with a list that the test can change.
 func (w *world) listing() (spy, func(j *job, state claude.State)) {
-	w.want.Referee = true
+	w.want.CrossCheck = true
 	answer := w.Write(filepath.Join(w.Home, "agents.json"), "[]")
 	return w.claude("cat " + answer), func(j *job, state claude.State) {
 		w.replace(answer, fmt.Sprintf(`[{"id":%q,"sessionId":%q,"kind":"background","name":"listed","state":%q},{"kind":"interactive"}]`, j.id, j.SessionID, state))
@@ -107,7 +107,7 @@ func TestWhenTheFilesDisagreeTheCLIWinsAndIsPolled(t *testing.T) {
 	}
 	list(j, claude.Blocked)
 	d.await(j, NeedsYou, "")
-	if s := Look(t.Context(), w.cfg, Want{}); !is(j, NeedsYou, "")(s) {
+	if s := Read(t.Context(), w.cfg, Options{}); !is(j, NeedsYou, "")(s) {
 		t.Errorf("a command still believes the files: %s", describe(s))
 	}
 }
@@ -148,7 +148,7 @@ func TestTheFilesHaveChangedShape(t *testing.T) {
 
 func TestARefereeThatFailsLeavesTheFilesInCharge(t *testing.T) {
 	w := parallelWorld(t)
-	w.want.Referee = true
+	w.want.CrossCheck = true
 	w.claude("echo agent view is disabled >&2; exit 1")
 	j := w.finished(w.Repo)
 	if s := w.look(); !is(j, Done, "")(s) || !strings.Contains(s.registryHealth().Reading, "agent view is disabled") {
@@ -158,7 +158,7 @@ func TestARefereeThatFailsLeavesTheFilesInCharge(t *testing.T) {
 
 func TestASessionOfTheStandInGoesFromWorkingToReady(t *testing.T) {
 	w := parallelWorld(t)
-	w.want.Referee = true
+	w.want.CrossCheck = true
 	w.Allow("Bash", "Edit", "Write", "EnterWorktree")
 	d := w.watch()
 	j := &job{id: w.Start(w.Repo, "greet", "edit")}

@@ -65,7 +65,7 @@ func (c *repoChannel) remoteErrand(now time.Time, oneShot bool) errand {
 		if fetched {
 			err = dir.FetchPrivately(ctx, refs, refs.Base)
 		}
-		if next.Err, next.Failures = text(err), 0; err != nil {
+		if next.Err, next.Failures = errText(err), 0; err != nil {
 			next.Failures = last.Failures + 1
 		}
 		return func() {

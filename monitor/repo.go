@@ -77,7 +77,7 @@ func newRepoChannel(cfg config.Config, checkout git.Checkout) *repoChannel {
 }
 
 func (c *repoChannel) public() Repo {
-	r := Repo{Main: c.checkout.Main(), Err: text(errors.Join(c.err, c.settings)), Asked: c.Remote.At}
+	r := Repo{Main: c.checkout.Main(), Err: errText(errors.Join(c.err, c.settings)), Asked: c.Remote.At}
 	if c.Refs != nil {
 		r.Remote, r.Base = c.Refs.Remote, c.Refs.Base
 	}
@@ -108,7 +108,7 @@ func (c *repoChannel) yardstick(plan *Row) yardstick {
 		return y
 	}
 	if y.PlanTip = plan.JoinedTip(c.Refs); y.PlanTip != "" {
-		y.Plan = plan.Site.Branch
+		y.Plan = plan.Workspace.Branch
 	}
 	return y
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/text"
 )
 
 // Rescue is one attempt, by any of our processes, to save the workers of a crashed daemon.
@@ -17,7 +18,7 @@ func (r Rescue) String() string {
 	if r.Err != "" {
 		return "the daemon crashed and the rescue failed: " + r.Err
 	}
-	return "the daemon crashed; a new one adopted " + Count(r.Workers, "session")
+	return "the daemon crashed; a new one adopted " + text.Count(r.Workers, "session")
 }
 
 func rescueFile(cfg config.Config) cacheFile[[]Rescue] {

@@ -58,17 +58,17 @@ func (o *observer) track(r *Row, d depth) {
 		t = &tracked{row: &Row{}}
 		o.rows[r.ID] = t
 	}
-	t.seen, r.Site = o.now.Now, t.row.Site
+	t.seen, r.Workspace = o.now.Now, t.row.Workspace
 	if b := t.row.Branch; b != nil && b.Err != nil && d >= depthEvent {
-		o.locator.doubt(r.Site)
+		o.locator.doubt(r.Workspace)
 	}
-	if r.Site == nil || r.Record != t.row.Record || moved(t.row.Session, r.Session) || o.locator.outdates(r.Site) {
-		if site := o.locator.site(r.Session, r.Record); r.Site == nil || !site.equal(r.Site) {
-			r.Site = &site
+	if r.Workspace == nil || r.Record != t.row.Record || moved(t.row.Session, r.Session) || o.locator.outdates(r.Workspace) {
+		if site := o.locator.site(r.Session, r.Record); r.Workspace == nil || !site.equal(r.Workspace) {
+			r.Workspace = &site
 		}
 	}
-	if r.Record != nil && r.Record.Agent != nil {
-		r.Under = r.Record.Agent.Plan
+	if r.Record != nil && r.Record.Member != nil {
+		r.PlanID = r.Record.Member.Plan
 	}
 }
 
@@ -77,8 +77,8 @@ func (o *observer) forget() {
 	maps.DeleteFunc(o.rows, func(_ string, t *tracked) bool { return t.seen != o.now.Now })
 	used := map[string]bool{}
 	for _, t := range o.rows {
-		if t.row.Site != nil {
-			used[t.row.Site.Dir] = true
+		if t.row.Workspace != nil {
+			used[t.row.Workspace.Dir] = true
 		}
 	}
 	maps.DeleteFunc(o.locator, func(dir string, _ git.Checkout) bool { return !used[dir] })
@@ -101,17 +101,17 @@ func (o *observer) inherit(rows []Row, book *ledger.Contents) {
 	owners := map[string]*Row{}
 	for i := range rows {
 		r := &rows[i]
-		if r.Heir = heirs[r.ID]; r.Heir != "" || r.Site.Worktree() == "" {
+		if r.SupersededBy = heirs[r.ID]; r.SupersededBy != "" || r.Workspace.Worktree() == "" {
 			continue
 		}
-		if other := owners[r.Site.Worktree()]; other == nil || outranks(r, other) {
-			owners[r.Site.Worktree()] = r
+		if other := owners[r.Workspace.Worktree()]; other == nil || outranks(r, other) {
+			owners[r.Workspace.Worktree()] = r
 		}
 	}
 	for i := range rows {
 		r, t := &rows[i], o.rows[rows[i].ID]
-		owner := owners[r.Site.Worktree()]
-		if r.Heir != "" || !r.Site.Own || owner != nil && owner != r {
+		owner := owners[r.Workspace.Worktree()]
+		if r.SupersededBy != "" || !r.Workspace.Own || owner != nil && owner != r {
 			t.branch = nil
 		} else if t.branch == nil && o.want.Branches != nil && o.want.Branches(r) {
 			t.branch = &branchChannel{}

@@ -64,11 +64,11 @@ func places(cfg config.Config, s *Snapshot) (all []git.Checkout, active map[stri
 	all, active = []git.Checkout{here}, map[string]bool{here.Main(): true}
 	seen := map[string]bool{here.Common: true, "": true}
 	for _, r := range s.Rows {
-		if c := r.Site.Checkout; !seen[c.Common] {
+		if c := r.Workspace.Checkout; !seen[c.Common] {
 			seen[c.Common], all = true, append(all, c)
 		}
-		if r.Live() && r.Site.Checkout.Top != "" {
-			active[r.Site.Checkout.Main()] = true
+		if r.Live() && r.Workspace.Checkout.Top != "" {
+			active[r.Workspace.Checkout.Main()] = true
 		}
 	}
 	return all, active
@@ -77,7 +77,7 @@ func places(cfg config.Config, s *Snapshot) (all []git.Checkout, active map[stri
 func (c *handoffChannel) errand(cfg config.Config, s *Snapshot) errand {
 	sweep := c.swept.IsZero()
 	for _, r := range s.Rows {
-		if top := r.Site.Checkout.Top; !sweep && r.Live() && top != "" && c.watched[top] == "" {
+		if top := r.Workspace.Checkout.Top; !sweep && r.Live() && top != "" && c.watched[top] == "" {
 			if _, tried := c.stale[top]; !tried {
 				c.stale[top] = true
 			}

@@ -13,8 +13,8 @@ import (
 	"handoff-tui/internal/ledger"
 )
 
-// Site is where a row works, as far as that can be told without git.
-type Site struct {
+// Workspace is where a row works, as far as that can be told without git.
+type Workspace struct {
 	Dir      string
 	Checkout git.Checkout // of Dir, or of its repository when Dir is gone; zero outside a repository
 	Gone     bool         // its worktree no longer exists
@@ -26,7 +26,7 @@ type Site struct {
 }
 
 // Worktree is the root of the working tree that holds its work, or "".
-func (s *Site) Worktree() string {
+func (s *Workspace) Worktree() string {
 	if s.Gone || !s.Own {
 		return ""
 	}
@@ -34,14 +34,14 @@ func (s *Site) Worktree() string {
 }
 
 // Repo is the repository's name, or "".
-func (s *Site) Repo() string {
+func (s *Workspace) Repo() string {
 	if s.Checkout.Top == "" {
 		return ""
 	}
 	return filepath.Base(s.Checkout.Main())
 }
 
-func (s *Site) equal(other *Site) bool {
+func (s *Workspace) equal(other *Workspace) bool {
 	return s.Dir == other.Dir && s.Checkout == other.Checkout && s.Gone == other.Gone && s.Own == other.Own && s.Branch == other.Branch &&
 		s.Named.Digest == other.Named.Digest
 }
@@ -59,7 +59,7 @@ func (l locator) locate(dir string) git.Checkout {
 }
 
 // doubt forgets a site in which git has failed: its worktree or its whole repository may have been deleted by hand.
-func (l locator) doubt(site *Site) {
+func (l locator) doubt(site *Workspace) {
 	delete(l, site.Dir)
 	if common := site.Checkout.Common; !filestamp.Of(common).Exists() {
 		maps.DeleteFunc(l, func(_ string, c git.Checkout) bool { return c.Common == common })
@@ -67,16 +67,16 @@ func (l locator) doubt(site *Site) {
 }
 
 // outdates reports whether a site's folder may be in another checkout by now.
-func (l locator) outdates(site *Site) bool {
+func (l locator) outdates(site *Workspace) bool {
 	c, known := l[site.Dir]
 	return !known || !site.Gone && c != site.Checkout || site.Gone && c.Linked()
 }
 
-func (l locator) site(s *claude.Session, record *ledger.Record) Site {
-	var site Site
-	var place ledger.Place
+func (l locator) site(s *claude.Session, record *ledger.Record) Workspace {
+	var site Workspace
+	var place ledger.Location
 	if record != nil {
-		place = record.Place
+		place = record.Location
 	}
 	launched, isolated := place.Dir, place.MadeWorktree
 	site.Dir, site.Branch = place.Dir, place.Branch
@@ -105,7 +105,7 @@ func (l locator) site(s *claude.Session, record *ledger.Record) Site {
 }
 
 // name links a session to the first handoff file that its prompt names.
-func (s *Site) name(session *claude.Session) {
+func (s *Workspace) name(session *claude.Session) {
 	lower := strings.ToLower(session.Intent)
 	if !namesHandoff(lower) {
 		return

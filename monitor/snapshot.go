@@ -27,16 +27,16 @@ type Snapshot struct {
 
 // Row is a session, a plan, or an agent of a plan that has not started.
 type Row struct {
-	ID, Name string
-	Session  *claude.Session // nil when the registry does not have it
-	Record   *ledger.Record  // nil when we did not launch it
-	Site     *Site
-	Log      *Activity // nil when it was not needed
-	Branch   *Branch   // nil when it has none of its own, or that is still being read
-	Plan     *Progress // for a plan
-	Under    string    // the id of the plan that it belongs to
-	Heir     string    // the id of the session that took over its work
-	Pending  bool      // its branch is being read, so its verdict may yet change
+	ID, Name     string
+	Session      *claude.Session // nil when the registry does not have it
+	Record       *ledger.Record  // nil when we did not launch it
+	Workspace    *Workspace
+	Log          *Activity // nil when it was not needed
+	Branch       *Branch   // nil when it has none of its own, or that is still being read
+	Plan         *Progress // for a plan
+	PlanID       string    // the id of the plan that it belongs to
+	SupersededBy string    // the id of the session that took over its work
+	Pending      bool      // its branch is being read, so its verdict may yet change
 	Judgement
 }
 
@@ -64,7 +64,7 @@ func (r *Row) Source() ledger.Source {
 	if r.Record != nil && r.Record.Handoff.Path != "" {
 		return r.Record.Handoff
 	}
-	return r.Site.Named
+	return r.Workspace.Named
 }
 
 // Hop is the row's place in its chain; 0 for a session that came from no handoff.
@@ -72,7 +72,7 @@ func (r *Row) Hop() int {
 	if r.Record != nil {
 		return r.Record.Hop
 	}
-	return r.Site.NamedHop
+	return r.Workspace.NamedHop
 }
 
 // BranchName is the branch that it works on, or "".
@@ -80,7 +80,7 @@ func (r *Row) BranchName() string {
 	if r.Branch != nil {
 		return r.Branch.Name
 	}
-	return r.Site.Branch
+	return r.Workspace.Branch
 }
 
 // Began is when it was launched.
@@ -132,10 +132,10 @@ func (s *Snapshot) Find(query string) (*Row, error) {
 		return r, nil
 	}
 	for _, matches := range []func(*Row) bool{
-		func(r *Row) bool { return r.Name == query && r.Heir == "" },
+		func(r *Row) bool { return r.Name == query && r.SupersededBy == "" },
 		func(r *Row) bool { return r.Name == query },
 		func(r *Row) bool {
-			return r.Record != nil && r.Record.Agent != nil && r.Record.Agent.ID == query && r.Heir == ""
+			return r.Record != nil && r.Record.Member != nil && r.Record.Member.ID == query && r.SupersededBy == ""
 		},
 		func(r *Row) bool { return query != "" && r.Verdict != Queued && strings.HasPrefix(r.ID, query) },
 	} {
@@ -156,35 +156,4 @@ func (s *Snapshot) Find(query string) (*Row, error) {
 		return nil, fmt.Errorf("the registry cannot be read (%w): `handoff-tui health` gives the repair", s.Registry.Err)
 	}
 	return nil, fmt.Errorf("no session has the id or name %q: `handoff-tui status` lists them", query)
-}
-
-// Age is a duration in its largest whole unit.
-func Age(d time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", max(d, 0)/time.Second)
-	case d < time.Hour:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	case d < 2*day:
-		return fmt.Sprintf("%dh", d/time.Hour)
-	}
-	return fmt.Sprintf("%dd", d/day)
-}
-
-// Count is a number with its noun, such as "1 file" or "3 files".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// Some names the first few of a list.
-func Some(names []string) string {
-	const shown = 3
-	if len(names) <= shown {
-		return ansi.Line(strings.Join(names, ", "))
-	}
-	return fmt.Sprintf("%s and %d more", Some(names[:shown]), len(names)-shown)
 }

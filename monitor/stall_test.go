@@ -92,7 +92,7 @@ func TestScreensOfPastSessionsLeaveTheCache(t *testing.T) {
 func TestWakingFromSleepIsNoAlarm(t *testing.T) {
 	w := awakeWorld(t)
 	j := w.busy(w.Repo).quietFor(10 * time.Minute)
-	o := newObserver(w.cfg, Want{}, false)
+	o := newObserver(w.cfg, Options{}, false)
 	if s := o.pass(depthSweep, true); !is(j, Stalled, "")(s) {
 		t.Fatal(describe(s))
 	}
@@ -121,7 +121,7 @@ func TestACommandLearnsOfASleepFromTheKernel(t *testing.T) {
 func TestATranscriptIsFollowedThroughAMoveATruncationAndABurst(t *testing.T) {
 	w := awakeWorld(t)
 	j := w.busy(w.Repo).log(called)
-	o := newObserver(w.cfg, Want{}, false)
+	o := newObserver(w.cfg, Options{}, false)
 	last := func() *Activity { return o.pass(depthSweep, true).Row(j.id).Log }
 	last()
 	filler := `{"type":"attachment","text":"` + strings.Repeat("x", 1<<20) + "\"}\n"

@@ -9,6 +9,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/claude"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/text"
 )
 
 // Verdict is what a row's evidence amounts to.
@@ -140,7 +141,7 @@ func stall(r *Row, c Circumstances) (string, Cause) {
 		return "", ""
 	}
 	if retries := log.Attempts - 1; retries >= retriesToStall {
-		return fmt.Sprintf("API retry %d, no answer for %s", retries, Age(c.Now.Sub(log.Asked))), CauseAPI
+		return fmt.Sprintf("API retry %d, no answer for %s", retries, text.Age(c.Now.Sub(log.Asked))), CauseAPI
 	}
 	if log.Repeats >= repeatsToStall {
 		return fmt.Sprintf("same call and result %d times: %s %s", log.Repeats, log.Repeated.Tool, log.Repeated.Text), ""
@@ -150,7 +151,7 @@ func stall(r *Row, c Circumstances) (string, Cause) {
 		limit, where = c.ToolStallAfter, "in "+doing(r)
 	}
 	if quiet := c.Now.Sub(quietSince(r, c)); quiet >= limit {
-		return fmt.Sprintf("quiet for %s, %s", Age(quiet), where), ""
+		return fmt.Sprintf("quiet for %s, %s", text.Age(quiet), where), ""
 	}
 	return "", ""
 }
@@ -182,8 +183,8 @@ func judgeOutcome(r *Row, c Circumstances) Judgement {
 	if in, base := landedAs(r); in != "" {
 		return Judgement{Verdict: Landed, Reason: "in " + ansi.Line(base) + " as " + git.Short(in), Rule: "the base has the content of its commits, and nothing is uncommitted"}
 	}
-	if r.Heir != "" {
-		return Judgement{Verdict: Stopped, Reason: "superseded by " + r.Heir, Rule: "a later session has taken over its work"}
+	if r.SupersededBy != "" {
+		return Judgement{Verdict: Stopped, Reason: "superseded by " + r.SupersededBy, Rule: "a later session has taken over its work"}
 	}
 	if r.Plan != nil && r.Plan.Stage != Finished {
 		return r.Plan.judgement()

@@ -78,7 +78,7 @@ func TestVerdicts(t *testing.T) {
 			c.Daemon = Daemon{State: DaemonDown, Since: c.Now.Add(-18 * time.Second)}
 		}
 		blind = func(_ *Row, c *Circumstances) { c.RegistryErr = errors.New("permission denied") }
-		heir  = func(r *Row, _ *Circumstances) { r.Heir = "7c5dcf5d" }
+		heir  = func(r *Row, _ *Circumstances) { r.SupersededBy = "7c5dcf5d" }
 		left  = func(r *Row, _ *Circumstances) { r.Session, r.Log = nil, nil }
 	)
 	type all = []evidence

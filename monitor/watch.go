@@ -26,11 +26,11 @@ type request struct {
 }
 
 // Watch makes the first pass, which starts no process, and goes on in the background.
-func Watch(ctx context.Context, cfg config.Config, want Want) *Monitor {
+func Watch(ctx context.Context, cfg config.Config, want Options) *Monitor {
 	return watch(ctx, cfg, want, newWatcher)
 }
 
-func watch(ctx context.Context, cfg config.Config, want Want, events func() *watcher) *Monitor {
+func watch(ctx context.Context, cfg config.Config, want Options, events func() *watcher) *Monitor {
 	o := newObserver(cfg, want, false)
 	first := o.pass(depthSweep, true)
 	m := &Monitor{asked: make(chan struct{}, 1), done: make(chan struct{}), latest: first}
@@ -114,7 +114,7 @@ func (s *Snapshot) differs(old *Snapshot, due bool) bool {
 	}
 	return !slices.EqualFunc(s.Rows, old.Rows, same) || s.Daemon != old.Daemon || !s.Registry.equal(old.Registry) ||
 		s.Ledger != old.Ledger || s.Handoffs != old.Handoffs || !slices.Equal(s.Repos, old.Repos) || lastSeq(s.Events) != lastSeq(old.Events) ||
-		text(s.Polling) != text(old.Polling)
+		errText(s.Polling) != errText(old.Polling)
 }
 
 func (m *Monitor) end() {

@@ -27,7 +27,7 @@ type world struct {
 	*testbed.Bed
 	t    *testing.T
 	cfg  config.Config
-	want Want
+	want Options
 	home claude.Home
 	book ledger.Ledger
 	jobs int
@@ -39,7 +39,7 @@ func newWorld(t *testing.T) *world {
 	var err error
 	w.cfg, err = config.Load(w.Env, w.Repo)
 	w.must(err)
-	w.home, w.book, w.want.Referee = w.cfg.CLI.Home, ledger.Ledger(w.cfg.StateDir), false
+	w.home, w.book, w.want.CrossCheck = w.cfg.CLI.Home, ledger.Ledger(w.cfg.StateDir), false
 	return w
 }
 
@@ -262,7 +262,7 @@ func (w *world) worktree(name string, files ...string) string {
 
 // record makes a session a successor of ours, launched from main into its worktree.
 func (w *world) record(j *job, scope ...string) {
-	r := ledger.Record{Key: j.id, ID: j.id, Name: j.Name, At: j.CreatedAt, Started: true, Hop: 1, Place: ledger.Place{
+	r := ledger.Record{Key: j.id, ID: j.id, Name: j.Name, At: j.CreatedAt, Started: true, Hop: 1, Location: ledger.Location{
 		Dir: j.Cwd, Repo: w.Repo, Branch: filepath.Base(j.Cwd), Start: w.Git(w.Repo, "rev-parse", "main"), MadeWorktree: true, MadeBranch: true,
 	}}
 	r.Handoff.Path, r.Handoff.Scope.Paths = filepath.Join(w.Repo, "HANDOFF.md"), scope

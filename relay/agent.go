@@ -9,18 +9,18 @@ import (
 	"handoff-tui/internal/ledger"
 )
 
-// DraftAgent works out the launch of one agent of a plan, in a new worktree cut from the plan's branch, with its brief
+// PrepareMember works out the launch of one agent of a plan, in a new worktree cut from the plan's branch, with its brief
 // as its handoff.
-func DraftAgent(ctx context.Context, cfg config.Config, plan *ledger.Record, a handoff.Agent, brief string) *Launch {
+func PrepareMember(ctx context.Context, cfg config.Config, plan *ledger.Record, a handoff.Assignment, brief string) *Launch {
 	h := handoff.Parse("brief.md", []byte(brief))
 	h.Path, h.Title = plan.Handoff.Path, plan.Handoff.Title+": "+a.ID
 	h.Scope, h.Problems = a.Scope, nil
 	h.NextAction, h.Guessed = a.Brief, false
-	options := Options{Name: plan.Name + "-" + a.ID, Model: a.Model, PermissionMode: plan.PermissionMode}
+	options := LaunchOptions{Name: plan.Name + "-" + a.ID, Model: a.Model, PermissionMode: plan.PermissionMode}
 	l := newLaunch(cfg, h, ledger.NewKey(), options)
-	l.redraft = func(ctx context.Context) *Launch { return DraftAgent(ctx, cfg, plan, a, brief) }
+	l.redraft = func(ctx context.Context) *Launch { return PrepareMember(ctx, cfg, plan, a, brief) }
 	l.Record.Hop = 1
-	l.Record.Agent = &ledger.Agent{Plan: plan.Key, ID: a.ID, Research: a.Research}
+	l.Record.Member = &ledger.Member{Plan: plan.Key, ID: a.ID, Research: a.Research}
 	if here, ok := git.Locate(plan.Repo); !ok {
 		l.refuse(0, "the plan's repository, "+plan.Repo+", is gone", "put it back")
 	} else if l.readRefs(ctx, here) {

@@ -42,7 +42,7 @@ func authorOf(
 	name := filepath.Base(h.Path)
 	for _, r := range s.Rows {
 		active := written.After(r.Began()) && (r.Busy() || written.Before(r.Active().Add(slack)))
-		if r.Session == nil || r.Site.Checkout.Common != handoffCheckout.Common || !active {
+		if r.Session == nil || r.Workspace.Checkout.Common != handoffCheckout.Common || !active {
 			continue
 		}
 		t, err := claude.ReadTail(cfg.CLI.Home.FindTranscript(r.Session), recentEntries, reach)

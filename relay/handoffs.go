@@ -29,11 +29,11 @@ func Dismiss(cfg config.Config, l monitor.Listing, dismissed bool) error {
 // Gather collects what git and the ledger know for a new handoff. Its hop is that of the session that asks, or else of
 // the successor whose worktree this is.
 func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
-	s := monitor.Look(ctx, cfg, monitor.Want{})
+	s := monitor.Read(ctx, cfg, monitor.Options{})
 	here, inRepo := git.Locate(cfg.Dir)
 	hop, base := 0, ""
 	for _, r := range s.Rows {
-		if here.Linked() && r.Site.Worktree() == here.Top {
+		if here.Linked() && r.Workspace.Worktree() == here.Top {
 			hop = max(hop, r.Hop())
 		}
 	}
@@ -64,7 +64,7 @@ func Send(ctx context.Context, cfg config.Config, request send.Request, terminal
 	}
 	request.Env, request.Spool, request.Terminal = cfg.Env, filepath.Join(cfg.StateDir, "sent"), terminal
 	request.Waiting = func(panePID int) bool {
-		return slices.ContainsFunc(monitor.Look(ctx, cfg, monitor.Want{}).Registry.Dialogs, func(pid int) bool {
+		return slices.ContainsFunc(monitor.Read(ctx, cfg, monitor.Options{}).Registry.Dialogs, func(pid int) bool {
 			return slices.Contains(proc.Lineage(pid), panePID)
 		})
 	}
@@ -79,7 +79,7 @@ func Send(ctx context.Context, cfg config.Config, request send.Request, terminal
 		if err := wakeable(r); err != nil {
 			return err
 		}
-		text, err := line(r.Site.Dir)
+		text, err := line(r.Workspace.Dir)
 		if err != nil {
 			return err
 		}

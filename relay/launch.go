@@ -23,8 +23,8 @@ import (
 // ErrReadOnly is any action under --read-only.
 var ErrReadOnly = refusal.New("nothing is changed under --read-only", "run it again without")
 
-// Options are the user's choices for a launch.
-type Options struct {
+// LaunchOptions are the user's choices for a launch.
+type LaunchOptions struct {
 	File                  string
 	Name, Cwd             string
 	Model, PermissionMode string
@@ -52,12 +52,12 @@ type Launch struct {
 	retire   []*monitor.Row // live sessions that it supersedes
 }
 
-// Draft checks a handoff and works out its launch. It changes nothing.
-func Draft(ctx context.Context, cfg config.Config, o Options) *Launch {
+// PrepareLaunch checks a handoff and works out its launch. It changes nothing.
+func PrepareLaunch(ctx context.Context, cfg config.Config, o LaunchOptions) *Launch {
 	return draft(ctx, cfg, o, ledger.NewKey())
 }
 
-func draft(ctx context.Context, cfg config.Config, o Options, key string) *Launch {
+func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string) *Launch {
 	h := handoff.Read(cfg.Absolute(o.File))
 	l := newLaunch(cfg, h, key, o)
 	l.redraft = func(ctx context.Context) *Launch { return draft(ctx, cfg, o, key) }
@@ -87,7 +87,7 @@ func draft(ctx context.Context, cfg config.Config, o Options, key string) *Launc
 	return l
 }
 
-func newLaunch(cfg config.Config, h handoff.Handoff, key string, o Options) *Launch {
+func newLaunch(cfg config.Config, h handoff.Handoff, key string, o LaunchOptions) *Launch {
 	h.Title, h.NextAction = secret.Mask(h.Title), secret.Mask(h.NextAction)
 	return &Launch{
 		Handoff: h, Refusals: h.Refusals(), Warnings: h.Warnings(), cfg: cfg,
@@ -104,9 +104,9 @@ func newLaunch(cfg config.Config, h handoff.Handoff, key string, o Options) *Lau
 // readNeighbours reads the branches that a launch may collide with or inherit: those of live sessions in the
 // repository, and those in the two worktrees.
 func readNeighbours(ctx context.Context, cfg config.Config, here, handoffCheckout git.Checkout) *monitor.Snapshot {
-	return monitor.Look(ctx, cfg, monitor.Want{Branches: func(r *monitor.Row) bool {
-		c := r.Site.Checkout
-		mayCollide := c.Common == here.Common && (r.Live() || r.Site.Gone)
+	return monitor.Read(ctx, cfg, monitor.Options{Branches: func(r *monitor.Row) bool {
+		c := r.Workspace.Checkout
+		mayCollide := c.Common == here.Common && (r.Live() || r.Workspace.Gone)
 		return mayCollide || c == here || c == handoffCheckout
 	}})
 }
@@ -175,10 +175,10 @@ func (l *Launch) succeed(s *monitor.Snapshot) {
 	aim.Branch = l.Record.Branch
 	for _, r := range s.Rows {
 		finished := r.Verdict == monitor.Landed && !r.Live()
-		if !r.Occupies(aim) || r.Heir != "" || finished {
+		if !r.Occupies(aim) || r.SupersededBy != "" || finished {
 			continue
 		}
-		if r.Plan != nil || r.Under != "" {
+		if r.Plan != nil || r.PlanID != "" {
 			l.refuse(0, r.Name+" works there, as part of a plan",
 				"use `handoff-tui relaunch "+r.ID+"`, or launch elsewhere with --cwd")
 		}
@@ -188,13 +188,13 @@ func (l *Launch) succeed(s *monitor.Snapshot) {
 		}
 		l.inherit(r)
 		if r.Branch != nil && r.Branch.Unlanded() {
-			l.Record.Strayed = append(l.Record.Strayed, r.Branch.Strays...)
+			l.Record.OutOfScope = append(l.Record.OutOfScope, r.Branch.OutOfScope...)
 		}
 	}
 }
 
 func (l *Launch) inherit(r *monitor.Row) {
-	p := &l.Record.Place
+	p := &l.Record.Location
 	if r.Record != nil {
 		p.MadeWorktree = p.MadeWorktree || r.Record.MadeWorktree
 		p.MadeBranch = p.MadeBranch || r.Record.MadeBranch

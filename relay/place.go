@@ -34,7 +34,7 @@ func checkoutOf(path string) git.Checkout {
 }
 
 // origin is the folder that the launch is made from.
-func (l *Launch) origin(o Options, handoffCheckout git.Checkout) string {
+func (l *Launch) origin(o LaunchOptions, handoffCheckout git.Checkout) string {
 	_, inRepo := git.Locate(l.cfg.Dir)
 	switch {
 	case o.Cwd != "":
@@ -48,7 +48,7 @@ func (l *Launch) origin(o Options, handoffCheckout git.Checkout) string {
 }
 
 // place applies the three rules for where a successor starts.
-func (l *Launch) place(ctx context.Context, o Options, handoffCheckout git.Checkout, writer *monitor.Row) {
+func (l *Launch) place(ctx context.Context, o LaunchOptions, handoffCheckout git.Checkout, writer *monitor.Row) {
 	h, origin := l.Handoff, l.origin(o, handoffCheckout)
 	dir, err := filepath.EvalSymlinks(origin)
 	if info, _ := os.Stat(dir); err != nil || !info.IsDir() {
@@ -72,8 +72,8 @@ func (l *Launch) place(ctx context.Context, o Options, handoffCheckout git.Check
 		l.stayUnlessOnBase(ctx, dir, "the worktree that the handoff declares")
 	case here.Linked():
 		l.stayUnlessOnBase(ctx, here.Top, "the linked worktree that it is launched from")
-	case o.FromDashboard && writer != nil && writer.Site.Checkout.Linked() && !writer.Site.Gone:
-		l.stayUnlessOnBase(ctx, writer.Site.Worktree(), "the worktree of the session that wrote it")
+	case o.FromDashboard && writer != nil && writer.Workspace.Checkout.Linked() && !writer.Workspace.Gone:
+		l.stayUnlessOnBase(ctx, writer.Workspace.Worktree(), "the worktree of the session that wrote it")
 	default:
 		l.cut(ctx, here, h.Branch, "")
 	}
@@ -81,7 +81,7 @@ func (l *Launch) place(ctx context.Context, o Options, handoffCheckout git.Check
 
 // checkDeclared refuses a launch outside the worktree that the handoff declares. It gives the folder that the repair
 // leads to, so that the rest of the dry run is of that launch.
-func (l *Launch) checkDeclared(dir string, o Options) string {
+func (l *Launch) checkDeclared(dir string, o LaunchOptions) string {
 	h := l.Handoff
 	declared, _ := filepath.EvalSymlinks(h.Worktree)
 	if h.Worktree == "" || declared == dir {

@@ -63,9 +63,9 @@ func LockLaunch(ctx context.Context, cfg config.Config, r ledger.Record, place s
 // record writes a launch into the ledger before anything is made, so that the next run finds whatever a killed one
 // has left.
 func (p *Prepared) record(cfg config.Config, r *ledger.Record, text string) error {
-	book := ledger.Ledger(cfg.StateDir)
+	records := ledger.Ledger(cfg.StateDir)
 	p.undo = append(p.undo, func(context.Context) error {
-		if err := book.Remove(r.Key); !errors.Is(err, fs.ErrNotExist) {
+		if err := records.Remove(r.Key); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil
@@ -176,7 +176,7 @@ func (w *NewWorktree) reserve(ctx context.Context, p *Prepared, r *ledger.Record
 
 // resume has nothing to undo: the worktree may hold someone's work, and its record leads the next run to it.
 func (w *NewWorktree) resume(ctx context.Context, p *Prepared, r *ledger.Record, _ string, out io.Writer) error {
-	notes, err := w.tree(r).Resume(ctx, w.interrupted.Place)
+	notes, err := w.tree(r).Resume(ctx, w.interrupted.Location)
 	if err != nil {
 		return err
 	}

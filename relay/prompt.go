@@ -53,7 +53,7 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 		Scope:        r.Handoff.Scope.Paths,
 		Amended:      r.Relaunch,
 		OnBase:       r.Branch != "" && r.Branch == l.refs.Base,
-		ReadOnly:     r.Agent != nil && r.Agent.Research,
+		ReadOnly:     r.Member != nil && r.Member.Research,
 		Carried:      listPaths(l.Files.Carried()),
 		Left:         listPaths(l.Files.Left()),
 		SetupIgnored: listPaths(setup.Ignored),
@@ -62,7 +62,7 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 	if r.Relaunch || !l.Handoff.Guessed { // a relaunch's next action is its amendment
 		values.NextAction = r.Handoff.NextAction
 	}
-	if r.Agent == nil && !r.Relaunch {
+	if r.Member == nil && !r.Relaunch {
 		values.Original, values.Scope = r.Handoff.Path, r.Handoff.Scope.Lone().Paths
 	}
 	prompt, err := assets.Prompt("successor", values)

@@ -29,8 +29,8 @@ import (
 
 const evidenceLines = 12
 
-// Amendment is a session's handoff with the evidence of what became of it, for the user to add to.
-type Amendment struct {
+// Relaunch is a session's handoff with the evidence of what became of it, for the user to add to.
+type Relaunch struct {
 	Row  *monitor.Row
 	Text string
 
@@ -48,12 +48,12 @@ type evidence struct {
 	Commits, Dirty, Log  []string
 }
 
-// Amend drafts the amended handoff. It changes nothing.
-func Amend(ctx context.Context, cfg config.Config, query string) (*Amendment, error) {
+// PrepareRelaunch drafts the amended handoff. It changes nothing.
+func PrepareRelaunch(ctx context.Context, cfg config.Config, query string) (*Relaunch, error) {
 	if cfg.ReadOnly {
 		return nil, ErrReadOnly
 	}
-	r, _, err := monitor.LookAt(ctx, cfg, query)
+	r, _, err := monitor.ReadRow(ctx, cfg, query)
 	if err != nil {
 		return nil, err
 	}
@@ -84,16 +84,16 @@ func Amend(ctx context.Context, cfg config.Config, query string) (*Amendment, er
 		}
 	}
 	text, err := assets.Prompt("amendment", e)
-	return &Amendment{Row: r, Text: secret.Mask(text), cfg: cfg}, err
+	return &Relaunch{Row: r, Text: secret.Mask(text), cfg: cfg}, err
 }
 
 func relaunchable(r *monitor.Row) error {
 	switch {
 	case r.Plan != nil || r.Verdict == monitor.Queued:
 		return fmt.Errorf("%s is not a session: relaunch one of the plan's agents, or continue the plan", r.Name)
-	case r.Heir != "":
-		return fmt.Errorf("%s was superseded by %s: relaunch that one", r.ID, r.Heir)
-	case r.Under != "" && r.Record.Agent.Joined:
+	case r.SupersededBy != "":
+		return fmt.Errorf("%s was superseded by %s: relaunch that one", r.ID, r.SupersededBy)
+	case r.PlanID != "" && r.Record.Member.Joined:
 		return fmt.Errorf("the work of %s is already on its plan's branch: add a follow-on agent to the plan", r.Name)
 	}
 	return nil
@@ -120,7 +120,7 @@ func Original(cfg config.Config, r *monitor.Row) (string, error) {
 }
 
 // File is where the draft is edited. What was written there in an attempt that failed is kept.
-func (a *Amendment) File() (string, error) {
+func (a *Relaunch) File() (string, error) {
 	return DraftFile(a.cfg, "relaunch-"+a.Row.ID+".md", a.Text)
 }
 
@@ -136,8 +136,8 @@ func DraftFile(cfg config.Config, name, text string) (string, error) {
 	return path, nil
 }
 
-// RelaunchEdited relaunches from the file that File gave, and removes it once it holds nothing that would be lost.
-func (a *Amendment) RelaunchEdited(ctx context.Context, path string) (Started, error) {
+// RunEdited relaunches from the file that File gave, and removes it once it holds nothing that would be lost.
+func (a *Relaunch) RunEdited(ctx context.Context, path string) (Started, error) {
 	data, err := handoff.ReadFile(path)
 	if err != nil {
 		return Started{}, err
@@ -153,15 +153,15 @@ func (a *Amendment) RelaunchEdited(ctx context.Context, path string) (Started, e
 	return started, err
 }
 
-// RelaunchNoted relaunches with a note as the amendment.
-func (a *Amendment) RelaunchNoted(ctx context.Context, note string) (Started, error) {
+// RunNoted relaunches with a note as the amendment.
+func (a *Relaunch) RunNoted(ctx context.Context, note string) (Started, error) {
 	return a.relaunch(ctx, a.Text+note+"\n", ansi.Line(note))
 }
 
 // ErrUnchanged is a relaunch with nothing added.
 var ErrUnchanged = errors.New("the handoff is unchanged, and would lead to the same end: say what to do differently")
 
-func (a *Amendment) relaunch(ctx context.Context, text, next string) (Started, error) {
+func (a *Relaunch) relaunch(ctx context.Context, text, next string) (Started, error) {
 	original, _ := Original(a.cfg, a.Row)
 	if same := ansi.Line(text); same == ansi.Line(a.Text) || same == ansi.Line(secret.Mask(original)) {
 		return Started{}, ErrUnchanged
@@ -177,10 +177,10 @@ func (a *Amendment) relaunch(ctx context.Context, text, next string) (Started, e
 	if err := Stop(ctx, a.cfg, a.Row.ID); err != nil {
 		return Started{}, err
 	}
-	return l.Start(ctx, a.Progress)
+	return l.Run(ctx, a.Progress)
 }
 
-func (a *Amendment) approve(setup worktree.Setup) error {
+func (a *Relaunch) approve(setup worktree.Setup) error {
 	switch {
 	case !setup.NeedsApproval():
 		return nil
@@ -191,12 +191,12 @@ func (a *Amendment) approve(setup worktree.Setup) error {
 		"run `handoff-tui relaunch %s`, which shows them", a.Row.ID)
 }
 
-func (a *Amendment) draft(ctx context.Context, text, next, key string) *Launch {
+func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 	source := a.Row.Source()
 	h := handoff.Parse(source.Path, []byte(text))
-	l := newLaunch(a.cfg, h, key, Options{Name: a.Row.Name})
+	l := newLaunch(a.cfg, h, key, LaunchOptions{Name: a.Row.Name})
 	l.redraft = func(ctx context.Context) *Launch { return a.draft(ctx, text, next, key) }
-	old, s, err := monitor.LookAt(ctx, a.cfg, a.Row.ID)
+	old, s, err := monitor.ReadRow(ctx, a.cfg, a.Row.ID)
 	if err == nil {
 		err = relaunchable(old)
 	}
@@ -216,14 +216,14 @@ func (a *Amendment) draft(ctx context.Context, text, next, key string) *Launch {
 	l.resettle(ctx, old)
 	if was := old.Record; was != nil {
 		r.Model, r.PermissionMode = was.Model, was.PermissionMode
-		r.Strayed = was.Strayed
+		r.OutOfScope = was.OutOfScope
 		r.Start = cmp.Or(was.Start, r.Start)
-		if was.Agent != nil {
-			r.Agent = &ledger.Agent{Plan: was.Agent.Plan, ID: was.Agent.ID, Research: was.Agent.Research}
+		if was.Member != nil {
+			r.Member = &ledger.Member{Plan: was.Member.Plan, ID: was.Member.ID, Research: was.Member.Research}
 			l.Refusals = withoutDocument(l.Refusals, h)
 		}
 	}
-	if !old.Site.Gone {
+	if !old.Workspace.Gone {
 		aim := l.aim()
 		aim.Author, aim.Relaunch = old, true
 		l.Refusals = append(l.Refusals, s.Chains().Refusals(h, aim)...)
@@ -241,7 +241,7 @@ func withoutDocument(refusals []handoff.Problem, h handoff.Handoff) []handoff.Pr
 
 // resettle puts the new session where the old one was, making its worktree again if that has gone.
 func (l *Launch) resettle(ctx context.Context, old *monitor.Row) {
-	site := old.Site
+	site := old.Workspace
 	switch {
 	case site.Gone && site.Checkout.Stranded(ctx, site.Dir) != "":
 		l.refuse(0, site.Dir+" was deleted with its HEAD detached at "+git.Short(site.Checkout.Stranded(ctx, site.Dir)),

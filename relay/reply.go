@@ -263,7 +263,7 @@ func ContinueAll(ctx context.Context, cfg config.Config) ([]string, error) {
 	var woken []string
 	var failures error
 	// With its branch, since a session whose work has landed is not dead.
-	s := monitor.Look(ctx, cfg, monitor.Want{Branches: func(r *monitor.Row) bool { return r.Session != nil && !r.Live() && r.Session.State != claude.Done }})
+	s := monitor.Read(ctx, cfg, monitor.Options{Branches: func(r *monitor.Row) bool { return r.Session != nil && !r.Live() && r.Session.State != claude.Done }})
 	for _, r := range s.Rows {
 		if r.Verdict != monitor.Dead || r.Plan != nil {
 			continue

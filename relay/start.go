@@ -34,10 +34,10 @@ type Started struct {
 	Notes      []string
 }
 
-// Start launches the successor. It checks everything again under a lock, so that of two launches of one file only one
+// Run launches the successor. It checks everything again under a lock, so that of two launches of one file only one
 // happens. A launch that fails leaves no worktree, branch, job or record behind. Progress, which may be nil, gets the
 // output of the setup commands.
-func (l *Launch) Start(ctx context.Context, progress io.Writer) (Started, error) {
+func (l *Launch) Run(ctx context.Context, progress io.Writer) (Started, error) {
 	if l.cfg.ReadOnly {
 		return Started{}, ErrReadOnly
 	}

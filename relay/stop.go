@@ -22,7 +22,7 @@ func session(ctx context.Context, cfg config.Config, query string) (*monitor.Row
 	if cfg.ReadOnly {
 		return nil, ErrReadOnly
 	}
-	s := monitor.Look(ctx, cfg, monitor.Want{})
+	s := monitor.Read(ctx, cfg, monitor.Options{})
 	r, err := s.Find(query)
 	switch {
 	case err != nil:
@@ -124,10 +124,10 @@ func wakeable(r *monitor.Row) error {
 	switch {
 	case r.Live():
 		return nil
-	case r.Heir != "":
-		return fmt.Errorf("%s was superseded by %s, which has its worktree now: use that one, or read `handoff-tui logs %s`", r.ID, r.Heir, r.ID)
-	case !filestamp.Of(r.Site.Dir).Exists():
-		return fmt.Errorf("%s, where it worked, is gone: read `handoff-tui logs %s`, or relaunch it", ansi.Line(r.Site.Dir), r.ID)
+	case r.SupersededBy != "":
+		return fmt.Errorf("%s was superseded by %s, which has its worktree now: use that one, or read `handoff-tui logs %s`", r.ID, r.SupersededBy, r.ID)
+	case !filestamp.Of(r.Workspace.Dir).Exists():
+		return fmt.Errorf("%s, where it worked, is gone: read `handoff-tui logs %s`, or relaunch it", ansi.Line(r.Workspace.Dir), r.ID)
 	}
 	return nil
 }

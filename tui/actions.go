@@ -56,10 +56,10 @@ func suitsPlans(own bool, suits func(*model) bool) func(*model) bool {
 
 // blocks is why an agent holds up its plan, or "".
 func blocks(s *monitor.Snapshot, r *monitor.Row) string {
-	if r.Under == "" {
+	if r.PlanID == "" {
 		return ""
 	}
-	if plan := s.Row(r.Under); plan != nil && plan.Plan != nil {
+	if plan := s.Row(r.PlanID); plan != nil && plan.Plan != nil {
 		for _, member := range plan.Plan.Members {
 			if member.Row == r && member.Phase == monitor.Blocked {
 				return member.Why
@@ -97,7 +97,7 @@ func allActions() []action {
 		{keys: []string{"r"}, label: "reply", help: "reply, or answer a prompt", scope: onSuccessor, changes: true, unless: needsSession,
 			suits: suitsPlans(false, verdictIs(monitor.NeedsYou, monitor.Stalled, monitor.Idle, monitor.Working)), run: (*model).reply},
 		{keys: []string{"L"}, label: "land", help: "land its branch", scope: onSuccessor, changes: true,
-			unless: unlessRow(func(r *monitor.Row) bool { return r.Site.Own && r.Under == "" }, "has no branch of its own to land"), suits: verdictIs(monitor.Ready), run: (*model).land},
+			unless: unlessRow(func(r *monitor.Row) bool { return r.Workspace.Own && r.PlanID == "" }, "has no branch of its own to land"), suits: verdictIs(monitor.Ready), run: (*model).land},
 		{keys: []string{"c"}, label: "continue", help: "continue a dead session or a plan", scope: onSuccessor, changes: true,
 			unless: unlessRow(func(r *monitor.Row) bool { return r.Plan != nil || r.Session != nil && !r.Live() }, "is not dead"),
 			suits:  suitsPlans(true, verdictIs(monitor.Dead, monitor.Stopped)), run: (*model).resume},

@@ -28,14 +28,14 @@ func joined(parts []line, separator span) line {
 func (m *model) counts() []line {
 	n := map[monitor.Verdict]int{}
 	for _, r := range m.snapshot.Rows {
-		if !r.Pending && (r.Under == "" || r.Verdict != monitor.Ready) {
+		if !r.Pending && (r.PlanID == "" || r.Verdict != monitor.Ready) {
 			n[r.Verdict]++
 		}
 	}
 	var counts []line
 	for _, v := range monitor.ByUrgency[:slices.Index(monitor.ByUrgency, monitor.Idle)] {
 		if n[v] > 0 {
-			counts = append(counts, text(fmt.Sprint(n[v], " ", looks[v].word), looks[v].style))
+			counts = append(counts, styled(fmt.Sprint(n[v], " ", looks[v].word), looks[v].style))
 		}
 	}
 	return counts
@@ -76,10 +76,10 @@ func (m *model) countsInHeader(width int) bool {
 func (m *model) modes() line {
 	var modes []line
 	if m.label != "" {
-		modes = append(modes, text(m.label, attention))
+		modes = append(modes, styled(m.label, attention))
 	}
 	if m.cfg.ReadOnly {
-		modes = append(modes, text("read-only", attention))
+		modes = append(modes, styled("read-only", attention))
 	}
 	return joined(modes, span{" · ", faint})
 }
@@ -170,7 +170,7 @@ func (m *model) footer(width int) []line {
 		if m.zoomed {
 			label = "search "
 		}
-		return []line{between(append(text(label, title), m.prompt.line(width/2)...), hints([]hint{{"enter", "keep"}, {"esc", "clear"}}, 1, width/3), width)}
+		return []line{between(append(styled(label, title), m.prompt.line(width/2)...), hints([]hint{{"enter", "keep"}, {"esc", "clear"}}, 1, width/3), width)}
 	case m.notice != nil:
 		return atMost(3, m.notice.wrap(width, 2), width)
 	}
@@ -187,7 +187,7 @@ func (m *model) footer(width int) []line {
 func (m *model) drawEmpty(r rect) []string {
 	heading, advice := m.emptyState()
 	width := min(r.width, 64)
-	lines := append([]line{text(heading, strong), nil}, paragraphs(advice, muted, width)...)
+	lines := append([]line{styled(heading, strong), nil}, paragraphs(advice, muted, width)...)
 	widest := 0
 	for _, l := range lines {
 		widest = max(widest, l.width())

@@ -97,15 +97,15 @@ func (m *model) overlay(rows []string) {
 	width := m.dialogWidth()
 	border := func(left string, label line, right string) line {
 		label = label.clip(width)
-		return slices.Concat(text(left+"─", accent), label, text(strings.Repeat("─", width+1-label.width())+right, accent))
+		return slices.Concat(styled(left+"─", accent), label, styled(strings.Repeat("─", width+1-label.width())+right, accent))
 	}
 	var more line
 	if below := len(b.body) - top - page; below > 0 {
-		more = text(fmt.Sprintf(" %d more lines: pgdown ", below), attention)
+		more = styled(fmt.Sprintf(" %d more lines: pgdown ", below), attention)
 	}
-	lines := []line{border("╭", text(" "+b.title+" ", strong), "╮")}
+	lines := []line{border("╭", styled(" "+b.title+" ", strong), "╮")}
 	for _, l := range slices.Concat(b.body[top:top+page], b.foot, []line{nil, hints(b.hints, 1, width)}) {
-		lines = append(lines, slices.Concat(text("│ ", accent), l.fit(width), text(" │", accent)))
+		lines = append(lines, slices.Concat(styled("│ ", accent), l.fit(width), styled(" │", accent)))
 	}
 	lines = append(lines, border("╰", more, "╯"))
 
@@ -114,7 +114,7 @@ func (m *model) overlay(rows []string) {
 		if i < y && i < 2 { // the header stays bright, since it may have news
 			continue
 		}
-		behind := text(xansi.Strip(rows[i]), faint)
+		behind := styled(xansi.Strip(rows[i]), faint)
 		if i >= y && i < y+len(lines) {
 			behind = append(line{spaces(x)}, lines[i-y]...)
 		}
@@ -125,7 +125,7 @@ func (m *model) overlay(rows []string) {
 var (
 	cancelHint = hint{"esc", "cancel"}
 	closeHint  = hint{"esc", "close"}
-	checking   = []line{text("checking…", muted)}
+	checking   = []line{styled("checking…", muted)}
 )
 
 // message is a text to read.
@@ -185,7 +185,7 @@ func errorLines(err error, width int) []line {
 	if err == nil {
 		return nil
 	}
-	return append([]line{nil}, hanging(text("✕ ", danger), err.Error(), danger, width)...)
+	return append([]line{nil}, hanging(styled("✕ ", danger), err.Error(), danger, width)...)
 }
 
 func (m *model) isOpen(d dialog) bool {

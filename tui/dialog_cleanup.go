@@ -51,7 +51,7 @@ func (d *cleanupDialog) box(_ *model, width int) box {
 	case c == nil:
 	case len(c.Refusals) == 0:
 		b.body = stepLines(c.Steps, c.Bulky, width)
-		b.foot = []line{nil, text("u brings it back.", muted)}
+		b.foot = []line{nil, styled("u brings it back.", muted)}
 		b.hints = []hint{{"enter", strings.ToLower(d.verb())}, cancelHint}
 	case c.Discardable:
 		b.body = refusalLines(c.Refusals, width)

@@ -12,10 +12,10 @@ type help struct{}
 
 func (help) box(m *model, width int) box {
 	group := func(name string, s scope) []line {
-		lines := []line{text(name, strong)}
+		lines := []line{styled(name, strong)}
 		for _, a := range allActions() {
 			if a.scope == s && (!a.changes || !m.cfg.ReadOnly) {
-				lines = append(lines, append(text(a.keyName(), title).fit(7), span{a.help, plain}))
+				lines = append(lines, append(styled(a.keyName(), title).fit(7), span{a.help, plain}))
 			}
 		}
 		if len(lines) == 1 {
@@ -23,7 +23,7 @@ func (help) box(m *model, width int) box {
 		}
 		return append(lines, nil)
 	}
-	legend := []line{text("DRLB: daemon, registry, log, branch", strong)}
+	legend := []line{styled("DRLB: daemon, registry, log, branch", strong)}
 	for mark, meaning := range []string{monitor.Empty: "nothing to read", monitor.Good: "alive", monitor.Stale: "standing still", monitor.Broken: "failed"} {
 		legend = append(legend, append(line{markSpan(monitor.Mark(mark))}.fit(7), span{meaning, plain}))
 	}

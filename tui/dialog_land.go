@@ -13,6 +13,7 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/land"
 )
@@ -61,7 +62,7 @@ func (d *landDialog) check(m *model) tea.Cmd {
 func refusalLines(refusals refusal.List, width int) []line {
 	var lines []line
 	for _, r := range refusals {
-		lines = append(lines, hanging(text("✕ ", danger), r.Error(), danger, width)...)
+		lines = append(lines, hanging(styled("✕ ", danger), r.Error(), danger, width)...)
 	}
 	return lines
 }
@@ -69,13 +70,13 @@ func refusalLines(refusals refusal.List, width int) []line {
 func stepLines(steps []string, bulky []land.Bulky, width int) []line {
 	var lines []line
 	for i, step := range steps {
-		lines = append(lines, hanging(text(fmt.Sprint(i+1, ". "), accent), step, plain, width)...)
+		lines = append(lines, hanging(styled(fmt.Sprint(i+1, ". "), accent), step, plain, width)...)
 	}
 	if len(bulky) > 0 {
 		lines = append(lines, heading("Ignored files that are too bulky to keep")...)
 	}
 	for _, b := range bulky {
-		lines = append(lines, text(b.String(), warning))
+		lines = append(lines, styled(b.String(), warning))
 	}
 	return lines
 }
@@ -101,16 +102,16 @@ func (d *landDialog) box(_ *model, width int) box {
 		return b
 	}
 	if len(l.Conflicts) > 0 {
-		b.body = append(hanging(text("! ", attention), "It will conflict in "+monitor.Some(l.Conflicts)+". Go on, and you can hand that to the successor.", attention, width), nil)
+		b.body = append(hanging(styled("! ", attention), "It will conflict in "+text.Some(l.Conflicts)+". Go on, and you can hand that to the successor.", attention, width), nil)
 	}
 	b.body, b.hints = append(b.body, stepLines(l.Steps, l.Bulky, width)...), nil
 	if len(l.Refusals) == 0 {
 		b.hints = append(b.hints, hint{"enter", "land"})
 	}
-	if len(l.Strays) > 0 {
-		b.body, b.hints = append(b.body, nil, text("Out of scope: tick each file that may land", attention)), append(b.hints, hint{"space", "tick"})
+	if len(l.OutOfScope) > 0 {
+		b.body, b.hints = append(b.body, nil, styled("Out of scope: tick each file that may land", attention)), append(b.hints, hint{"space", "tick"})
 	}
-	for i, path := range l.Strays {
+	for i, path := range l.OutOfScope {
 		tick := "[ ]"
 		if slices.Contains(d.options.Allow, path) {
 			tick = "[x]"
@@ -127,7 +128,7 @@ func (d *landDialog) box(_ *model, width int) box {
 		b.hints = append(b.hints, hint{"p", "push on/off"})
 	}
 	if b.hints = append(b.hints, cancelHint); d.gate != nil {
-		b.foot, b.hints = []line{nil, append(text("gate: ", title), d.gate.line(width-6)...)}, []hint{{"enter", "keep"}, {"esc", "undo"}}
+		b.foot, b.hints = []line{nil, append(styled("gate: ", title), d.gate.line(width-6)...)}, []hint{{"enter", "keep"}, {"esc", "undo"}}
 	}
 	return b
 }
@@ -142,15 +143,15 @@ func (d *landDialog) running(b box, width int) box {
 		b.body = append(b.body, hanging(line{lead}, s.text, s.style, width)...)
 	}
 	if !d.finished {
-		b.body = append(b.body, hanging(text("… ", muted), d.current, muted, width)...)
+		b.body = append(b.body, hanging(styled("… ", muted), d.current, muted, width)...)
 		return b
 	}
 	if b.hints = []hint{closeHint}; d.err == nil {
-		b.body = append(b.body, nil, text("✓ landed in "+d.landing.Base+" as "+git.Short(d.outcome.Commit), good))
+		b.body = append(b.body, nil, styled("✓ landed in "+d.landing.Base+" as "+git.Short(d.outcome.Commit), good))
 	}
 	b.body = append(b.body, errorLines(d.err, width)...)
 	for _, note := range d.outcome.Notes {
-		b.body = append(b.body, hanging(text("  ", plain), note, plain, width)...)
+		b.body = append(b.body, hanging(styled("  ", plain), note, plain, width)...)
 	}
 	if d.handBack() != nil {
 		b.hints = []hint{{"h", "hand it to the successor"}, closeHint}
@@ -206,8 +207,8 @@ func (d *landDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
 		d.options.NoGate = !d.options.NoGate
 	case k == "p":
 		d.options.NoPush = !d.options.NoPush
-	case k == "space" && d.cursor < len(d.landing.Strays):
-		path := d.landing.Strays[d.cursor]
+	case k == "space" && d.cursor < len(d.landing.OutOfScope):
+		path := d.landing.OutOfScope[d.cursor]
 		if i := slices.Index(d.options.Allow, path); i >= 0 {
 			d.options.Allow = slices.Delete(d.options.Allow, i, i+1)
 		} else {
@@ -216,7 +217,7 @@ func (d *landDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
 	case k == "enter" && d.ready && len(d.landing.Refusals) == 0:
 		return d.run(m), true
 	default:
-		return nil, moved(&d.cursor, k, len(d.landing.Strays))
+		return nil, moved(&d.cursor, k, len(d.landing.OutOfScope))
 	}
 	return d.check(m), true
 }

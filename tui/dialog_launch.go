@@ -27,14 +27,14 @@ func (m *model) dryRun(l *monitor.Listing) tea.Cmd {
 		m.open(d)
 		return d.check(m)
 	}
-	d := &launchDialog{options: relay.Options{File: l.Path, FromDashboard: true}, field: -1, cursor: -1}
+	d := &launchDialog{options: relay.LaunchOptions{File: l.Path, FromDashboard: true}, field: -1, cursor: -1}
 	m.open(d)
 	return d.check(m)
 }
 
 // launchDialog is a dry run, with the choices that the user may change.
 type launchDialog struct {
-	options relay.Options
+	options relay.LaunchOptions
 	launch  *relay.Launch
 	stale   bool // launch is not yet the dry run of these options
 	field   int  // being edited, or -1
@@ -68,7 +68,7 @@ func (d *launchDialog) check(m *model) tea.Cmd {
 	cfg, options := m.cfg, d.options
 	d.stale = true
 	return m.background(func(ctx context.Context) update {
-		launch := relay.Draft(ctx, cfg, options)
+		launch := relay.PrepareLaunch(ctx, cfg, options)
 		return func(*model) tea.Cmd {
 			if reflect.DeepEqual(options, d.options) {
 				d.launch, d.stale = launch, false
@@ -115,7 +115,7 @@ func (d *launchDialog) box(m *model, width int) box {
 func (d *launchDialog) addFields(m *model, b *box, width int) {
 	for i, f := range d.fields() {
 		if i == d.field {
-			b.body = append(b.body, append(text(f.label, title).fit(labelWidth), d.input.line(width-labelWidth)...))
+			b.body = append(b.body, append(styled(f.label, title).fit(labelWidth), d.input.line(width-labelWidth)...))
 			b.focus = len(b.body)
 		} else if d.launch.Record.Dir != "" {
 			label := line{{f.label, muted}, {" ›", accent}}.fit(labelWidth)
@@ -134,7 +134,7 @@ func (d *launchDialog) addFiles(b *box, width int) {
 	if len(files) == 0 {
 		return
 	}
-	b.body = append(b.body, text("Uncommitted files: the ticked ones go along", strong))
+	b.body = append(b.body, styled("Uncommitted files: the ticked ones go along", strong))
 	left := 0
 	for i, f := range files {
 		tick := "[x]"
@@ -150,7 +150,7 @@ func (d *launchDialog) addFiles(b *box, width int) {
 		}
 	}
 	if d.cursor < 0 && left > mostLeft {
-		b.body = append(b.body, text(fmt.Sprintf("      and %d more that are left", left-mostLeft), muted))
+		b.body = append(b.body, styled(fmt.Sprintf("      and %d more that are left", left-mostLeft), muted))
 	}
 	b.body = append(b.body, nil)
 }
@@ -268,7 +268,7 @@ func (d *launchDialog) run(m *model) tea.Cmd {
 	d.err = nil
 	ctx, output := d.start.begin(m)
 	return m.background(func(context.Context) update {
-		started, err := launch.Start(ctx, output)
+		started, err := launch.Run(ctx, output)
 		return func(m *model) tea.Cmd {
 			err = d.start.end(err)
 			if err != nil && m.isOpen(d) {

@@ -13,7 +13,7 @@ import (
 // planDialog is a plan's dry run.
 type planDialog struct {
 	options plan.Options
-	draft   *plan.Draft
+	draft   *plan.Approval
 	start   startProgress
 }
 
@@ -21,7 +21,7 @@ func (d *planDialog) check(m *model) tea.Cmd {
 	cfg := m.cfg
 	d.draft = nil
 	return m.background(func(ctx context.Context) update {
-		draft := plan.Check(ctx, cfg, d.options)
+		draft := plan.Prepare(ctx, cfg, d.options)
 		return func(*model) tea.Cmd {
 			d.draft = draft
 			return nil
@@ -65,7 +65,7 @@ func (d *planDialog) run(m *model) tea.Cmd {
 	draft := d.draft
 	ctx, output := d.start.begin(m)
 	return m.background(func(context.Context) update {
-		id, err := draft.Approve(ctx, output)
+		id, err := draft.Run(ctx, output)
 		return func(m *model) tea.Cmd {
 			m.close(d)
 			if err = d.start.end(err); err == nil {

@@ -75,12 +75,12 @@ func (d *replyDialog) box(_ *model, width int) box {
 		if b.tail = true; q.Text != "" {
 			b.body = append(barred(paragraphs(q.Text, plain, width-2)), nil)
 		}
-		b.foot = indent(text("❯ ", title), d.editor.lines(width-2, editorHeight))
+		b.foot = indent(styled("❯ ", title), d.editor.lines(width-2, editorHeight))
 		b.hints = []hint{{"enter", "send"}, {"ctrl+j", "new line"}, cancelHint}
 	default:
 		question := d.question()
 		if n := len(q.Questions); n > 1 {
-			b.body = []line{text(fmt.Sprintf("Question %d of %d", min(len(d.chosen)+1, n), n), muted)}
+			b.body = []line{styled(fmt.Sprintf("Question %d of %d", min(len(d.chosen)+1, n), n), muted)}
 		}
 		b.body, b.foot = append(b.body, paragraphs(question.Question, strong, width)...), []line{nil}
 		widest := 0
@@ -94,7 +94,7 @@ func (d *replyDialog) box(_ *model, width int) box {
 		b.hints = []hint{{fmt.Sprint("1-", len(question.Options)), "answer"}, {"↑↓ enter", "choose"}, cancelHint}
 	}
 	if b.foot = append(b.foot, errorLines(d.err, width)...); d.sending {
-		b.foot, b.hints = append(b.foot, nil, text("sending, and waiting for it to arrive…", info)), []hint{{"esc", "go on in the background"}}
+		b.foot, b.hints = append(b.foot, nil, styled("sending, and waiting for it to arrive…", info)), []hint{{"esc", "go on in the background"}}
 	}
 	return b
 }

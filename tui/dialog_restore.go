@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"handoff-tui/monitor"
+	"handoff-tui/internal/text"
 	"handoff-tui/relay/land"
 )
 
@@ -43,7 +43,7 @@ func (d *restoreDialog) box(m *model, width int) box {
 	}
 	b.body, b.focus = nil, d.cursor+1
 	for i, r := range d.removed {
-		detail := monitor.Age(m.now.Sub(r.Kept.At)) + " ago · " + r.Summary()
+		detail := text.Age(m.now.Sub(r.Kept.At)) + " ago · " + r.Summary()
 		b.body = append(b.body, choice(i == d.cursor, r.Record.ID, r.Record.Name, detail))
 	}
 	b.hints = []hint{{"enter", "bring back its worktree, branch, files and row"}, cancelHint}

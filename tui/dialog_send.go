@@ -51,7 +51,7 @@ func (d *sendDialog) box(_ *model, width int) box {
 		b.body = append(b.body, choice(i == d.cursor, t.kind+spaces(len("session")-len(t.kind)).text, t.label, t.detail))
 	}
 	if d.file != nil {
-		b.foot, b.hints = []line{nil, append(text("path: ", title), d.file.line(width-6)...)}, []hint{{"enter", "write"}, {"esc", "back"}}
+		b.foot, b.hints = []line{nil, append(styled("path: ", title), d.file.line(width-6)...)}, []hint{{"enter", "write"}, {"esc", "back"}}
 	}
 	return b
 }

@@ -16,7 +16,7 @@ func setupLines(setup worktree.Setup, width int) []line {
 	if len(setup.Commands) == 0 {
 		return nil
 	}
-	heading := text("Setup, which runs in each new worktree", strong)
+	heading := styled("Setup, which runs in each new worktree", strong)
 	if setup.NeedsApproval() {
 		heading = append(heading, span{": not approved yet", attention})
 	}
@@ -26,7 +26,7 @@ func setupLines(setup worktree.Setup, width int) []line {
 func commandLines(setup worktree.Setup, width int) []line {
 	var lines []line
 	for _, command := range setup.Lines() {
-		lines = append(lines, hanging(text("  $ ", muted), command, plain, width)...)
+		lines = append(lines, hanging(styled("  $ ", muted), command, plain, width)...)
 	}
 	return lines
 }
@@ -106,8 +106,8 @@ func (p *startProgress) key(key string) (handled bool) {
 func (p *startProgress) box(title string, width int) box {
 	b := box{title: title, tail: true, hints: []hint{{"esc", "go on in the background"}, {"x", "interrupt"}}}
 	for _, said := range p.output {
-		b.body = append(b.body, hanging(text("│ ", faint), said, muted, width)...)
+		b.body = append(b.body, hanging(styled("│ ", faint), said, muted, width)...)
 	}
-	b.body = append(b.body, text("launching, and waiting for it to start…", info))
+	b.body = append(b.body, styled("launching, and waiting for it to start…", info))
 	return b
 }

@@ -131,9 +131,9 @@ func row(id, name, repo, branch string, verdict monitor.Verdict, reason string, 
 			ID: id, State: claude.Working, Process: claude.Process{PID: 4242, Status: claude.Busy},
 			Job: &claude.Job{Reported: claude.Working, Tempo: claude.TempoActive, Intent: "Carry on.", Created: noon.Add(-3 * time.Hour), Updated: at},
 		},
-		Site:   &monitor.Site{Dir: root, Own: true, Checkout: git.Checkout{Top: root, GitDir: root + "/.git", Common: root + "/.git"}},
-		Log:    &monitor.Activity{Path: "/nowhere", Moved: at, Context: 61_000, Model: "claude-sonnet"},
-		Branch: &monitor.Branch{Name: branch, Base: "main", Tip: "4f2c1ab0", At: noon},
+		Workspace: &monitor.Workspace{Dir: root, Own: true, Checkout: git.Checkout{Top: root, GitDir: root + "/.git", Common: root + "/.git"}},
+		Log:       &monitor.Activity{Path: "/nowhere", Moved: at, Context: 61_000, Model: "claude-sonnet"},
+		Branch:    &monitor.Branch{Name: branch, Base: "main", Tip: "4f2c1ab0", At: noon},
 	}
 }
 

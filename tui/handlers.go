@@ -10,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/plan"
@@ -60,7 +61,7 @@ func (m *model) stop() tea.Cmd {
 // about tells a row from others of its name.
 func about(r *monitor.Row) string {
 	if r.BranchName() == "" {
-		return r.ID + " in " + r.Site.Dir
+		return r.ID + " in " + r.Workspace.Dir
 	}
 	return r.ID + " on " + r.BranchName()
 }
@@ -79,14 +80,14 @@ func (m *model) resumeAll() tea.Cmd {
 	cfg := m.cfg
 	return m.act("continuing the dead sessions", func(ctx context.Context) (string, error) {
 		woken, err := relay.ContinueAll(ctx, cfg)
-		return "continued " + monitor.Count(len(woken), "session"), err
+		return "continued " + text.Count(len(woken), "session"), err
 	})
 }
 
 func (m *model) amend() tea.Cmd {
 	cfg, r := m.cfg, m.successors.row()
 	return m.background(func(ctx context.Context) update {
-		amendment, err := relay.Amend(ctx, cfg, r.ID)
+		amendment, err := relay.PrepareRelaunch(ctx, cfg, r.ID)
 		path := ""
 		if err == nil {
 			path, err = amendment.File()
@@ -100,17 +101,17 @@ func (m *model) amend() tea.Cmd {
 	})
 }
 
-func (m *model) relaunch(amendment *relay.Amendment, path string) tea.Cmd {
+func (m *model) relaunch(amendment *relay.Relaunch, path string) tea.Cmd {
 	r := amendment.Row
 	m.flash("relaunching "+r.Name+"…", muted)
 	return m.background(func(ctx context.Context) update {
-		started, err := amendment.RelaunchEdited(ctx, path)
+		started, err := amendment.RunEdited(ctx, path)
 		return func(m *model) tea.Cmd {
 			if errors.Is(err, relay.ErrUnchanged) {
 				return m.flash("not relaunched: "+err.Error()+", at the end of the text", warning)
 			}
-			if err == nil && r.Under != "" {
-				m.drive(r.Under)
+			if err == nil && r.PlanID != "" {
+				m.drive(r.PlanID)
 			}
 			return m.started(r.Name, started, err)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 )
 
@@ -104,23 +105,23 @@ func (h *handoffs) draw(t *theme, r rect, now time.Time) []string {
 	}
 	return h.list.draw(t, r, columns, 22, func(i int, _ []int) []line {
 		l := h.rows[i]
-		name, next, age := titleCell(l), text(l.NextAction, muted), "<1m"
+		name, next, age := titleCell(l), styled(l.NextAction, muted), "<1m"
 		if i == h.index {
 			name[1].style = strong
 		}
 		if l.Format == handoff.PlanFormat {
-			next = text("run its agents in waves", muted)
+			next = styled("run its agents in waves", muted)
 		}
 		if l.State == monitor.Refused {
-			next = text(l.Refusals[0].Cause, danger)
+			next = styled(l.Refusals[0].Cause, danger)
 		}
 		if now.Sub(l.Written) >= time.Minute {
-			age = monitor.Age(now.Sub(l.Written))
+			age = text.Age(now.Sub(l.Written))
 		}
 		repo := ""
 		if l.Repo != "" {
 			repo = filepath.Base(l.Repo)
 		}
-		return []line{{stateSpan(l)}, text(age, muted), text(string(l.Format), muted), text(repo, muted), name, next}
+		return []line{{stateSpan(l)}, styled(age, muted), styled(string(l.Format), muted), styled(repo, muted), name, next}
 	})
 }

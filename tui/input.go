@@ -58,7 +58,7 @@ func (e *editor) lines(width, height int) []line {
 	var lines []line
 	last := 0
 	for i, row := range strings.Split(e.value(), "\n") {
-		l := text(row, plain)
+		l := styled(row, plain)
 		if i == e.model.Line() {
 			l = withCursor([]rune(row), e.model.Column())
 		}

@@ -85,7 +85,7 @@ func (m *model) draw() []string {
 			if i < len(table) {
 				left = table[i]
 			}
-			pane[i] = left + t.paint(text(" │ ", faint), false) + pane[i]
+			pane[i] = left + t.paint(styled(" │ ", faint), false) + pane[i]
 		}
 	}
 	place(l.table.y, table...)
@@ -116,7 +116,7 @@ func (m *model) drawTable(r rect) []string {
 // drawTiny keeps the counts in a window that is too small for anything else.
 func (m *model) drawTiny() []string {
 	var rows []string
-	for _, l := range append(m.counts(), text("window too small", muted)) {
+	for _, l := range append(m.counts(), styled("window too small", muted)) {
 		if len(rows) < m.height {
 			rows = append(rows, m.theme.paint(l.clip(m.width), false))
 		}

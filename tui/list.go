@@ -113,11 +113,11 @@ func (l *list) draw(t *theme, r rect, columns []column, rest int, values func(i 
 	widths := arrange(columns, r.width-pointer, rest)
 	titles := make([]line, len(columns))
 	for i, c := range columns {
-		titles[i] = text(c.title, muted)
+		titles[i] = styled(c.title, muted)
 	}
 	heading := append(line{spaces(pointer)}, tableRow(columns, widths, titles)...)
 	if last := min(l.top+r.height-1, len(l.ids)); last-l.top < len(l.ids) {
-		position := text(fmt.Sprintf("%d-%d of %d", l.top+1, last, len(l.ids)), muted)
+		position := styled(fmt.Sprintf("%d-%d of %d", l.top+1, last, len(l.ids)), muted)
 		heading, _ = heading.split(r.width - position.width() - 1)
 		heading = between(heading, position, r.width)
 	}

@@ -55,7 +55,7 @@ func (r renderer) blocks(parent ast.Node, width int, spaced bool) []line {
 func (r renderer) block(n ast.Node, width int) []line {
 	const narrowest = 12
 	if width < narrowest && n.Lines().Len() == 0 {
-		return []line{text("…", muted)}
+		return []line{styled("…", muted)}
 	}
 	switch n := n.(type) {
 	case *ast.Heading:
@@ -71,9 +71,9 @@ func (r renderer) block(n ast.Node, width int) []line {
 	case *ast.List:
 		var lines []line
 		for i, item := 0, n.FirstChild(); item != nil; i, item = i+1, item.NextSibling() {
-			bullet := text("• ", accent)
+			bullet := styled("• ", accent)
 			if n.IsOrdered() {
-				bullet = text(fmt.Sprint(n.Start+i, ". "), accent)
+				bullet = styled(fmt.Sprint(n.Start+i, ". "), accent)
 			}
 			lines = append(lines, indent(bullet, r.blocks(item, width-bullet.width(), false))...)
 		}
@@ -81,7 +81,7 @@ func (r renderer) block(n ast.Node, width int) []line {
 	case *ast.Blockquote:
 		return barred(r.blocks(n, width-2, true))
 	case *ast.ThematicBreak:
-		return []line{text(strings.Repeat("─", width), faint)}
+		return []line{styled(strings.Repeat("─", width), faint)}
 	case *ast.HTMLBlock:
 		return paragraphs(r.raw(n), plain, width)
 	}
@@ -90,7 +90,7 @@ func (r renderer) block(n ast.Node, width int) []line {
 
 func barred(lines []line) []line {
 	for i := range lines {
-		lines[i] = append(text("│ ", faint), lines[i]...)
+		lines[i] = append(styled("│ ", faint), lines[i]...)
 	}
 	return lines
 }
@@ -171,9 +171,9 @@ func table(raw string, width int) []line {
 		for x, value := range values {
 			switch {
 			case total <= width && y == 0:
-				row = append(row, text(value, muted).fit(widths[x])...)
+				row = append(row, styled(value, muted).fit(widths[x])...)
 			case total <= width:
-				row = append(row, text(value, plain).fit(widths[x])...)
+				row = append(row, styled(value, plain).fit(widths[x])...)
 			case y > 0 && x > 0 && x < len(rows[0]):
 				row = append(row, span{"  " + rows[0][x] + ": ", muted}, span{value, plain})
 			case y > 0:

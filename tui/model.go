@@ -147,7 +147,7 @@ func (m *model) settle() {
 
 // relist applies the snapshot and the filters to both tables.
 func (m *model) relist() {
-	m.successors.fill(m.snapshot, func(r *monitor.Row) bool { return !m.onlyHere || r.Site.Checkout.Common == m.here.Common })
+	m.successors.fill(m.snapshot, func(r *monitor.Row) bool { return !m.onlyHere || r.Workspace.Checkout.Common == m.here.Common })
 	m.handoffs.fill(m.snapshot, m.onlyHere, m.here)
 }
 
@@ -210,7 +210,7 @@ func (m *model) applyPrompt() {
 }
 
 func (m *model) flash(message string, st style) tea.Cmd {
-	m.notice, m.noticeAt = text(message, st), m.now
+	m.notice, m.noticeAt = styled(message, st), m.now
 	return nil
 }
 

@@ -187,8 +187,8 @@ func (m *model) load(width int) {
 func (m *model) paneTabs() []line {
 	tabs := make([]line, len(tabNames))
 	for i, name := range tabNames {
-		if tabs[i] = text(" "+name+" ", muted); tab(i) == m.pane.tab {
-			tabs[i] = text("▌"+name+" ", title)
+		if tabs[i] = styled(" "+name+" ", muted); tab(i) == m.pane.tab {
+			tabs[i] = styled("▌"+name+" ", title)
 		}
 	}
 	return tabs
@@ -202,24 +202,24 @@ func (m *model) pinned(width int) []line {
 		return nil
 	}
 	look := looks[r.Verdict]
-	return atMost(3, hanging(text(look.glyph+" ", look.style), r.Reason, look.style, width), width)
+	return atMost(3, hanging(styled(look.glyph+" ", look.style), r.Reason, look.style, width), width)
 }
 
 func (m *model) paneTitle(width int) line {
 	p := &m.pane
-	left, about := text("▌Preview ", title), []line{}
+	left, about := styled("▌Preview ", title), []line{}
 	switch {
 	case p.query != "" && len(p.matches) == 0:
-		about = append(about, text("no match for "+p.query, warning))
+		about = append(about, styled("no match for "+p.query, warning))
 	case p.query != "":
-		about = append(about, text(fmt.Sprintf("match %d of %d", p.current+1, len(p.matches)), warning))
+		about = append(about, styled(fmt.Sprintf("match %d of %d", p.current+1, len(p.matches)), warning))
 	case p.top < p.bottom():
-		about = append(about, text(fmt.Sprint("↓ ", p.bottom()-p.top), accent))
+		about = append(about, styled(fmt.Sprint("↓ ", p.bottom()-p.top), accent))
 	}
 	if r := m.successors.row(); m.view == successorsView {
-		left, about = slices.Concat(m.paneTabs()...), append(about, text(r.Name, plain).clip(28), text(r.ID, muted))
+		left, about = slices.Concat(m.paneTabs()...), append(about, styled(r.Name, plain).clip(28), styled(r.ID, muted))
 		if r.Hop() > 0 {
-			about = append(about, text(fmt.Sprint("hop ", r.Hop()), muted))
+			about = append(about, styled(fmt.Sprint("hop ", r.Hop()), muted))
 		}
 	}
 	right := joined(about, span{" · ", faint})
@@ -230,7 +230,7 @@ func (m *model) paneTitle(width int) line {
 	if len(right) > 0 {
 		right = append(line{spaces(1)}, right...)
 	}
-	return slices.Concat(left, text(strings.Repeat("─", max(width-left.width()-right.width(), 0)), faint), right)
+	return slices.Concat(left, styled(strings.Repeat("─", max(width-left.width()-right.width(), 0)), faint), right)
 }
 
 func (m *model) drawPane(r rect) []string {
@@ -245,7 +245,7 @@ func (m *model) drawPane(r rect) []string {
 	if p.loaded {
 		lines = append(lines, m.pinned(r.width)...)
 	} else if p.subject.tab == screenTab {
-		lines = append(lines, text("asking Claude Code…", muted))
+		lines = append(lines, styled("asking Claude Code…", muted))
 	}
 	rows := make([]string, r.height)
 	for i, l := range lines[:min(len(lines), r.height)] {

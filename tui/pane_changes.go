@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 )
 
@@ -25,12 +26,12 @@ func loadChanges(s *monitor.Snapshot, r *monitor.Row, width int) loader {
 			summary = "landed " + r.Reason
 		case !b.Unlanded():
 			return note("No commit and no uncommitted file so far, on "+b.Name+".", width)
-		case len(b.Strays)+len(b.Conflicts) > 0:
+		case len(b.OutOfScope)+len(b.Conflicts) > 0:
 			st = warning
 		}
 		lines := line{{b.Name, strong}, {" → " + b.Base + "  ", muted}, {summary, st}}.wrap(width, 2)
 		if len(commits) > 0 {
-			lines = append(lines, heading(monitor.Count(max(len(commits), b.Ahead), "commit"))...)
+			lines = append(lines, heading(text.Count(max(len(commits), b.Ahead), "commit"))...)
 		}
 		for _, commit := range commits {
 			id, subject, _ := strings.Cut(commit, " ")
@@ -51,7 +52,7 @@ func loadChanges(s *monitor.Snapshot, r *monitor.Row, width int) loader {
 func fileLines(b *monitor.Branch) []line {
 	remarks := func(path string) line {
 		var l line
-		if _, stray := slices.BinarySearch(b.Strays, path); stray {
+		if _, stray := slices.BinarySearch(b.OutOfScope, path); stray {
 			l = append(l, span{"  ! out of scope", attention})
 		}
 		if slices.Contains(b.Conflicts, path) {
@@ -61,13 +62,13 @@ func fileLines(b *monitor.Branch) []line {
 	}
 	var lines []line
 	if added, deleted := b.Lines(); len(b.Files) > 0 {
-		lines = heading(fmt.Sprintf("%s, +%d −%d", monitor.Count(len(b.Files), "file"), added, deleted))
+		lines = heading(fmt.Sprintf("%s, +%d −%d", text.Count(len(b.Files), "file"), added, deleted))
 	}
 	for _, f := range b.Files[:min(len(b.Files), maxFiles)] {
 		lines = append(lines, append(line{{fmt.Sprintf("%-6s", fmt.Sprint("+", f.Added)), good}, {fmt.Sprintf("−%-5d", f.Deleted), danger}, {f.Path, plain}}, remarks(f.Path)...))
 	}
 	if len(b.Dirty) > 0 {
-		lines = append(lines, heading(monitor.Count(len(b.Dirty), "uncommitted file"))...)
+		lines = append(lines, heading(text.Count(len(b.Dirty), "uncommitted file"))...)
 	}
 	for _, path := range b.Dirty[:min(len(b.Dirty), maxFiles)] {
 		lines = append(lines, append(line{{"* ", warning}, {path, plain}}, remarks(path)...))
@@ -97,7 +98,7 @@ func diffLines(diff string, width int) []line {
 		case strings.HasPrefix(row, "-"):
 			st = danger
 		}
-		lines = append(lines, text(row, st).wrap(width, 2)...)
+		lines = append(lines, styled(row, st).wrap(width, 2)...)
 	}
 	return lines
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 )
 
@@ -25,7 +26,7 @@ var nextSteps = map[monitor.Verdict]string{
 	monitor.Stopped:  "c continues it; x cleans up",
 }
 
-func heading(name string) []line { return []line{nil, text(name, strong)} }
+func heading(name string) []line { return []line{nil, styled(name, strong)} }
 
 func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width int) []line {
 	const transitions = 8
@@ -34,7 +35,7 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 		next = "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
 	} else if why := blocks(s, r); why != "" {
 		next = "it blocks its plan (" + why + "): r asks it to mend that; a relaunches it"
-	} else if r.Under != "" && r.Verdict == monitor.Ready {
+	} else if r.PlanID != "" && r.Verdict == monitor.Ready {
 		next = "nothing: its plan joins its work when the wave is over"
 	}
 	lines := slices.Concat(hanging(line{look.span()}.fit(labelWidth), r.Reason, plain, width),
@@ -50,10 +51,10 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 		facts = append(facts, log.Model, tokens(log.Context)+" of context")
 	}
 	if r.Session != nil {
-		facts = append(facts, monitor.Count(r.Session.Restarts, "restart"), "started "+monitor.Age(now.Sub(r.Began()))+" ago")
+		facts = append(facts, text.Count(r.Session.Restarts, "restart"), "started "+text.Age(now.Sub(r.Began()))+" ago")
 		lines = append(append(lines, nil), field("session", strings.Join(facts, " · "), plain, width)...)
 	}
-	lines = append(lines, field("folder", h.short(r.Site.Dir), plain, width)...)
+	lines = append(lines, field("folder", h.short(r.Workspace.Dir), plain, width)...)
 
 	if r.Log != nil && len(r.Log.Subagents) > 0 {
 		lines = append(lines, heading("Subagents")...)
@@ -64,7 +65,7 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 			} else if !r.Live() {
 				state = looks[monitor.Stopped].span()
 			}
-			about := fmt.Sprintf("%s · %s · %s · moved %s ago", a.Description, a.Type, a.Model, monitor.Age(now.Sub(a.Written)))
+			about := fmt.Sprintf("%s · %s · %s · moved %s ago", a.Description, a.Type, a.Model, text.Age(now.Sub(a.Written)))
 			lines = append(lines, hanging(line{state}.fit(labelWidth), about, plain, width)...)
 		}
 	}

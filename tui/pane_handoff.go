@@ -9,6 +9,7 @@ import (
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 )
@@ -28,7 +29,7 @@ func loadHandoff(cfg config.Config, s *monitor.Snapshot, r *monitor.Row, width i
 				if hop.Relaunch {
 					about = "relaunched: " + hop.Handoff.NextAction
 				}
-				lines = append(lines, slices.Concat(line{lead, {fmt.Sprintf("hop %d  ", hop.Hop), strong}, {hop.ID + "  ", muted}}, line{state}.fit(14), text(about, plain)))
+				lines = append(lines, slices.Concat(line{lead, {fmt.Sprintf("hop %d  ", hop.Hop), strong}, {hop.ID + "  ", muted}}, line{state}.fit(14), styled(about, plain)))
 			}
 			lines = append(lines, nil)
 		}
@@ -55,7 +56,7 @@ func problemLines(problems []handoff.Problem, width int) []line {
 		if p.Line > 0 {
 			cause = fmt.Sprintf("line %d: %s", p.Line, cause)
 		}
-		lines = slices.Concat(lines, hanging(line{label}, cause, label.style, width), hanging(text("  → ", muted), p.Repair, muted, width))
+		lines = slices.Concat(lines, hanging(line{label}, cause, label.style, width), hanging(styled("  → ", muted), p.Repair, muted, width))
 	}
 	return lines
 }
@@ -69,7 +70,7 @@ func loadPreview(h home, s *monitor.Snapshot, l *monitor.Listing, now time.Time,
 		if l.Format == handoff.Memory && len(s.Handoffs.Present) > 0 {
 			var present []string
 			for _, p := range s.Handoffs.Present {
-				present = append(present, fmt.Sprintf("%s (seen %s ago)", p.Agent, monitor.Age(now.Sub(p.Seen))))
+				present = append(present, fmt.Sprintf("%s (seen %s ago)", p.Agent, text.Age(now.Sub(p.Seen))))
 			}
 			lines = append(lines, field("present", strings.Join(present, ", "), plain, width)...)
 		}

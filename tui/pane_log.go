@@ -75,7 +75,7 @@ func loadLog(r *monitor.Row, earlier *logText, wanted, width int) loader {
 
 func entryLines(e claude.Entry, busy bool, width int) []line {
 	const toolWidth = 6
-	stamp := text(e.At.Local().Format(time.TimeOnly)+"  ", muted)
+	stamp := styled(e.At.Local().Format(time.TimeOnly)+"  ", muted)
 	switch e.Kind {
 	case claude.Prompt:
 		first, rest, _ := strings.Cut(strings.ReplaceAll(e.Text, "\n\n", "\n"), "\n")
@@ -94,13 +94,13 @@ func entryLines(e claude.Entry, busy bool, width int) []line {
 	result := line{{"✓ ", good}, {e.Result, muted}}
 	switch {
 	case e.Open && busy:
-		result = text("…", info)
+		result = styled("…", info)
 	case e.Open:
-		result = text("no result", muted)
+		result = styled("no result", muted)
 	case e.Failed:
-		result = text("✕ "+e.Result, danger)
+		result = styled("✕ "+e.Result, danger)
 	case e.Result == "":
-		result = text("✓", good)
+		result = styled("✓", good)
 	}
 	if e.Tool == "AskUserQuestion" {
 		e.Tool = "Ask"
@@ -129,11 +129,11 @@ func loadScreen(cfg config.Config, r *monitor.Row, forLog bool, width int) loade
 				if strings.HasPrefix(row, "──") || strings.HasPrefix(row, "╌╌") {
 					st = muted
 				}
-				c.lines = append(c.lines, text(shrink(row, width), st).wrap(width, 2)...)
+				c.lines = append(c.lines, styled(shrink(row, width), st).wrap(width, 2)...)
 			}
 		}
 		if screen.Cut {
-			c.lines = append(c.lines, hanging(text("! ", warning), ansi.CutWarning, warning, width)...)
+			c.lines = append(c.lines, hanging(styled("! ", warning), ansi.CutWarning, warning, width)...)
 		}
 		return c
 	}

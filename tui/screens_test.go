@@ -158,8 +158,8 @@ func TestFilterMatchesNameBranchRepositoryAndNextAction(t *testing.T) {
 	for i := range 200 {
 		rows = append(rows, row(fmt.Sprintf("%08d", i), fmt.Sprint("row-", i), "shop", "work", monitor.Working, "thinking", 0))
 	}
-	rows[50].Name, rows[90].Branch.Name, rows[130].Site.Checkout.Top = "OAuth", "fix/auth", "/home/u/authority"
-	rows[170].Site.Named.NextAction = "Rotate the auth keys"
+	rows[50].Name, rows[90].Branch.Name, rows[130].Workspace.Checkout.Top = "OAuth", "fix/auth", "/home/u/authority"
+	rows[170].Workspace.Named.NextAction = "Rotate the auth keys"
 	s := open(t, snapshot(rows...), 120, 30)
 	s.press("/ a u t h enter")
 	s.wants("Successors 4", "OAuth", "row-90", "row-130", "row-170")

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 )
 
@@ -31,13 +32,13 @@ func (s *successors) fill(snapshot *monitor.Snapshot, wanted func(*monitor.Row) 
 		s.measured = map[string]*monitor.Row{}
 	}
 	for _, r := range snapshot.Rows {
-		if !wanted(r) || s.filter != "" && !s.matches(r.ID, r.Name, r.BranchName(), r.Site.Repo(), r.Source().NextAction, r.Reason, looks[r.Verdict].word) {
+		if !wanted(r) || s.filter != "" && !s.matches(r.ID, r.Name, r.BranchName(), r.Workspace.Repo(), r.Source().NextAction, r.Reason, looks[r.Verdict].word) {
 			continue
 		}
 		if s.rows, ids = append(s.rows, r), append(ids, r.ID); s.measured[r.ID] != r {
 			s.measured[r.ID] = r
 			s.name = min(max(s.name, nameCell(r).width()), widestName)
-			s.repo = min(max(s.repo, cells(r.Site.Repo())), widestRepo)
+			s.repo = min(max(s.repo, cells(r.Workspace.Repo())), widestRepo)
 			s.branch = min(max(s.branch, branchCell(r, widestBranch).width()), widestBranch)
 		}
 	}
@@ -97,13 +98,13 @@ func rowCells(s *monitor.Snapshot, r *monitor.Row, now time.Time, branchWidth in
 		context = tokens(r.Log.Context)
 	}
 	if at := r.Active(); !at.IsZero() {
-		if quiet = monitor.Age(now.Sub(at)); now.Sub(at) < time.Minute && r.Verdict != monitor.Working {
+		if quiet = text.Age(now.Sub(at)); now.Sub(at) < time.Minute && r.Verdict != monitor.Working {
 			quiet = "<1m"
 		}
 	}
 	return []line{
-		{lookOf(r).span()}, marks, nameCell(r), text(r.Site.Repo(), muted), branchCell(r, branchWidth),
-		text(context, muted), text(quiet, muted), nowCell(r),
+		{lookOf(r).span()}, marks, nameCell(r), styled(r.Workspace.Repo(), muted), branchCell(r, branchWidth),
+		styled(context, muted), styled(quiet, muted), nowCell(r),
 	}
 }
 
@@ -116,9 +117,9 @@ func tokens(n int) string {
 
 func nameCell(r *monitor.Row) line {
 	cell := line{{"", faint}, {r.Name, plain}}
-	if r.Under != "" {
+	if r.PlanID != "" {
 		if cell[0].text = "└ "; r.Record != nil {
-			cell[1].text = r.Record.Agent.ID
+			cell[1].text = r.Record.Member.ID
 		}
 	}
 	if r.Hop() > 1 {
@@ -129,11 +130,11 @@ func nameCell(r *monitor.Row) line {
 
 // branchCell gives up the diffstat first, and then the start of the name, since branches differ at their ends.
 func branchCell(r *monitor.Row, width int) line {
-	name := text(r.BranchName(), plain)
+	name := styled(r.BranchName(), plain)
 	var counts, stat line
 	if b := r.Branch; b != nil {
-		if b.Owed() > 0 {
-			counts = text(fmt.Sprint(" ↑", b.Owed()), accent)
+		if b.UnlandedCommits() > 0 {
+			counts = styled(fmt.Sprint(" ↑", b.UnlandedCommits()), accent)
 			if added, deleted := b.Lines(); added+deleted > 0 {
 				stat = line{{fmt.Sprint(" +", added), good}, {fmt.Sprint(" −", deleted), danger}}
 			}
@@ -150,7 +151,7 @@ func branchCell(r *monitor.Row, width int) line {
 			over = max(over, cells(r.BranchName()[:slash])-1)
 		}
 		_, name = name.split(over + 1)
-		name = append(text("…", plain), name...)
+		name = append(styled("…", plain), name...)
 	}
 	return append(name, counts...)
 }
@@ -166,13 +167,13 @@ func nowCell(r *monitor.Row) line {
 		st = plain
 	}
 	b := r.Branch
-	if b != nil && r.Verdict == monitor.Ready && len(b.Strays)+len(b.Conflicts)+len(b.Dirty) > 0 {
+	if b != nil && r.Verdict == monitor.Ready && len(b.OutOfScope)+len(b.Conflicts)+len(b.Dirty) > 0 {
 		st = warning
 	}
-	if b != nil && len(b.Strays) > 0 && r.Verdict == monitor.Working {
-		return line{{"out of scope: " + monitor.Some(b.Strays) + " · ", warning}, {r.Reason, st}}
+	if b != nil && len(b.OutOfScope) > 0 && r.Verdict == monitor.Working {
+		return line{{"out of scope: " + text.Some(b.OutOfScope) + " · ", warning}, {r.Reason, st}}
 	}
-	return text(r.Reason, st)
+	return styled(r.Reason, st)
 }
 
 // Table is the table of sessions as plain text, with each one's id and its whole reason.
@@ -191,7 +192,7 @@ func Table(s *monitor.Snapshot) string {
 	columns[3].width = min(columns[3].width, widest)
 	widths, titles := make([]int, len(columns)), make([]line, len(columns))
 	for i, c := range columns {
-		widths[i], titles[i] = max(c.width, len(c.title)), text(c.title, plain)
+		widths[i], titles[i] = max(c.width, len(c.title)), styled(c.title, plain)
 	}
 	var out strings.Builder
 	write := func(values []line) {
@@ -200,8 +201,8 @@ func Table(s *monitor.Snapshot) string {
 	}
 	write(titles)
 	for _, r := range s.Rows {
-		values := append([]line{text(r.ID, plain)}, rowCells(s, r, s.At, table.branch)...)
-		if values[1] = text(looks[r.Verdict].glyph+" "+string(r.Verdict), plain); r.Verdict == monitor.Queued {
+		values := append([]line{styled(r.ID, plain)}, rowCells(s, r, s.At, table.branch)...)
+		if values[1] = styled(looks[r.Verdict].glyph+" "+string(r.Verdict), plain); r.Verdict == monitor.Queued {
 			values[0] = nil
 		}
 		write(values)

@@ -19,7 +19,7 @@ type span struct {
 // line is one row of the screen.
 type line []span
 
-func text(s string, st style) line { return line{{s, st}} }
+func styled(s string, st style) line { return line{{s, st}} }
 
 func spaces(n int) span { return span{text: strings.Repeat(" ", max(n, 0))} }
 
@@ -162,14 +162,14 @@ func atMost(n int, lines []line, width int) []line {
 	if len(lines) <= n {
 		return lines
 	}
-	return append(lines[:n-1:n-1], slices.Concat(lines[n-1], lines[n], text("…", muted)).clip(width))
+	return append(lines[:n-1:n-1], slices.Concat(lines[n-1], lines[n], styled("…", muted)).clip(width))
 }
 
 // paragraphs wraps a text of several lines.
 func paragraphs(s string, st style, width int) []line {
 	var lines []line
 	for row := range strings.SplitSeq(ansi.Sanitize(s), "\n") {
-		lines = append(lines, text(row, st).wrap(width, len(row)-len(strings.TrimLeft(row, " ")))...)
+		lines = append(lines, styled(row, st).wrap(width, len(row)-len(strings.TrimLeft(row, " ")))...)
 	}
 	return lines
 }
@@ -192,7 +192,7 @@ const labelWidth = 12
 
 // field is a labelled value.
 func field(label, value string, st style, width int) []line {
-	return hanging(text(label, muted).fit(labelWidth), value, st, width)
+	return hanging(styled(label, muted).fit(labelWidth), value, st, width)
 }
 
 // highlight marks a query's occurrences, whatever their case.

@@ -17,7 +17,7 @@ import (
 func completeIDs(c *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var ids []cobra.Completion
 	if cfg, err := config.Load(os.Environ(), "/"); err == nil && len(args) == 0 {
-		for _, r := range monitor.Look(c.Context(), cfg, monitor.Want{}).Rows {
+		for _, r := range monitor.Read(c.Context(), cfg, monitor.Options{}).Rows {
 			ids = append(ids, cobra.CompletionWithDesc(r.ID, r.Name))
 		}
 	}
@@ -60,10 +60,10 @@ func (a *app) reply() *cobra.Command {
 				err = relay.Reply(ctx, a.cfg, r.ID, answer)
 			}
 			if err == nil && request.Kind != relay.Open {
-				tell(request.Describe())
+				printErr(request.Describe())
 			}
 			if err == nil {
-				tell("delivered to " + r.ID)
+				printErr("delivered to " + r.ID)
 			}
 			return err
 		}),
@@ -80,7 +80,7 @@ func (a *app) stop() *cobra.Command {
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			id, err := relay.StopNamed(ctx, a.cfg, args[0], afterTurn)
 			if err == nil {
-				say("stopped " + id)
+				printOut("stopped " + id)
 			}
 			return err
 		}),
@@ -100,14 +100,14 @@ func (a *app) resume() *cobra.Command {
 			if all {
 				woken, err := relay.ContinueAll(ctx, a.cfg)
 				for _, id := range woken {
-					say("continued " + id)
+					printOut("continued " + id)
 				}
 				if len(woken) == 0 && err == nil {
-					tell("no session is dead")
+					printErr("no session is dead")
 				}
 				return err
 			}
-			r, err := monitor.Look(ctx, a.cfg, monitor.Want{}).Find(args[0])
+			r, err := monitor.Read(ctx, a.cfg, monitor.Options{}).Find(args[0])
 			if err != nil {
 				return err
 			}
@@ -115,7 +115,7 @@ func (a *app) resume() *cobra.Command {
 				return a.drive(ctx, r.ID)
 			}
 			if err = relay.Continue(ctx, a.cfg, r.ID); err == nil {
-				say("continued " + r.ID)
+				printOut("continued " + r.ID)
 			}
 			return err
 		}),

@@ -40,7 +40,7 @@ func (a *app) cleanup() *cobra.Command {
 			notes, err := cleanup.Run(ctx, land.Progress{Step: printStep})
 			printNotes(notes)
 			if err == nil {
-				say("cleaned up " + cleanup.Row.ID)
+				printOut("cleaned up " + cleanup.Row.ID)
 			}
 			return err
 		}),
@@ -67,7 +67,7 @@ func (a *app) restore() *cobra.Command {
 				return err
 			}
 			if dryRun {
-				printSteps(say, restore.Steps, nil)
+				printSteps(printOut, restore.Steps, nil)
 			}
 			if err := refuse(restore.Refusals); err != nil || dryRun {
 				return err
@@ -75,7 +75,7 @@ func (a *app) restore() *cobra.Command {
 			notes, err := restore.Run(ctx, land.Progress{Step: printStep})
 			printNotes(notes)
 			if err == nil {
-				say("restored " + restore.Record.ID)
+				printOut("restored " + restore.Record.ID)
 			}
 			return err
 		}),
@@ -87,7 +87,7 @@ func (a *app) restore() *cobra.Command {
 
 func printRemoved(all []land.Removed) error {
 	if len(all) == 0 {
-		tell("nothing has been torn down")
+		printErr("nothing has been torn down")
 	}
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, r := range all {

@@ -29,7 +29,7 @@ func (a *app) demo() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			tell("This is a simulation, in a throwaway repository, with a stand-in for Claude Code.")
+			printErr("This is a simulation, in a throwaway repository, with a stand-in for Claude Code.")
 			world, err := standin.Demo(ctx, self)
 			if err != nil {
 				return fmt.Errorf("the demo could not be set up: %w", err)

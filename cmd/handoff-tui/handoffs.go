@@ -18,6 +18,7 @@ import (
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/handoff/author"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/send"
@@ -46,7 +47,7 @@ func (a *app) handoffs() *cobra.Command {
 	c := &cobra.Command{
 		Use: "handoffs [FILE...]", Short: "List the handoffs found, or read the ones named",
 		RunE: a.do(func(ctx context.Context, files []string) error {
-			s := monitor.Look(ctx, a.cfg, monitor.Want{Handoffs: len(files) == 0})
+			s := monitor.Read(ctx, a.cfg, monitor.Options{Handoffs: len(files) == 0})
 			var list []monitor.Listing
 			if len(files) == 0 {
 				list = slices.DeleteFunc(slices.Clone(s.Handoffs.List), func(l monitor.Listing) bool { return !all && (l.Dismissed || l.Earlier) })
@@ -86,7 +87,7 @@ func handoffsOf(list []monitor.Listing) []handoffJSON {
 
 func (a *app) printHandoffs(list []monitor.Listing) error {
 	if len(list) == 0 {
-		tell("No handoff was found. Write one with `handoff-tui new`.")
+		printErr("No handoff was found. Write one with `handoff-tui new`.")
 		return nil
 	}
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
@@ -97,7 +98,7 @@ func (a *app) printHandoffs(list []monitor.Listing) error {
 			path = near
 		}
 		if !l.Written.IsZero() {
-			age = monitor.Age(time.Since(l.Written))
+			age = text.Age(time.Since(l.Written))
 		}
 		if l.State == monitor.Refused {
 			next += " ✕ " + l.Refusals[0].String()
@@ -140,7 +141,7 @@ func (a *app) newHandoff() *cobra.Command {
 			if kept := cmp.Or(path, draft); err != nil && kept != "" {
 				return fmt.Errorf("%w; your text is kept in %s: correct it, and pass it to `handoff-tui new --format %s` on stdin", err, kept, format)
 			} else if err == nil {
-				say(path)
+				printOut(path)
 			}
 			return err
 		}),
@@ -205,8 +206,8 @@ func (a *app) send() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if say("sent to " + receipt.Target); receipt.Note != "" {
-				tell("note: " + receipt.Note)
+			if printOut("sent to " + receipt.Target); receipt.Note != "" {
+				printErr("note: " + receipt.Note)
 			}
 			return nil
 		}),

@@ -28,7 +28,7 @@ func (a *app) land() *cobra.Command {
 				return err
 			}
 			if dryRun {
-				printSteps(say, l.Steps, l.Bulky)
+				printSteps(printOut, l.Steps, l.Bulky)
 			}
 			if err := refuse(l.Refusals); err != nil || dryRun {
 				return err
@@ -46,7 +46,7 @@ func (a *app) land() *cobra.Command {
 			if err != nil {
 				return a.explain(ctx, l, err, yes)
 			}
-			say(fmt.Sprintf("landed %s in %s as %s", l.Row.ID, l.Base, git.Short(outcome.Commit)))
+			printOut(fmt.Sprintf("landed %s in %s as %s", l.Row.ID, l.Base, git.Short(outcome.Commit)))
 			return nil
 		}),
 	}
@@ -68,18 +68,18 @@ func printSteps(show func(string), steps []string, bulky []land.Bulky) {
 	}
 }
 
-func printStep(step string) { tell("· " + step) }
+func printStep(step string) { printErr("· " + step) }
 
 func printNotes(notes []string) {
 	for _, note := range notes {
-		tell("note: " + note)
+		printErr("note: " + note)
 	}
 }
 
 // refuse prints the refusals, and gives an error if there are any.
 func refuse(refusals refusal.List) error {
 	for _, line := range refusals.Lines() {
-		tell("refused: " + line)
+		printErr("refused: " + line)
 	}
 	if len(refusals) > 0 {
 		return exitCode(exitFailed)
@@ -90,7 +90,7 @@ func refuse(refusals refusal.List) error {
 // approve shows the steps and asks. With yes it shows nothing, since each step is printed once it has happened.
 func approve(ctx context.Context, question string, steps []string, bulky []land.Bulky, yes bool) error {
 	if !yes {
-		printSteps(tell, steps, bulky)
+		printSteps(printErr, steps, bulky)
 	}
 	return confirm(ctx, question, yes)
 }
@@ -104,11 +104,11 @@ func (a *app) explain(ctx context.Context, l *land.Landing, failure error, yes b
 	if yes || !isTerminal(os.Stdin) {
 		return fmt.Errorf("%w\nTo hand it to the successor: handoff-tui reply %s 'Rebase onto the base and resolve the conflicts.'", failure, l.Row.ID)
 	}
-	if tell(failure.Error()); confirm(ctx, "Hand the conflict to "+l.Row.Name+"?", false) == nil {
+	if printErr(failure.Error()); confirm(ctx, "Hand the conflict to "+l.Row.Name+"?", false) == nil {
 		if err := land.HandBack(ctx, a.cfg, l.Row.ID, conflict); err != nil {
 			return err
 		}
-		tell("delivered to " + l.Row.ID)
+		printErr("delivered to " + l.Row.ID)
 	}
 	return exitCode(exitFailed)
 }

@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) relay() *cobra.Command {
-	var o relay.Options
+	var o relay.LaunchOptions
 	var dryRun, approved bool
 	c := &cobra.Command{
 		Use: "relay FILE", Short: "Launch a successor from a handoff", Args: cobra.MaximumNArgs(1),
@@ -32,7 +32,7 @@ func (a *app) relay() *cobra.Command {
 			if len(args) == 1 {
 				o.File = args[0]
 			}
-			return launch(ctx, relay.Draft(ctx, a.cfg, o), dryRun, approved)
+			return launch(ctx, relay.PrepareLaunch(ctx, a.cfg, o), dryRun, approved)
 		}),
 	}
 	c.Flags().StringVar(&o.File, "handoff", "", "the handoff `FILE`")
@@ -66,31 +66,31 @@ func launch(ctx context.Context, l *relay.Launch, dryRun, approved bool) error {
 		return nil
 	}
 	for _, f := range l.FileFacts() {
-		tell(f.Label + " " + f.Value)
+		printErr(f.Label + " " + f.Value)
 	}
 	if err := approveSetup(ctx, l.Setup(), approved); err != nil {
 		return err
 	}
-	return printStarted(l.Start(ctx, os.Stderr))
+	return printStarted(l.Run(ctx, os.Stderr))
 }
 
 func printDryRun(l *relay.Launch) {
 	for _, f := range append(l.Facts(), l.FileFacts()...) {
-		say(fmt.Sprintf("%-10s %s", f.Label, f.Value))
+		printOut(fmt.Sprintf("%-10s %s", f.Label, f.Value))
 	}
 	printSetup(l.Setup())
 	if l.Command() != "" {
-		say("\n" + l.Command())
+		printOut("\n" + l.Command())
 	}
 }
 
 func printSetup(setup worktree.Setup) {
 	const indent = "           "
 	for _, command := range setup.Lines() {
-		say("setup      " + strings.ReplaceAll(command, "\n", "\n"+indent))
+		printOut("setup      " + strings.ReplaceAll(command, "\n", "\n"+indent))
 	}
 	if setup.NeedsApproval() {
-		say(indent + "(not approved yet: you will be asked, or pass --approve-setup)")
+		printOut(indent + "(not approved yet: you will be asked, or pass --approve-setup)")
 	}
 }
 
@@ -99,9 +99,9 @@ func approveSetup(ctx context.Context, setup worktree.Setup, approved bool) erro
 	if !setup.NeedsApproval() {
 		return nil
 	}
-	tell("This repository wants to run in each new worktree:")
+	printErr("This repository wants to run in each new worktree:")
 	for _, command := range setup.Lines() {
-		tell("  $ " + strings.ReplaceAll(command, "\n", "\n    "))
+		printErr("  $ " + strings.ReplaceAll(command, "\n", "\n    "))
 	}
 	if !approved && !isTerminal(os.Stdin) {
 		return worktree.ErrUnapproved
@@ -116,9 +116,9 @@ func printStarted(s relay.Started, err error) error {
 	if err != nil {
 		return err
 	}
-	say(s.ID + "\nhandoff-tui attach " + s.ID + "\n" + cmp.Or(s.NextAction, "(the handoff names no next action)"))
+	printOut(s.ID + "\nhandoff-tui attach " + s.ID + "\n" + cmp.Or(s.NextAction, "(the handoff names no next action)"))
 	for _, note := range s.Notes {
-		tell("note: " + note)
+		printErr("note: " + note)
 	}
 	return nil
 }
@@ -130,7 +130,7 @@ func (a *app) relaunch() *cobra.Command {
 		Use: "relaunch ID", Short: "Amend a successor's handoff, and start a new session in its place",
 		Args: cobra.ExactArgs(1), ValidArgsFunction: completeIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
-			amendment, err := relay.Amend(ctx, a.cfg, args[0])
+			amendment, err := relay.PrepareRelaunch(ctx, a.cfg, args[0])
 			if err != nil {
 				return err
 			}
@@ -139,9 +139,9 @@ func (a *app) relaunch() *cobra.Command {
 			if err := printStarted(a.amend(ctx, amendment, note)); err != nil {
 				return err
 			}
-			if id := amendment.Row.Under; id != "" {
-				if r := monitor.Look(ctx, a.cfg, monitor.Want{}).Row(id); r != nil && r.Plan.Unattended {
-					tell("note: nothing runs its plan; go on with `handoff-tui continue " + id + "`")
+			if id := amendment.Row.PlanID; id != "" {
+				if r := monitor.Read(ctx, a.cfg, monitor.Options{}).Row(id); r != nil && r.Plan.Unattended {
+					printErr("note: nothing runs its plan; go on with `handoff-tui continue " + id + "`")
 				}
 			}
 			return nil
@@ -152,9 +152,9 @@ func (a *app) relaunch() *cobra.Command {
 	return c
 }
 
-func (a *app) amend(ctx context.Context, amendment *relay.Amendment, note string) (relay.Started, error) {
+func (a *app) amend(ctx context.Context, amendment *relay.Relaunch, note string) (relay.Started, error) {
 	if strings.TrimSpace(note) != "" || !isTerminal(os.Stdin) {
-		started, err := amendment.RelaunchNoted(ctx, note)
+		started, err := amendment.RunNoted(ctx, note)
 		if errors.Is(err, relay.ErrUnchanged) {
 			err = fmt.Errorf("%w, with --note", err)
 		}
@@ -167,7 +167,7 @@ func (a *app) amend(ctx context.Context, amendment *relay.Amendment, note string
 	if err != nil {
 		return relay.Started{}, err
 	}
-	return amendment.RelaunchEdited(ctx, path)
+	return amendment.RunEdited(ctx, path)
 }
 
 func (a *app) plan() *cobra.Command {
@@ -177,9 +177,9 @@ func (a *app) plan() *cobra.Command {
 		Use: "plan FILE", Short: "Run a plan in waves; run it again to go on", Args: cobra.ExactArgs(1),
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			o.File, o.Dir = a.cfg.Absolute(args[0]), a.cfg.Dir
-			d := plan.Check(ctx, a.cfg, o)
+			d := plan.Prepare(ctx, a.cfg, o)
 			if lines := strings.TrimSpace(strings.Join(d.Lines(), "\n")); dryRun && lines != "" {
-				say(lines)
+				printOut(lines)
 				printSetup(d.Setup())
 			}
 			tellProblems("warning", d.Warnings)
@@ -192,7 +192,7 @@ func (a *app) plan() *cobra.Command {
 			if err := approveSetup(ctx, d.Setup(), approved); err != nil {
 				return err
 			}
-			id, err := d.Approve(ctx, os.Stderr)
+			id, err := d.Run(ctx, os.Stderr)
 			if err != nil {
 				return err
 			}
@@ -212,11 +212,11 @@ func (a *app) drive(ctx context.Context, id string) error {
 	var keeper sync.WaitGroup
 	defer keeper.Wait()
 	defer stop()
-	keeper.Go(func() { relay.Rescue(keepCtx, a.cfg, monitor.Watch(keepCtx, a.cfg, monitor.Want{})) })
+	keeper.Go(func() { relay.Rescue(keepCtx, a.cfg, monitor.Watch(keepCtx, a.cfg, monitor.Options{})) })
 
-	row, err := (&plan.Driver{Config: a.cfg, ID: id, Progress: tell}).Drive(ctx)
+	row, err := (&plan.Driver{Config: a.cfg, ID: id, Progress: printErr}).Drive(ctx)
 	if errors.Is(err, plan.ErrAttended) {
-		tell(err.Error())
+		printErr(err.Error())
 		return nil
 	} else if err != nil {
 		return err
@@ -226,7 +226,7 @@ func (a *app) drive(ctx context.Context, id string) error {
 		return exitCode(exitFailed)
 	}
 	if row.Verdict == monitor.Ready {
-		tell("\nLand it with `handoff-tui land " + id + "`.")
+		printErr("\nLand it with `handoff-tui land " + id + "`.")
 	}
 	return nil
 }

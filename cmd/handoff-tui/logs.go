@@ -44,7 +44,7 @@ func (a *app) logs() *cobra.Command {
 				}
 				return err
 			}
-			r, err := monitor.Look(ctx, a.cfg, monitor.Want{}).Find(args[0])
+			r, err := monitor.Read(ctx, a.cfg, monitor.Options{}).Find(args[0])
 			if err != nil {
 				return err
 			}
@@ -52,7 +52,7 @@ func (a *app) logs() *cobra.Command {
 				return fmt.Errorf("%s has no session in Claude Code's registry, and so no log: `handoff-tui status` lists those that have", r.Name)
 			}
 			if a.cfg.CLI.Home.FindTranscript(r.Session) == "" && !o.screen {
-				tell("it has no transcript, so this is its screen")
+				printErr("it has no transcript, so this is its screen")
 				o.screen = true
 			}
 			if o.screen {
@@ -69,7 +69,7 @@ func (a *app) logs() *cobra.Command {
 
 func printScreen(s ansi.Screen, tail uint) {
 	if s.Cut {
-		tell(ansi.CutWarning)
+		printErr(ansi.CutWarning)
 	}
 	if tail > 0 && uint(len(s.Lines)) > tail {
 		s.Lines = s.Lines[uint(len(s.Lines))-tail:]

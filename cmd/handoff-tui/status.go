@@ -14,6 +14,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/tui"
@@ -38,7 +39,7 @@ func (a *app) status() *cobra.Command {
 func (a *app) printStatus(ctx context.Context, asJSON bool) error {
 	var s *monitor.Snapshot
 	proc.Until(ctx, relay.SettleTime, func() bool {
-		s = monitor.Look(ctx, a.cfg, monitor.Everything())
+		s = monitor.Read(ctx, a.cfg, monitor.Everything())
 		return !asJSON || !slices.ContainsFunc(s.Rows, relay.Settling) // a script may answer with a token from here
 	})
 	if ctx.Err() != nil {
@@ -51,7 +52,7 @@ func (a *app) printStatus(ctx context.Context, asJSON bool) error {
 	}
 	for _, h := range s.Health() {
 		if h.Mark >= monitor.Stale {
-			tell(h.String())
+			printErr(h.String())
 		}
 	}
 	return healthCode(s)
@@ -74,18 +75,18 @@ func (a *app) watch(ctx context.Context, asJSON bool) error {
 	defer keeper.Wait()
 	defer m.Wait()
 	defer cancel()
-	keeper.Go(func() { relay.Keep(ctx, a.cfg, m, terminal(), func(err error) { tell(err.Error()) }) })
+	keeper.Go(func() { relay.Keep(ctx, a.cfg, m, terminal(), func(err error) { printErr(err.Error()) }) })
 	seq, announced := 0, false
 	for s := range m.Subscribe() {
 		if !announced {
 			announced = true
-			tell(fmt.Sprintf("watching %s; the daemon is %s", monitor.Count(len(s.Rows), "session"), s.Daemon.State))
+			printErr(fmt.Sprintf("watching %s; the daemon is %s", text.Count(len(s.Rows), "session"), s.Daemon.State))
 		}
 		var events []monitor.Event
 		events, seq = s.Since(seq)
 		for _, e := range events {
 			if !asJSON {
-				say(fmt.Sprintf("%s  %-8s  %s", e.At.Format(time.TimeOnly), e.ID, e))
+				printOut(fmt.Sprintf("%s  %-8s  %s", e.At.Format(time.TimeOnly), e.ID, e))
 			} else if err := printJSON(e, ""); err != nil {
 				return err
 			}
@@ -98,7 +99,7 @@ func (a *app) health() *cobra.Command {
 	return &cobra.Command{
 		Use: "health", Short: "Check the daemon and each channel, and name the repair", Args: cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
-			s := monitor.Look(ctx, a.cfg, monitor.Everything())
+			s := monitor.Read(ctx, a.cfg, monitor.Everything())
 			out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 			for _, h := range s.Health() {
 				if fmt.Fprintf(out, "%s %s\t%s\n", h.Mark.Glyph(), h.Channel, h.Reading); h.Repair != "" {
@@ -110,7 +111,7 @@ func (a *app) health() *cobra.Command {
 			}
 			for _, r := range s.Rescues {
 				if s.At.Sub(r.At) < 24*time.Hour {
-					fmt.Fprintf(out, "  rescue\t%s ago %s\n", monitor.Age(s.At.Sub(r.At)), r)
+					fmt.Fprintf(out, "  rescue\t%s ago %s\n", text.Age(s.At.Sub(r.At)), r)
 				}
 			}
 			if err := out.Flush(); err != nil {

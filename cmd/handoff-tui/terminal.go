@@ -29,13 +29,13 @@ func terminal() io.Writer {
 	return nil
 }
 
-// say prints data, and tell prints progress.
-func say(text string)  { fmt.Println(ansi.Sanitize(text)) }
-func tell(text string) { fmt.Fprintln(os.Stderr, ansi.Sanitize(text)) }
+// printOut prints data, and tell prints progress.
+func printOut(text string) { fmt.Println(ansi.Sanitize(text)) }
+func printErr(text string) { fmt.Fprintln(os.Stderr, ansi.Sanitize(text)) }
 
 func tellProblems(label string, problems []handoff.Problem) {
 	for _, p := range problems {
-		tell(label + ": " + p.String())
+		printErr(label + ": " + p.String())
 	}
 }
 

@@ -13,15 +13,15 @@ import (
 type Plan struct {
 	Title         string
 	Outcome       string // the file's text before the plan's section
-	Agents        []Agent
+	Assignments   []Assignment
 	Owner         string // the agent that runs the whole-project check, or "" for the orchestrator
 	Check         string // the owner's command
 	CodePolish    bool   // whether that pass is required
 	ContextPolish bool
 }
 
-// Agent is one row of a plan's table.
-type Agent struct {
+// Assignment is one row of a plan's table.
+type Assignment struct {
 	ID        string // A1 to A8, or R1 to R3
 	Research  bool   // it only reads
 	Wave      int
@@ -76,7 +76,7 @@ func (d *document) plan() (Plan, []Problem) {
 	p := Plan{
 		Title:         d.notes(PlanFormat).Title("plan", ""),
 		Outcome:       strings.TrimSpace(d.body[:d.blocks[at].Start]),
-		Agents:        readAgents(section),
+		Assignments:   readAgents(section),
 		CodePolish:    isRequired(section, "code polish"),
 		ContextPolish: isRequired(section, "agent-context polish", "agent context polish", "context polish"),
 	}
@@ -87,8 +87,8 @@ func (d *document) plan() (Plan, []Problem) {
 	return p, c.problems
 }
 
-func readAgents(section []markdown.Block) []Agent {
-	var agents []Agent
+func readAgents(section []markdown.Block) []Assignment {
+	var agents []Assignment
 	var headings []string
 	for _, b := range section {
 		switch {
@@ -106,14 +106,14 @@ func readAgents(section []markdown.Block) []Agent {
 	return agents
 }
 
-func readAgent(headings, values []string, line int) Agent {
+func readAgent(headings, values []string, line int) Assignment {
 	cell := func(names ...string) string {
 		if i := markdown.Column(headings, names...); i >= 0 && i < len(values) {
 			return ansi.Line(values[i])
 		}
 		return ""
 	}
-	a := Agent{Brief: cell("brief"), Evidence: cell("evidence"), ScopeText: cell("scope"), Line: line}
+	a := Assignment{Brief: cell("brief"), Evidence: cell("evidence"), ScopeText: cell("scope"), Line: line}
 	a.ID = strings.ToUpper(markdown.FirstValue(cell("agent", "id")))
 	a.Research = strings.HasPrefix(a.ID, "R")
 	a.Wave, _ = strconv.Atoi(markdown.FirstValue(cell("wave")))

@@ -12,12 +12,12 @@ import (
 
 func TestPlanIsRead(t *testing.T) {
 	p, problems := handoff.ParsePlan(fixture(t, "plan"))
-	want := handoff.Agent{ID: "A3", Wave: 2, DependsOn: []string{"A1", "A2"}, Scope: handoff.Scope{Declared: true,
+	want := handoff.Assignment{ID: "A3", Wave: 2, DependsOn: []string{"A1", "A2"}, Scope: handoff.Scope{Declared: true,
 		Paths: []string{"e2e/"}},
 		ScopeText: "`e2e/`", Model: "opus", Brief: "Cover both halves", Evidence: "`go test ./...`", Line: 15}
-	if len(problems) > 0 || len(p.Agents) != 3 || !reflect.DeepEqual(p.Agents[2], want) ||
-		p.Agents[0].Evidence != "`go test ./api | tail`" ||
-		p.Agents[1].Model != "" || p.Owner != "A3" || p.Check != "go test ./..." || !p.CodePolish || p.ContextPolish ||
+	if len(problems) > 0 || len(p.Assignments) != 3 || !reflect.DeepEqual(p.Assignments[2], want) ||
+		p.Assignments[0].Evidence != "`go test ./api | tail`" ||
+		p.Assignments[1].Model != "" || p.Owner != "A3" || p.Check != "go test ./..." || !p.CodePolish || p.ContextPolish ||
 		p.Outcome != "# Rate limits\n\nLimit each key to 100 calls a minute." {
 		t.Errorf("%+v %v", p, problems)
 	}
@@ -28,7 +28,7 @@ func TestPlanIsRead(t *testing.T) {
 	}
 	research := "## Orchestration\n\nAgent | Wave | Scope | Brief\n-|-|-|-\nR1 | 1 | api/ | Map it\n" +
 		"R2 | 1 | api/ | Time it\n"
-	if p, problems = handoff.ParsePlan(research); len(problems) > 0 || len(p.Agents) != 2 || !p.Agents[1].Research {
+	if p, problems = handoff.ParsePlan(research); len(problems) > 0 || len(p.Assignments) != 2 || !p.Assignments[1].Research {
 		t.Errorf("research alone: %+v %v", p, problems)
 	}
 }

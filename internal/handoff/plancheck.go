@@ -24,17 +24,17 @@ func (c *planCheck) refuse(line int, cause, repair string) {
 }
 
 func (c *planCheck) find(id string) int {
-	return slices.IndexFunc(c.plan.Agents, func(a Agent) bool { return a.ID == id })
+	return slices.IndexFunc(c.plan.Assignments, func(a Assignment) bool { return a.ID == id })
 }
 
 func (c *planCheck) agents() {
 	const mostChecked = 50 // pairs are compared, and a table this long is refused anyway
-	if len(c.plan.Agents) == 0 {
+	if len(c.plan.Assignments) == 0 {
 		c.refuse(c.line, "the plan has no agents", "add a table with the columns Agent, Wave, Depends on, Scope, "+
 			"Implementation brief and Completion evidence")
 	}
 	count := map[bool]int{}
-	for i, a := range c.plan.Agents[:min(len(c.plan.Agents), mostChecked)] {
+	for i, a := range c.plan.Assignments[:min(len(c.plan.Assignments), mostChecked)] {
 		count[a.Research]++
 		if a.Research && count[true] == mostResearchers+1 {
 			c.refuse(a.Line, "the plan has more than three research agents", "merge their questions")
@@ -46,7 +46,7 @@ func (c *planCheck) agents() {
 			c.refuse(a.Line, strconv.Quote(a.ID)+" is not an agent's id",
 				"name agents A1, A2 and so on, and research agents R1 to R3")
 		} else if first := c.find(a.ID); first < i {
-			c.refuse(a.Line, fmt.Sprintf("%s is already on line %d", a.ID, c.plan.Agents[first].Line),
+			c.refuse(a.Line, fmt.Sprintf("%s is already on line %d", a.ID, c.plan.Assignments[first].Line),
 				"give each agent an id of its own")
 		}
 		if a.Wave < 1 {
@@ -56,7 +56,7 @@ func (c *planCheck) agents() {
 			c.refuse(a.Line, a.ID+" has no brief", "say what it is to do under Implementation brief")
 		}
 		c.dependencies(a)
-		c.scope(a, c.plan.Agents[:i])
+		c.scope(a, c.plan.Assignments[:i])
 	}
 }
 
@@ -64,19 +64,19 @@ func isAgentID(id string) bool {
 	return len(id) > 1 && len(id) < 4 && (id[0] == 'A' || id[0] == 'R') && strings.Trim(id[1:], "0123456789") == ""
 }
 
-func (c *planCheck) dependencies(a Agent) {
+func (c *planCheck) dependencies(a Assignment) {
 	for _, id := range a.DependsOn {
 		if i := c.find(id); i < 0 {
 			c.refuse(a.Line, a.ID+" depends on "+id+", which is not in the table",
 				"name an agent of an earlier wave, or write none")
-		} else if a.Wave > 0 && c.plan.Agents[i].Wave >= a.Wave {
+		} else if a.Wave > 0 && c.plan.Assignments[i].Wave >= a.Wave {
 			c.refuse(a.Line, a.ID+" depends on "+id+", which is not in an earlier wave",
 				"move "+a.ID+" to a later wave, or drop the dependency")
 		}
 	}
 }
 
-func (c *planCheck) scope(a Agent, earlier []Agent) {
+func (c *planCheck) scope(a Assignment, earlier []Assignment) {
 	if a.Research {
 		return
 	}
@@ -99,7 +99,7 @@ func (c *planCheck) scope(a Agent, earlier []Agent) {
 // owner reads the validation owner and its command into the plan.
 func (c *planCheck) owner(section []markdown.Block) {
 	const repair = "name one, as in \"Validation owner: `A1` — `make test`\", or `claude` for the orchestrator"
-	if !slices.ContainsFunc(c.plan.Agents, func(a Agent) bool { return !a.Research }) {
+	if !slices.ContainsFunc(c.plan.Assignments, func(a Assignment) bool { return !a.Research }) {
 		return
 	}
 	value, i := markdown.Labelled(section, "validation owner")

@@ -30,10 +30,10 @@ type Record struct {
 	Model          string   `json:"model,omitempty"`
 	PermissionMode string   `json:"permission_mode,omitempty"`
 
-	Place
+	Location
 
 	Plan    *Plan    `json:"plan,omitempty"`
-	Agent   *Agent   `json:"agent,omitempty"`
+	Member  *Member  `json:"agent,omitempty"`
 	Landing *Landing `json:"landing,omitempty"`
 
 	TornDown bool `json:"torn_down,omitempty"` // we have removed its worktree and its branch
@@ -51,8 +51,8 @@ type Source struct {
 	Scope      handoff.Scope  `json:"scope,omitzero"`
 }
 
-// Place is where a successor works.
-type Place struct {
+// Location is where a successor works.
+type Location struct {
 	Dir          string   `json:"dir"`
 	Repo         string   `json:"repo,omitempty"` // the main checkout
 	Branch       string   `json:"branch,omitempty"`
@@ -60,7 +60,7 @@ type Place struct {
 	MadeWorktree bool     `json:"made_worktree,omitempty"`
 	MadeBranch   bool     `json:"made_branch,omitempty"`
 	Inherited    bool     `json:"inherited,omitempty"` // a predecessor's commits came with the branch
-	Strayed      []string `json:"strayed,omitempty"`   // files that a predecessor changed outside its own scope
+	OutOfScope   []string `json:"strayed,omitempty"`   // files that a predecessor changed outside its own scope
 
 	// Carried holds the user's uncommitted files that went along, by their path in the worktree. Each has its
 	// files.Digest as it was copied, which is "" for a deletion.
@@ -94,8 +94,8 @@ type Check struct {
 	Output  string `json:"output,omitempty"`
 }
 
-// Agent marks a successor as part of a plan.
-type Agent struct {
+// Member marks a successor as part of a plan.
+type Member struct {
 	Plan       string          `json:"plan"` // the plan's key
 	ID         string          `json:"id"`
 	Research   bool            `json:"research,omitempty"`

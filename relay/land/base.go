@@ -82,7 +82,7 @@ func (w *work) localBase() string {
 // bases are the commits in which work counts as landed. An agent's also does on its plan's branch.
 func (w *work) bases() []string {
 	joined := ""
-	if plan := w.snapshot.Row(w.row.Under); plan != nil {
+	if plan := w.snapshot.Row(w.row.PlanID); plan != nil {
 		joined = plan.JoinedTip(&w.refs)
 	}
 	return nonEmpty(w.remoteBase, w.localBase(), joined)

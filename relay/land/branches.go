@@ -13,7 +13,7 @@ import (
 // all its commits.
 func (t *teardown) chooseBranches(ctx context.Context) error {
 	var names []string
-	if given := t.row.Site.Branch; given != t.branch && t.madeBranch(given) && t.tip != "" {
+	if given := t.row.Workspace.Branch; given != t.branch && t.madeBranch(given) && t.tip != "" {
 		contained, err := t.git.Holds(ctx, git.Heads+given, append(t.bases(), t.tip)...)
 		if err != nil {
 			return err
@@ -23,7 +23,7 @@ func (t *teardown) chooseBranches(ctx context.Context) error {
 		}
 	}
 	// A branch that it only stood on is not its own to delete.
-	if t.landed || t.madeBranch(t.branch) || (t.discard && t.row.Branch.Made && t.branch != t.row.Site.Branch) {
+	if t.landed || t.madeBranch(t.branch) || (t.discard && t.row.Branch.Made && t.branch != t.row.Workspace.Branch) {
 		names = append(names, t.branch)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
@@ -39,7 +39,7 @@ func (t *teardown) chooseBranches(ctx context.Context) error {
 func (t *teardown) chooseRemoteBranches(names []string) {
 	names = slices.Clone(names)
 	for _, r := range t.snapshot.Ledger.Records {
-		if r.Agent != nil && r.Agent.Plan == t.row.ID && r.TornDown && t.localTip(r.Branch) == "" {
+		if r.Member != nil && r.Member.Plan == t.row.ID && r.TornDown && t.localTip(r.Branch) == "" {
 			names = append(names, r.Branch)
 		}
 	}
@@ -147,7 +147,7 @@ func (t *teardown) inRemoteBase(ctx context.Context, name, tip string) (bool, er
 // joinedAs is the commit of the plan's branch that an agent's branch became, or else the tip itself.
 func (t *teardown) joinedAs(name, tip string) string {
 	for _, r := range t.snapshot.Ledger.Records {
-		ofPlan := r.Agent != nil && r.Agent.Plan == t.row.ID && r.Branch == name
+		ofPlan := r.Member != nil && r.Member.Plan == t.row.ID && r.Branch == name
 		if ofPlan && r.Landing != nil && r.Landing.Rebased && r.Landing.Tip == tip {
 			return r.Landing.Commit
 		}

@@ -52,7 +52,7 @@ func PrepareCleanup(ctx context.Context, cfg config.Config, id string, o Cleanup
 	}
 	c := &Cleanup{Row: own.row, options: o}
 	for _, row := range own.snapshot.Rows {
-		if row.Under != own.row.ID || row.Verdict == monitor.Queued {
+		if row.PlanID != own.row.ID || row.Verdict == monitor.Queued {
 			continue
 		}
 		agent, err := find(ctx, cfg, row.ID, "")
@@ -101,7 +101,7 @@ func (w *work) planCleanup(ctx context.Context, o CleanupOptions, dryRun bool) (
 	if !w.own() || onBaseItself {
 		return p, nil
 	}
-	if w.tree != "" || w.row.Site.Gone {
+	if w.tree != "" || w.row.Workspace.Gone {
 		p.obstacles.Append(w.neighbours(w.snapshot)...)
 		w.interrupted, w.dirty = nil, w.row.Branch.Dirty // only a landing takes up its own rebase
 		p.losses = w.unfinished(", or give it up with --discard")
@@ -163,7 +163,7 @@ func (c *Cleanup) Run(ctx context.Context, p Progress) (notes []string, err erro
 		return nil, err
 	}
 	own, j := c.parts[len(c.parts)-1], &journal{Progress: p}
-	unlock, err := lock(ctx, own.cfg, own.row.Site.Checkout, j)
+	unlock, err := lock(ctx, own.cfg, own.row.Workspace.Checkout, j)
 	if err != nil {
 		return nil, safe(err)
 	}
@@ -242,7 +242,7 @@ func (w *work) jobOwnsNothing(ctx context.Context) bool {
 	if s.WorktreeBranch == "" {
 		return true
 	}
-	repo := w.row.Site.Checkout
+	repo := w.row.Workspace.Checkout
 	if repo.Top == "" {
 		return false
 	}

@@ -156,7 +156,7 @@ func TestAWaitingHandoffOutlivesItsWorktree(t *testing.T) {
 	w.land(s.id, green)
 	w.tornDown(s)
 	w.holds(mine, nextHandoff+"\nMine.\n")
-	listed := monitor.Look(t.Context(), w.cfg, monitor.Want{Handoffs: true}).Handoffs.List
+	listed := monitor.Read(t.Context(), w.cfg, monitor.Options{Handoffs: true}).Handoffs.List
 	w.equal("handoffs", fmt.Sprint(len(listed)), "3")
 	for _, h := range listed {
 		w.equal(fmt.Sprint(h.Path, h.Refusals), string(h.State), "waiting")
@@ -178,7 +178,7 @@ func TestARowWithNothingOfItsOwn(t *testing.T) {
 		w := newWorld(t)
 		id, dir := w.session(w.Repo, "edit:greeting"), filepath.Join(w.Repo, ".claude/worktrees/greeting")
 		heir := w.enter(ledger.Record{
-			Supersedes: []string{id}, Place: ledger.Place{Dir: dir, Repo: w.Repo, Branch: "worktree-greeting", Start: w.tip(dir, "HEAD"), Inherited: true},
+			Supersedes: []string{id}, Location: ledger.Location{Dir: dir, Repo: w.Repo, Branch: "worktree-greeting", Start: w.tip(dir, "HEAD"), Inherited: true},
 		})
 		state := w.state(dir)
 		w.says(w.prepare(id, green).Refusals.Lines(), heir.id+" has taken over")
@@ -191,7 +191,7 @@ func TestARowWithNothingOfItsOwn(t *testing.T) {
 		w := newWorld(t)
 		w.Git(w.Repo, "switch", "-qc", "feature")
 		mine, place := w.Commit(w.Repo, "mine.txt", "x"), w.place("idle")
-		s := w.enter(ledger.Record{ID: w.session(place.Dir, "fail"), Place: place})
+		s := w.enter(ledger.Record{ID: w.session(place.Dir, "fail"), Location: place})
 		w.cleanup(s.id)
 		w.gone(s)
 		w.equal("the user's branch", w.tip(w.Repo, "feature"), mine)

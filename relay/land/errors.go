@@ -35,7 +35,7 @@ func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictErro
 	if cfg.ReadOnly {
 		return relay.ErrReadOnly
 	}
-	row, err := monitor.Look(ctx, cfg, monitor.Want{}).Find(id)
+	row, err := monitor.Read(ctx, cfg, monitor.Options{}).Find(id)
 	if err != nil {
 		return err
 	}

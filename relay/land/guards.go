@@ -28,7 +28,7 @@ func (w *work) inUse() refusal.List {
 	case r.Record == nil && s.Ledger.Err != nil:
 		refusals.Add("its scope may be in a record that cannot be read", s.Ledger.Err.Error())
 	case r.Verdict == monitor.Queued:
-		refusals.Add(r.Name+" has not been launched", "act on its plan, "+r.Under)
+		refusals.Add(r.Name+" has not been launched", "act on its plan, "+r.PlanID)
 	case r.Busy():
 		refusals.Add(r.Name+" is in the middle of a turn", "wait for it, or run `handoff-tui stop "+r.ID+"`")
 	}
@@ -38,7 +38,7 @@ func (w *work) inUse() refusal.List {
 // unfinished lists what the successor has left half done: a git command in progress, and uncommitted files.
 func (w *work) unfinished(otherwise string) refusal.List {
 	var refusals refusal.List
-	top := w.row.Site.Worktree()
+	top := w.row.Workspace.Worktree()
 	if op := w.repo.Operation(); op != "" && top != "" && w.interrupted == nil {
 		end := "git " + op + " --abort"
 		if op == "bisect" {
@@ -63,7 +63,7 @@ func (w *work) neighbours(s *monitor.Snapshot) refusal.List {
 	aim := monitor.Aim{Common: w.repo.Common, Branch: w.branch}
 	for _, r := range s.Rows {
 		active := r.ID != w.row.ID && (r.Live() || r.Busy())
-		if active && (inside(r.Site.Dir) || inside(r.Session.Dir) || r.Occupies(aim)) {
+		if active && (inside(r.Workspace.Dir) || inside(r.Session.Dir) || r.Occupies(aim)) {
 			refusals.Add(r.Name+" ("+r.ID+") is live in the same folder or on the same branch",
 				"run `handoff-tui stop "+r.ID+"`")
 		}

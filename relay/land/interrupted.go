@@ -17,8 +17,8 @@ const rebaseMarker = "handoff-tui-rebase.json"
 
 // awaitOrphanedGit waits for a rebase of ours that is still running in a row's worktree, and reports whether it did.
 func awaitOrphanedGit(ctx context.Context, r *monitor.Row) bool {
-	top := r.Site.Worktree()
-	return top != "" && readMarker(r.Site.Checkout, rebaseMarker) != nil && awaitGit(ctx, top)
+	top := r.Workspace.Worktree()
+	return top != "" && readMarker(r.Workspace.Checkout, rebaseMarker) != nil && awaitGit(ctx, top)
 }
 
 // noticeInterruption tells a rebase of ours that was cut off from one that the successor or the user has begun. The

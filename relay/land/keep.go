@@ -76,7 +76,7 @@ func (t *teardown) keepCommits(ctx context.Context, kept *ledger.Teardown) error
 	if t.tree != "" {
 		kept.Worktree, kept.Branch, kept.Head, kept.Staged = t.tree, t.head.branch, t.head.commit, ""
 	} else if kept.Worktree == "" {
-		kept.Worktree, kept.Branch, kept.Head = t.row.Site.Dir, t.branch, t.tip
+		kept.Worktree, kept.Branch, kept.Head = t.row.Workspace.Dir, t.branch, t.tip
 	}
 	if t.tree != "" && len(t.row.Branch.Dirty) > 0 {
 		if kept.Staged, err = t.repo.CommitIndex(ctx, "What was staged when the worktree was discarded"); err != nil {

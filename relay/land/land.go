@@ -27,7 +27,7 @@ type Landing struct {
 	Gates                []string
 	NeedsGate            bool     // no gate is known, and none was waived
 	Conflicts            []string // files in which the rebase is expected to fail
-	Strays               []string // files out of scope, allowed or not
+	OutOfScope           []string // files out of scope, allowed or not
 	Bulky                []Bulky  // ignored, and too large to keep
 	Refusals             refusal.List
 	Obstacles            refusal.List // the refusals that no option can lift
@@ -65,7 +65,7 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 		return nil, err
 	}
 	r := l.route
-	l.Base, l.Gates, l.NeedsGate, l.Strays, l.Conflicts, l.Bulky = w.base, r.gates, r.needsGate, r.strays, r.conflicts, t.bulky
+	l.Base, l.Gates, l.NeedsGate, l.OutOfScope, l.Conflicts, l.Bulky = w.base, r.gates, r.needsGate, r.outOfScope, r.conflicts, t.bulky
 	l.Obstacles = slices.Concat(l.Obstacles, r.obstacles)
 	l.Refusals = slices.Concat(l.Obstacles, r.choices)
 	preview := &run{work: w, shown: l, journal: &journal{}}
@@ -77,14 +77,14 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 func (w *work) unfit() refusal.List {
 	refusals, r := w.inUse(), w.row
 	switch {
-	case r.Heir != "":
-		refusals.Add(r.Heir+" has taken over its work", "land that one")
+	case r.SupersededBy != "":
+		refusals.Add(r.SupersededBy+" has taken over its work", "land that one")
 		return refusals
 	case !w.own():
 		refusals.Add(r.Name+" has no branch of its own to land", "`handoff-tui cleanup "+r.ID+"` removes its row")
 		return refusals
-	case r.Under != "" && w.plan == "":
-		refusals.Add("it is an agent of a plan, which joins its work", "land the plan, "+r.Under)
+	case r.PlanID != "" && w.plan == "":
+		refusals.Add("it is an agent of a plan, which joins its work", "land the plan, "+r.PlanID)
 	case r.Plan != nil && r.Plan.Stage != monitor.Finished:
 		refusals.Add("the plan is not complete ("+r.Reason+")", "let it finish first")
 	}

@@ -17,7 +17,7 @@ import (
 func TestLandsAnIdleSuccessorOnAMovedBase(t *testing.T) {
 	w := newWorld(t)
 	place := w.place("limits")
-	s := w.enter(ledger.Record{ID: w.session(place.Dir, "commit:limits"), Place: place})
+	s := w.enter(ledger.Record{ID: w.session(place.Dir, "commit:limits"), Location: place})
 	theirs, before := w.upstream(".handoff-tui.toml", `gates = ["cat limits.txt .handoff-tui.toml"]`), w.tip(s.dir, "HEAD")
 	w.Write(filepath.Join(s.dir, "env.local"), "x")
 	w.Write(filepath.Join(s.dir, handoff.PrivateDir, "copy.md"), "x")
@@ -97,7 +97,7 @@ func TestRefusals(t *testing.T) {
 			w.Git(s.dir, "commit", "-qm", "Take it out")
 		}, []string{"would overwrite", "env.local"}},
 		"an agent of a plan": {func(w *world, s successor) {
-			w.update(s, func(r *ledger.Record) { r.Agent = &ledger.Agent{Plan: "0000aaaa", ID: "a"} })
+			w.update(s, func(r *ledger.Record) { r.Member = &ledger.Member{Plan: "0000aaaa", ID: "a"} })
 		}, []string{"land the plan"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -124,7 +124,7 @@ func TestScopeIsCheckedUnderBothNamesOfAMovedFile(t *testing.T) {
 	w.Git(s.dir, "commit", "-qm", "Move")
 	w.says(w.prepare(s.id, green).Refusals.Lines(), "out of scope: main.go", "--allow")
 	allowed := land.Options{NoGate: true, Allow: []string{"./main.go"}}
-	w.equal("strays", strings.Join(w.prepare(s.id, allowed).Strays, " "), "main.go")
+	w.equal("strays", strings.Join(w.prepare(s.id, allowed).OutOfScope, " "), "main.go")
 	w.land(s.id, allowed)
 	w.tornDown(s)
 }
@@ -183,7 +183,7 @@ func (c canceller) Write(p []byte) (int, error) { c(); return len(p), nil }
 func TestAConflictIsNamedUndoneAndHandedBack(t *testing.T) {
 	w := newWorld(t)
 	place := w.place("work")
-	s := w.enter(ledger.Record{ID: w.session(place.Dir, "commit:work"), Place: place})
+	s := w.enter(ledger.Record{ID: w.session(place.Dir, "commit:work"), Location: place})
 	theirs := w.upstream("work.txt", "theirs\n")
 	state := w.state(s.dir)
 	_, err := w.try(s.id, green)

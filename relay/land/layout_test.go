@@ -75,13 +75,13 @@ func TestLandingRestoringAndCleaningUpInEveryLayout(t *testing.T) {
 			w := newWorld(t)
 			w.standIn(clone(w, filepath.Join(w.Home, "clone")))
 			here, _ := git.Locate(w.Repo)
-			place := ledger.Place{
+			place := ledger.Location{
 				Dir: filepath.Join(worktree.Parent(here), "work"), Repo: here.Main(), Branch: "handoff/work",
 				Start: w.tip(w.Repo, "HEAD"), MadeWorktree: true, MadeBranch: true,
 			}
 			_, err := worktree.Worktree{From: here, Dir: place.Dir, Branch: place.Branch, Start: place.Start}.Add(t.Context())
 			w.must(err)
-			s := w.enter(ledger.Record{Place: place})
+			s := w.enter(ledger.Record{Location: place})
 			w.Commit(s.dir, "work.txt", "work\n")
 			w.Git(s.dir, "push", "-q", "origin", "HEAD")
 			w.upstream("theirs.txt", "x")

@@ -87,7 +87,7 @@ func TestASuccessorInTheMainCheckout(t *testing.T) {
 		link := filepath.Join(w.Home, "link")
 		w.must(os.Symlink(w.Repo, link))
 		w.Git(w.Repo, "switch", "-qC", branch)
-		s := w.enter(ledger.Record{Place: ledger.Place{Dir: link, Repo: w.Repo, Branch: branch, Start: w.tip(w.Repo, "HEAD")}})
+		s := w.enter(ledger.Record{Location: ledger.Location{Dir: link, Repo: w.Repo, Branch: branch, Start: w.tip(w.Repo, "HEAD")}})
 		return s, w.Commit(w.Repo, "work.txt", "work\n")
 	}
 	both := land.Options{Gates: []string{"test -f work.txt -a -f theirs.txt && touch litter"}}
@@ -155,7 +155,7 @@ func TestTheBranchIsFollowedWhereverHeadStands(t *testing.T) {
 	})
 	t.Run("after a branch of its own making", func(t *testing.T) {
 		w := newWorld(t)
-		s := w.enter(ledger.Record{Place: w.place("work")})
+		s := w.enter(ledger.Record{Location: w.place("work")})
 		w.Git(s.dir, "switch", "-qc", "feat/own")
 		w.Commit(s.dir, "work.txt", "work\n")
 		w.Git(s.dir, "switch", "-q", "--detach", "main")
@@ -191,11 +191,11 @@ func TestWorkThatWasMergedElsewhereIsOnlyTornDown(t *testing.T) {
 
 func TestAgentsJoinTheirPlanAndGoWithIt(t *testing.T) {
 	w := newWorld(t)
-	plan := w.enter(ledger.Record{Place: w.place("plan"), Plan: &ledger.Plan{}})
+	plan := w.enter(ledger.Record{Location: w.place("plan"), Plan: &ledger.Plan{}})
 	base := w.tip(w.Remote, "main")
 	a, b := w.finished("a"), w.finished("b")
 	for _, agent := range []successor{a, b} {
-		w.update(agent, func(r *ledger.Record) { r.Agent = &ledger.Agent{Plan: plan.key, ID: r.Name} })
+		w.update(agent, func(r *ledger.Record) { r.Member = &ledger.Member{Plan: plan.key, ID: r.Name} })
 	}
 	w.land(a.id, land.Options{Onto: plan.branch})
 	w.equal("an agent's worktree and branch", fmt.Sprint(exists(a.dir), w.tip(w.Repo, a.branch)), "false")

@@ -65,7 +65,7 @@ func TestAnEditThatLooksLikeOneOfTheBasesLands(t *testing.T) {
 	deploy := func(staging, prod int) string { return fmt.Sprintf("staging:\n"+block+"prod:\n"+block, staging, prod) }
 	w := newWorld(t)
 	w.Commit(w.Repo, "deploy.yml", deploy(1, 1))
-	s := w.enter(ledger.Record{Place: w.place("work")})
+	s := w.enter(ledger.Record{Location: w.place("work")})
 	w.Commit(s.dir, "deploy.yml", deploy(1, 3))
 	w.Commit(w.Repo, "deploy.yml", deploy(3, 1))
 	w.land(s.id, green)

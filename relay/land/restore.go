@@ -54,7 +54,7 @@ func PrepareRestore(ctx context.Context, cfg config.Config, id string) (*Restore
 	}
 	chosen := []Removed{own}
 	for _, other := range all {
-		if agent := other.Record.Agent; agent != nil && agent.Plan == own.Record.Key && other.Record.Cleaned {
+		if agent := other.Record.Member; agent != nil && agent.Plan == own.Record.Key && other.Record.Cleaned {
 			other.rowOnly = agent.Joined
 			chosen = append(chosen, other)
 		}

@@ -101,7 +101,7 @@ func TestARestoreLeavesALaterLaunchOfTheSameNameAlone(t *testing.T) {
 	first := w.finished("work")
 	w.Write(filepath.Join(first.dir, "env.local"), "first")
 	w.land(first.id, green)
-	second := w.enter(ledger.Record{Place: w.place("work")})
+	second := w.enter(ledger.Record{Location: w.place("work")})
 	w.Commit(second.dir, "second.txt", "x")
 	w.Git(second.dir, "push", "-q", "origin", "HEAD")
 	before := w.files(second.dir) + w.tip(w.Remote, second.branch)
@@ -110,7 +110,7 @@ func TestARestoreLeavesALaterLaunchOfTheSameNameAlone(t *testing.T) {
 	w.cleanup(first.id)
 	w.restore(first.id)
 	w.equal("the later launch", w.files(second.dir)+w.tip(w.Remote, second.branch), before)
-	w.holds(filepath.Join(w.row(first.id).Site.Dir, "env.local"), "first")
+	w.holds(filepath.Join(w.row(first.id).Workspace.Dir, "env.local"), "first")
 	w.equal("the verdicts", fmt.Sprint(w.row(first.id).Verdict, w.row(second.id).Verdict), "landedready")
 }
 

@@ -18,17 +18,17 @@ type route struct {
 	landed string // the commit by which the base already has the work; nothing but ours is then set
 	ours   bool   // a landing of ours put it there
 
-	onto      string
-	commits   int
-	earlier   int  // of those, the ones that were there before the launch
-	unpushed  int  // the user's commits on the local base that a push would publish
-	behind    bool // the branch lacks commits of the base
-	merges    bool // it holds merge commits, whose own changes a rebase would drop
-	gates     []string
-	setup     worktree.Setup // for a temporary worktree
-	needsGate bool
-	strays    []string
-	conflicts []string // as a trial merge foresees them
+	onto       string
+	commits    int
+	earlier    int  // of those, the ones that were there before the launch
+	unpushed   int  // the user's commits on the local base that a push would publish
+	behind     bool // the branch lacks commits of the base
+	merges     bool // it holds merge commits, whose own changes a rebase would drop
+	gates      []string
+	setup      worktree.Setup // for a temporary worktree
+	needsGate  bool
+	outOfScope []string
+	conflicts  []string // as a trial merge foresees them
 
 	obstacles refusal.List
 	choices   refusal.List // the refusals that an option lifts
@@ -55,11 +55,11 @@ func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 	case compared.Fork == "":
 		r.obstacles.Add("it has no history in common with "+w.base, "set `base` in "+config.RepoFile+", or merge it by hand")
 	default:
-		r.strays, r.conflicts = w.row.Strays(compared.Files, w.dirty), compared.Conflicts
+		r.outOfScope, r.conflicts = w.row.OutOfScope(compared.Files, w.dirty), compared.Conflicts
 		if err := w.chooseBase(ctx, to, &r); err != nil {
 			return r, err
 		}
-		if barred := slices.DeleteFunc(slices.Clone(r.strays), o.allows); len(barred) > 0 {
+		if barred := slices.DeleteFunc(slices.Clone(r.outOfScope), o.allows); len(barred) > 0 {
 			r.choices.Add("out of scope: "+strings.Join(barred, ", "), "have the change undone, or accept each file with --allow PATH")
 		}
 		w.chooseGates(ctx, o, &r)

@@ -39,8 +39,8 @@ func (w *work) planTeardown(ctx context.Context, o teardownOptions) (*teardown, 
 		return t, nil
 	}
 	holder := w.refs.Worktrees[w.branch]
-	if w.tree != "" || w.repo.Registered(w.row.Site.Dir) {
-		holder = files.Resolve(w.row.Site.Dir)
+	if w.tree != "" || w.repo.Registered(w.row.Workspace.Dir) {
+		holder = files.Resolve(w.row.Workspace.Dir)
 	}
 	if w.tree != "" {
 		holder = w.tree
@@ -165,7 +165,7 @@ func (t *teardown) run(ctx context.Context, j *journal) error {
 	if err := j.run(ctx, t.steps(j)...); err != nil {
 		return err
 	}
-	if !t.row.Site.Gone && t.worktree == "" {
+	if !t.row.Workspace.Gone && t.worktree == "" {
 		return nil
 	}
 	t.ledger().ExpireKeptFiles(time.Now())

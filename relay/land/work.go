@@ -52,9 +52,9 @@ func headOf(ctx context.Context, tree string) (h head, err error) {
 
 // find reads a row's work afresh, without the network.
 func find(ctx context.Context, cfg config.Config, id, plan string) (*work, error) {
-	row, snapshot, err := monitor.LookAt(ctx, cfg, id)
+	row, snapshot, err := monitor.ReadRow(ctx, cfg, id)
 	if err == nil && awaitOrphanedGit(ctx, row) {
-		row, snapshot, err = monitor.LookAt(ctx, cfg, row.ID)
+		row, snapshot, err = monitor.ReadRow(ctx, cfg, row.ID)
 	}
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
@@ -69,12 +69,12 @@ func find(ctx context.Context, cfg config.Config, id, plan string) (*work, error
 	if err := row.Branch.Err; err != nil {
 		return nil, fmt.Errorf("the branch of %s cannot be read: %w", row.Name, err)
 	}
-	w.repo, w.git = row.Site.Checkout, git.Dir(row.Site.Checkout.Main())
+	w.repo, w.git = row.Workspace.Checkout, git.Dir(row.Workspace.Checkout.Main())
 	w.branch, w.tip, w.dirty = row.Branch.Name, row.Branch.Tip, row.Branch.Dirty
 	if err := w.readRefs(ctx); err != nil {
 		return nil, err
 	}
-	if row.Site.Gone || !w.repo.Linked() {
+	if row.Workspace.Gone || !w.repo.Linked() {
 		return w, nil
 	}
 	w.tree = w.repo.Top
@@ -146,9 +146,9 @@ func (w *work) record(ctx context.Context, change func(*ledger.Record)) error {
 		Key: ledger.NewKey(), ID: row.ID, Name: row.Name, At: row.Began(), Started: true,
 		Handoff: row.Source(), Hop: row.Hop(),
 	}
-	r.Dir, r.MadeWorktree = row.Site.Dir, row.Session.WorktreePath != ""
-	if row.Site.Own {
-		r.Repo, r.Branch = row.Site.Checkout.Main(), cmp.Or(w.branch, row.Site.Branch)
+	r.Dir, r.MadeWorktree = row.Workspace.Dir, row.Session.WorktreePath != ""
+	if row.Workspace.Own {
+		r.Repo, r.Branch = row.Workspace.Checkout.Main(), cmp.Or(w.branch, row.Workspace.Branch)
 	}
 	launched := ""
 	if r.Handoff.Digest != "" {

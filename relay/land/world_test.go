@@ -49,10 +49,10 @@ func worldOf(t testing.TB, bed *testbed.Bed) *world {
 type successor struct{ id, key, dir, branch string }
 
 // place makes a worktree and a branch, as a launch does.
-func (w *world) place(name string) ledger.Place {
+func (w *world) place(name string) ledger.Location {
 	dir := filepath.Join(w.Repo, ".claude", "worktrees", name)
 	w.Git(w.Repo, "worktree", "add", "-qb", "handoff/"+name, dir)
-	return ledger.Place{Dir: dir, Repo: w.Repo, Branch: "handoff/" + name, Start: w.tip(dir, "HEAD"), MadeWorktree: true, MadeBranch: true}
+	return ledger.Location{Dir: dir, Repo: w.Repo, Branch: "handoff/" + name, Start: w.tip(dir, "HEAD"), MadeWorktree: true, MadeBranch: true}
 }
 
 // enter records a launch. Without an id, its session has left the registry.
@@ -68,7 +68,7 @@ func (w *world) enter(r ledger.Record) successor {
 
 // finished is a successor that has committed name.txt and pushed it.
 func (w *world) finished(name string) successor {
-	s := w.enter(ledger.Record{Place: w.place(name)})
+	s := w.enter(ledger.Record{Location: w.place(name)})
 	w.Commit(s.dir, name+".txt", name+"\n")
 	w.Git(s.dir, "push", "-qu", "origin", "HEAD")
 	return s
@@ -79,7 +79,7 @@ func (w *world) session(dir, scenario string) string {
 	w.Allow("Bash", "Write", "Edit", "Read", "EnterWorktree")
 	id := w.Start(dir, strings.ReplaceAll(scenario, ":", "-"), scenario)
 	w.Until("its turn is over", func() bool {
-		row := monitor.Look(context.Background(), w.cfg, monitor.Want{}).Row(id)
+		row := monitor.Read(context.Background(), w.cfg, monitor.Options{}).Row(id)
 		return row != nil && row.Live() && !row.Busy() && row.Session.State.Final()
 	})
 	return id
@@ -167,7 +167,7 @@ func (w *world) cleanup(id string) []string {
 }
 
 func (w *world) row(id string) *monitor.Row {
-	return monitor.Look(context.Background(), w.cfg, monitor.Want{Branches: func(*monitor.Row) bool { return true }}).Row(id)
+	return monitor.Read(context.Background(), w.cfg, monitor.Options{Branches: func(*monitor.Row) bool { return true }}).Row(id)
 }
 
 func (w *world) must(err error) {

@@ -11,7 +11,7 @@ import (
 
 type briefValues struct {
 	Title, Outcome, Check string
-	Agent                 handoff.Agent
+	Agent                 handoff.Assignment
 	Before                []monitor.Member
 	Owner                 bool
 }
@@ -20,8 +20,8 @@ type briefValues struct {
 var contextFiles = []string{"**/CLAUDE.md", "**/AGENTS.md", ".claude/rules/", ".claude/skills/"}
 
 // brief gives an agent as it is launched, and a text that stands alone.
-func brief(row *monitor.Row, m monitor.Member) (handoff.Agent, string, error) {
-	p, a := row.Plan, m.Agent
+func brief(row *monitor.Row, m monitor.Member) (handoff.Assignment, string, error) {
+	p, a := row.Plan, m.Assignment
 	values := briefValues{Title: row.Record.Handoff.Title, Outcome: strings.TrimSpace(p.Plan.Outcome), Check: p.Plan.Check, Owner: p.Plan.Owner == a.ID}
 	for _, other := range p.Members {
 		if slices.Contains(a.DependsOn, other.ID) {

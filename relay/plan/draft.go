@@ -18,6 +18,7 @@ import (
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/worktree"
@@ -32,8 +33,8 @@ type Options struct {
 	Dir                   string // a folder of the repository
 }
 
-// Draft is a plan's dry run.
-type Draft struct {
+// Approval is a plan's dry run.
+type Approval struct {
 	Plan     handoff.Plan
 	Record   ledger.Record
 	Resumes  bool // the plan has been approved before, and goes on
@@ -47,11 +48,11 @@ type Draft struct {
 	worktree *relay.NewWorktree // nil if the plan resumes
 }
 
-// Check reads a plan and works out its run. It changes nothing.
-func Check(ctx context.Context, cfg config.Config, o Options) *Draft {
+// Prepare reads a plan and works out its run. It changes nothing.
+func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 	h := handoff.Read(o.File)
 	h.Title, h.NextAction = secret.Mask(h.Title), secret.Mask(h.NextAction)
-	d := &Draft{cfg: cfg, options: o, text: h.Text, Refusals: h.Refusals()}
+	d := &Approval{cfg: cfg, options: o, text: h.Text, Refusals: h.Refusals()}
 	if h.Digest == "" {
 		return d
 	}
@@ -62,9 +63,9 @@ func Check(ctx context.Context, cfg config.Config, o Options) *Draft {
 	if _, err := cfg.CLI.Path(); err != nil {
 		d.Refusals = append(d.Refusals, relay.Refusal(err))
 	}
-	book := (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read()
+	records := (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read()
 	here, inRepo := git.Locate(o.Dir)
-	for _, r := range book.Records {
+	for _, r := range records.Records {
 		discarded := r.Cleaned && r.Landing == nil
 		elsewhere := inRepo && r.Repo != here.Main()
 		switch {
@@ -77,7 +78,7 @@ func Check(ctx context.Context, cfg config.Config, o Options) *Draft {
 	}
 	d.Record.Handoff = monitor.SourceOf(h)
 	if d.Resumes {
-		d.keepsLaunched(book.Records)
+		d.keepsLaunched(records.Records)
 		d.readSetup(ctx)
 	} else {
 		d.place(ctx, cmp.Or(relay.Slug(h.Title), "plan"))
@@ -88,13 +89,13 @@ func Check(ctx context.Context, cfg config.Config, o Options) *Draft {
 	return d
 }
 
-func (d *Draft) refuse(cause, repair string) {
+func (d *Approval) refuse(cause, repair string) {
 	d.Refusals = append(d.Refusals, handoff.Problem{Cause: ansi.Line(cause), Repair: ansi.Line(repair)})
 }
 
 // keepsLaunched refuses a table that drops or rewrites an agent that has been launched. The one would get round the
 // limit of eight, and the other would pass new work off as done, such as a new plan in the old one's file.
-func (d *Draft) keepsLaunched(records []*ledger.Record) {
+func (d *Approval) keepsLaunched(records []*ledger.Record) {
 	text, err := ledger.Ledger(d.cfg.StateDir).Text(d.Record.Key)
 	if err != nil {
 		d.refuse("the plan as approved cannot be read: "+err.Error(),
@@ -102,11 +103,11 @@ func (d *Draft) keepsLaunched(records []*ledger.Record) {
 	}
 	approved, _ := handoff.ParsePlan(secret.Mask(text))
 	current, _ := handoff.ParsePlan(secret.Mask(d.text))
-	for _, was := range approved.Agents {
+	for _, was := range approved.Assignments {
 		launched := slices.ContainsFunc(records, func(r *ledger.Record) bool {
-			return r.Agent != nil && r.Agent.Plan == d.Record.Key && r.Agent.ID == was.ID && r.Started
+			return r.Member != nil && r.Member.Plan == d.Record.Key && r.Member.ID == was.ID && r.Started
 		})
-		kept := slices.ContainsFunc(current.Agents, func(a handoff.Agent) bool {
+		kept := slices.ContainsFunc(current.Assignments, func(a handoff.Assignment) bool {
 			return a.ID == was.ID && a.Brief == was.Brief && a.ScopeText == was.ScopeText
 		})
 		if launched && !kept {
@@ -117,7 +118,7 @@ func (d *Draft) keepsLaunched(records []*ledger.Record) {
 	}
 }
 
-func (d *Draft) place(ctx context.Context, name string) {
+func (d *Approval) place(ctx context.Context, name string) {
 	checkout, ok := git.Locate(d.options.Dir)
 	if !ok {
 		d.refuse(d.options.Dir+" is not in a git repository", "run the plan from the repository that it is for")
@@ -141,7 +142,7 @@ func (d *Draft) place(ctx context.Context, name string) {
 	r := &d.Record
 	r.Key, r.Name = ledger.NewKey(), name
 	r.Plan = &ledger.Plan{}
-	r.Place = ledger.Place{Repo: checkout.Main(), Start: head}
+	r.Location = ledger.Location{Repo: checkout.Main(), Start: head}
 	var found handoff.Handoff
 	d.worktree, found.Problems = relay.DraftWorktree(ctx, d.cfg, checkout, refs, *r)
 	d.Refusals = append(d.Refusals, found.Refusals()...)
@@ -150,11 +151,11 @@ func (d *Draft) place(ctx context.Context, name string) {
 	d.setup = d.worktree.Setup()
 }
 
-func (d *Draft) warnOfUncommitted(dirty []string) {
+func (d *Approval) warnOfUncommitted(dirty []string) {
 	dirty = slices.DeleteFunc(dirty, func(path string) bool { return strings.HasSuffix(d.options.File, "/"+path) })
 	if len(dirty) > 0 {
 		d.Warnings = append(d.Warnings, handoff.Problem{
-			Cause:   "the agents start from HEAD, without " + monitor.Some(dirty),
+			Cause:   "the agents start from HEAD, without " + text.Some(dirty),
 			Repair:  "commit what they need",
 			Warning: true,
 		})
@@ -162,7 +163,7 @@ func (d *Draft) warnOfUncommitted(dirty []string) {
 }
 
 // readSetup finds the commands for a plan that resumes. If it cannot, the next agent's launch says why.
-func (d *Draft) readSetup(ctx context.Context) {
+func (d *Approval) readSetup(ctx context.Context) {
 	checkout, _ := git.Locate(d.Record.Repo)
 	if refs, err := monitor.ReadRefs(ctx, checkout, ""); err == nil {
 		d.setup, _ = worktree.ReadSetup(ctx, d.cfg, checkout, refs)
@@ -170,14 +171,14 @@ func (d *Draft) readSetup(ctx context.Context) {
 }
 
 // Setup is what would run in the worktree of the plan, and in that of each agent.
-func (d *Draft) Setup() worktree.Setup { return d.setup }
+func (d *Approval) Setup() worktree.Setup { return d.setup }
 
-func modelOf(plan *ledger.Record, a handoff.Agent) string {
+func modelOf(plan *ledger.Record, a handoff.Assignment) string {
 	return cmp.Or(plan.Model, a.Model, defaultModel)
 }
 
 // Lines describes the run: its waves, each agent's scope and brief, and the one command that we would run.
-func (d *Draft) Lines() []string {
+func (d *Approval) Lines() []string {
 	p, r := d.Plan, d.Record
 	var lines []string
 	add := func(indent, text string) { lines = append(lines, indent+ansi.Line(text)) }
@@ -189,8 +190,8 @@ func (d *Draft) Lines() []string {
 		add("", "The work is joined on "+r.Branch+", "+how+".")
 	}
 	wave := 0
-	byWave := func(a, b handoff.Agent) int { return cmp.Compare(a.Wave, b.Wave) }
-	for _, a := range slices.SortedStableFunc(slices.Values(p.Agents), byWave) {
+	byWave := func(a, b handoff.Assignment) int { return cmp.Compare(a.Wave, b.Wave) }
+	for _, a := range slices.SortedStableFunc(slices.Values(p.Assignments), byWave) {
 		if a.Wave != wave {
 			wave = a.Wave
 			lines = append(lines, "", fmt.Sprint("Wave ", wave))
@@ -226,19 +227,19 @@ func (d *Draft) Lines() []string {
 	return lines
 }
 
-// Approve records the plan as it was shown, and returns its id. For a plan that has been approved before it brings the
+// Run records the plan as it was shown, and returns its id. For a plan that has been approved before it brings the
 // table up to date. Progress, which may be nil, gets notes and the output of the setup commands.
-func (d *Draft) Approve(ctx context.Context, progress io.Writer) (string, error) {
+func (d *Approval) Run(ctx context.Context, progress io.Writer) (string, error) {
 	if d.cfg.ReadOnly {
 		return "", relay.ErrReadOnly
 	}
-	book := ledger.Ledger(d.cfg.StateDir)
+	records := ledger.Ledger(d.cfg.StateDir)
 	unlock, err := relay.LockLaunch(ctx, d.cfg, d.Record, "")
 	if err != nil {
 		return "", err
 	}
 	defer unlock()
-	fresh := Check(ctx, d.cfg, d.options)
+	fresh := Prepare(ctx, d.cfg, d.options)
 	if fresh.text != d.text {
 		fresh.refuse("the plan has changed since the dry run", "look at it again")
 	}
@@ -247,10 +248,10 @@ func (d *Draft) Approve(ctx context.Context, progress io.Writer) (string, error)
 	}
 	r := fresh.Record
 	if fresh.Resumes {
-		if err := book.SetText(r.Key, secret.Mask(d.text)); err != nil {
+		if err := records.SetText(r.Key, secret.Mask(d.text)); err != nil {
 			return "", err
 		}
-		return r.ID, book.Update(ctx, r.Key, func(stored *ledger.Record) {
+		return r.ID, records.Update(ctx, r.Key, func(stored *ledger.Record) {
 			stored.Handoff = r.Handoff
 			stored.Model, stored.PermissionMode = r.Model, r.PermissionMode
 		})
@@ -259,7 +260,7 @@ func (d *Draft) Approve(ctx context.Context, progress io.Writer) (string, error)
 	if err != nil {
 		return "", err
 	}
-	err = book.Update(ctx, r.Key, func(stored *ledger.Record) {
+	err = records.Update(ctx, r.Key, func(stored *ledger.Record) {
 		stored.ID, stored.Started = r.Key, true
 		stored.MakingWorktree = false
 		attend(stored)

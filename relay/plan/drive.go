@@ -41,8 +41,8 @@ type Driver struct {
 	Patient  bool         // stay with a blocked plan, which the user may yet unblock
 	Progress func(string) // gets safe text
 
-	book ledger.Ledger
-	told map[string]string
+	records ledger.Ledger
+	told    map[string]string
 }
 
 func attend(r *ledger.Record) {
@@ -55,15 +55,15 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	if d.Config.ReadOnly {
 		return nil, relay.ErrReadOnly
 	}
-	d.book, d.told = ledger.Ledger(d.Config.StateDir), map[string]string{}
-	unlock, err := d.book.TryLock("plan " + d.ID)
+	d.records, d.told = ledger.Ledger(d.Config.StateDir), map[string]string{}
+	unlock, err := d.records.TryLock("plan " + d.ID)
 	if errors.Is(err, ledger.ErrLocked) {
 		return nil, ErrAttended
 	} else if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	if err := d.book.Update(ctx, d.ID, func(r *ledger.Record) {
+	if err := d.records.Update(ctx, d.ID, func(r *ledger.Record) {
 		attend(r)
 		if r.Plan.Check != nil && !r.Plan.Check.Passed {
 			r.Plan.Check = nil
@@ -72,12 +72,12 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 		return nil, err
 	}
 	defer func() {
-		_ = d.book.Update(context.WithoutCancel(ctx), d.ID, func(r *ledger.Record) {
+		_ = d.records.Update(context.WithoutCancel(ctx), d.ID, func(r *ledger.Record) {
 			r.Plan.RunnerPID, r.Plan.RunnerStart = 0, ""
 		})
 	}()
 
-	want := monitor.Want{Branches: func(r *monitor.Row) bool { return r.ID == d.ID || r.Under == d.ID }}
+	want := monitor.Options{Branches: func(r *monitor.Row) bool { return r.ID == d.ID || r.PlanID == d.ID }}
 	watchCtx, stop := context.WithCancel(ctx)
 	m := monitor.Watch(watchCtx, d.Config, want)
 	defer m.Wait()
@@ -86,7 +86,7 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 		row := s.Row(d.ID)
 		// A snapshot only wakes us. Each step is decided on a reading made after the step before it.
 		for row == nil || d.due(row.Plan) || d.over(row.Plan) {
-			row = monitor.Look(ctx, d.Config, want).Row(d.ID)
+			row = monitor.Read(ctx, d.Config, want).Row(d.ID)
 			if ctx.Err() != nil {
 				return nil, ctx.Err()
 			} else if row == nil {
@@ -166,7 +166,7 @@ func (d *Driver) launch(ctx context.Context, row *monitor.Row, m monitor.Member)
 		return fmt.Errorf("%s: %w", m.ID, err)
 	}
 	report := worktree.Lines(func(line string) { d.Progress(m.ID + " " + line) })
-	started, err := relay.DraftAgent(ctx, d.Config, row.Record, agent, text).Start(ctx, report)
+	started, err := relay.PrepareMember(ctx, d.Config, row.Record, agent, text).Run(ctx, report)
 	if errors.Is(err, worktree.ErrUnapproved) {
 		return fmt.Errorf("%s: %w to `handoff-tui plan %s`", m.ID, err, relay.Quote(row.Record.Handoff.Path))
 	}
@@ -182,7 +182,7 @@ func (d *Driver) launch(ctx context.Context, row *monitor.Row, m monitor.Member)
 func (d *Driver) ask(ctx context.Context, m monitor.Member) error {
 	// A moment early, since the transcript dates a message to the millisecond.
 	asked := time.Now().Add(-time.Millisecond)
-	if err := d.book.Update(ctx, m.Record.Key, func(r *ledger.Record) { r.Agent.FollowedUp = asked }); err != nil {
+	if err := d.records.Update(ctx, m.Record.Key, func(r *ledger.Record) { r.Member.FollowedUp = asked }); err != nil {
 		return err
 	}
 	if err := relay.Reply(ctx, d.Config, m.Row.ID, relay.Answer{Text: followUp}); err != nil {
@@ -190,7 +190,7 @@ func (d *Driver) ask(ctx context.Context, m monitor.Member) error {
 	}
 	// A message is queued before it is logged, and until then the agent would look as if it had not been asked.
 	proc.Until(ctx, time.Minute, func() bool {
-		r := monitor.Look(ctx, d.Config, monitor.Want{}).Row(m.Row.ID)
+		r := monitor.Read(ctx, d.Config, monitor.Options{}).Row(m.Row.ID)
 		return r == nil || r.Log == nil || r.Log.Last.At.After(asked)
 	})
 	return nil
@@ -198,13 +198,13 @@ func (d *Driver) ask(ctx context.Context, m monitor.Member) error {
 
 // join notes the result before it lands the branch, since landing removes what the result is read from.
 func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) error {
-	note := func(change func(*ledger.Agent)) error {
-		return d.book.Update(ctx, m.Record.Key, func(r *ledger.Record) {
+	note := func(change func(*ledger.Member)) error {
+		return d.records.Update(ctx, m.Record.Key, func(r *ledger.Record) {
 			r.ID, r.Started = m.Row.ID, true // a run that was killed in mid-launch never got to write them
-			change(r.Agent)
+			change(r.Member)
 		})
 	}
-	err := note(func(a *ledger.Agent) {
+	err := note(func(a *ledger.Member) {
 		a.Result = masked(m.Result)
 		a.Held, a.HeldTip = "", ""
 	})
@@ -216,20 +216,20 @@ func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) e
 		if err := relay.Stop(ctx, d.Config, m.Row.ID); err != nil {
 			return err
 		}
-		return note(func(a *ledger.Agent) { a.Joined = true })
+		return note(func(a *ledger.Member) { a.Joined = true })
 	}
-	if err := d.book.Update(ctx, d.ID, func(r *ledger.Record) { r.Inherited = true }); err != nil {
+	if err := d.records.Update(ctx, d.ID, func(r *ledger.Record) { r.Inherited = true }); err != nil {
 		return err
 	}
 	landing, err := land.Prepare(ctx, d.Config, m.Row.ID, land.Options{Onto: row.Record.Branch})
 	if err == nil {
 		_, err = landing.Run(ctx, land.Progress{})
 	}
-	if stored, _ := d.book.Get(m.Record.Key); stored.Landing != nil {
-		return note(func(a *ledger.Agent) { a.Joined = true })
+	if stored, _ := d.records.Get(m.Record.Key); stored.Landing != nil {
+		return note(func(a *ledger.Member) { a.Joined = true })
 	}
 	if _, conflict := errors.AsType[*land.ConflictError](err); conflict && b != nil {
-		return note(func(a *ledger.Agent) { a.Held, a.HeldTip = secret.Mask(ansi.Line(err.Error())), b.Tip })
+		return note(func(a *ledger.Member) { a.Held, a.HeldTip = secret.Mask(ansi.Line(err.Error())), b.Tip })
 	}
 	return fmt.Errorf("%s could not be joined: %w", m.ID, cmp.Or(err, errors.New("its landing was not recorded")))
 }
@@ -256,7 +256,7 @@ func checkCommand(row *monitor.Row) (string, error) {
 }
 
 func (d *Driver) check(ctx context.Context, row *monitor.Row) error {
-	result := ledger.Check{Command: row.Plan.Plan.Check, Agents: len(row.Plan.Plan.Agents)}
+	result := ledger.Check{Command: row.Plan.Plan.Check, Agents: len(row.Plan.Plan.Assignments)}
 	d.Progress("running " + ansi.Line(result.Command))
 	command, err := checkCommand(row)
 	if err != nil {
@@ -272,5 +272,5 @@ func (d *Driver) check(ctx context.Context, row *monitor.Row) error {
 		return err
 	}
 	result.Passed = err == nil
-	return d.book.Update(ctx, d.ID, func(r *ledger.Record) { r.Plan.Check = &result })
+	return d.records.Update(ctx, d.ID, func(r *ledger.Record) { r.Plan.Check = &result })
 }

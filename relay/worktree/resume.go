@@ -16,7 +16,7 @@ import (
 
 // Resume is Add for a worktree that a killed run had begun, from wherever that got to. It keeps whatever anyone has
 // done there since, so it removes nothing when it fails.
-func (w Worktree) Resume(ctx context.Context, earlier ledger.Place) (notes []string, err error) {
+func (w Worktree) Resume(ctx context.Context, earlier ledger.Location) (notes []string, err error) {
 	if w.isCheckedOut(ctx) {
 		err = w.runHook(ctx, earlier.Start)
 	} else {
