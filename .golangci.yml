@@ -8,6 +8,7 @@ linters:
     - depguard
     - errorlint
     - gocritic
+    - lll
     - misspell
     - modernize
     - nolintlint
@@ -43,4 +44,4 @@ linters:
 formatters:
   enable: [gofmt, golines]
   settings:
-    golines: {max-len: 120, tab-len: 1, shorten-comments: true, reformat-tags: false, chain-split-dots: false}
+    golines: {max-len: 120, tab-len: 1, reformat-tags: false, chain-split-dots: false}

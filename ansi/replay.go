@@ -37,7 +37,10 @@ var fragment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // Replay draws a recording on an emulator.
 func Replay(recording []byte) Screen {
-	if n := len(fragment().Find(recording)); n > 0 && (bytes.IndexByte(recording, esc) >= 0 || bytes.IndexByte(recording[:n], ';') >= 0) {
+	if n := len(
+		fragment().Find(recording),
+	); n > 0 &&
+		(bytes.IndexByte(recording, esc) >= 0 || bytes.IndexByte(recording[:n], ';') >= 0) {
 		recording = recording[n:]
 	}
 	g := guard(recording)

@@ -103,7 +103,11 @@ var awkward = []struct {
 	{"a title with the byte 0x9C", "\x1b]0;✳ Claude Code\ahello", []string{"hello"}},
 	{"a link", "\x1b]8;;file:///notes\x1b\\notes\x1b]8;;\x1b\\", []string{"notes"}},
 	{"a title that never ends", "\x1b]0;title\nhello", []string{"", "hello"}},
-	{"an oversized scroll region", "\x1b[2J\x1b[1;9999r\x1b[9999S\x1b[9999T\x1b[9999L\x1b[9999M\x1b[Hhello", []string{"hello"}},
+	{
+		"an oversized scroll region",
+		"\x1b[2J\x1b[1;9999r\x1b[9999S\x1b[9999T\x1b[9999L\x1b[9999M\x1b[Hhello",
+		[]string{"hello"},
+	},
 	{"a scroll region upside down", "\x1b[2J\x1b[50;2r\x1b[3S\x1b[Hhello", []string{"hello"}},
 	{"huge counts", "x\x1b[2147483647b\x1b[99999999999999999999I\x1b[2147483647@\x1b[2J\x1b[Hhello", []string{"hello"}},
 	{"questions to the terminal", strings.Repeat("\x1b[6n\x1b[c", 5000) + "hello", []string{"hello"}},
@@ -133,7 +137,9 @@ func TestScrollingOutputKeepsWhatLeftTheScreen(t *testing.T) {
 }
 
 func TestOfVeryLongOutputTheEndIsKept(t *testing.T) {
-	lines := Replay([]byte(strings.Repeat("early\n", 100_000) + strings.Repeat("late\n", scrollback+minRows-1) + "end")).Lines
+	lines := Replay(
+		[]byte(strings.Repeat("early\n", 100_000) + strings.Repeat("late\n", scrollback+minRows-1) + "end"),
+	).Lines
 	if len(lines) != scrollback+minRows || lines[0] != "late" || lines[len(lines)-1] != "end" {
 		t.Errorf("got %d lines, from %q to %q", len(lines), lines[0], lines[len(lines)-1])
 	}
@@ -150,7 +156,9 @@ func FuzzReplay(f *testing.F) {
 	for _, c := range awkward {
 		f.Add([]byte(c.recording[:min(len(c.recording), 200)]))
 	}
-	f.Add([]byte("\x1b[2;5r\x1b[9;300H全\x1b[3P\x1b[2X\x1b7\x1bM\x1bD\x1b8\x1b[4Z👩‍💻\x1b[5b\x1b[999d\x1b[999`\x1b[2@\x1b[1K"))
+	f.Add(
+		[]byte("\x1b[2;5r\x1b[9;300H全\x1b[3P\x1b[2X\x1b7\x1bM\x1bD\x1b8\x1b[4Z👩‍💻\x1b[5b\x1b[999d\x1b[999`\x1b[2@\x1b[1K"),
+	)
 	f.Fuzz(func(t *testing.T, recording []byte) {
 		for _, line := range Replay(recording).Lines {
 			if requireSafe(t, line); strings.Contains(line, "\n") {

@@ -19,7 +19,9 @@ const tab = "    "
 // sequences matches control sequences, and string sequences up to their terminator. One without a terminator loses
 // only its introducer, so it cannot hide the text after it.
 var sequences = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]`)
+	return regexp.MustCompile(
+		`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]`,
+	)
 })
 
 // Sanitize makes any text safe, and keeps its lines.

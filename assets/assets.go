@@ -17,7 +17,14 @@ var prompts embed.FS
 
 // Prompt fills in one of the templates under prompts.
 func Prompt[T any](name string, values T) (string, error) {
-	t, err := template.New(name+".md").Funcs(template.FuncMap{"join": strings.Join}).ParseFS(prompts, "prompts/"+name+".md")
+	t, err := template.New(
+		name+".md",
+	).Funcs(
+		template.FuncMap{"join": strings.Join},
+	).ParseFS(
+		prompts,
+		"prompts/"+name+".md",
+	)
 	if err != nil {
 		return "", err
 	}

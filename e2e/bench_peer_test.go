@@ -22,7 +22,14 @@ func BenchmarkPeer(b *testing.B) {
 	bed := realBed(b)
 	bed.Allow("Bash(git *)", "Bash(echo *)", "Write")
 	inWorktree := func(name, scenario string) string {
-		r := bed.Run(bed.Repo, product, "relay", "--name", name, bed.Write(filepath.Join(bed.Home, name+".md"), "# "+name+"\n\n## Next steps\n\nSCENARIO:"+scenario+"\n"))
+		r := bed.Run(
+			bed.Repo,
+			product,
+			"relay",
+			"--name",
+			name,
+			bed.Write(filepath.Join(bed.Home, name+".md"), "# "+name+"\n\n## Next steps\n\nSCENARIO:"+scenario+"\n"),
+		)
 		if r.Code != 0 {
 			b.Fatal(r.Stderr)
 		}
@@ -45,10 +52,29 @@ func BenchmarkPeer(b *testing.B) {
 		table.add(name, ours)
 		table.add(name, peer/ours)
 	}
-	compare("first rows on screen, ms", ms(firstRows(bed, "pushed-a", "\x1b", "claude", "agents")), ms(firstRows(bed, "pushed-a", "q", product)))
-	compare("the list as JSON, ms", ms(timeCommand(b, bed, 21, "claude", "agents", "--json", "--all")), ms(timeCommand(b, bed, 21, product, "status", "--json")))
+	compare(
+		"first rows on screen, ms",
+		ms(firstRows(bed, "pushed-a", "\x1b", "claude", "agents")),
+		ms(firstRows(bed, "pushed-a", "q", product)),
+	)
+	compare(
+		"the list as JSON, ms",
+		ms(timeCommand(b, bed, 21, "claude", "agents", "--json", "--all")),
+		ms(timeCommand(b, bed, 21, product, "status", "--json")),
+	)
 
-	peer, ours := bed.Terminal(bed.Repo, benchCols, benchRows, "claude", "agents"), bed.Terminal(bed.Repo, benchCols, benchRows, product)
+	peer, ours := bed.Terminal(
+		bed.Repo,
+		benchCols,
+		benchRows,
+		"claude",
+		"agents",
+	), bed.Terminal(
+		bed.Repo,
+		benchCols,
+		benchRows,
+		product,
+	)
 	peer.Wait("pushed-a")
 	ours.Wait("pushed-a", "approve Bash")
 	time.Sleep(10 * time.Second)
@@ -122,6 +148,11 @@ func crash(b *testing.B, bed *testbed.Bed, ours *testbed.Terminal, workers []str
 			kept++
 		}
 	}
-	fmt.Printf("\nA killed daemon showed after %.0f ms and was replaced after %.0f ms; 70 s later %d of %d workers ran under their old pids.\n",
-		ms(shown), ms(adopted), kept, len(workers))
+	fmt.Printf(
+		"\nA killed daemon showed after %.0f ms and was replaced after %.0f ms; 70 s later %d of %d workers ran under their old pids.\n",
+		ms(shown),
+		ms(adopted),
+		kept,
+		len(workers),
+	)
 }

@@ -33,7 +33,12 @@ func BenchmarkSoak(b *testing.B) {
 	for n := 0; len(columns) < samples; n++ {
 		name := fmt.Sprint("soak-", n)
 		scenario := []string{"tick:20", "commit:" + name, "long:400", "loop", "permission", "tick:600"}[n%6]
-		r := bed.Run(bed.Repo, product, "relay", bed.Write(".claude/handoffs/"+name+".md", "# "+name+"\n\n## Next steps\n\nSCENARIO:"+scenario+"\n"))
+		r := bed.Run(
+			bed.Repo,
+			product,
+			"relay",
+			bed.Write(".claude/handoffs/"+name+".md", "# "+name+"\n\n## Next steps\n\nSCENARIO:"+scenario+"\n"),
+		)
 		if r.Code != 0 {
 			b.Fatal(r.Stderr)
 		}
@@ -62,7 +67,11 @@ func BenchmarkSoak(b *testing.B) {
 	fresh := bed.Terminal(bed.Repo, benchCols, benchRows, product)
 	fresh.Wait("soak-")
 	time.Sleep(3 * time.Second)
-	fmt.Printf("\nIt ended with %d goroutines, and a dashboard opened beside it had %d.\n", goroutines(b, term), goroutines(b, fresh))
+	fmt.Printf(
+		"\nIt ended with %d goroutines, and a dashboard opened beside it had %d.\n",
+		goroutines(b, term),
+		goroutines(b, fresh),
+	)
 }
 
 func sample(b *testing.B, pid int, table *figures) {

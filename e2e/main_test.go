@@ -42,7 +42,11 @@ func realBed(t testing.TB) *testbed.Bed {
 	bed := testbed.With(t, map[string]string{standin.Name: cliPath, "handoff-tui": productPath})
 	api.Config.Handler = mockapi.Server{Home: bed.Home}
 	api.Start()
-	bed.Env = bed.Env.With("ANTHROPIC_BASE_URL="+api.URL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1")
+	bed.Env = bed.Env.With(
+		"ANTHROPIC_BASE_URL="+api.URL,
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"DISABLE_AUTOUPDATER=1",
+	)
 	t.Cleanup(func() {
 		endStrays(bed.Home)
 		api.CloseClientConnections()
@@ -94,7 +98,16 @@ func install() (string, error) {
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(partial) }()
-	npm := exec.Command("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", partial, "@anthropic-ai/claude-code@"+standin.Version)
+	npm := exec.Command(
+		"npm",
+		"install",
+		"--ignore-scripts",
+		"--no-audit",
+		"--no-fund",
+		"--prefix",
+		partial,
+		"@anthropic-ai/claude-code@"+standin.Version,
+	)
 	if out, err := npm.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("install Claude Code with npm: %w\n%s", err, out)
 	}

@@ -43,7 +43,10 @@ func enterSandbox(work, cli, product string) (int, error) {
 		return 0, err
 	}
 	// The log for go test's cache lies outside the sandbox. Without it, results are never cached.
-	flags := slices.DeleteFunc(slices.Clone(os.Args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile=") })
+	flags := slices.DeleteFunc(
+		slices.Clone(os.Args[1:]),
+		func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile=") },
+	)
 	attr := &syscall.SysProcAttr{
 		Cloneflags: unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWIPC, Pdeathsig: unix.SIGKILL,
 	}
@@ -53,8 +56,18 @@ func enterSandbox(work, cli, product string) (int, error) {
 		attr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
 	}
 	cmd := &exec.Cmd{
-		Path: self, Args: append([]string{initName}, flags...), Stdout: os.Stdout, Stderr: os.Stderr, SysProcAttr: attr,
-		Env: []string{"ROOT=" + filepath.Join(work, "root"), "CLI=" + cli, "PRODUCT=" + product, "TESTS=" + self, "MODULE=" + module},
+		Path:        self,
+		Args:        append([]string{initName}, flags...),
+		Stdout:      os.Stdout,
+		Stderr:      os.Stderr,
+		SysProcAttr: attr,
+		Env: []string{
+			"ROOT=" + filepath.Join(work, "root"),
+			"CLI=" + cli,
+			"PRODUCT=" + product,
+			"TESTS=" + self,
+			"MODULE=" + module,
+		},
 	}
 	runtime.LockOSThread() // Pdeathsig follows the thread that forked
 	if err := cmd.Run(); cmd.ProcessState == nil {
@@ -102,7 +115,12 @@ func changeRoot(root string) error {
 		return err
 	}
 	shared := map[string]string{
-		cliPath: os.Getenv("CLI"), productPath: os.Getenv("PRODUCT"), testsPath: os.Getenv("TESTS"), modulePath: os.Getenv("MODULE"),
+		cliPath: os.Getenv(
+			"CLI",
+		),
+		productPath: os.Getenv("PRODUCT"),
+		testsPath:   os.Getenv("TESTS"),
+		modulePath:  os.Getenv("MODULE"),
 	}
 	for path := range strings.FieldsSeq(`/usr /bin /sbin /lib /lib64 /etc/alternatives /etc/ld.so.cache
 		/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty`) {
@@ -114,11 +132,19 @@ func changeRoot(root string) error {
 	for inside, outside := range shared {
 		err = errors.Join(err, share(outside, root+inside))
 	}
-	err = errors.Join(err,
+	err = errors.Join(
+		err,
 		mount("tmpfs", "/usr/local", ""), // where a claude of the machine's would be
-		mount("tmpfs", "/tmp", "mode=1777"), mount("proc", "/proc", ""), mount("devpts", "/dev/pts", "newinstance,ptmxmode=666"),
+		mount(
+			"tmpfs",
+			"/tmp",
+			"mode=1777",
+		),
+		mount("proc", "/proc", ""),
+		mount("devpts", "/dev/pts", "newinstance,ptmxmode=666"),
 		os.WriteFile(root+"/etc/passwd", []byte("dev:x:0:0::/tmp:/bin/sh\n"), 0o644),
-		os.WriteFile(root+"/etc/hosts", []byte("127.0.0.1 localhost\n"), 0o644))
+		os.WriteFile(root+"/etc/hosts", []byte("127.0.0.1 localhost\n"), 0o644),
+	)
 	for name, target := range map[string]string{"ptmx": "pts/ptmx", "fd": "/proc/self/fd", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2"} {
 		err = errors.Join(err, os.Symlink(target, root+"/dev/"+name))
 	}
@@ -143,7 +169,11 @@ func share(source, target string) error {
 		err = errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, nil, 0o644))
 	}
 	var fs unix.Statfs_t
-	if err = errors.Join(err, unix.Mount(source, target, "", unix.MS_BIND|unix.MS_REC, ""), unix.Statfs(target, &fs)); err == nil {
+	if err = errors.Join(
+		err,
+		unix.Mount(source, target, "", unix.MS_BIND|unix.MS_REC, ""),
+		unix.Statfs(target, &fs),
+	); err == nil {
 		// In a user namespace a remount has to repeat the restrictions that the mount already has.
 		kept := uintptr(fs.Flags) & (unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC)
 		err = unix.Mount("", target, "", unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY|kept, "")

@@ -49,7 +49,8 @@ func TestReadOnlyFetchesNothing(t *testing.T) {
 	}
 }
 
-// gitFiles lists the files in the repository's own folder with their dates, but for objects, whose dates git renews on use.
+// gitFiles lists the files in the repository's own folder with their dates, but for objects, whose dates git renews on
+// use.
 func (w *world) gitFiles() (files []string) {
 	w.must(filepath.Walk(filepath.Join(w.Repo, ".git"), func(path string, info os.FileInfo, err error) error {
 		if err == nil && !info.IsDir() && !strings.Contains(path, "/.git/objects/") {
@@ -62,7 +63,13 @@ func (w *world) gitFiles() (files []string) {
 
 func TestWatchingTouchesNoIndexLockTrackingRefOrFetchHead(t *testing.T) {
 	w := parallelWorld(t)
-	merged, conflicting, rebasing := w.pushed("merged"), w.finished(w.worktree("conflicting", "merged-1.txt")), w.finished(w.worktree("rebasing", "r.txt"))
+	merged, conflicting, rebasing := w.pushed(
+		"merged",
+	), w.finished(
+		w.worktree("conflicting", "merged-1.txt"),
+	), w.finished(
+		w.worktree("rebasing", "r.txt"),
+	)
 	w.Commit(conflicting.Cwd, "merged-1.txt", "something else\n")
 	w.squashOnRemote("merged")
 	for _, j := range []*job{merged, conflicting, rebasing} {
@@ -76,7 +83,11 @@ func TestWatchingTouchesNoIndexLockTrackingRefOrFetchHead(t *testing.T) {
 	w.expect(rebasing, Ready, "merges cleanly")
 	row := w.expect(conflicting, Ready, "conflicts in merged-1.txt")
 	diff, err := Diff(t.Context(), row)
-	if commits, _ := Commits(t.Context(), row); err != nil || !strings.Contains(diff, "+uncommitted") || len(commits) != 2 {
+	if commits, _ := Commits(
+		t.Context(),
+		row,
+	); err != nil || !strings.Contains(diff, "+uncommitted") ||
+		len(commits) != 2 {
 		t.Errorf("commits %q, %v\n%s", commits, err, diff)
 	}
 	after := slices.DeleteFunc(w.gitFiles(), func(file string) bool { return strings.Contains(file, git.Own) })
@@ -113,7 +124,17 @@ func TestWorkOnTheBaseItselfIsMeasuredAgainstTheRemote(t *testing.T) {
 	w := parallelWorld(t)
 	j := w.finished(w.Repo)
 	start := w.Git(w.Repo, "rev-parse", "main")
-	w.must(w.book.Add(ledger.Record{Key: j.id, ID: j.id, Started: true, Location: ledger.Location{Dir: w.Repo, Repo: w.Repo, Branch: "main", Start: start}}, ""))
+	w.must(
+		w.book.Add(
+			ledger.Record{
+				Key:      j.id,
+				ID:       j.id,
+				Started:  true,
+				Location: ledger.Location{Dir: w.Repo, Repo: w.Repo, Branch: "main", Start: start},
+			},
+			"",
+		),
+	)
 	w.Commit(w.Repo, "a.txt", "a\n")
 	w.expect(j, Ready, "not pushed")
 	w.Git(w.Repo, "push", "-q", "origin", "main")
@@ -238,7 +259,10 @@ func TestFaultyRepositorySettingsShowUntilTheyAreRemoved(t *testing.T) {
 	d := w.watch()
 	d.await(j, Ready, "")
 	settings := w.Write(".handoff-tui.toml", `base = "nowhere"`)
-	d.until("the fault shows", func(s *Snapshot) bool { return strings.Contains(s.branchHealth().Reading, `"nowhere" is not a branch`) })
+	d.until(
+		"the fault shows",
+		func(s *Snapshot) bool { return strings.Contains(s.branchHealth().Reading, `"nowhere" is not a branch`) },
+	)
 	w.expect(j, Unknown, "its branch cannot be read")
 	w.must(os.Remove(settings))
 	d.until("it is gone", func(s *Snapshot) bool { return s.branchHealth().Mark == Good })

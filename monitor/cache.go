@@ -27,7 +27,11 @@ func cachePath(cfg config.Config, kind, subject string) string {
 func expire(cfg config.Config, kind string, age time.Duration) {
 	entries, _ := os.ReadDir(cfg.CacheDir)
 	for _, entry := range entries {
-		if path := filepath.Join(cfg.CacheDir, entry.Name()); strings.HasPrefix(entry.Name(), kind+"-") && time.Since(filestamp.Of(path).Time()) > age {
+		if path := filepath.Join(
+			cfg.CacheDir,
+			entry.Name(),
+		); strings.HasPrefix(entry.Name(), kind+"-") &&
+			time.Since(filestamp.Of(path).Time()) > age {
 			_ = os.Remove(path)
 		}
 	}

@@ -30,7 +30,8 @@ func (s *Snapshot) Chains() Chains {
 	}
 	newest := slices.SortedFunc(slices.Values(s.Rows), func(a, b *Row) int { return b.Began().Compare(a.Began()) })
 	for _, r := range newest {
-		if digest := r.Source().Digest; digest != "" && c.launched[digest] == "" && r.Session != nil && (r.Live() || r.Verdict != Failed) {
+		if digest := r.Source().Digest; digest != "" && c.launched[digest] == "" && r.Session != nil &&
+			(r.Live() || r.Verdict != Failed) {
 			c.launched[digest] = r.ID
 		}
 		if top := r.Workspace.Worktree(); top != "" && r.Workspace.Checkout.Linked() && r.Session != nil {
@@ -53,7 +54,8 @@ func (c Chains) Author(f handoff.Found, lies git.Checkout) *Row {
 		candidates = c.byName[f.Agent]
 	}
 	for _, r := range candidates {
-		if r.Workspace.Checkout.Common == lies.Common && f.Modified.After(r.Began().Add(-clockSlack)) && r.Source().Digest != f.Digest {
+		if r.Workspace.Checkout.Common == lies.Common && f.Modified.After(r.Began().Add(-clockSlack)) &&
+			r.Source().Digest != f.Digest {
 			return r
 		}
 	}
@@ -102,10 +104,16 @@ func (c Chains) Refusals(h handoff.Handoff, aim Aim) []handoff.Problem {
 		})
 	}
 	for _, r := range c.live {
-		if r.Occupies(aim) && (aim.Author == nil || r.ID != aim.Author.ID) && (r.SupersededBy == "" || r.Busy()) && r.ID != c.launched[h.Digest] {
+		if r.Occupies(aim) && (aim.Author == nil || r.ID != aim.Author.ID) && (r.SupersededBy == "" || r.Busy()) &&
+			r.ID != c.launched[h.Digest] {
 			problems = append(problems, handoff.Problem{
-				Line:   h.WorktreeLine,
-				Cause:  fmt.Sprintf("%s (%s) is live and already works in %s", r.Name, r.ID, cmp.Or(r.BranchName(), r.Workspace.Dir)),
+				Line: h.WorktreeLine,
+				Cause: fmt.Sprintf(
+					"%s (%s) is live and already works in %s",
+					r.Name,
+					r.ID,
+					cmp.Or(r.BranchName(), r.Workspace.Dir),
+				),
 				Repair: "stop it with `handoff-tui stop " + r.ID + "`, or launch elsewhere with --cwd",
 			})
 		}

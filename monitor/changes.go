@@ -34,7 +34,17 @@ func Commits(ctx context.Context, r *Row) ([]string, error) {
 	if from == "" || from == to {
 		return nil, nil
 	}
-	out, err := git.Dir(r.Workspace.Checkout.Main()).Read(ctx, "rev-list", "--no-commit-header", "--format=%h %s", fmt.Sprint("-", maxCommits), from+".."+to, "--")
+	out, err := git.Dir(
+		r.Workspace.Checkout.Main(),
+	).Read(
+		ctx,
+		"rev-list",
+		"--no-commit-header",
+		"--format=%h %s",
+		fmt.Sprint("-", maxCommits),
+		from+".."+to,
+		"--",
+	)
 	var commits []string
 	for line := range strings.Lines(out) {
 		commits = append(commits, ansi.Line(line))
@@ -57,7 +67,11 @@ func Diff(ctx context.Context, r *Row) (string, error) {
 	if len(r.Branch.Dirty) > 0 {
 		args = []string{"diff-index", "-p", "--no-renames", from}
 	}
-	out, err := git.Dir(cmp.Or(r.Workspace.Worktree(), r.Workspace.Checkout.Main())).Read(ctx, append([]string{"-c", "core.quotePath=false"}, args...)...)
+	out, err := git.Dir(
+		cmp.Or(r.Workspace.Worktree(), r.Workspace.Checkout.Main()),
+	).Read(
+		ctx,
+		append([]string{"-c", "core.quotePath=false"}, args...)...)
 	if len(out) > maxDiff {
 		out = out[:maxDiff] + "\nThe diff is cut at 1 MiB."
 	}

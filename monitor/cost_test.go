@@ -40,7 +40,11 @@ func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
 	}
 	cacheFile[awake](cachePath(w.cfg, "awake", "")).store(awake{Slept: proc.Slept()})
 	hung := w.claude("exec sleep 600")
-	w.git(`case "$*" in *for-each-ref*|*" config "*|*" version"|*cat-file*) ;; *) echo $$ >>"` + string(hung) + `.calls"; exec sleep 600;; esac`)
+	w.git(
+		`case "$*" in *for-each-ref*|*" config "*|*" version"|*cat-file*) ;; *) echo $$ >>"` + string(
+			hung,
+		) + `.calls"; exec sleep 600;; esac`,
+	)
 	const bound = 2*maxErrands + 2 // branches and screens; the referee and the remote
 	running := func() (n int) {
 		for _, call := range hung.calls() {
@@ -116,7 +120,11 @@ func TestFinishedRowsAreNotPolledAndAQuietRowStartsNoProcess(t *testing.T) {
 		}
 	}
 	if watched := len(o.registry.files.Unsettled()); logs != 20 || watched != 0 {
-		t.Errorf("%d transcripts are followed and %d jobs watched, want the 20 that are live and none, since they are busy", logs, watched)
+		t.Errorf(
+			"%d transcripts are followed and %d jobs watched, want the 20 that are live and none, since they are busy",
+			logs,
+			watched,
+		)
 	}
 
 	o.save()
@@ -188,7 +196,8 @@ func TestARemoteThatFailsIsAskedLessAndLessOften(t *testing.T) {
 	repo := o.repo(o.last.Rows[0])
 	askAfter := func(pause time.Duration) {
 		t.Helper()
-		if repo.remoteDue(repo.Remote.Tried.Add(pause-time.Second), false) || !repo.remoteDue(repo.Remote.Tried.Add(pause), false) {
+		if repo.remoteDue(repo.Remote.Tried.Add(pause-time.Second), false) ||
+			!repo.remoteDue(repo.Remote.Tried.Add(pause), false) {
 			t.Fatalf("after %d failures the pause is not %s", repo.Remote.Failures, pause)
 		}
 		repo.remoteErrand(repo.Remote.Tried.Add(pause), false)(t.Context())()
@@ -211,8 +220,18 @@ func TestNothingIsKeptForSessionsThatHaveGone(t *testing.T) {
 		o.pass(depthSweep, true)
 		w.must(os.RemoveAll(filepath.Dir(j.file())))
 	}
-	if o.pass(depthSweep, true); o.rows[stays.id] == nil || len(o.rows) != 1 || len(o.events.rows) != 1 || len(o.locator) != 1 || len(o.repos) != 0 {
-		t.Errorf("%d rows, %d histories, %d folders and %d repositories are kept", len(o.rows), len(o.events.rows), len(o.locator), len(o.repos))
+	if o.pass(
+		depthSweep,
+		true,
+	); o.rows[stays.id] == nil || len(o.rows) != 1 || len(o.events.rows) != 1 || len(o.locator) != 1 ||
+		len(o.repos) != 0 {
+		t.Errorf(
+			"%d rows, %d histories, %d folders and %d repositories are kept",
+			len(o.rows),
+			len(o.events.rows),
+			len(o.locator),
+			len(o.repos),
+		)
 	}
 }
 

@@ -54,7 +54,8 @@ type daemonChannel struct {
 func (c *daemonChannel) read(lock claude.Lock, sessions []*claude.Session, now time.Time) Daemon {
 	first := c.reading.State == ""
 	// A connect to a stopped process would only fill its backlog.
-	if !lock.Frozen && (first || lock != c.reading.Lock || now.Sub(c.connected) >= connectEvery || lock.Alive != (c.reach == claude.Accepting)) {
+	if !lock.Frozen &&
+		(first || lock != c.reading.Lock || now.Sub(c.connected) >= connectEvery || lock.Alive != (c.reach == claude.Accepting)) {
 		c.reach, c.connected = c.prober.Home.Connect(), now
 	}
 	if !lock.Alive || c.reach != claude.Unreachable {

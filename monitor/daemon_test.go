@@ -73,7 +73,10 @@ func fleet(t *testing.T) (daemon, process, []*job, func(Verdict) *Snapshot) {
 	o := newObserver(w.cfg, Options{}, false)
 	all := func(verdict Verdict) (s *Snapshot) {
 		t.Helper()
-		w.Until("all are "+string(verdict), func() bool { s = o.pass(depthSweep, true); return count(s, verdict) == len(jobs) })
+		w.Until(
+			"all are "+string(verdict),
+			func() bool { s = o.pass(depthSweep, true); return count(s, verdict) == len(jobs) },
+		)
 		return s
 	}
 	all(Working)
@@ -141,7 +144,13 @@ func TestEachPromptAlertsOnce(t *testing.T) {
 	w.Until("they are orphaned", func() bool { return is(j, Orphaned, "")(pass()) })
 	w.daemon()
 	told := slices.DeleteFunc(alerts(pass()), func(alert string) bool { return strings.HasPrefix(alert, "the daemon") })
-	if want := []string{"job-2 is waiting for you: approve Bash: one", "job-2 is waiting for you: approve Bash: two"}; !slices.Equal(told, want) {
+	if want := []string{
+		"job-2 is waiting for you: approve Bash: one",
+		"job-2 is waiting for you: approve Bash: two",
+	}; !slices.Equal(
+		told,
+		want,
+	) {
 		t.Errorf("alerts: %q", told)
 	}
 }
@@ -165,7 +174,8 @@ func TestARescueByAnotherProcessIsTold(t *testing.T) {
 	d := w.watch()
 	NoteRescue(w.cfg, Rescue{At: time.Now(), Workers: 3})
 	s := d.until("there is an event", func(s *Snapshot) bool { return len(s.Events) > 0 })
-	if e := s.Events[0]; e.Kind != EventRescue || !strings.Contains(e.Reason, "adopted 3 sessions") || len(s.Rescues) != 1 {
+	if e := s.Events[0]; e.Kind != EventRescue || !strings.Contains(e.Reason, "adopted 3 sessions") ||
+		len(s.Rescues) != 1 {
 		t.Errorf("got %+v", e)
 	}
 }

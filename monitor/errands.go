@@ -39,7 +39,11 @@ type runner struct {
 }
 
 func newRunner(ctx context.Context) *runner {
-	return &runner{ctx: git.Offline(ctx), flying: map[errandKey]bool{}, returned: make(chan func() errandKind, int(errandKinds)*maxErrands)}
+	return &runner{
+		ctx:      git.Offline(ctx),
+		flying:   map[errandKey]bool{},
+		returned: make(chan func() errandKind, int(errandKinds)*maxErrands),
+	}
 }
 
 func (r *runner) offer(kind errandKind, subject string, due func() errand) {
@@ -85,7 +89,10 @@ func (o *observer) dispatch(run *runner, s *Snapshot) {
 	for common, repo := range o.repos {
 		run.offer(errandRefs, common, func() errand {
 			return repo.refsErrand(func() {
-				maps.DeleteFunc(o.locator, func(_ string, c git.Checkout) bool { return c.Top == "" || c.Common == common && c.Linked() })
+				maps.DeleteFunc(
+					o.locator,
+					func(_ string, c git.Checkout) bool { return c.Top == "" || c.Common == common && c.Linked() },
+				)
 			})
 		})
 		if o.want.Remote {

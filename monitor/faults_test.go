@@ -52,7 +52,8 @@ func TestTheListOfJobsCannotBeRead(t *testing.T) {
 
 func listsHandoff(path string, state HandoffState) func(*Snapshot) bool {
 	return func(s *Snapshot) bool {
-		return s.Handoffs != nil && slices.ContainsFunc(s.Handoffs.List, func(l Listing) bool { return l.Path == path && l.State == state })
+		return s.Handoffs != nil &&
+			slices.ContainsFunc(s.Handoffs.List, func(l Listing) bool { return l.Path == path && l.State == state })
 	}
 }
 
@@ -88,7 +89,10 @@ func TestAHandoffWrittenWhileWatchingAppears(t *testing.T) {
 	d.until("one in the root shows", listsHandoff(first, Waiting))
 	d.until("one in a new folder shows", listsHandoff(w.handoff("docs/handoffs/2027/auth.md"), Waiting))
 	for _, name := range []string{"first", "second"} {
-		d.until("one in the "+name+" new worktree shows", listsHandoff(w.handoff(filepath.Join(w.worktree(name), "HANDOFF.md")), Waiting))
+		d.until(
+			"one in the "+name+" new worktree shows",
+			listsHandoff(w.handoff(filepath.Join(w.worktree(name), "HANDOFF.md")), Waiting),
+		)
 	}
 	w.must(os.Remove(first))
 	d.until("a deleted one goes", func(s *Snapshot) bool { return !listsHandoff(first, Waiting)(s) })
@@ -101,7 +105,15 @@ func TestAHandoffAppearsInAWorktreeThatGitWasSlowToMake(t *testing.T) {
 	w := parallelWorld(t)
 	w.want.Handoffs = true
 	dir := w.worktree("slow")
-	path, pointer := w.handoff(filepath.Join(dir, "HANDOFF.md")), filepath.Join(w.Repo, ".git", "worktrees", "slow", "gitdir")
+	path, pointer := w.handoff(
+		filepath.Join(dir, "HANDOFF.md"),
+	), filepath.Join(
+		w.Repo,
+		".git",
+		"worktrees",
+		"slow",
+		"gitdir",
+	)
 	w.must(os.Rename(pointer, pointer+".later"))
 	d := w.watch()
 	d.awaitSearch()
@@ -169,7 +181,9 @@ func TestWithNoClaudeAndNoRepositoryHandoffsAreStillListed(t *testing.T) {
 	w.must(os.Remove(filepath.Join(w.Bin, "claude")))
 	path, j := w.handoff(filepath.Join(w.cfg.Dir, "HANDOFF.md")), w.finished(w.cfg.Dir)
 	s := w.look()
-	if !s.Registry.Missing || !strings.Contains(s.registryHealth().Reading, "handoff-tui demo") || !listsHandoff(path, Waiting)(s) || !is(j, Done, "")(s) {
+	if !s.Registry.Missing || !strings.Contains(s.registryHealth().Reading, "handoff-tui demo") ||
+		!listsHandoff(path, Waiting)(s) ||
+		!is(j, Done, "")(s) {
 		t.Error(describe(s))
 	}
 	if reading := s.Readings(s.Row(j.id))[3]; reading.Mark != Empty || reading.Reading != "not in a git repository" {

@@ -48,31 +48,65 @@ func (s *Snapshot) DaemonHealth() Health {
 	d := s.Daemon
 	switch {
 	case d.State == DaemonUp:
-		return Health{"daemon", Good, strings.TrimSuffix(fmt.Sprintf("up, pid %d, version %s", d.PID, d.Version), ", version "), ""}
+		return Health{
+			"daemon",
+			Good,
+			strings.TrimSuffix(fmt.Sprintf("up, pid %d, version %s", d.PID, d.Version), ", version "),
+			"",
+		}
 	case d.State == DaemonIdle:
 		return Health{"daemon", Empty, "idle: not running, and no session needs it", ""}
 	case d.Frozen:
-		return Health{"daemon", Broken, fmt.Sprintf("frozen: pid %d is stopped", d.PID), fmt.Sprintf("run `kill -CONT %d`", d.PID)}
+		return Health{
+			"daemon",
+			Broken,
+			fmt.Sprintf("frozen: pid %d is stopped", d.PID),
+			fmt.Sprintf("run `kill -CONT %d`", d.PID),
+		}
 	case d.State == DaemonFrozen:
-		return Health{"daemon", Broken, fmt.Sprintf("frozen: pid %d does not answer", d.PID), fmt.Sprintf("run `kill -9 %d` with the dashboard open, which starts a new one", d.PID)}
+		return Health{
+			"daemon",
+			Broken,
+			fmt.Sprintf("frozen: pid %d does not answer", d.PID),
+			fmt.Sprintf("run `kill -9 %d` with the dashboard open, which starts a new one", d.PID),
+		}
 	case d.Orphans == 0:
-		return Health{"daemon", Broken, "down: it crashed, and its sessions have died", "continue them with c, or `handoff-tui continue --all`"}
+		return Health{
+			"daemon",
+			Broken,
+			"down: it crashed, and its sessions have died",
+			"continue them with c, or `handoff-tui continue --all`",
+		}
 	}
 	how := "was stopped"
 	if d.Crashed() {
 		how = "crashed"
 	}
-	return Health{"daemon", Broken, fmt.Sprintf("down: it %s under %s; each %s", how, text.Count(d.Orphans, "session"), d.Countdown(s.At)),
-		"run `claude agents` now: it starts a daemon that adopts them"}
+	return Health{
+		"daemon",
+		Broken,
+		fmt.Sprintf("down: it %s under %s; each %s", how, text.Count(d.Orphans, "session"), d.Countdown(s.At)),
+		"run `claude agents` now: it starts a daemon that adopts them",
+	}
 }
 
 func (s *Snapshot) registryHealth() Health {
 	r := s.Registry
 	switch {
 	case r.Err != nil:
-		return Health{"registry", Broken, "unreadable: " + ansi.Line(r.Err.Error()), "make Claude Code's config folder readable, or set CLAUDE_CONFIG_DIR"}
+		return Health{
+			"registry",
+			Broken,
+			"unreadable: " + ansi.Line(r.Err.Error()),
+			"make Claude Code's config folder readable, or set CLAUDE_CONFIG_DIR",
+		}
 	case r.Distrusted:
-		return Health{"registry", Stale, "Claude Code's files disagree with its CLI, so the CLI is polled", "upgrade handoff-tui to get the speed back"}
+		return Health{
+			"registry",
+			Stale,
+			"Claude Code's files disagree with its CLI, so the CLI is polled",
+			"upgrade handoff-tui to get the speed back",
+		}
 	case r.Trouble != "":
 		return Health{"registry", Stale, ansi.Line(r.Trouble), "remove a job that stays corrupt with `claude rm ID`"}
 	case r.Referee != "":
@@ -80,7 +114,12 @@ func (s *Snapshot) registryHealth() Health {
 	case s.Ledger.Err != nil:
 		return Health{"registry", Stale, ansi.Line(s.Ledger.Err.Error()), ""}
 	case s.Polling != nil:
-		return Health{"registry", Stale, "file events are not available, so files are polled: " + ansi.Line(s.Polling.Error()), "raise fs.inotify.max_user_watches and max_user_instances"}
+		return Health{
+			"registry",
+			Stale,
+			"file events are not available, so files are polled: " + ansi.Line(s.Polling.Error()),
+			"raise fs.inotify.max_user_watches and max_user_instances",
+		}
 	case r.Checked.IsZero():
 		return Health{"registry", Good, "read from files", ""}
 	}
@@ -110,15 +149,24 @@ func (s *Snapshot) branchHealth() Health {
 		case repo.Err != "":
 			return Health{"branches", Broken, name + ": " + ansi.Line(repo.Err), ""}
 		case repo.RemoteErr != "":
-			h = Health{"branches", Stale, fmt.Sprintf("%s: %s cannot be reached: %s", name, ansi.Line(repo.Remote), ansi.Line(repo.RemoteErr)),
-				"make `git ls-remote` work there without a prompt, or set remote_every = \"0s\""}
+			h = Health{
+				"branches",
+				Stale,
+				fmt.Sprintf("%s: %s cannot be reached: %s", name, ansi.Line(repo.Remote), ansi.Line(repo.RemoteErr)),
+				"make `git ls-remote` work there without a prompt, or set remote_every = \"0s\"",
+			}
 		case h.Mark != Stale:
 			h.Mark, h.Reading = Good, "read in "+text.Count(len(s.Repos), "repository")
 		}
 	}
 	for _, r := range s.Rows {
 		if r.Branch != nil && r.Branch.Err != nil {
-			return Health{"branches", Broken, r.Name + ": " + ansi.Line(r.Branch.Err.Error()), "run `git status` in " + ansi.Line(r.Workspace.Dir)}
+			return Health{
+				"branches",
+				Broken,
+				r.Name + ": " + ansi.Line(r.Branch.Err.Error()),
+				"run `git status` in " + ansi.Line(r.Workspace.Dir),
+			}
 		}
 	}
 	return h
@@ -233,7 +281,13 @@ func (s *Snapshot) BranchReading(r *Row) string {
 	case b.Tip == "":
 		return "its branch is gone"
 	}
-	reading := fmt.Sprintf("at %s, %s ahead of %s; read %s ago", git.Short(b.Tip), text.Count(b.Ahead, "commit"), b.Base, text.Age(s.At.Sub(b.At)))
+	reading := fmt.Sprintf(
+		"at %s, %s ahead of %s; read %s ago",
+		git.Short(b.Tip),
+		text.Count(b.Ahead, "commit"),
+		b.Base,
+		text.Age(s.At.Sub(b.At)),
+	)
 	if repo := s.repoOf(r); repo.RemoteErr != "" {
 		reading += "; " + repo.Remote + " cannot be reached"
 	} else if !repo.Asked.IsZero() {

@@ -115,8 +115,17 @@ func (c *logChannel) advance(home claude.Home, s *claude.Session, changed bool, 
 
 func summarise(t *claude.Transcript, agents []claude.Subagent, screenMoved time.Time) *Activity {
 	a := &Activity{
-		Path: t.Path, Moved: latest(t.Stamp.Time(), screenMoved), Size: t.Stamp.Size, Model: t.Model, Branch: t.Branch, Context: t.Context,
-		TurnOver: t.TurnOver, Attempts: t.Attempts, Asked: t.Asked, Calls: t.OpenCalls(), Subagents: agents,
+		Path:      t.Path,
+		Moved:     latest(t.Stamp.Time(), screenMoved),
+		Size:      t.Stamp.Size,
+		Model:     t.Model,
+		Branch:    t.Branch,
+		Context:   t.Context,
+		TurnOver:  t.TurnOver,
+		Attempts:  t.Attempts,
+		Asked:     t.Asked,
+		Calls:     t.OpenCalls(),
+		Subagents: agents,
 	}
 	a.Repeated, a.Repeats = t.Repeats()
 	if n := len(t.Entries); n > 0 {

@@ -149,7 +149,10 @@ func restsOnLog(r *Row, hasBranch bool) bool {
 	s := r.Session
 	inMain := r.Workspace.Own && !r.Workspace.Gone && !r.Workspace.Checkout.Linked()
 	owesResult := r.PlanID != "" && !r.Record.Member.Joined
-	return s.Live() || s.State == claude.Failed || s.Reported == claude.Blocked || s.State == claude.Stopped && hasBranch || inMain || owesResult
+	return s.Live() || s.State == claude.Failed || s.Reported == claude.Blocked ||
+		s.State == claude.Stopped && hasBranch ||
+		inMain ||
+		owesResult
 }
 
 func (o *observer) repo(r *Row) *repoChannel {

@@ -227,7 +227,9 @@ func (m *Member) verify(b *Branch) (Phase, string) {
 		m.Result.Files = append(m.Result.Files, f.Path)
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(claimed)), slices.Sorted(slices.Values(m.Result.Files))) {
-		m.Result.Risks = strings.TrimSpace(m.Result.Risks + "\nits own list of changed files differs from git's, which is the one used")
+		m.Result.Risks = strings.TrimSpace(
+			m.Result.Risks + "\nits own list of changed files differs from git's, which is the one used",
+		)
 	}
 	switch {
 	case m.Result.Blocked:
@@ -247,7 +249,11 @@ func settle(wave []Member) bool {
 	for i := range wave {
 		for _, other := range wave {
 			m := &wave[i]
-			if shared := common(slices.Clone(m.Result.Files), other.Result.Files); m.Phase == Completed && other.ID != m.ID && len(shared) > 0 {
+			if shared := common(
+				slices.Clone(m.Result.Files),
+				other.Result.Files,
+			); m.Phase == Completed && other.ID != m.ID &&
+				len(shared) > 0 {
 				m.Phase, m.Why = Blocked, fmt.Sprintf("it and %s both changed %s", other.ID, text.Some(shared))
 			}
 		}
@@ -284,7 +290,10 @@ func (p *Progress) conclude(over bool) {
 		if p.Wave > p.Waves {
 			step = "polish"
 		}
-		p.Stage, p.Why = Underway, strings.Join(append([]string{fmt.Sprintf("%s · %d of %d agents joined", step, joined, len(p.Members))}, blocked...), " · ")
+		p.Stage, p.Why = Underway, strings.Join(
+			append([]string{fmt.Sprintf("%s · %d of %d agents joined", step, joined, len(p.Members))}, blocked...),
+			" · ",
+		)
 	case len(blocked) > 0:
 		p.Stage, p.Why = Halted, strings.Join(blocked, " · ")
 	default:
@@ -297,7 +306,11 @@ func (p *Progress) judgement() Judgement {
 	case p.Stage == Halted:
 		return Judgement{Verdict: NeedsYou, Reason: p.Why, Rule: "the plan cannot go on by itself"}
 	case p.Unattended:
-		return Judgement{Verdict: Dead, Reason: "nothing runs this plan: " + p.Why, Rule: "the process that ran the plan has gone"}
+		return Judgement{
+			Verdict: Dead,
+			Reason:  "nothing runs this plan: " + p.Why,
+			Rule:    "the process that ran the plan has gone",
+		}
 	}
 	return Judgement{Verdict: Working, Reason: p.Why, Rule: "the plan is under way"}
 }

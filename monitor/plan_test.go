@@ -82,25 +82,42 @@ func TestDerive(t *testing.T) {
 			for id, launches := range c.launched {
 				for _, change := range launches {
 					r := &Row{
-						Record:  &ledger.Record{Started: true, Member: &ledger.Member{Plan: "plan", ID: id}},
-						Session: &claude.Session{Job: &claude.Job{Reported: claude.Done, Tempo: claude.TempoIdle}, Process: claude.Process{PID: 1}, State: claude.Done},
-						Log:     &Activity{TurnOver: true, Last: claude.Entry{At: answered, Kind: claude.Answer, Text: "status: completed\n" + fields + "none"}},
-						Branch:  &Branch{Tip: "tip", Work: git.Work{Files: []git.File{{Path: id}}}},
+						Record: &ledger.Record{Started: true, Member: &ledger.Member{Plan: "plan", ID: id}},
+						Session: &claude.Session{
+							Job:     &claude.Job{Reported: claude.Done, Tempo: claude.TempoIdle},
+							Process: claude.Process{PID: 1},
+							State:   claude.Done,
+						},
+						Log: &Activity{
+							TurnOver: true,
+							Last:     claude.Entry{At: answered, Kind: claude.Answer, Text: "status: completed\n" + fields + "none"},
+						},
+						Branch: &Branch{Tip: "tip", Work: git.Work{Files: []git.File{{Path: id}}}},
 					}
 					change(r)
 					records, rows = append(records, r.Record), append(rows, r)
 				}
 			}
 			plan := handoff.Plan{
-				Assignments: []handoff.Assignment{{ID: "A3", Wave: 2, DependsOn: []string{"A1"}}, {ID: "A1", Wave: 1}, {ID: "A2", Wave: 1}},
-				Check:       "make", CodePolish: true, ContextPolish: true,
+				Assignments: []handoff.Assignment{
+					{ID: "A3", Wave: 2, DependsOn: []string{"A1"}},
+					{ID: "A1", Wave: 1},
+					{ID: "A2", Wave: 1},
+				},
+				Check:         "make",
+				CodePolish:    true,
+				ContextPolish: true,
 			}
 			p := Derive(plan, &Row{ID: "plan", Record: &ledger.Record{Plan: &ledger.Plan{Check: c.check}}}, records, rows)
 			var phases []string
 			for _, m := range p.Members {
 				phases = append(phases, string(m.Phase))
 			}
-			if got := strings.Join(phases, ", "); !strings.HasPrefix(got, c.phases) || p.Stage != c.stage || !strings.Contains(p.Why, c.why) {
+			if got := strings.Join(
+				phases,
+				", ",
+			); !strings.HasPrefix(got, c.phases) || p.Stage != c.stage ||
+				!strings.Contains(p.Why, c.why) {
 				t.Errorf("got %s; %s: %s\nwant %s; %s: %s", got, p.Stage, p.Why, c.phases, c.stage, c.why)
 			}
 		})

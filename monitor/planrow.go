@@ -37,7 +37,11 @@ func (o *observer) progress(r *Row, agents []*Row, book *ledger.Contents) {
 	}
 	r.Plan = c.progress
 	if r.Judgement = Judge(r, o.now); c.err != nil {
-		r.Judgement = Judgement{Verdict: Unknown, Reason: ansi.Line(c.err.Error()), Rule: "the plan as approved cannot be read"}
+		r.Judgement = Judgement{
+			Verdict: Unknown,
+			Reason:  ansi.Line(c.err.Error()),
+			Rule:    "the plan as approved cannot be read",
+		}
 	}
 	r.Pending = r.Pending && r.Plan.Stage == Finished
 }
@@ -50,7 +54,10 @@ func (p *Progress) lay(own *Row, agents []*Row) {
 			p.rows = append(p.rows, m.Row)
 		case m.Record == nil:
 			p.rows = append(p.rows, &Row{
-				ID: own.ID + "-" + m.ID, Name: m.ID, PlanID: own.ID, Workspace: &Workspace{Dir: own.Workspace.Dir, Checkout: own.Workspace.Checkout},
+				ID:        own.ID + "-" + m.ID,
+				Name:      m.ID,
+				PlanID:    own.ID,
+				Workspace: &Workspace{Dir: own.Workspace.Dir, Checkout: own.Workspace.Checkout},
 				Judgement: Judgement{Verdict: Queued, Reason: m.Why, Rule: "its plan has not launched it yet"},
 			})
 		}

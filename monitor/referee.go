@@ -17,13 +17,15 @@ func (c *registryChannel) errand(d Daemon, now time.Time, oneShot bool) errand {
 	if c.missing != nil || d.State == DaemonFrozen {
 		return nil
 	}
-	due := last.Binary != c.binary || now.Sub(last.At).Abs() >= refereeEvery || (c.trouble != "" && c.trouble != last.Trouble)
+	due := last.Binary != c.binary || now.Sub(last.At).Abs() >= refereeEvery ||
+		(c.trouble != "" && c.trouble != last.Trouble)
 	poll := last.Distrusted && (c.listedAt.IsZero() || !oneShot && now.Sub(c.listedAt) >= distrustEvery)
 	if !due && !poll || !filestamp.Of(c.cfg.CLI.Home.Path()).Exists() {
 		return nil
 	}
 	next := ruling{Binary: c.binary, At: now, Trouble: c.trouble}
-	// Distrust lasts as long as the dashboard does. A one-shot command has only the stamp, and gives the files a new trial.
+	// Distrust lasts as long as the dashboard does. A one-shot command has only the stamp, and gives the files a new
+	// trial.
 	trial := due && (!last.Distrusted || c.listedAt.IsZero() || last.Binary != c.binary)
 	return func(ctx context.Context) func() {
 		var listed []claude.Listed

@@ -25,7 +25,8 @@ type Registry struct {
 
 func (r Registry) equal(other Registry) bool {
 	return errText(r.Err) == errText(other.Err) && r.Trouble == other.Trouble && r.Referee == other.Referee && r.Distrusted == other.Distrusted &&
-		r.Checked.Equal(other.Checked) && slices.Equal(r.Dialogs, other.Dialogs) && slices.Equal(r.Workers, other.Workers)
+		r.Checked.Equal(other.Checked) && slices.Equal(r.Dialogs, other.Dialogs) &&
+		slices.Equal(r.Workers, other.Workers)
 }
 
 // ruling is the referee's last word, shared through the cache.
@@ -57,7 +58,11 @@ type overruled struct {
 }
 
 func newRegistryChannel(cfg config.Config) *registryChannel {
-	c := &registryChannel{cfg: cfg, files: claude.Registry{Home: cfg.CLI.Home}, cache: cacheFile[ruling](cachePath(cfg, "referee", string(cfg.CLI.Home)))}
+	c := &registryChannel{
+		cfg:   cfg,
+		files: claude.Registry{Home: cfg.CLI.Home},
+		cache: cacheFile[ruling](cachePath(cfg, "referee", string(cfg.CLI.Home))),
+	}
 	c.ruling = c.cache.load()
 	return c
 }
@@ -75,7 +80,14 @@ func (c *registryChannel) read(all, daemonAlive bool) ([]*claude.Session, Regist
 			trouble = errors.Join(trouble, s.Err)
 		}
 	}
-	r := Registry{Err: listing.Err, Trouble: errText(trouble), Referee: c.ruling.Err, Checked: c.ruling.At, Dialogs: listing.Dialogs, Workers: listing.Workers}
+	r := Registry{
+		Err:     listing.Err,
+		Trouble: errText(trouble),
+		Referee: c.ruling.Err,
+		Checked: c.ruling.At,
+		Dialogs: listing.Dialogs,
+		Workers: listing.Workers,
+	}
 	if c.missing != nil {
 		r.Referee, r.Missing = c.missing.Error(), true
 	}

@@ -16,7 +16,10 @@ func TestThePidInTheRosterIsNowAnotherProgramsOrGone(t *testing.T) {
 	reused.worker.start = "Thu Jan  1 00:00:00 1970"
 	reused.status(claude.Busy)
 	gone.worker.kill()
-	w.Write(w.home.Path("daemon", "roster.json"), fmt.Sprintf(`{"workers":{%q:{%s},%q:{%s}}}`, reused.id, reused.worker.fields(), gone.id, gone.worker.fields()))
+	w.Write(
+		w.home.Path("daemon", "roster.json"),
+		fmt.Sprintf(`{"workers":{%q:{%s},%q:{%s}}}`, reused.id, reused.worker.fields(), gone.id, gone.worker.fields()),
+	)
 	for _, j := range []*job{reused, gone} {
 		if w.expect(j, Dead, "died in mid-turn").Live() {
 			t.Errorf("%s is live", j.id)
@@ -63,7 +66,10 @@ func TestSessionsThatShareANameAreRefusedWithTheirIDs(t *testing.T) {
 		j.Name = "auth"
 		j.save(claude.Done, claude.TempoIdle)
 	}
-	if _, err := w.look().Find("auth"); err == nil || !strings.Contains(err.Error(), a.id+" (one)") || !strings.Contains(err.Error(), b.id+" (two)") {
+	if _, err := w.look().Find(
+		"auth",
+	); err == nil || !strings.Contains(err.Error(), a.id+" (one)") ||
+		!strings.Contains(err.Error(), b.id+" (two)") {
 		t.Errorf("got %v", err)
 	}
 	if r, _, err := ReadRow(t.Context(), w.cfg, b.id); err != nil || r.BranchName() != "two" {
@@ -76,7 +82,15 @@ func (w *world) listing() (spy, func(j *job, state claude.State)) {
 	w.want.CrossCheck = true
 	answer := w.Write(filepath.Join(w.Home, "agents.json"), "[]")
 	return w.claude("cat " + answer), func(j *job, state claude.State) {
-		w.replace(answer, fmt.Sprintf(`[{"id":%q,"sessionId":%q,"kind":"background","name":"listed","state":%q},{"kind":"interactive"}]`, j.id, j.SessionID, state))
+		w.replace(
+			answer,
+			fmt.Sprintf(
+				`[{"id":%q,"sessionId":%q,"kind":"background","name":"listed","state":%q},{"kind":"interactive"}]`,
+				j.id,
+				j.SessionID,
+				state,
+			),
+		)
 	}
 }
 
@@ -129,7 +143,8 @@ func TestACorruptJobThatTheCLIOmitsStaysAsUnknown(t *testing.T) {
 	list(sound, claude.Done)
 	w.replace(corrupt.file(), `{"state":"wor`)
 	w.expect(corrupt, Unknown, "corrupt")
-	if s := w.look(); s.Registry.Distrusted || len(cli.calls()) != 1 || !is(sound, Done, "")(s) || s.registryHealth().Mark != Stale {
+	if s := w.look(); s.Registry.Distrusted || len(cli.calls()) != 1 || !is(sound, Done, "")(s) ||
+		s.registryHealth().Mark != Stale {
 		t.Errorf("%d calls: %s", len(cli.calls()), describe(s))
 	}
 }
@@ -165,7 +180,9 @@ func TestASessionOfTheStandInGoesFromWorkingToReady(t *testing.T) {
 	d.await(j, Ready, "")
 	d.until("it is pushed", func(s *Snapshot) bool { return s.Row(j.id).Branch.Pushed })
 	w.must(os.RemoveAll(w.cfg.CacheDir))
-	if s := w.look(); s.Row(j.id).BranchName() != "worktree-greeting" || s.Registry.Distrusted || s.Registry.Checked.IsZero() || s.Daemon.State != DaemonUp {
+	if s := w.look(); s.Row(j.id).BranchName() != "worktree-greeting" || s.Registry.Distrusted ||
+		s.Registry.Checked.IsZero() ||
+		s.Daemon.State != DaemonUp {
 		t.Error(describe(s))
 	}
 	if told := alerts(d.last); len(told) != 1 || !strings.Contains(told[0], "greet is ready") {

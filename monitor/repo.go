@@ -40,7 +40,8 @@ type knownWork struct {
 // advances, and when it is rewound all comparisons are dropped. Content can be reverted by any new commit.
 func (k knownWork) answers(question knownWork) bool {
 	a, b := k.Span, question.Span
-	same := a.Branch == b.Branch && a.Tip == b.Tip && a.Rebased == b.Rebased && a.Start == b.Start && a.Since.Equal(b.Since)
+	same := a.Branch == b.Branch && a.Tip == b.Tip && a.Rebased == b.Rebased && a.Start == b.Start &&
+		a.Since.Equal(b.Since)
 	hasCommits := k.Work.InBase != "" && k.Work.Ahead == 0
 	lasting := hasCommits && k.WholeBase && question.WholeBase
 	return same && (slices.Equal(a.Bases, b.Bases) || lasting)
@@ -161,7 +162,8 @@ func (c *repoChannel) refsErrand(moved func()) errand {
 }
 
 func sameRefs(a, b *git.Refs) bool {
-	return a.Base == b.Base && a.Remote == b.Remote && a.PushRemote == b.PushRemote && maps.Equal(a.Tips, b.Tips) && maps.Equal(a.Worktrees, b.Worktrees)
+	return a.Base == b.Base && a.Remote == b.Remote && a.PushRemote == b.PushRemote && maps.Equal(a.Tips, b.Tips) &&
+		maps.Equal(a.Worktrees, b.Worktrees)
 }
 
 // advanced reports whether the base has only gained commits, so that what had landed still has.
@@ -169,6 +171,10 @@ func (c *repoChannel) advanced(ctx context.Context, old, now []string) bool {
 	if len(old) == 0 || slices.Equal(old, now) {
 		return true
 	}
-	lost, err := git.Dir(c.checkout.Main()).Read(ctx, slices.Concat([]string{"rev-list", "-1"}, old, []string{"--not"}, now, []string{"--"})...)
+	lost, err := git.Dir(
+		c.checkout.Main(),
+	).Read(
+		ctx,
+		slices.Concat([]string{"rev-list", "-1"}, old, []string{"--not"}, now, []string{"--"})...)
 	return err == nil && lost == ""
 }

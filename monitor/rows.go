@@ -62,7 +62,8 @@ func (o *observer) track(r *Row, d depth) {
 	if b := t.row.Branch; b != nil && b.Err != nil && d >= depthEvent {
 		o.locator.doubt(r.Workspace)
 	}
-	if r.Workspace == nil || r.Record != t.row.Record || moved(t.row.Session, r.Session) || o.locator.outdates(r.Workspace) {
+	if r.Workspace == nil || r.Record != t.row.Record || moved(t.row.Session, r.Session) ||
+		o.locator.outdates(r.Workspace) {
 		if site := o.locator.site(r.Session, r.Record); r.Workspace == nil || !site.equal(r.Workspace) {
 			r.Workspace = &site
 		}
@@ -85,7 +86,8 @@ func (o *observer) forget() {
 }
 
 func moved(before, now *claude.Session) bool {
-	return before != now && (before == nil || now == nil || before.WorktreePath != now.WorktreePath || before.Dir != now.Dir || before.Err != nil)
+	return before != now &&
+		(before == nil || now == nil || before.WorktreePath != now.WorktreePath || before.Dir != now.Dir || before.Err != nil)
 }
 
 // inherit gives work to one row: the one that took it over by a relay, else the newest in that worktree.

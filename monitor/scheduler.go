@@ -122,7 +122,10 @@ func (s *scheduler) tick() {
 		return
 	}
 	book := o.ledger.Ledger
-	if stamps := [2]filestamp.Stamp{filestamp.Of(book.Launches()), filestamp.Of(book.Dismissals())}; stamps != s.ledgerStamps {
+	if stamps := [2]filestamp.Stamp{
+		filestamp.Of(book.Launches()),
+		filestamp.Of(book.Dismissals()),
+	}; stamps != s.ledgerStamps {
 		s.ledgerStamps, s.ledgerChanged = stamps, true
 	}
 	o.handoffs.noteTime(time.Now(), polling)
@@ -140,8 +143,16 @@ func (s *scheduler) pass() {
 	s.monitor.publish(s.snapshot, d >= depthTick)
 
 	home, book := o.cfg.CLI.Home, o.ledger.Ledger
-	dirs := append(o.registry.files.Unsettled(),
-		home.Path(), home.Path("jobs"), home.Path("sessions"), home.Path("daemon"), string(book), book.Launches(), book.Dismissals())
+	dirs := append(
+		o.registry.files.Unsettled(),
+		home.Path(),
+		home.Path("jobs"),
+		home.Path("sessions"),
+		home.Path("daemon"),
+		string(book),
+		book.Launches(),
+		book.Dismissals(),
+	)
 	// A file written between the pass and its new watch would be missed, so another pass follows, and errands come last.
 	if s.files.watch(dirs, o.handoffs.watched, d >= depthTick) {
 		s.soon(depthEvent)

@@ -36,7 +36,11 @@ func (earlier screenSample) next(screen ansi.Screen, now time.Time) screenSample
 			changed++
 		}
 		if words := strings.Fields(line); slices.ContainsFunc(words, isTokens) {
-			sample.Tokens = crc32.Update(sample.Tokens, crc32.IEEETable, []byte(words[max(slices.IndexFunc(words, isTokens)-1, 0)]))
+			sample.Tokens = crc32.Update(
+				sample.Tokens,
+				crc32.IEEETable,
+				[]byte(words[max(slices.IndexFunc(words, isTokens)-1, 0)]),
+			)
 		}
 	}
 	if len(earlier.Lines) > 0 && (changed > spinnerLines || sample.Tokens != earlier.Tokens) {
@@ -74,7 +78,8 @@ func (c *logChannel) screenErrand(cfg config.Config, r *Row, at Circumstances, o
 }
 
 func awaitsModel(r *Row) bool {
-	return (r.Verdict == Working || r.Verdict == Stalled) && r.Live() && !r.Session.Frozen && r.Log.Path != "" && !r.Log.InTool()
+	return (r.Verdict == Working || r.Verdict == Stalled) && r.Live() && !r.Session.Frozen && r.Log.Path != "" &&
+		!r.Log.InTool()
 }
 
 func (earlier screenSample) look(ctx context.Context, cli claude.CLI, id string) screenSample {

@@ -99,7 +99,13 @@ func (c *handoffChannel) errand(cfg config.Config, s *Snapshot) errand {
 		proc.Sleep(ctx, wait)
 		c.finder.StartIn(cfg.Dir)
 		checkouts, active := places(cfg, s)
-		roots, found, watched := c.search(ctx, checkouts, active, known, func(root string) bool { return sweep || stale[root] })
+		roots, found, watched := c.search(
+			ctx,
+			checkouts,
+			active,
+			known,
+			func(root string) bool { return sweep || stale[root] },
+		)
 		present := handoff.Present(checkouts[0].Main())
 		return func() {
 			// What was written into a new folder before its watch began is found by looking once more.
@@ -116,7 +122,13 @@ func (c *handoffChannel) errand(cfg config.Config, s *Snapshot) errand {
 }
 
 // search scans the worktrees that are stale or new, and gives the folders to watch.
-func (c *handoffChannel) search(ctx context.Context, checkouts []git.Checkout, active map[string]bool, known map[string]rootFindings, stale func(string) bool) (
+func (c *handoffChannel) search(
+	ctx context.Context,
+	checkouts []git.Checkout,
+	active map[string]bool,
+	known map[string]rootFindings,
+	stale func(string) bool,
+) (
 	roots map[string]rootFindings, found []handoff.Found, watched map[string]string,
 ) {
 	roots, watched = map[string]rootFindings{}, map[string]string{}

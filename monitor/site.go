@@ -42,7 +42,8 @@ func (s *Workspace) Repo() string {
 }
 
 func (s *Workspace) equal(other *Workspace) bool {
-	return s.Dir == other.Dir && s.Checkout == other.Checkout && s.Gone == other.Gone && s.Own == other.Own && s.Branch == other.Branch &&
+	return s.Dir == other.Dir && s.Checkout == other.Checkout && s.Gone == other.Gone && s.Own == other.Own &&
+		s.Branch == other.Branch &&
 		s.Named.Digest == other.Named.Digest
 }
 
@@ -143,5 +144,12 @@ func namesHandoff(lower string) bool {
 
 // SourceOf is what the ledger keeps of a handoff beside its text.
 func SourceOf(h handoff.Handoff) ledger.Source {
-	return ledger.Source{Path: h.Path, Digest: h.Digest, Format: h.Format, Title: h.Title, NextAction: h.NextAction, Scope: h.Scope}
+	return ledger.Source{
+		Path:       h.Path,
+		Digest:     h.Digest,
+		Format:     h.Format,
+		Title:      h.Title,
+		NextAction: h.NextAction,
+		Scope:      h.Scope,
+	}
 }

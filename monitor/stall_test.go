@@ -23,7 +23,17 @@ func awakeWorld(t *testing.T) *world {
 func TestEachCauseOfAStallShowsWhileANeighbourWorks(t *testing.T) {
 	w := awakeWorld(t)
 	w.want.Screens = false
-	healthy, retrying, looping, frozen, silent := w.busy(w.Repo), w.busy(w.Repo), w.busy(w.Repo), w.busy(w.Repo), w.busy(w.Repo)
+	healthy, retrying, looping, frozen, silent := w.busy(
+		w.Repo,
+	), w.busy(
+		w.Repo,
+	), w.busy(
+		w.Repo,
+	), w.busy(
+		w.Repo,
+	), w.busy(
+		w.Repo,
+	)
 	d := w.watch()
 	retrying.log(strings.Repeat(requested, 4))
 	looping.log(strings.Repeat(called+resulted, 5))
@@ -43,7 +53,19 @@ func TestEachCauseOfAStallShowsWhileANeighbourWorks(t *testing.T) {
 
 func TestALongToolCallAndABusySubagentAreNoAlarm(t *testing.T) {
 	w := awakeWorld(t)
-	waiting, delegating := w.busy(w.Repo).log(called).quietFor(20*time.Minute), w.busy(w.Repo).log(called).quietFor(45*time.Minute)
+	waiting, delegating := w.busy(
+		w.Repo,
+	).log(
+		called,
+	).quietFor(
+		20*time.Minute,
+	), w.busy(
+		w.Repo,
+	).log(
+		called,
+	).quietFor(
+		45*time.Minute,
+	)
 	agent := filepath.Join(strings.TrimSuffix(delegating.transcript(), ".jsonl"), "subagents", "agent-1")
 	w.date(w.Write(agent+".meta.json", `{"description":"Survey the repo"}`), longAgo())
 	w.Write(agent+".jsonl", called)

@@ -33,7 +33,21 @@ const (
 )
 
 // ByUrgency lists the verdicts in the order of the table.
-var ByUrgency = []Verdict{Orphaned, NeedsYou, Stalled, Dead, Failed, Unknown, Ready, Working, Idle, Queued, Landed, Done, Stopped}
+var ByUrgency = []Verdict{
+	Orphaned,
+	NeedsYou,
+	Stalled,
+	Dead,
+	Failed,
+	Unknown,
+	Ready,
+	Working,
+	Idle,
+	Queued,
+	Landed,
+	Done,
+	Stopped,
+}
 
 // Cause is something that befalls many sessions at once.
 type Cause string
@@ -86,15 +100,32 @@ func judgeProcess(r *Row, c Circumstances) (Judgement, bool) {
 	case c.RegistryErr != nil || s.Err != nil:
 		return unreadable(cmp.Or(c.RegistryErr, s.Err)), true
 	case s.Strange() != "":
-		return Judgement{Verdict: Unknown, Reason: "the registry reports the " + s.Strange(), Rule: "the registry says something that this version does not know"}, true
+		return Judgement{
+			Verdict: Unknown,
+			Reason:  "the registry reports the " + s.Strange(),
+			Rule:    "the registry says something that this version does not know",
+		}, true
 	case s.Live() && c.Daemon.State == DaemonDown:
-		return Judgement{Orphaned, "no daemon: " + c.Daemon.Countdown(c.Now), "its worker lives and the daemon is gone", CauseDaemon}, true
+		return Judgement{
+			Orphaned,
+			"no daemon: " + c.Daemon.Countdown(c.Now),
+			"its worker lives and the daemon is gone",
+			CauseDaemon,
+		}, true
 	case s.Status == claude.Waiting:
-		return Judgement{Verdict: NeedsYou, Reason: cmp.Or(ansi.Line(s.Needs), s.WaitingFor, "a dialog is open"), Rule: "its worker shows a prompt or a question"}, true
+		return Judgement{
+			Verdict: NeedsYou,
+			Reason:  cmp.Or(ansi.Line(s.Needs), s.WaitingFor, "a dialog is open"),
+			Rule:    "its worker shows a prompt or a question",
+		}, true
 	case c.Daemon.State == DaemonDown && abandoned(s):
 		return Judgement{}, false
 	case restarting(s):
-		return Judgement{Verdict: Working, Reason: cmp.Or(s.Detail, "starting"), Rule: "the daemon is starting or restarting it"}, true
+		return Judgement{
+			Verdict: Working,
+			Reason:  cmp.Or(s.Detail, "starting"),
+			Rule:    "the daemon is starting or restarting it",
+		}, true
 	case midTurn(s, r.Log, c.Now):
 		if reason, cause := stall(r, c); reason != "" {
 			return Judgement{Stalled, reason, "it is busy and makes no progress", cause}, true
@@ -112,8 +143,8 @@ func restarting(s *claude.Session) bool {
 	return !s.Live() && !s.State.Final() && (s.Tempo != claude.TempoIdle || s.Reported == claude.Crashed)
 }
 
-// resumedAndLost reports whether a session without a process had gone back to work after its question. Its job says blocked
-// until that next turn ends, and so the CLI never calls it failed.
+// resumedAndLost reports whether a session without a process had gone back to work after its question. Its job says
+// blocked until that next turn ends, and so the CLI never calls it failed.
 func resumedAndLost(s *claude.Session, log *Activity) bool {
 	return !s.Live() && s.Reported == claude.Blocked && (s.Tempo == claude.TempoActive || log != nil && log.Open())
 }
@@ -181,10 +212,18 @@ func doing(r *Row) string {
 func judgeOutcome(r *Row, c Circumstances) Judgement {
 	s, b := r.Session, r.Branch
 	if in, base := landedAs(r); in != "" {
-		return Judgement{Verdict: Landed, Reason: "in " + ansi.Line(base) + " as " + git.Short(in), Rule: "the base has the content of its commits, and nothing is uncommitted"}
+		return Judgement{
+			Verdict: Landed,
+			Reason:  "in " + ansi.Line(base) + " as " + git.Short(in),
+			Rule:    "the base has the content of its commits, and nothing is uncommitted",
+		}
 	}
 	if r.SupersededBy != "" {
-		return Judgement{Verdict: Stopped, Reason: "superseded by " + r.SupersededBy, Rule: "a later session has taken over its work"}
+		return Judgement{
+			Verdict: Stopped,
+			Reason:  "superseded by " + r.SupersededBy,
+			Rule:    "a later session has taken over its work",
+		}
 	}
 	if r.Plan != nil && r.Plan.Stage != Finished {
 		return r.Plan.judgement()
@@ -205,16 +244,28 @@ func judgeOutcome(r *Row, c Circumstances) Judgement {
 	}
 	switch {
 	case b != nil && b.Unlanded() && !stoppedInMidTurn(r):
-		return Judgement{Verdict: Ready, Reason: b.Summary() + note, Rule: "it has finished, and has work that the base lacks"}
+		return Judgement{
+			Verdict: Ready,
+			Reason:  b.Summary() + note,
+			Rule:    "it has finished, and has work that the base lacks",
+		}
 	case b != nil && b.Err != nil && b.At.IsZero():
-		return Judgement{Verdict: Unknown, Reason: "its branch cannot be read: " + ansi.Line(b.Err.Error()), Rule: "its turn is over, and only git can say what it left"}
+		return Judgement{
+			Verdict: Unknown,
+			Reason:  "its branch cannot be read: " + ansi.Line(b.Err.Error()),
+			Rule:    "its turn is over, and only git can say what it left",
+		}
 	case s != nil && s.State == claude.Stopped:
 		if said = "stopped on purpose"; b != nil && b.Unlanded() {
 			said += ", with unlanded work: " + b.Summary()
 		}
 		return Judgement{Verdict: Stopped, Reason: said, Rule: "it was stopped on purpose"}
 	case s != nil && s.Live() && s.State != claude.Done:
-		return Judgement{Verdict: Idle, Reason: said + note, Rule: "it is alive and its turn is over, with no result and no question"}
+		return Judgement{
+			Verdict: Idle,
+			Reason:  said + note,
+			Rule:    "it is alive and its turn is over, with no result and no question",
+		}
 	}
 	return Judgement{Verdict: Done, Reason: said + note, Rule: "it has finished with nothing to land"}
 }
@@ -236,13 +287,21 @@ func judgeEnding(r *Row, c Circumstances) (Judgement, bool) {
 		dead.Reason = "died in mid-turn, at " + doing(r)
 		return dead, true
 	case s.State == claude.Blocked:
-		j := Judgement{Verdict: NeedsYou, Reason: cmp.Or(ansi.Line(s.Needs), s.Detail, "it waits for input"), Rule: "its turn ended with a request"}
+		j := Judgement{
+			Verdict: NeedsYou,
+			Reason:  cmp.Or(ansi.Line(s.Needs), s.Detail, "it waits for input"),
+			Rule:    "its turn ended with a request",
+		}
 		if r.Log != nil && r.Log.Last.Kind == claude.Fault {
 			j.Cause = CauseAPI
 		}
 		return j, true
 	case s.State == claude.Failed && s.Reported == claude.Failed:
-		return Judgement{Verdict: Failed, Reason: cmp.Or(s.Detail, "it failed"), Rule: "it reported a failure, or never started"}, true
+		return Judgement{
+			Verdict: Failed,
+			Reason:  cmp.Or(s.Detail, "it failed"),
+			Rule:    "it reported a failure, or never started",
+		}, true
 	}
 	return Judgement{}, false // the CLI also calls an idle session failed once its process has gone
 }

@@ -160,10 +160,19 @@ func TestVerdicts(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			now := time.Now()
-			at := Circumstances{Now: now, Daemon: Daemon{State: DaemonUp}, StallAfter: 5 * time.Minute, ToolStallAfter: 30 * time.Minute}
+			at := Circumstances{
+				Now:            now,
+				Daemon:         Daemon{State: DaemonUp},
+				StallAfter:     5 * time.Minute,
+				ToolStallAfter: 30 * time.Minute,
+			}
 			r := &Row{
 				Session: &claude.Session{Job: &claude.Job{}},
-				Log:     &Activity{Path: "a.jsonl", Moved: now, Last: claude.Entry{At: now, Kind: claude.Call, Tool: "Bash", Text: "make test"}},
+				Log: &Activity{
+					Path:  "a.jsonl",
+					Moved: now,
+					Last:  claude.Entry{At: now, Kind: claude.Call, Tool: "Bash", Text: "make test"},
+				},
 			}
 			if c.reason == "the detail" {
 				r.Session.Detail = c.reason
@@ -171,7 +180,11 @@ func TestVerdicts(t *testing.T) {
 			for _, add := range c.evidence {
 				add(r, &at)
 			}
-			if got := Judge(r, at); got.Verdict != c.verdict || !strings.Contains(got.Reason, c.reason) || got.Reason == "" || got.Rule == "" {
+			if got := Judge(
+				r,
+				at,
+			); got.Verdict != c.verdict || !strings.Contains(got.Reason, c.reason) || got.Reason == "" ||
+				got.Rule == "" {
 				t.Errorf("got %+v, want %s: %s", got, c.verdict, c.reason)
 			}
 		})

@@ -110,7 +110,8 @@ func (m *Monitor) publish(s *Snapshot, due bool) {
 // differs lets the mere progress of busy sessions wait until a snapshot is due, since each one costs a frame.
 func (s *Snapshot) differs(old *Snapshot, due bool) bool {
 	same := func(a, b *Row) bool {
-		return a == b || !due && a.ID == b.ID && a.Verdict == Working && b.Verdict == Working && (a.Branch == nil) == (b.Branch == nil)
+		return a == b ||
+			!due && a.ID == b.ID && a.Verdict == Working && b.Verdict == Working && (a.Branch == nil) == (b.Branch == nil)
 	}
 	return !slices.EqualFunc(s.Rows, old.Rows, same) || s.Daemon != old.Daemon || !s.Registry.equal(old.Registry) ||
 		s.Ledger != old.Ledger || s.Handoffs != old.Handoffs || !slices.Equal(s.Repos, old.Repos) || lastSeq(s.Events) != lastSeq(old.Events) ||

@@ -178,7 +178,15 @@ func (w *world) job(dir string) *job {
 	w.jobs++
 	id := fmt.Sprintf("%08x", 0xa0000000+w.jobs)
 	began := longAgo()
-	return &job{w: w, id: id, Name: fmt.Sprint("job-", w.jobs), SessionID: id + "-0", Cwd: dir, CreatedAt: began, UpdatedAt: began}
+	return &job{
+		w:         w,
+		id:        id,
+		Name:      fmt.Sprint("job-", w.jobs),
+		SessionID: id + "-0",
+		Cwd:       dir,
+		CreatedAt: began,
+		UpdatedAt: began,
+	}
 }
 
 // finished is a session that ended its turn an hour ago and has no process.
@@ -262,9 +270,22 @@ func (w *world) worktree(name string, files ...string) string {
 
 // record makes a session a successor of ours, launched from main into its worktree.
 func (w *world) record(j *job, scope ...string) {
-	r := ledger.Record{Key: j.id, ID: j.id, Name: j.Name, At: j.CreatedAt, Started: true, Hop: 1, Location: ledger.Location{
-		Dir: j.Cwd, Repo: w.Repo, Branch: filepath.Base(j.Cwd), Start: w.Git(w.Repo, "rev-parse", "main"), MadeWorktree: true, MadeBranch: true,
-	}}
+	r := ledger.Record{
+		Key:     j.id,
+		ID:      j.id,
+		Name:    j.Name,
+		At:      j.CreatedAt,
+		Started: true,
+		Hop:     1,
+		Location: ledger.Location{
+			Dir:          j.Cwd,
+			Repo:         w.Repo,
+			Branch:       filepath.Base(j.Cwd),
+			Start:        w.Git(w.Repo, "rev-parse", "main"),
+			MadeWorktree: true,
+			MadeBranch:   true,
+		},
+	}
 	r.Handoff.Path, r.Handoff.Scope.Paths = filepath.Join(w.Repo, "HANDOFF.md"), scope
 	w.must(w.book.Add(r, ""))
 }

@@ -52,7 +52,13 @@ func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
 
 // Editor is the user's editor on a file. The path is an argument to the shell, never part of its script.
 func Editor(cfg config.Config, path string) *exec.Cmd {
-	cmd := exec.Command("/bin/sh", "-c", cmp.Or(cfg.Env.Get("VISUAL"), cfg.Env.Get("EDITOR"), "vi")+` "$1"`, "editor", cfg.Absolute(path))
+	cmd := exec.Command(
+		"/bin/sh",
+		"-c",
+		cmp.Or(cfg.Env.Get("VISUAL"), cfg.Env.Get("EDITOR"), "vi")+` "$1"`,
+		"editor",
+		cfg.Absolute(path),
+	)
 	cmd.Env = cfg.Env
 	return cmd
 }

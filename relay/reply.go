@@ -83,7 +83,10 @@ func (a Answer) fits(q Request) error {
 	case q.Kind == Open:
 		return nil
 	case a.Text != "" || len(a.Choices) == 0:
-		return fmt.Errorf("it shows a dialog, which the Enter after a text would answer: use --choose first\n%s", q.Describe())
+		return fmt.Errorf(
+			"it shows a dialog, which the Enter after a text would answer: use --choose first\n%s",
+			q.Describe(),
+		)
 	}
 	options := []int{Deny}
 	if q.Kind == Questions {
@@ -170,7 +173,11 @@ func (t typist) choose(ctx context.Context, choices []int) error {
 	if err != nil {
 		return err
 	}
-	if !proc.Until(ctx, deliveryTimeout, func() bool { q, err := t.now(ctx); return err == nil && q.Token != t.request.Token }) {
+	if !proc.Until(
+		ctx,
+		deliveryTimeout,
+		func() bool { q, err := t.now(ctx); return err == nil && q.Token != t.request.Token },
+	) {
 		return errors.New("the choice was typed, but the session still waits: attach to see why")
 	}
 	return nil
@@ -180,7 +187,9 @@ func (t typist) write(ctx context.Context, r *monitor.Row, text string) error {
 	if v := t.console.View(); !v.HasInput() {
 		return ErrChanged
 	} else if v.Draft() {
-		return errors.New("its input box holds a draft that the reply would be joined to: attach, and send or clear that first")
+		return errors.New(
+			"its input box holds a draft that the reply would be joined to: attach, and send or clear that first",
+		)
 	}
 	received := inbox(t.cfg, r.Session)
 	// The space keeps Enter from continuing a line that ends in a backslash, or completing an emoji or a path.
@@ -198,7 +207,8 @@ func (t typist) write(ctx context.Context, r *monitor.Row, text string) error {
 
 // literal keeps a text from being taken for a slash command, a shell command or the order to quit.
 func literal(text string) string {
-	if strings.ContainsAny(text[:1], "/!#&") || slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, strings.ToLower(text)) {
+	if strings.ContainsAny(text[:1], "/!#&") ||
+		slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, strings.ToLower(text)) {
 		return "Reply: " + text
 	}
 	return text
@@ -226,7 +236,11 @@ func resume(ctx context.Context, cfg config.Config, r *monitor.Row, text string)
 		return err
 	}
 	// Until the daemon has let go of a session, the CLI resumes it as a copy.
-	if !proc.Until(ctx, releaseTimeout, func() bool { s := cfg.CLI.Home.Session(r.ID); return s == nil || !s.Live() && !s.Hosted }) {
+	if !proc.Until(
+		ctx,
+		releaseTimeout,
+		func() bool { s := cfg.CLI.Home.Session(r.ID); return s == nil || !s.Live() && !s.Hosted },
+	) {
 		return fmt.Errorf("%s is being restarted: try again in a moment", r.ID)
 	}
 	received := inbox(cfg, r.Session)
@@ -252,7 +266,12 @@ func Continue(ctx context.Context, cfg config.Config, query string) error {
 	if r.Live() {
 		return fmt.Errorf("%s is alive, and %s: reply to it instead", r.Name, r.Verdict)
 	}
-	return Reply(ctx, cfg, r.ID, Answer{Text: "Your process was interrupted. Check what your last step left behind, then continue from there."})
+	return Reply(
+		ctx,
+		cfg,
+		r.ID,
+		Answer{Text: "Your process was interrupted. Check what your last step left behind, then continue from there."},
+	)
 }
 
 // ContinueAll continues every dead session, and returns the ids of those that woke.
@@ -263,7 +282,13 @@ func ContinueAll(ctx context.Context, cfg config.Config) ([]string, error) {
 	var woken []string
 	var failures error
 	// With its branch, since a session whose work has landed is not dead.
-	s := monitor.Read(ctx, cfg, monitor.Options{Branches: func(r *monitor.Row) bool { return r.Session != nil && !r.Live() && r.Session.State != claude.Done }})
+	s := monitor.Read(
+		ctx,
+		cfg,
+		monitor.Options{
+			Branches: func(r *monitor.Row) bool { return r.Session != nil && !r.Live() && r.Session.State != claude.Done },
+		},
+	)
 	for _, r := range s.Rows {
 		if r.Verdict != monitor.Dead || r.Plan != nil {
 			continue

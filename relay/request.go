@@ -47,7 +47,8 @@ type Request struct {
 func RequestOf(r *monitor.Row) Request {
 	s := r.Session
 	if s == nil || s.Status != claude.Waiting {
-		opening := s != nil && s.Status == claude.Busy && s.Tempo == claude.TempoBlocked // the job's file hears of a dialog first
+		opening := s != nil && s.Status == claude.Busy &&
+			s.Tempo == claude.TempoBlocked // the job's file hears of a dialog first
 		q := Request{Kind: Open, Token: "none", complete: !opening}
 		if r.Log != nil && r.Log.TurnOver && r.Log.Last.Kind != claude.Prompt {
 			q.Text = r.Log.Last.Text
@@ -73,7 +74,10 @@ func RequestOf(r *monitor.Row) Request {
 	case s.WaitingFor == claude.PermissionPrompt && strings.HasPrefix(s.Needs, "approve "):
 		q.Kind, q.Text, q.calls = Permission, strings.Join(whole, "\n\n"), calls
 		if tool, subject := needed(s); !logged {
-			q.calls = append(slices.DeleteFunc(calls, func(e claude.Entry) bool { return e.Tool != tool }), claude.Entry{Tool: tool, Text: subject})
+			q.calls = append(
+				slices.DeleteFunc(calls, func(e claude.Entry) bool { return e.Tool != tool }),
+				claude.Entry{Tool: tool, Text: subject},
+			)
 		}
 	}
 	return q
@@ -125,7 +129,8 @@ const SettleTime = 1500 * time.Millisecond
 // Settling reports whether a row's dialog has only just opened, so that its request and token are about to change.
 func Settling(r *monitor.Row) bool {
 	s := r.Session
-	return s != nil && s.Status == claude.Waiting && min(time.Since(s.StatusSince), time.Since(s.Updated)) < SettleTime && !RequestOf(r).complete
+	return s != nil && s.Status == claude.Waiting && min(time.Since(s.StatusSince), time.Since(s.Updated)) < SettleTime &&
+		!RequestOf(r).complete
 }
 
 // Ask reads afresh what a session waits on.

@@ -17,7 +17,10 @@ func prompted(command string, open ...string) *monitor.Row {
 		Process: claude.Process{PID: 1, Status: claude.Waiting, WaitingFor: claude.PermissionPrompt},
 	}}
 	for _, c := range open {
-		r.Log.Calls = append(r.Log.Calls, claude.Entry{Kind: claude.Call, Tool: "Bash", Text: c, ID: "call " + c, Input: fmt.Sprintf(`{"command":%q}`, c)})
+		r.Log.Calls = append(
+			r.Log.Calls,
+			claude.Entry{Kind: claude.Call, Tool: "Bash", Text: c, ID: "call " + c, Input: fmt.Sprintf(`{"command":%q}`, c)},
+		)
 	}
 	return r
 }

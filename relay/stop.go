@@ -30,7 +30,11 @@ func session(ctx context.Context, cfg config.Config, query string) (*monitor.Row
 	case r.Plan != nil:
 		return nil, fmt.Errorf("%s is a plan, not a session: name one of its agents", r.Name)
 	case r.Session == nil:
-		return nil, fmt.Errorf("%s has no session in Claude Code's registry: `handoff-tui relaunch %s` starts a new one", r.Name, r.ID)
+		return nil, fmt.Errorf(
+			"%s has no session in Claude Code's registry: `handoff-tui relaunch %s` starts a new one",
+			r.Name,
+			r.ID,
+		)
 	case s.Daemon.State == monitor.DaemonFrozen:
 		return nil, fmt.Errorf("the daemon is frozen: %s", s.DaemonHealth().Repair)
 	}
@@ -125,9 +129,18 @@ func wakeable(r *monitor.Row) error {
 	case r.Live():
 		return nil
 	case r.SupersededBy != "":
-		return fmt.Errorf("%s was superseded by %s, which has its worktree now: use that one, or read `handoff-tui logs %s`", r.ID, r.SupersededBy, r.ID)
+		return fmt.Errorf(
+			"%s was superseded by %s, which has its worktree now: use that one, or read `handoff-tui logs %s`",
+			r.ID,
+			r.SupersededBy,
+			r.ID,
+		)
 	case !filestamp.Of(r.Workspace.Dir).Exists():
-		return fmt.Errorf("%s, where it worked, is gone: read `handoff-tui logs %s`, or relaunch it", ansi.Line(r.Workspace.Dir), r.ID)
+		return fmt.Errorf(
+			"%s, where it worked, is gone: read `handoff-tui logs %s`, or relaunch it",
+			ansi.Line(r.Workspace.Dir),
+			r.ID,
+		)
 	}
 	return nil
 }

@@ -90,54 +90,184 @@ func searching(m *model) bool { return m.zoomed && m.pane.query != "" }
 func allActions() []action {
 	needsSession := unlessRow(func(r *monitor.Row) bool { return r.Session != nil }, "has no session")
 	return []action{
-		{keys: []string{"n"}, label: "next match", help: "the next match", scope: onSearch, run: do(func(m *model) { m.pane.jump(1) })},
-		{keys: []string{"N"}, label: "previous", help: "the match before", scope: onSearch, run: do(func(m *model) { m.pane.jump(-1) })},
+		{
+			keys:  []string{"n"},
+			label: "next match",
+			help:  "the next match",
+			scope: onSearch,
+			run:   do(func(m *model) { m.pane.jump(1) }),
+		},
+		{
+			keys:  []string{"N"},
+			label: "previous",
+			help:  "the match before",
+			scope: onSearch,
+			run:   do(func(m *model) { m.pane.jump(-1) }),
+		},
 
-		{keys: []string{"enter"}, label: "attach", help: "attach; ctrl+z comes back", scope: onSuccessor, changes: true, unless: needsSession, run: (*model).attach},
-		{keys: []string{"r"}, label: "reply", help: "reply, or answer a prompt", scope: onSuccessor, changes: true, unless: needsSession,
-			suits: suitsPlans(false, verdictIs(monitor.NeedsYou, monitor.Stalled, monitor.Idle, monitor.Working)), run: (*model).reply},
-		{keys: []string{"L"}, label: "land", help: "land its branch", scope: onSuccessor, changes: true,
-			unless: unlessRow(func(r *monitor.Row) bool { return r.Workspace.Own && r.PlanID == "" }, "has no branch of its own to land"), suits: verdictIs(monitor.Ready), run: (*model).land},
-		{keys: []string{"c"}, label: "continue", help: "continue a dead session or a plan", scope: onSuccessor, changes: true,
-			unless: unlessRow(func(r *monitor.Row) bool { return r.Plan != nil || r.Session != nil && !r.Live() }, "is not dead"),
-			suits:  suitsPlans(true, verdictIs(monitor.Dead, monitor.Stopped)), run: (*model).resume},
-		{keys: []string{"C"}, help: "continue every dead session", scope: onSuccessor, changes: true, run: (*model).resumeAll},
+		{
+			keys:    []string{"enter"},
+			label:   "attach",
+			help:    "attach; ctrl+z comes back",
+			scope:   onSuccessor,
+			changes: true,
+			unless:  needsSession,
+			run:     (*model).attach,
+		},
+		{
+			keys:    []string{"r"},
+			label:   "reply",
+			help:    "reply, or answer a prompt",
+			scope:   onSuccessor,
+			changes: true,
+			unless:  needsSession,
+			suits: suitsPlans(
+				false,
+				verdictIs(monitor.NeedsYou, monitor.Stalled, monitor.Idle, monitor.Working),
+			),
+			run: (*model).reply,
+		},
+		{
+			keys:    []string{"L"},
+			label:   "land",
+			help:    "land its branch",
+			scope:   onSuccessor,
+			changes: true,
+			unless: unlessRow(
+				func(r *monitor.Row) bool { return r.Workspace.Own && r.PlanID == "" },
+				"has no branch of its own to land",
+			),
+			suits: verdictIs(monitor.Ready),
+			run:   (*model).land,
+		},
+		{
+			keys:    []string{"c"},
+			label:   "continue",
+			help:    "continue a dead session or a plan",
+			scope:   onSuccessor,
+			changes: true,
+			unless: unlessRow(
+				func(r *monitor.Row) bool { return r.Plan != nil || r.Session != nil && !r.Live() },
+				"is not dead",
+			),
+			suits: suitsPlans(true, verdictIs(monitor.Dead, monitor.Stopped)),
+			run:   (*model).resume,
+		},
+		{
+			keys:    []string{"C"},
+			help:    "continue every dead session",
+			scope:   onSuccessor,
+			changes: true,
+			run:     (*model).resumeAll,
+		},
 		{keys: []string{"a"}, label: "amend", help: "amend its handoff and relaunch", scope: onSuccessor, changes: true,
 			suits: suitsPlans(false, verdictIs(monitor.Stalled, monitor.Dead, monitor.Failed)), run: (*model).amend},
 		{keys: []string{"s"}, label: "stop", help: "stop it", scope: onSuccessor, changes: true, unless: needsSession,
 			suits: verdictIs(monitor.Stalled, monitor.Working), run: (*model).stop},
-		{keys: []string{"x"}, label: "clean up", help: "clean up its worktree, branch and row", scope: onSuccessor, changes: true,
-			unless: unlessRow(func(r *monitor.Row) bool { return r.Verdict != monitor.Queued }, "has not started"),
-			suits:  verdictIs(monitor.Landed, monitor.Done, monitor.Stopped, monitor.Failed, monitor.Idle), run: (*model).cleanup},
+		{
+			keys:    []string{"x"},
+			label:   "clean up",
+			help:    "clean up its worktree, branch and row",
+			scope:   onSuccessor,
+			changes: true,
+			unless:  unlessRow(func(r *monitor.Row) bool { return r.Verdict != monitor.Queued }, "has not started"),
+			suits: verdictIs(
+				monitor.Landed,
+				monitor.Done,
+				monitor.Stopped,
+				monitor.Failed,
+				monitor.Idle,
+			),
+			run: (*model).cleanup,
+		},
 
-		{keys: []string{"enter"}, label: "dry run", help: "show its dry run; enter again launches", scope: onHandoff, changes: true,
-			run: func(m *model) tea.Cmd { return m.dryRun(m.handoffs.row()) }},
+		{
+			keys:    []string{"enter"},
+			label:   "dry run",
+			help:    "show its dry run; enter again launches",
+			scope:   onHandoff,
+			changes: true,
+			run:     func(m *model) tea.Cmd { return m.dryRun(m.handoffs.row()) },
+		},
 		{keys: []string{"e"}, label: "edit", help: "edit it in $EDITOR", scope: onHandoff, changes: true,
 			run: func(m *model) tea.Cmd { return m.edit(m.handoffs.row().Path, nil) }},
-		{keys: []string{"t"}, label: "send", help: "send it to a pane, session or file", scope: onHandoff, changes: true, run: (*model).pickTarget},
-		{keys: []string{"x"}, label: "dismiss", help: "dismiss it, or bring it back", scope: onHandoff, changes: true, run: (*model).dismiss},
+		{
+			keys:    []string{"t"},
+			label:   "send",
+			help:    "send it to a pane, session or file",
+			scope:   onHandoff,
+			changes: true,
+			run:     (*model).pickTarget,
+		},
+		{
+			keys:    []string{"x"},
+			label:   "dismiss",
+			help:    "dismiss it, or bring it back",
+			scope:   onHandoff,
+			changes: true,
+			run:     (*model).dismiss,
+		},
 
-		{keys: []string{"n"}, label: "launch", help: "dry run of the newest waiting handoff", changes: true, unless: func(m *model) string {
-			if m.handoffs.newest() == nil {
-				return "no handoff is waiting: ask Claude Code for one, or run `handoff-tui new`"
-			}
-			return ""
-		}, suits: func(m *model) bool { return m.view == successorsView && !searching(m) && m.handoffs.waiting > 0 }, run: func(m *model) tea.Cmd { return m.dryRun(m.handoffs.newest()) }},
+		{
+			keys:    []string{"n"},
+			label:   "launch",
+			help:    "dry run of the newest waiting handoff",
+			changes: true,
+			unless: func(m *model) string {
+				if m.handoffs.newest() == nil {
+					return "no handoff is waiting: ask Claude Code for one, or run `handoff-tui new`"
+				}
+				return ""
+			},
+			suits: func(m *model) bool { return m.view == successorsView && !searching(m) && m.handoffs.waiting > 0 },
+			run:   func(m *model) tea.Cmd { return m.dryRun(m.handoffs.newest()) },
+		},
 		{keys: []string{"u"}, help: "restore what was torn down", changes: true, run: (*model).restore},
-		{keys: []string{"v"}, label: "show hidden", help: "dismissed handoffs and earlier records", suits: func(m *model) bool { return m.view == handoffsView && m.handoffs.hidden > 0 },
-			run: do(func(m *model) { m.handoffs.all, m.view = !m.handoffs.all, handoffsView; m.relist() })},
+		{
+			keys:  []string{"v"},
+			label: "show hidden",
+			help:  "dismissed handoffs and earlier records",
+			suits: func(m *model) bool { return m.view == handoffsView && m.handoffs.hidden > 0 },
+			run:   do(func(m *model) { m.handoffs.all, m.view = !m.handoffs.all, handoffsView; m.relist() }),
+		},
 		{keys: []string{"1"}, help: "Successors", run: do(func(m *model) { m.view, m.zoomed = successorsView, false })},
 		{keys: []string{"2"}, help: "Handoffs", run: do(func(m *model) { m.view, m.zoomed = handoffsView, false })},
 		{keys: []string{"j", "down"}, shown: "j ↓", help: "down", run: step(1)},
 		{keys: []string{"k", "up"}, shown: "k ↑", help: "up", run: step(-1)},
 		{keys: []string{"g", "home"}, help: "to the top", run: step(-math.MaxInt32)},
 		{keys: []string{"G", "end"}, help: "to the end", run: step(math.MaxInt32)},
-		{keys: []string{"pgdown", "ctrl+d", "space"}, help: "scroll the pane down", run: do(func(m *model) { m.pane.scroll(max(m.pane.height-2, 1)) })},
-		{keys: []string{"pgup", "ctrl+u"}, help: "scroll the pane up", run: do(func(m *model) { m.pane.scroll(-max(m.pane.height-2, 1)) })},
-		{keys: []string{"tab", "right", "l"}, shown: "tab →", label: "pane", help: "next pane", scope: onSuccessor, run: turn(1)},
-		{keys: []string{"shift+tab", "left", "h"}, shown: "←", help: "previous pane", scope: onSuccessor, run: turn(len(tabNames) - 1)},
-		{keys: []string{"z"}, label: "zoom", help: "zoom the pane", suits: func(m *model) bool { return m.list().selected != "" },
-			run: do(func(m *model) { m.zoomed = !m.zoomed && m.list().selected != ""; m.pane.search("") })},
+		{
+			keys: []string{"pgdown", "ctrl+d", "space"},
+			help: "scroll the pane down",
+			run:  do(func(m *model) { m.pane.scroll(max(m.pane.height-2, 1)) }),
+		},
+		{
+			keys: []string{"pgup", "ctrl+u"},
+			help: "scroll the pane up",
+			run:  do(func(m *model) { m.pane.scroll(-max(m.pane.height-2, 1)) }),
+		},
+		{
+			keys:  []string{"tab", "right", "l"},
+			shown: "tab →",
+			label: "pane",
+			help:  "next pane",
+			scope: onSuccessor,
+			run:   turn(1),
+		},
+		{
+			keys:  []string{"shift+tab", "left", "h"},
+			shown: "←",
+			help:  "previous pane",
+			scope: onSuccessor,
+			run:   turn(len(tabNames) - 1),
+		},
+		{
+			keys:  []string{"z"},
+			label: "zoom",
+			help:  "zoom the pane",
+			suits: func(m *model) bool { return m.list().selected != "" },
+			run:   do(func(m *model) { m.zoomed = !m.zoomed && m.list().selected != ""; m.pane.search("") }),
+		},
 		{keys: []string{"/"}, label: "find", help: "filter the rows; search a zoomed pane", run: do((*model).openPrompt)},
 		{keys: []string{"."}, help: "this repository only", run: do(func(m *model) { m.onlyHere = !m.onlyHere; m.relist() })},
 		{keys: []string{"y"}, help: "copy the id or the path", run: (*model).copy},
@@ -168,7 +298,8 @@ func (m *model) dispatch(key string) tea.Cmd {
 			}
 		}
 	}
-	if m.cfg.ReadOnly && slices.ContainsFunc(allActions(), func(a action) bool { return a.changes && slices.Contains(a.keys, key) }) {
+	if m.cfg.ReadOnly &&
+		slices.ContainsFunc(allActions(), func(a action) bool { return a.changes && slices.Contains(a.keys, key) }) {
 		why = "this dashboard is read-only"
 	}
 	if why == "" {
@@ -225,7 +356,9 @@ func (m *model) quit() tea.Cmd {
 		return tea.Quit
 	}
 	return m.open(&confirmation{
-		title: "Quit?", verb: "quit", yes: func(*model) tea.Cmd { return tea.Quit },
-		text: "This dashboard is running a plan. Its agents go on, but no further one starts until you continue the plan with c.",
+		title: "Quit?",
+		verb:  "quit",
+		yes:   func(*model) tea.Cmd { return tea.Quit },
+		text:  "This dashboard is running a plan. Its agents go on, but no further one starts until you continue the plan with c.",
 	})
 }

@@ -94,7 +94,12 @@ func (m *model) viewTabs() []line {
 		if view(i) == m.view {
 			lead, st = "▌", title
 		}
-		tabs[i] = line{{lead, accent}, {fmt.Sprint(i+1, " "), muted}, {tab.name, st}, {fmt.Sprint(" ", tab.count, "  "), muted}}
+		tabs[i] = line{
+			{lead, accent},
+			{fmt.Sprint(i+1, " "), muted},
+			{tab.name, st},
+			{fmt.Sprint(" ", tab.count, "  "), muted},
+		}
 	}
 	return tabs
 }
@@ -134,7 +139,10 @@ func (m *model) banner(width int) []line {
 			daemon.Repair = rescue.Err
 		}
 	}
-	if worst := slices.MaxFunc(health, func(a, b monitor.Health) int { return cmp.Compare(a.Mark, b.Mark) }); worst.Mark >= monitor.Stale {
+	if worst := slices.MaxFunc(
+		health,
+		func(a, b monitor.Health) int { return cmp.Compare(a.Mark, b.Mark) },
+	); worst.Mark >= monitor.Stale {
 		if worst == health[0] {
 			return say(worst.Mark, "The daemon is "+worst.Reading+" → "+worst.Repair)
 		}
@@ -170,7 +178,13 @@ func (m *model) footer(width int) []line {
 		if m.zoomed {
 			label = "search "
 		}
-		return []line{between(append(styled(label, title), m.prompt.line(width/2)...), hints([]hint{{"enter", "keep"}, {"esc", "clear"}}, 1, width/3), width)}
+		return []line{
+			between(
+				append(styled(label, title), m.prompt.line(width/2)...),
+				hints([]hint{{"enter", "keep"}, {"esc", "clear"}}, 1, width/3),
+				width,
+			),
+		}
 	case m.notice != nil:
 		return atMost(3, m.notice.wrap(width, 2), width)
 	}
@@ -216,7 +230,9 @@ func (m *model) emptyState() (heading, advice string) {
 	case s.Registry.Missing:
 		return "Claude Code is not installed", "Press 2 to read the handoffs here, or run `handoff-tui demo` to try everything on a simulation."
 	case m.handoffs.waiting > 0 && !m.cfg.ReadOnly:
-		return "No successors yet", "Press n to launch the newest handoff, “" + m.handoffs.newest().Title + "”, or 2 to choose among " + fmt.Sprint(len(m.handoffs.rows)) + "."
+		return "No successors yet", "Press n to launch the newest handoff, “" + m.handoffs.newest().Title + "”, or 2 to choose among " + fmt.Sprint(
+			len(m.handoffs.rows),
+		) + "."
 	}
 	return "No successors yet", "Every background session of Claude Code shows here. To launch one you need a handoff: ask Claude Code for a HANDOFF.md, or run `handoff-tui new`."
 }

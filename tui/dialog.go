@@ -97,7 +97,11 @@ func (m *model) overlay(rows []string) {
 	width := m.dialogWidth()
 	border := func(left string, label line, right string) line {
 		label = label.clip(width)
-		return slices.Concat(styled(left+"─", accent), label, styled(strings.Repeat("─", width+1-label.width())+right, accent))
+		return slices.Concat(
+			styled(left+"─", accent),
+			label,
+			styled(strings.Repeat("─", width+1-label.width())+right, accent),
+		)
 	}
 	var more line
 	if below := len(b.body) - top - page; below > 0 {

@@ -27,7 +27,14 @@ func (help) box(m *model, width int) box {
 	for mark, meaning := range []string{monitor.Empty: "nothing to read", monitor.Good: "alive", monitor.Stale: "standing still", monitor.Broken: "failed"} {
 		legend = append(legend, append(line{markSpan(monitor.Mark(mark))}.fit(7), span{meaning, plain}))
 	}
-	left, right := slices.Concat(group("On a successor", onSuccessor), group("On a handoff", onHandoff), legend), slices.Concat(group("Anywhere", anywhere), group("After a search", onSearch))
+	left, right := slices.Concat(
+		group("On a successor", onSuccessor),
+		group("On a handoff", onHandoff),
+		legend,
+	), slices.Concat(
+		group("Anywhere", anywhere),
+		group("After a search", onSearch),
+	)
 	b := box{title: "Keys", body: slices.Concat(right, left), hints: []hint{closeHint}}
 	const columnWidth = 48
 	if width >= 2*columnWidth {

@@ -102,14 +102,29 @@ func (d *landDialog) box(_ *model, width int) box {
 		return b
 	}
 	if len(l.Conflicts) > 0 {
-		b.body = append(hanging(styled("! ", attention), "It will conflict in "+text.Some(l.Conflicts)+". Go on, and you can hand that to the successor.", attention, width), nil)
+		b.body = append(
+			hanging(
+				styled("! ", attention),
+				"It will conflict in "+text.Some(l.Conflicts)+". Go on, and you can hand that to the successor.",
+				attention,
+				width,
+			),
+			nil,
+		)
 	}
 	b.body, b.hints = append(b.body, stepLines(l.Steps, l.Bulky, width)...), nil
 	if len(l.Refusals) == 0 {
 		b.hints = append(b.hints, hint{"enter", "land"})
 	}
 	if len(l.OutOfScope) > 0 {
-		b.body, b.hints = append(b.body, nil, styled("Out of scope: tick each file that may land", attention)), append(b.hints, hint{"space", "tick"})
+		b.body, b.hints = append(
+			b.body,
+			nil,
+			styled("Out of scope: tick each file that may land", attention),
+		), append(
+			b.hints,
+			hint{"space", "tick"},
+		)
 	}
 	for i, path := range l.OutOfScope {
 		tick := "[ ]"
@@ -121,14 +136,26 @@ func (d *landDialog) box(_ *model, width int) box {
 		}
 	}
 	if l.NeedsGate {
-		b.foot = append([]line{nil}, paragraphs("No gate is committed in .handoff-tui.toml on "+l.Base+". Press g to give a command that must pass, or N to land without one.", attention, width)...)
+		b.foot = append(
+			[]line{nil},
+			paragraphs(
+				"No gate is committed in .handoff-tui.toml on "+l.Base+". Press g to give a command that must pass, or N to land without one.",
+				attention,
+				width,
+			)...)
 		b.hints = append(b.hints, hint{"N", "no gate"})
 	}
 	if b.hints = append(b.hints, hint{"g", "gate"}); l.Remote != "" || d.options.NoPush {
 		b.hints = append(b.hints, hint{"p", "push on/off"})
 	}
 	if b.hints = append(b.hints, cancelHint); d.gate != nil {
-		b.foot, b.hints = []line{nil, append(styled("gate: ", title), d.gate.line(width-6)...)}, []hint{{"enter", "keep"}, {"esc", "undo"}}
+		b.foot, b.hints = []line{
+			nil,
+			append(styled("gate: ", title), d.gate.line(width-6)...),
+		}, []hint{
+			{"enter", "keep"},
+			{"esc", "undo"},
+		}
 	}
 	return b
 }

@@ -58,7 +58,11 @@ func (d *replyDialog) question() claude.Question {
 		return q.Questions[min(len(d.chosen), len(q.Questions)-1)]
 	}
 	return claude.Question{Question: d.request.Text, Options: []claude.Option{
-		relay.Approve - 1: {Label: "Approve", Description: "this once"}, relay.Deny - 1: {Label: "Deny", Description: "it then waits for your reply"},
+		relay.Approve - 1: {
+			Label:       "Approve",
+			Description: "this once",
+		},
+		relay.Deny - 1: {Label: "Deny", Description: "it then waits for your reply"},
 	}}
 }
 
@@ -70,7 +74,11 @@ func (d *replyDialog) box(_ *model, width int) box {
 		b.body = checking
 	case q == nil:
 	case q.Kind == relay.Other:
-		b.body = slices.Concat(paragraphs(q.Text, plain, width), []line{nil}, paragraphs("Only an attach can answer this dialog: press esc, then enter.", warning, width))
+		b.body = slices.Concat(
+			paragraphs(q.Text, plain, width),
+			[]line{nil},
+			paragraphs("Only an attach can answer this dialog: press esc, then enter.", warning, width),
+		)
 	case q.Kind == relay.Open:
 		if b.tail = true; q.Text != "" {
 			b.body = append(barred(paragraphs(q.Text, plain, width-2)), nil)
@@ -94,7 +102,13 @@ func (d *replyDialog) box(_ *model, width int) box {
 		b.hints = []hint{{fmt.Sprint("1-", len(question.Options)), "answer"}, {"↑↓ enter", "choose"}, cancelHint}
 	}
 	if b.foot = append(b.foot, errorLines(d.err, width)...); d.sending {
-		b.foot, b.hints = append(b.foot, nil, styled("sending, and waiting for it to arrive…", info)), []hint{{"esc", "go on in the background"}}
+		b.foot, b.hints = append(
+			b.foot,
+			nil,
+			styled("sending, and waiting for it to arrive…", info),
+		), []hint{
+			{"esc", "go on in the background"},
+		}
 	}
 	return b
 }

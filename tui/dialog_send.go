@@ -27,7 +27,11 @@ const toFile = "file:"
 
 func (m *model) pickTarget() tea.Cmd {
 	l, env := m.handoffs.row(), m.cfg.Env
-	d := &sendDialog{path: l.Path, title: l.Title, targets: []target{{"clipboard", "copy", "to the clipboard", ""}, {toFile, "file", "at a path that you type", ""}}}
+	d := &sendDialog{
+		path:    l.Path,
+		title:   l.Title,
+		targets: []target{{"clipboard", "copy", "to the clipboard", ""}, {toFile, "file", "at a path that you type", ""}},
+	}
 	for _, r := range m.snapshot.Rows {
 		if r.Live() {
 			d.targets = append(d.targets, target{"session:" + r.ID, "session", r.Name, about(r) + " · " + looks[r.Verdict].word})
@@ -51,7 +55,13 @@ func (d *sendDialog) box(_ *model, width int) box {
 		b.body = append(b.body, choice(i == d.cursor, t.kind+spaces(len("session")-len(t.kind)).text, t.label, t.detail))
 	}
 	if d.file != nil {
-		b.foot, b.hints = []line{nil, append(styled("path: ", title), d.file.line(width-6)...)}, []hint{{"enter", "write"}, {"esc", "back"}}
+		b.foot, b.hints = []line{
+			nil,
+			append(styled("path: ", title), d.file.line(width-6)...),
+		}, []hint{
+			{"enter", "write"},
+			{"esc", "back"},
+		}
 	}
 	return b
 }

@@ -70,7 +70,13 @@ func (s *screen) take(msg tea.Msg) {
 }
 
 func keyOf(name string) tea.KeyPressMsg {
-	named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "pgup": tea.KeyPgUp, "down": tea.KeyDown}
+	named := map[string]rune{
+		"enter": tea.KeyEnter,
+		"esc":   tea.KeyEscape,
+		"tab":   tea.KeyTab,
+		"pgup":  tea.KeyPgUp,
+		"down":  tea.KeyDown,
+	}
 	if code, ok := named[name]; ok {
 		return tea.KeyPressMsg{Code: code}
 	}
@@ -108,12 +114,28 @@ func transcript(t testing.TB, steps ...string) string {
 		command, isCall := strings.CutPrefix(step, "$ ")
 		quoted, _ := json.Marshal(command)
 		if !isCall {
-			fmt.Fprintf(&file, `{"type":"assistant","timestamp":%q,"message":{"content":[{"type":"text","text":%s}]}}`+"\n", at, quoted)
+			fmt.Fprintf(
+				&file,
+				`{"type":"assistant","timestamp":%q,"message":{"content":[{"type":"text","text":%s}]}}`+"\n",
+				at,
+				quoted,
+			)
 			continue
 		}
-		fmt.Fprintf(&file, `{"type":"assistant","timestamp":%q,"message":{"content":[{"type":"tool_use","id":"%d","name":"Bash","input":{"command":%s}}]}}`+"\n", at, i, quoted)
+		fmt.Fprintf(
+			&file,
+			`{"type":"assistant","timestamp":%q,"message":{"content":[{"type":"tool_use","id":"%d","name":"Bash","input":{"command":%s}}]}}`+"\n",
+			at,
+			i,
+			quoted,
+		)
 		if i < len(steps)-1 {
-			fmt.Fprintf(&file, `{"type":"user","timestamp":%q,"message":{"content":[{"tool_use_id":"%d","content":"212 passed"}]}}`+"\n", at, i)
+			fmt.Fprintf(
+				&file,
+				`{"type":"user","timestamp":%q,"message":{"content":[{"tool_use_id":"%d","content":"212 passed"}]}}`+"\n",
+				at,
+				i,
+			)
 		}
 	}
 	path := filepath.Join(t.TempDir(), "transcript.jsonl")
@@ -126,46 +148,129 @@ func transcript(t testing.TB, steps ...string) string {
 func row(id, name, repo, branch string, verdict monitor.Verdict, reason string, quiet time.Duration) *monitor.Row {
 	at, root := noon.Add(-quiet), "/home/u/"+repo
 	return &monitor.Row{
-		ID: id, Name: name, Judgement: monitor.Judgement{Verdict: verdict, Reason: reason, Rule: "the fixture says so"},
+		ID:        id,
+		Name:      name,
+		Judgement: monitor.Judgement{Verdict: verdict, Reason: reason, Rule: "the fixture says so"},
 		Session: &claude.Session{
-			ID: id, State: claude.Working, Process: claude.Process{PID: 4242, Status: claude.Busy},
-			Job: &claude.Job{Reported: claude.Working, Tempo: claude.TempoActive, Intent: "Carry on.", Created: noon.Add(-3 * time.Hour), Updated: at},
+			ID:      id,
+			State:   claude.Working,
+			Process: claude.Process{PID: 4242, Status: claude.Busy},
+			Job: &claude.Job{
+				Reported: claude.Working,
+				Tempo:    claude.TempoActive,
+				Intent:   "Carry on.",
+				Created:  noon.Add(-3 * time.Hour),
+				Updated:  at,
+			},
 		},
-		Workspace: &monitor.Workspace{Dir: root, Own: true, Checkout: git.Checkout{Top: root, GitDir: root + "/.git", Common: root + "/.git"}},
-		Log:       &monitor.Activity{Path: "/nowhere", Moved: at, Context: 61_000, Model: "claude-sonnet"},
-		Branch:    &monitor.Branch{Name: branch, Base: "main", Tip: "4f2c1ab0", At: noon},
+		Workspace: &monitor.Workspace{
+			Dir:      root,
+			Own:      true,
+			Checkout: git.Checkout{Top: root, GitDir: root + "/.git", Common: root + "/.git"},
+		},
+		Log:    &monitor.Activity{Path: "/nowhere", Moved: at, Context: 61_000, Model: "claude-sonnet"},
+		Branch: &monitor.Branch{Name: branch, Base: "main", Tip: "4f2c1ab0", At: noon},
 	}
 }
 
 func snapshot(rows ...*monitor.Row) *monitor.Snapshot {
 	return &monitor.Snapshot{
-		At: noon, Rows: rows, Ledger: &ledger.Contents{}, Handoffs: &monitor.Handoffs{},
-		Daemon: monitor.Daemon{State: monitor.DaemonUp, Lock: claude.Lock{Present: true, Alive: true, PID: 103, Version: "2.1.328"}},
+		At:       noon,
+		Rows:     rows,
+		Ledger:   &ledger.Contents{},
+		Handoffs: &monitor.Handoffs{},
+		Daemon: monitor.Daemon{
+			State: monitor.DaemonUp,
+			Lock:  claude.Lock{Present: true, Alive: true, PID: 103, Version: "2.1.328"},
+		},
 	}
 }
 
 func fleet(t testing.TB) *monitor.Snapshot {
-	asking := row("7c5dcf5d", "auth-refresh", "shop", "fix/auth-refresh", monitor.NeedsYou, "approve Bash: npm publish", 40*time.Second)
-	asking.Log.Path = transcript(t, "The token is refreshed one request too late.", "$ git log -3", "$ npm test", "That fixes it.", "$ npm run lint",
-		"The suite passes, so I am publishing the patch release.", "$ npm publish")
-	asking.Log.Subagents = []claude.Subagent{{Type: "Explore", Description: "Find the callers", Model: "haiku", Finished: true, Written: noon.Add(-time.Hour)}}
+	asking := row(
+		"7c5dcf5d",
+		"auth-refresh",
+		"shop",
+		"fix/auth-refresh",
+		monitor.NeedsYou,
+		"approve Bash: npm publish",
+		40*time.Second,
+	)
+	asking.Log.Path = transcript(
+		t,
+		"The token is refreshed one request too late.",
+		"$ git log -3",
+		"$ npm test",
+		"That fixes it.",
+		"$ npm run lint",
+		"The suite passes, so I am publishing the patch release.",
+		"$ npm publish",
+	)
+	asking.Log.Subagents = []claude.Subagent{
+		{Type: "Explore", Description: "Find the callers", Model: "haiku", Finished: true, Written: noon.Add(-time.Hour)},
+	}
 	asking.Branch.Ahead = 2
-	ready := row("a1b2c3d4", "rate-limits", "api", "feat/limits", monitor.Ready, "pushed · in scope · merges cleanly", 3*time.Minute)
-	ready.Record, ready.Branch.Ahead, ready.Branch.Files = &ledger.Record{Hop: 2}, 5, []git.File{{Path: "limits.go", Added: 212, Deleted: 40}}
+	ready := row(
+		"a1b2c3d4",
+		"rate-limits",
+		"api",
+		"feat/limits",
+		monitor.Ready,
+		"pushed · in scope · merges cleanly",
+		3*time.Minute,
+	)
+	ready.Record, ready.Branch.Ahead, ready.Branch.Files = &ledger.Record{
+		Hop: 2,
+	}, 5, []git.File{
+		{Path: "limits.go", Added: 212, Deleted: 40},
+	}
 	landed := row("0ddf1a95", "old-flags", "api", "chore/flags", monitor.Landed, "in main as 4f2c1ab", 2*time.Hour)
 	landed.Session.Process, landed.Session.State, landed.Log = claude.Process{}, claude.Done, nil
-	s := snapshot(asking,
-		row("b7e01c22", "flaky-import", "shop", "handoff/flaky-import", monitor.Stalled, "API retry 6, no answer for 3m", 7*time.Minute), ready,
-		row("d0c5517e", "docs-site", "web", "docs/site", monitor.Working, "Bash: npm run build", 2*time.Second), landed)
+	s := snapshot(
+		asking,
+		row(
+			"b7e01c22",
+			"flaky-import",
+			"shop",
+			"handoff/flaky-import",
+			monitor.Stalled,
+			"API retry 6, no answer for 3m",
+			7*time.Minute,
+		),
+		ready,
+		row("d0c5517e", "docs-site", "web", "docs/site", monitor.Working, "Bash: npm run build", 2*time.Second),
+		landed,
+	)
 	s.Repos = []monitor.Repo{{Main: "/home/u/shop", Remote: "origin", Base: "main", Asked: noon.Add(-12 * time.Second)}}
-	s.Events = []monitor.Event{{Seq: 1, At: noon.Add(-40 * time.Second), Kind: monitor.EventVerdict, ID: asking.ID, From: "working", To: "needs-you", Reason: asking.Reason}}
+	s.Events = []monitor.Event{
+		{
+			Seq:    1,
+			At:     noon.Add(-40 * time.Second),
+			Kind:   monitor.EventVerdict,
+			ID:     asking.ID,
+			From:   "working",
+			To:     "needs-you",
+			Reason: asking.Reason,
+		},
+	}
 	listing := func(name, title, next string, state monitor.HandoffState, age time.Duration) monitor.Listing {
-		h := handoff.Handoff{Path: "/home/u/shop/" + name, Format: handoff.Notes, Title: title, NextAction: next, Digest: name}
+		h := handoff.Handoff{
+			Path:       "/home/u/shop/" + name,
+			Format:     handoff.Notes,
+			Title:      title,
+			NextAction: next,
+			Digest:     name,
+		}
 		return monitor.Listing{Found: handoff.Found{Handoff: h, Written: noon.Add(-age)}, Repo: "/home/u/shop", State: state}
 	}
 	refused := listing("docs/handoffs/mail.md", "Receipts by email", "", monitor.Refused, 5*time.Minute)
-	refused.Refusals = []handoff.Problem{{Line: 3, Cause: "hop 8 has reached the ceiling of 8", Repair: "review the chain"}}
-	s.Handoffs.List = []monitor.Listing{refused, listing("HANDOFF.md", "Coupon totals", "Round once per order", monitor.Waiting, time.Hour)}
+	refused.Refusals = []handoff.Problem{
+		{Line: 3, Cause: "hop 8 has reached the ceiling of 8", Repair: "review the chain"},
+	}
+	s.Handoffs.List = []monitor.Listing{
+		refused,
+		listing("HANDOFF.md", "Coupon totals", "Round once per order", monitor.Waiting, time.Hour),
+	}
 	return s
 }
 

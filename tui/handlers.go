@@ -26,9 +26,12 @@ func (foreground) SetStderr(io.Writer) {}
 
 func (m *model) attach() tea.Cmd {
 	ctx, cfg, id := m.ctx, m.cfg, m.successors.selected
-	return tea.Exec(foreground(func() error { return relay.Attach(ctx, cfg, id, os.Stdin, os.Stdout) }), func(err error) tea.Msg {
-		return update(func(m *model) tea.Cmd { return m.report("", err) })
-	})
+	return tea.Exec(
+		foreground(func() error { return relay.Attach(ctx, cfg, id, os.Stdin, os.Stdout) }),
+		func(err error) tea.Msg {
+			return update(func(m *model) tea.Cmd { return m.report("", err) })
+		},
+	)
 }
 
 // edit opens the user's editor, and then goes on with after, which may be nil.
@@ -48,7 +51,9 @@ func (m *model) edit(path string, after update) tea.Cmd {
 func (m *model) stop() tea.Cmd {
 	cfg, r := m.cfg, m.successors.row()
 	return m.open(&confirmation{
-		title: "Stop " + r.Name + "?", verb: "stop", text: about(r) + "\n\nIts conversation, its commits and its files stay, and c continues it.",
+		title: "Stop " + r.Name + "?",
+		verb:  "stop",
+		text:  about(r) + "\n\nIts conversation, its commits and its files stay, and c continues it.",
 		yes: func(m *model) tea.Cmd {
 			return m.act("stopping "+r.Name, func(ctx context.Context) (string, error) {
 				_, err := relay.StopNamed(ctx, cfg, r.ID, false)

@@ -45,7 +45,13 @@ func (h *handoffs) fill(s *monitor.Snapshot, onlyHere bool, here git.Checkout) {
 			h.hidden++
 		case h.matches(l.Title, l.NextAction, l.Path, l.Branch, l.Agent, string(l.Format), string(l.State)):
 			h.rows, ids = append(h.rows, l), append(ids, l.Path)
-			h.title, h.repo = min(max(h.title, titleCell(l).width()), widestTitle), min(max(h.repo, cells(filepath.Base(l.Repo))), widestRepo)
+			h.title, h.repo = min(
+				max(h.title, titleCell(l).width()),
+				widestTitle,
+			), min(
+				max(h.repo, cells(filepath.Base(l.Repo))),
+				widestRepo,
+			)
 			if launchable(l) {
 				h.waiting++
 			}
@@ -100,8 +106,15 @@ func titleCell(l *monitor.Listing) line {
 
 func (h *handoffs) draw(t *theme, r rect, now time.Time) []string {
 	columns := []column{
-		{title: "STATE", width: 11}, {title: "AGE", rank: 3, right: true}, {title: "FORMAT", width: 7, rank: 2}, {title: "REPO", width: h.repo, rank: 1},
-		{title: "TITLE", width: min(h.title, r.width/3), slim: 16}, {title: "NEXT ACTION"},
+		{
+			title: "STATE",
+			width: 11,
+		},
+		{title: "AGE", rank: 3, right: true},
+		{title: "FORMAT", width: 7, rank: 2},
+		{title: "REPO", width: h.repo, rank: 1},
+		{title: "TITLE", width: min(h.title, r.width/3), slim: 16},
+		{title: "NEXT ACTION"},
 	}
 	return h.list.draw(t, r, columns, 22, func(i int, _ []int) []line {
 		l := h.rows[i]

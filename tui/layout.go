@@ -44,13 +44,33 @@ func (m *model) layout() layout {
 		l.pane = l.body
 	case m.view == successorsView && width >= full+paneBeside+3:
 		tableWidth := max(full, width*11/20)
-		l.table, l.pane = rect{margin, top, tableWidth, l.body.height}, rect{margin + tableWidth + 3, top, width - tableWidth - 3, l.body.height}
+		l.table, l.pane = rect{
+			margin,
+			top,
+			tableWidth,
+			l.body.height,
+		}, rect{
+			margin + tableWidth + 3,
+			top,
+			width - tableWidth - 3,
+			l.body.height,
+		}
 	default:
 		height := min(rows+1, max(min(l.body.height-minPane, l.body.height*3/5), 3))
 		if height < l.body.height-minPane {
 			gap = 1
 		}
-		l.table, l.pane = rect{margin, top, width, height}, rect{margin, top + height + gap, width, max(l.body.height-height-gap, 0)}
+		l.table, l.pane = rect{
+			margin,
+			top,
+			width,
+			height,
+		}, rect{
+			margin,
+			top + height + gap,
+			width,
+			max(l.body.height-height-gap, 0),
+		}
 	}
 	return l
 }

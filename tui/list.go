@@ -127,7 +127,10 @@ func (l *list) draw(t *theme, r rect, columns []column, rest int, values func(i 
 		if i == l.index {
 			lead = span{"▸ ", title}
 		}
-		rows = append(rows, t.paint(append(line{lead}, tableRow(columns, widths, values(i, widths))...).fit(r.width), i == l.index))
+		rows = append(
+			rows,
+			t.paint(append(line{lead}, tableRow(columns, widths, values(i, widths))...).fit(r.width), i == l.index),
+		)
 	}
 	return rows
 }

@@ -24,7 +24,8 @@ const (
 // markdown renders a handoff. Data files and very long ones are shown as they are.
 func markdown(path, document string, width int) []line {
 	document = ansi.Sanitize(document)
-	if len(document) > maxMarkdown || slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(path))) {
+	if len(document) > maxMarkdown ||
+		slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(path))) {
 		return paragraphs(document, plain, width)
 	}
 	front, body := handoff.SplitFront(document)
@@ -44,7 +45,8 @@ type renderer struct {
 func (r renderer) blocks(parent ast.Node, width int, spaced bool) []line {
 	var lines []line
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		if before := n.PreviousSibling(); spaced && before != nil && (before.Kind() != ast.KindHeading || n.Kind() == ast.KindHeading) {
+		if before := n.PreviousSibling(); spaced && before != nil &&
+			(before.Kind() != ast.KindHeading || n.Kind() == ast.KindHeading) {
 			lines = append(lines, nil)
 		}
 		lines = append(lines, r.block(n, width)...)

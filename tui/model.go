@@ -73,7 +73,16 @@ type model struct {
 }
 
 func newModel(ctx context.Context, cfg config.Config, s *monitor.Snapshot, work *sync.WaitGroup) *model {
-	m := &model{ctx: ctx, cfg: cfg, work: work, snapshot: s, time: time.Now, now: s.At, theme: newTheme(either), home: home(cfg.Env.Get("HOME"))}
+	m := &model{
+		ctx:      ctx,
+		cfg:      cfg,
+		work:     work,
+		snapshot: s,
+		time:     time.Now,
+		now:      s.At,
+		theme:    newTheme(either),
+		home:     home(cfg.Env.Get("HOME")),
+	}
 	m.unsent, m.opening = map[string]*editor{}, slices.ContainsFunc(s.Rows, pending)
 	m.here, _ = git.Locate(cfg.Dir)
 	m.clock = time.AfterFunc(time.Hour, func() { m.send(func(*model) tea.Cmd { return nil }) })
@@ -147,7 +156,10 @@ func (m *model) settle() {
 
 // relist applies the snapshot and the filters to both tables.
 func (m *model) relist() {
-	m.successors.fill(m.snapshot, func(r *monitor.Row) bool { return !m.onlyHere || r.Workspace.Checkout.Common == m.here.Common })
+	m.successors.fill(
+		m.snapshot,
+		func(r *monitor.Row) bool { return !m.onlyHere || r.Workspace.Checkout.Common == m.here.Common },
+	)
 	m.handoffs.fill(m.snapshot, m.onlyHere, m.here)
 }
 
@@ -242,7 +254,9 @@ func (m *model) report(done string, err error) tea.Cmd {
 
 // fail shows an error until it is dismissed. It goes below any open dialog, so that it cannot take that one's keys.
 func (m *model) fail(err error) tea.Cmd {
-	m.dialogs = append([]*frame{{dialog: &message{title: "That did not work", text: err.Error(), style: danger}}}, m.dialogs...)
+	m.dialogs = append(
+		[]*frame{{dialog: &message{title: "That did not work", text: err.Error(), style: danger}}},
+		m.dialogs...)
 	return nil
 }
 

@@ -92,7 +92,8 @@ func (p *pane) search(query string) {
 func (p *pane) find() {
 	p.matches = p.matches[:0]
 	for i, l := range p.lines {
-		if p.query != "" && slices.ContainsFunc(l, func(s span) bool { return strings.Contains(strings.ToLower(s.text), p.query) }) {
+		if p.query != "" &&
+			slices.ContainsFunc(l, func(s span) bool { return strings.Contains(strings.ToLower(s.text), p.query) }) {
 			p.matches = append(p.matches, i)
 		}
 	}

@@ -65,7 +65,16 @@ func fileLines(b *monitor.Branch) []line {
 		lines = heading(fmt.Sprintf("%s, +%d −%d", text.Count(len(b.Files), "file"), added, deleted))
 	}
 	for _, f := range b.Files[:min(len(b.Files), maxFiles)] {
-		lines = append(lines, append(line{{fmt.Sprintf("%-6s", fmt.Sprint("+", f.Added)), good}, {fmt.Sprintf("−%-5d", f.Deleted), danger}, {f.Path, plain}}, remarks(f.Path)...))
+		lines = append(
+			lines,
+			append(
+				line{
+					{fmt.Sprintf("%-6s", fmt.Sprint("+", f.Added)), good},
+					{fmt.Sprintf("−%-5d", f.Deleted), danger},
+					{f.Path, plain},
+				},
+				remarks(f.Path)...),
+		)
 	}
 	if len(b.Dirty) > 0 {
 		lines = append(lines, heading(text.Count(len(b.Dirty), "uncommitted file"))...)
@@ -85,7 +94,11 @@ func diffLines(diff string, width int) []line {
 		case strings.HasPrefix(row, "diff --git "):
 			names := strings.TrimPrefix(row, "diff --git a/") // "NAME b/NAME", as renames are not detected
 			name := names[:max(len(names)-len(" b/"), 0)/2]
-			lines, inHunk = append(lines, nil, line{{name + " ", strong}, {strings.Repeat("─", max(width-cells(name)-1, 0)), faint}}), false
+			lines, inHunk = append(
+				lines,
+				nil,
+				line{{name + " ", strong}, {strings.Repeat("─", max(width-cells(name)-1, 0)), faint}},
+			), false
 			continue
 		case strings.HasPrefix(row, "@@"):
 			inHunk, st = true, info

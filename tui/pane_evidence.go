@@ -43,7 +43,9 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 	current := *s
 	current.At = now
 	for _, c := range current.Readings(r) {
-		lines = append(lines, hanging(line{markSpan(c.Mark), {" " + c.Channel, muted}}.fit(labelWidth), c.Reading, plain, width)...)
+		lines = append(
+			lines,
+			hanging(line{markSpan(c.Mark), {" " + c.Channel, muted}}.fit(labelWidth), c.Reading, plain, width)...)
 	}
 
 	var facts []string

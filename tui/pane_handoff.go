@@ -29,7 +29,14 @@ func loadHandoff(cfg config.Config, s *monitor.Snapshot, r *monitor.Row, width i
 				if hop.Relaunch {
 					about = "relaunched: " + hop.Handoff.NextAction
 				}
-				lines = append(lines, slices.Concat(line{lead, {fmt.Sprintf("hop %d  ", hop.Hop), strong}, {hop.ID + "  ", muted}}, line{state}.fit(14), styled(about, plain)))
+				lines = append(
+					lines,
+					slices.Concat(
+						line{lead, {fmt.Sprintf("hop %d  ", hop.Hop), strong}, {hop.ID + "  ", muted}},
+						line{state}.fit(14),
+						styled(about, plain),
+					),
+				)
 			}
 			lines = append(lines, nil)
 		}
@@ -56,7 +63,11 @@ func problemLines(problems []handoff.Problem, width int) []line {
 		if p.Line > 0 {
 			cause = fmt.Sprintf("line %d: %s", p.Line, cause)
 		}
-		lines = slices.Concat(lines, hanging(line{label}, cause, label.style, width), hanging(styled("  → ", muted), p.Repair, muted, width))
+		lines = slices.Concat(
+			lines,
+			hanging(line{label}, cause, label.style, width),
+			hanging(styled("  → ", muted), p.Repair, muted, width),
+		)
 	}
 	return lines
 }

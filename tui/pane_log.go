@@ -37,7 +37,8 @@ func loadLog(r *monitor.Row, earlier *logText, wanted, width int) loader {
 		}
 		var l logText
 		// A log that is followed for days starts afresh now and then, so that it does not grow without end.
-		if earlier != nil && earlier.width == width && earlier.wanted == wanted && earlier.transcript.Path == r.Log.Path && earlier.count < wanted+20*firstEntries {
+		if earlier != nil && earlier.width == width && earlier.wanted == wanted && earlier.transcript.Path == r.Log.Path &&
+			earlier.count < wanted+20*firstEntries {
 			if _, err := earlier.transcript.Advance(math.MaxInt64); err == nil {
 				l = *earlier
 			}
@@ -49,7 +50,11 @@ func loadLog(r *monitor.Row, earlier *logText, wanted, width int) loader {
 			}
 			t.Keep(wanted)
 			if l = (logText{transcript: t, width: width, wanted: wanted, whole: t.Whole}); !t.Whole && wanted == maxEntries {
-				l.settled = paragraphs("The pane ends here. `handoff-tui logs "+r.ID+"` prints the whole conversation.", muted, width)
+				l.settled = paragraphs(
+					"The pane ends here. `handoff-tui logs "+r.ID+"` prints the whole conversation.",
+					muted,
+					width,
+				)
 			}
 		}
 		t := l.transcript

@@ -28,7 +28,12 @@ func TestScreens(t *testing.T) {
 	empty := func(testing.TB) *monitor.Snapshot { return snapshot() }
 	missing := func(testing.TB) *monitor.Snapshot {
 		s := snapshot()
-		s.Daemon, s.Registry = monitor.Daemon{State: monitor.DaemonIdle}, monitor.Registry{Missing: true, Referee: "claude is not installed"}
+		s.Daemon, s.Registry = monitor.Daemon{
+			State: monitor.DaemonIdle,
+		}, monitor.Registry{
+			Missing: true,
+			Referee: "claude is not installed",
+		}
 		return s
 	}
 	for _, c := range []struct {
@@ -76,8 +81,28 @@ func TestSmallWindowKeepsTheQuestionAndSixLogLines(t *testing.T) {
 func TestFrameHoldsWhateverItShows(t *testing.T) {
 	seeded(t)
 	colours := regexp.MustCompile(`\x1b\[[\d;]*m`)
-	pieces := []string{"\u200e", "\u2066", "\U0001F6E0\ufe0f", "한국어", "\n", "\r", "\t", "\x1b[2J", "\x1b]0;x\a", "\x9c", "👩\u200d💻", "👍🏽", "e\u0301", "word ", "# ", "| a | b |\n"}
-	foreign := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30), func(p []string) string { return strings.Join(p, "") })
+	pieces := []string{
+		"\u200e",
+		"\u2066",
+		"\U0001F6E0\ufe0f",
+		"한국어",
+		"\n",
+		"\r",
+		"\t",
+		"\x1b[2J",
+		"\x1b]0;x\a",
+		"\x9c",
+		"👩\u200d💻",
+		"👍🏽",
+		"e\u0301",
+		"word ",
+		"# ",
+		"| a | b |\n",
+	}
+	foreign := rapid.Map(
+		rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30),
+		func(p []string) string { return strings.Join(p, "") },
+	)
 	rapid.Check(t, func(rt *rapid.T) {
 		text := foreign.Draw(rt, "text")
 		r := row("7c5dcf5d", text, "shop", text, monitor.NeedsYou, text, time.Minute)
@@ -108,7 +133,10 @@ func TestFrameHoldsWhateverItShows(t *testing.T) {
 func TestWrappingLosesNothing(t *testing.T) {
 	seeded(t)
 	rapid.Check(t, func(t *rapid.T) {
-		l := line{{rapid.StringMatching(`[a-c 語]{0,80}`).Draw(t, "a"), plain}, {rapid.StringMatching(`[d-f 語]{0,80}`).Draw(t, "b"), code}}
+		l := line{
+			{rapid.StringMatching(`[a-c 語]{0,80}`).Draw(t, "a"), plain},
+			{rapid.StringMatching(`[d-f 語]{0,80}`).Draw(t, "b"), code},
+		}
 		width, got := rapid.IntRange(4, 40).Draw(t, "width"), ""
 		for _, row := range l.wrap(width, rapid.IntRange(0, 30).Draw(t, "hang")) {
 			if got += row.String(); row.width() > width {
@@ -125,7 +153,10 @@ func TestDialogStaysWithItsSessionWhenARowAppearsAbove(t *testing.T) {
 	state := fleet(t)
 	s := open(t, state, 120, 30)
 	s.press("j s")
-	s.take(snapshot(append([]*monitor.Row{row("ffffffff", "newcomer", "web", "new", monitor.Orphaned, "", 0)}, state.Rows...)...))
+	s.take(
+		snapshot(
+			append([]*monitor.Row{row("ffffffff", "newcomer", "web", "new", monitor.Orphaned, "", 0)}, state.Rows...)...),
+	)
 	s.wants("Stop flaky-import?", "b7e01c22")
 	s.Update(keyOf("enter"))
 	s.wants("stopping flaky-import")
@@ -148,7 +179,18 @@ func TestSlowLogOfAnotherSessionIsDropped(t *testing.T) {
 func TestSessionsOfOneNameAreToldApartAt80Columns(t *testing.T) {
 	var rows []*monitor.Row
 	for _, end := range []string{"alpha", "beta", "gamma"} {
-		rows = append(rows, row(end, "a-rather-long-shared-name", "shop", "handoff/a-rather-long-shared-name-"+end, monitor.Working, "thinking", 0))
+		rows = append(
+			rows,
+			row(
+				end,
+				"a-rather-long-shared-name",
+				"shop",
+				"handoff/a-rather-long-shared-name-"+end,
+				monitor.Working,
+				"thinking",
+				0,
+			),
+		)
 	}
 	open(t, snapshot(rows...), 80, 24).wants("-alpha ", "-beta ", "-gamma ")
 }
@@ -156,7 +198,10 @@ func TestSessionsOfOneNameAreToldApartAt80Columns(t *testing.T) {
 func TestFilterMatchesNameBranchRepositoryAndNextAction(t *testing.T) {
 	var rows []*monitor.Row
 	for i := range 200 {
-		rows = append(rows, row(fmt.Sprintf("%08d", i), fmt.Sprint("row-", i), "shop", "work", monitor.Working, "thinking", 0))
+		rows = append(
+			rows,
+			row(fmt.Sprintf("%08d", i), fmt.Sprint("row-", i), "shop", "work", monitor.Working, "thinking", 0),
+		)
 	}
 	rows[50].Name, rows[90].Branch.Name, rows[130].Workspace.Checkout.Top = "OAuth", "fix/auth", "/home/u/authority"
 	rows[170].Workspace.Named.NextAction = "Rotate the auth keys"
@@ -223,7 +268,11 @@ func TestReadOnlyHasNoActionThatChangesAnything(t *testing.T) {
 
 func TestAStrayEnterApprovesNothing(t *testing.T) {
 	s := open(t, fleet(t), 80, 24)
-	d := &replyDialog{row: s.successors.row(), cursor: -1, request: &relay.Request{Kind: relay.Permission, Text: "Bash\ncommand: npm publish"}}
+	d := &replyDialog{
+		row:     s.successors.row(),
+		cursor:  -1,
+		request: &relay.Request{Kind: relay.Permission, Text: "Bash\ncommand: npm publish"},
+	}
 	s.open(d)
 	if s.Update(keyOf("enter")); d.sending {
 		t.Fatal("enter answered")
@@ -255,9 +304,18 @@ func TestMouseSelectsRowsAndTabs(t *testing.T) {
 func TestManualListsEveryKey(t *testing.T) {
 	var table strings.Builder
 	for _, a := range allActions() {
-		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(a.keys, "` `"), []string{"anywhere", "a successor", "a handoff", "a search"}[a.scope], a.help)
+		fmt.Fprintf(
+			&table,
+			"| `%s` | %s | %s |\n",
+			strings.Join(a.keys, "` `"),
+			[]string{"anywhere", "a successor", "a handoff", "a search"}[a.scope],
+			a.help,
+		)
 	}
-	if manual, err := os.ReadFile("../docs/dashboard.md"); err != nil || !strings.Contains(string(manual), "|---|---|---|\n"+table.String()+"\n") {
+	if manual, err := os.ReadFile(
+		"../docs/dashboard.md",
+	); err != nil ||
+		!strings.Contains(string(manual), "|---|---|---|\n"+table.String()+"\n") {
 		t.Fatalf("docs/dashboard.md must have this table of keys (%v):\n%s", err, &table)
 	}
 }

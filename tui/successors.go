@@ -32,7 +32,17 @@ func (s *successors) fill(snapshot *monitor.Snapshot, wanted func(*monitor.Row) 
 		s.measured = map[string]*monitor.Row{}
 	}
 	for _, r := range snapshot.Rows {
-		if !wanted(r) || s.filter != "" && !s.matches(r.ID, r.Name, r.BranchName(), r.Workspace.Repo(), r.Source().NextAction, r.Reason, looks[r.Verdict].word) {
+		if !wanted(r) ||
+			s.filter != "" &&
+				!s.matches(
+					r.ID,
+					r.Name,
+					r.BranchName(),
+					r.Workspace.Repo(),
+					r.Source().NextAction,
+					r.Reason,
+					looks[r.Verdict].word,
+				) {
 			continue
 		}
 		if s.rows, ids = append(s.rows, r), append(ids, r.ID); s.measured[r.ID] != r {
@@ -197,7 +207,9 @@ func Table(s *monitor.Snapshot) string {
 	var out strings.Builder
 	write := func(values []line) {
 		last := len(values) - 1
-		out.WriteString(strings.TrimRight(tableRow(columns, widths, values[:last]).String()+"  "+values[last].String(), " ") + "\n")
+		out.WriteString(
+			strings.TrimRight(tableRow(columns, widths, values[:last]).String()+"  "+values[last].String(), " ") + "\n",
+		)
 	}
 	write(titles)
 	for _, r := range s.Rows {

@@ -92,5 +92,8 @@ func lookOf(r *monitor.Row) look {
 }
 
 func markSpan(m monitor.Mark) span {
-	return span{m.Glyph(), [...]style{monitor.Empty: faint, monitor.Good: good, monitor.Stale: warning, monitor.Broken: danger}[m]}
+	return span{
+		m.Glyph(),
+		[...]style{monitor.Empty: faint, monitor.Good: good, monitor.Stale: warning, monitor.Broken: danger}[m],
+	}
 }

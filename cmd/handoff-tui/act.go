@@ -26,7 +26,10 @@ func completeIDs(c *cobra.Command, args []string, _ string) ([]cobra.Completion,
 
 func (a *app) attach() *cobra.Command {
 	return &cobra.Command{
-		Use: "attach ID", Short: "Join a session in this terminal; Ctrl+Z comes back", Args: cobra.ExactArgs(1), ValidArgsFunction: completeIDs,
+		Use:               "attach ID",
+		Short:             "Join a session in this terminal; Ctrl+Z comes back",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			return relay.Attach(ctx, a.cfg, args[0], os.Stdin, os.Stdout)
 		}),
@@ -36,8 +39,11 @@ func (a *app) attach() *cobra.Command {
 func (a *app) reply() *cobra.Command {
 	var answer relay.Answer
 	c := &cobra.Command{
-		Use: "reply ID [TEXT]", Short: "Answer a session without attaching", Args: cobra.RangeArgs(1, 2), ValidArgsFunction: completeIDs,
-		Long: "Answer a session without attaching. TEXT may be - for stdin. With neither TEXT nor --choose, it shows what the session asks.",
+		Use:               "reply ID [TEXT]",
+		Short:             "Answer a session without attaching",
+		Args:              cobra.RangeArgs(1, 2),
+		ValidArgsFunction: completeIDs,
+		Long:              "Answer a session without attaching. TEXT may be - for stdin. With neither TEXT nor --choose, it shows what the session asks.",
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			if len(args) == 2 && len(answer.Choices) > 0 {
 				return usageError{errors.New("give TEXT or --choose, not both")}
@@ -68,7 +74,12 @@ func (a *app) reply() *cobra.Command {
 			return err
 		}),
 	}
-	c.Flags().IntSliceVar(&answer.Choices, "choose", nil, "option `N` of a question (N,N for several questions); on a permission prompt 1 approves and 2 denies")
+	c.Flags().IntSliceVar(
+		&answer.Choices,
+		"choose",
+		nil,
+		"option `N` of a question (N,N for several questions); on a permission prompt 1 approves and 2 denies",
+	)
 	c.Flags().StringVar(&answer.Token, "request", "", "answer only the request with this `TOKEN`, from status --json")
 	return c
 }
@@ -76,7 +87,10 @@ func (a *app) reply() *cobra.Command {
 func (a *app) stop() *cobra.Command {
 	var afterTurn bool
 	c := &cobra.Command{
-		Use: "stop ID", Short: "Stop a session; its conversation and its work stay", Args: cobra.ExactArgs(1), ValidArgsFunction: completeIDs,
+		Use:               "stop ID",
+		Short:             "Stop a session; its conversation and its work stay",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			id, err := relay.StopNamed(ctx, a.cfg, args[0], afterTurn)
 			if err == nil {
@@ -92,7 +106,10 @@ func (a *app) stop() *cobra.Command {
 func (a *app) resume() *cobra.Command {
 	var all bool
 	c := &cobra.Command{
-		Use: "continue ID", Short: "Wake a dead session with its conversation, or go on with a plan", Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeIDs,
+		Use:               "continue ID",
+		Short:             "Wake a dead session with its conversation, or go on with a plan",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			if all == (len(args) == 1) {
 				return usageError{errors.New("give an ID, or --all")}

@@ -50,7 +50,10 @@ func (a *app) handoffs() *cobra.Command {
 			s := monitor.Read(ctx, a.cfg, monitor.Options{Handoffs: len(files) == 0})
 			var list []monitor.Listing
 			if len(files) == 0 {
-				list = slices.DeleteFunc(slices.Clone(s.Handoffs.List), func(l monitor.Listing) bool { return !all && (l.Dismissed || l.Earlier) })
+				list = slices.DeleteFunc(
+					slices.Clone(s.Handoffs.List),
+					func(l monitor.Listing) bool { return !all && (l.Dismissed || l.Earlier) },
+				)
 			} else {
 				found := make([]handoff.Found, len(files))
 				for i, file := range files {
@@ -77,9 +80,20 @@ func handoffsOf(list []monitor.Listing) []handoffJSON {
 	out := make([]handoffJSON, len(list))
 	for i, l := range list {
 		out[i] = handoffJSON{
-			Path: l.Path, Format: l.Format, Title: l.Title, NextAction: l.NextAction, State: l.State,
-			Refusals: append([]handoff.Problem{}, l.Refusals...), Warnings: append([]handoff.Problem{}, l.Warnings()...),
-			Written: l.Written.UTC(), Hop: l.Hop, Branch: l.Branch, Worktree: l.Worktree, Scope: l.Scope.Paths, Successor: l.Successor, Dismissed: l.Dismissed,
+			Path:       l.Path,
+			Format:     l.Format,
+			Title:      l.Title,
+			NextAction: l.NextAction,
+			State:      l.State,
+			Refusals:   append([]handoff.Problem{}, l.Refusals...),
+			Warnings:   append([]handoff.Problem{}, l.Warnings()...),
+			Written:    l.Written.UTC(),
+			Hop:        l.Hop,
+			Branch:     l.Branch,
+			Worktree:   l.Worktree,
+			Scope:      l.Scope.Paths,
+			Successor:  l.Successor,
+			Dismissed:  l.Dismissed,
 		}
 	}
 	return out
@@ -139,7 +153,12 @@ func (a *app) newHandoff() *cobra.Command {
 				err = errors.New("it was not saved as a handoff")
 			}
 			if kept := cmp.Or(path, draft); err != nil && kept != "" {
-				return fmt.Errorf("%w; your text is kept in %s: correct it, and pass it to `handoff-tui new --format %s` on stdin", err, kept, format)
+				return fmt.Errorf(
+					"%w; your text is kept in %s: correct it, and pass it to `handoff-tui new --format %s` on stdin",
+					err,
+					kept,
+					format,
+				)
 			} else if err == nil {
 				printOut(path)
 			}
@@ -157,7 +176,11 @@ func (a *app) compose(ctx context.Context, format handoff.Format, facts author.F
 		body, err := readStdin(ctx, handoff.MaxSize)
 		return author.Compose(format, facts, handoff.Decode([]byte(body))), "", err
 	}
-	draft, err = relay.DraftFile(a.cfg, fmt.Sprintf("%s-%d.md", format, facts.Now.UnixNano()), author.Skeleton(format, facts))
+	draft, err = relay.DraftFile(
+		a.cfg,
+		fmt.Sprintf("%s-%d.md", format, facts.Now.UnixNano()),
+		author.Skeleton(format, facts),
+	)
 	if err == nil {
 		err = a.edit(draft)
 	}
@@ -182,7 +205,9 @@ func (a *app) pickup() *cobra.Command {
 func (a *app) send() *cobra.Command {
 	var request send.Request
 	c := &cobra.Command{
-		Use: "send [FILE] --to TARGET", Short: "Deliver a handoff to a pane, a session, the clipboard or a file", Args: cobra.MaximumNArgs(1),
+		Use:   "send [FILE] --to TARGET",
+		Short: "Deliver a handoff to a pane, a session, the clipboard or a file",
+		Args:  cobra.MaximumNArgs(1),
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			if request.To == "" {
 				return usageError{errors.New("say where with --to: clipboard, file:PATH, tmux:PANE, tmux:auto or session:ID")}

@@ -18,7 +18,10 @@ func (a *app) land() *cobra.Command {
 	var o land.Options
 	var dryRun, yes bool
 	c := &cobra.Command{
-		Use: "land ID", Short: "Rebase a successor's branch, gate it, and move the base to it", Args: cobra.ExactArgs(1), ValidArgsFunction: completeIDs,
+		Use:               "land ID",
+		Short:             "Rebase a successor's branch, gate it, and move the base to it",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			if o.NoGate && len(o.Gates) > 0 {
 				return usageError{errors.New("give --gate or --no-gate, not both")}
@@ -51,7 +54,12 @@ func (a *app) land() *cobra.Command {
 		}),
 	}
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "show the steps, and change nothing")
-	c.Flags().StringArrayVar(&o.Gates, "gate", nil, "a shell `CMD` that must pass, instead of the repository's gates (repeatable)")
+	c.Flags().StringArrayVar(
+		&o.Gates,
+		"gate",
+		nil,
+		"a shell `CMD` that must pass, instead of the repository's gates (repeatable)",
+	)
 	c.Flags().BoolVar(&o.NoGate, "no-gate", false, "land without any gate")
 	c.Flags().BoolVar(&o.NoPush, "no-push", false, "move the local base only")
 	c.Flags().StringArrayVar(&o.Allow, "allow", nil, "accept this `PATH` though it is out of scope (repeatable)")
@@ -102,7 +110,11 @@ func (a *app) explain(ctx context.Context, l *land.Landing, failure error, yes b
 		return failure
 	}
 	if yes || !isTerminal(os.Stdin) {
-		return fmt.Errorf("%w\nTo hand it to the successor: handoff-tui reply %s 'Rebase onto the base and resolve the conflicts.'", failure, l.Row.ID)
+		return fmt.Errorf(
+			"%w\nTo hand it to the successor: handoff-tui reply %s 'Rebase onto the base and resolve the conflicts.'",
+			failure,
+			l.Row.ID,
+		)
 	}
 	if printErr(failure.Error()); confirm(ctx, "Hand the conflict to "+l.Row.Name+"?", false) == nil {
 		if err := land.HandBack(ctx, a.cfg, l.Row.ID, conflict); err != nil {

@@ -49,7 +49,10 @@ func (a *app) logs() *cobra.Command {
 				return err
 			}
 			if r.Session == nil {
-				return fmt.Errorf("%s has no session in Claude Code's registry, and so no log: `handoff-tui status` lists those that have", r.Name)
+				return fmt.Errorf(
+					"%s has no session in Claude Code's registry, and so no log: `handoff-tui status` lists those that have",
+					r.Name,
+				)
 			}
 			if a.cfg.CLI.Home.FindTranscript(r.Session) == "" && !o.screen {
 				printErr("it has no transcript, so this is its screen")

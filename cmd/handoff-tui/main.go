@@ -113,7 +113,17 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Watch", a.status(), a.health(), a.logs())
 	group("Hand off", a.newHandoff(), a.handoffs(), a.pickup(), a.send(), a.relay(), a.plan())
-	group("Act on a successor", a.attach(), a.reply(), a.stop(), a.resume(), a.relaunch(), a.land(), a.cleanup(), a.restore())
+	group(
+		"Act on a successor",
+		a.attach(),
+		a.reply(),
+		a.stop(),
+		a.resume(),
+		a.relaunch(),
+		a.land(),
+		a.cleanup(),
+		a.restore(),
+	)
 	root.AddCommand(a.demo(), a.skill())
 	return root
 }

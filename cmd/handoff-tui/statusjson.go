@@ -44,9 +44,19 @@ func statusOf(s *monitor.Snapshot) statusJSON {
 	status := statusJSON{Daemon: s.Daemon.State, Successors: make([]successorJSON, len(s.Rows))}
 	for i, r := range s.Rows {
 		j := successorJSON{
-			ID: r.ID, Name: r.Name, Verdict: r.Verdict, Reason: r.Reason, Cwd: r.Workspace.Dir, Branch: r.BranchName(), Hop: r.Hop(),
-			Repo: r.Workspace.Checkout.Main(), LastActive: r.Active().UTC(), Handoff: r.Source().Path, NextAction: r.Source().NextAction,
-			SupersededBy: r.SupersededBy, Plan: r.PlanID,
+			ID:           r.ID,
+			Name:         r.Name,
+			Verdict:      r.Verdict,
+			Reason:       r.Reason,
+			Cwd:          r.Workspace.Dir,
+			Branch:       r.BranchName(),
+			Hop:          r.Hop(),
+			Repo:         r.Workspace.Checkout.Main(),
+			LastActive:   r.Active().UTC(),
+			Handoff:      r.Source().Path,
+			NextAction:   r.Source().NextAction,
+			SupersededBy: r.SupersededBy,
+			Plan:         r.PlanID,
 		}
 		if b := r.Branch; b != nil {
 			j.Ahead, j.Pushed, j.Uncommitted, j.OutOfScope, j.Conflicts = b.UnlandedCommits(), b.Pushed, b.Dirty, b.OutOfScope, b.Conflicts

@@ -104,12 +104,22 @@ func fail(w http.ResponseWriter, status int) {
 }
 
 func compose(reply script.Reply, model string, usage script.Usage) message {
-	m := message{ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: model, StopReason: "end_turn", Usage: usage}
+	m := message{
+		ID:         "msg_" + rand.Text(),
+		Type:       "message",
+		Role:       "assistant",
+		Model:      model,
+		StopReason: "end_turn",
+		Usage:      usage,
+	}
 	if reply.Text != "" || reply.Call == nil {
 		m.Content = append(m.Content, block{Type: "text", Text: &reply.Text})
 	}
 	if call := reply.Call; call != nil {
-		m.Content = append(m.Content, block{Type: "tool_use", ID: "toolu_" + rand.Text(), Name: call.Name, Input: &call.Input})
+		m.Content = append(
+			m.Content,
+			block{Type: "tool_use", ID: "toolu_" + rand.Text(), Name: call.Name, Input: &call.Input},
+		)
 		m.StopReason = "tool_use"
 	}
 	return m
@@ -136,7 +146,9 @@ func stream(w http.ResponseWriter, r *http.Request, m message, reply script.Repl
 			input, _ := json.Marshal(b.Input)
 			b.Input = &script.Input{}
 			send(event{Type: "content_block_start", Index: i, Block: &b})
-			send(event{Type: "content_block_delta", Index: i, Delta: &delta{Type: "input_json_delta", PartialJSON: string(input)}})
+			send(
+				event{Type: "content_block_delta", Index: i, Delta: &delta{Type: "input_json_delta", PartialJSON: string(input)}},
+			)
 		}
 		send(event{Type: "content_block_stop", Index: i})
 	}

@@ -110,7 +110,13 @@ func (p *passage) copy(to io.Writer, from io.Reader) {
 		if i := bytes.Index(p.tail, []byte(agentView)); i >= 0 {
 			p.left, p.tail = true, p.tail[:max(i, old)]
 		}
-		if on, off := bytes.LastIndex(p.tail, []byte(enterAltScreen)), bytes.LastIndex(p.tail, []byte(leaveAltScreen)); on != off {
+		if on, off := bytes.LastIndex(
+			p.tail,
+			[]byte(enterAltScreen),
+		), bytes.LastIndex(
+			p.tail,
+			[]byte(leaveAltScreen),
+		); on != off {
 			p.altScreen = on > off
 		}
 		_, _ = to.Write(p.tail[old:])

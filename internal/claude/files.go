@@ -100,10 +100,26 @@ func (f jobFile) job(id string) *Job {
 		}
 	}
 	return &Job{
-		SessionID: cmp.Or(f.ResumeSessionID, f.SessionID), Name: cmp.Or(safeName(f.Name), safeName(f.Intent), id), Intent: clip(f.Intent, maxIntent),
-		Reported: State(ansi.Line(f.State)), Tempo: Tempo(ansi.Line(f.Tempo)), Detail: ansi.Line(f.Detail), Needs: ansi.Reveal(f.Needs),
-		Questions: f.Block.Questions, Exec: f.Template == "exec", LaunchDir: f.Cwd, WorktreePath: f.WorktreePath,
-		WorktreeBranch: f.WorktreeBranch, TranscriptHint: f.LinkScanPath, Created: f.CreatedAt, Updated: f.UpdatedAt,
+		SessionID: cmp.Or(
+			f.ResumeSessionID,
+			f.SessionID,
+		),
+		Name:   cmp.Or(safeName(f.Name), safeName(f.Intent), id),
+		Intent: clip(f.Intent, maxIntent),
+		Reported: State(
+			ansi.Line(f.State),
+		),
+		Tempo:          Tempo(ansi.Line(f.Tempo)),
+		Detail:         ansi.Line(f.Detail),
+		Needs:          ansi.Reveal(f.Needs),
+		Questions:      f.Block.Questions,
+		Exec:           f.Template == "exec",
+		LaunchDir:      f.Cwd,
+		WorktreePath:   f.WorktreePath,
+		WorktreeBranch: f.WorktreeBranch,
+		TranscriptHint: f.LinkScanPath,
+		Created:        f.CreatedAt,
+		Updated:        f.UpdatedAt,
 	}
 }
 

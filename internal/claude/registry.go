@@ -171,7 +171,11 @@ func (r *Registry) processes() (map[string]Process, Listing) {
 		if alive && w.JobID != "" && w.StartedAt >= started[w.JobID] {
 			started[w.JobID] = w.StartedAt
 			processes[w.JobID] = Process{
-				PID: w.PID, Frozen: info.Stopped, Dir: w.Cwd, Status: Status(ansi.Line(w.Status)), WaitingFor: ansi.Line(w.WaitingFor),
+				PID:         w.PID,
+				Frozen:      info.Stopped,
+				Dir:         w.Cwd,
+				Status:      Status(ansi.Line(w.Status)),
+				WaitingFor:  ansi.Line(w.WaitingFor),
 				StatusSince: time.UnixMilli(cmp.Or(w.StatusUpdatedAt, w.StartedAt)),
 			}
 		}
@@ -185,7 +189,9 @@ func (r *Registry) processes() (map[string]Process, Listing) {
 func (r *Registry) Unsettled() []string {
 	var dirs []string
 	for _, s := range r.order {
-		if busy := s.session != nil && s.session.Status == Busy; !busy && !s.settled && (s.job != nil || time.Since(r.jobsStamp.Time()) < startGrace) {
+		if busy := s.session != nil &&
+			s.session.Status == Busy; !busy && !s.settled &&
+			(s.job != nil || time.Since(r.jobsStamp.Time()) < startGrace) {
 			dirs = append(dirs, r.Home.Path("jobs", s.id))
 		}
 	}

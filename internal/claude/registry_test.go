@@ -88,7 +88,10 @@ func restore(t *testing.T, path string, secrets *strings.Replacer) (Home, []List
 			if !alive {
 				pid = noProcess
 			}
-			objects[i+1] = startField.ReplaceAllString(strings.Replace(object, match[0], fmt.Sprint(`"pid":`, pid), 1), `"procStart":"`+starts[old]+`"`)
+			objects[i+1] = startField.ReplaceAllString(
+				strings.Replace(object, match[0], fmt.Sprint(`"pid":`, pid), 1),
+				`"procStart":"`+starts[old]+`"`,
+			)
 		}
 		text := created.ReplaceAllString(strings.Join(objects, "{"), `"createdAt":"2020-01-01T00:00:00Z"`)
 		put(t, home.Path(name), secrets.Replace(text))
@@ -120,7 +123,8 @@ func TestTheFilesGiveTheAnswerThatTheCLIGave(t *testing.T) {
 			}
 			for _, l := range agents {
 				s := home.Session(l.ID)
-				if s == nil || !l.Agrees(s) || s.Name != l.Name || s.SessionID != l.SessionID || s.WaitingFor != l.WaitingFor || s.Strange() != "" {
+				if s == nil || !l.Agrees(s) || s.Name != l.Name || s.SessionID != l.SessionID || s.WaitingFor != l.WaitingFor ||
+					s.Strange() != "" {
 					t.Fatalf("the CLI said %+v\nthe files say %+v", l, s)
 				}
 				if frozen := strings.Contains(path, "stop-worker") && l.Name == "busy"; s.Frozen != frozen {
@@ -152,7 +156,8 @@ func TestNoTokenOfTheCLIReachesAnything(t *testing.T) {
 		for _, s := range listing.Sessions {
 			all = fmt.Appendf(all, "%+v %+v %v", *s, *s.Job, s.Err)
 		}
-		if len(listing.Sessions) == 0 || (listing.Sessions[0].Err == nil) != (damage == nil) || strings.Contains(string(all), token) {
+		if len(listing.Sessions) == 0 || (listing.Sessions[0].Err == nil) != (damage == nil) ||
+			strings.Contains(string(all), token) {
 			t.Errorf("%s: %s", name, all)
 		}
 	}
@@ -208,7 +213,11 @@ func TestAJobThatTurnsCorruptKeepsItsName(t *testing.T) {
 func TestAFileThatCouldNotBeOpenedIsTriedAgain(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "daemon.lock")
 	putDated(t, path, `{"pid":7}`, longAgo())
-	file := cached[lockFile]{stamp: filestamp.Of(path), read: true, err: &os.PathError{Op: "open", Path: path, Err: syscall.EMFILE}}
+	file := cached[lockFile]{
+		stamp: filestamp.Of(path),
+		read:  true,
+		err:   &os.PathError{Op: "open", Path: path, Err: syscall.EMFILE},
+	}
 	if !file.refresh(path) || file.value.PID != 7 || file.refresh(path) {
 		t.Errorf("got %+v", file)
 	}
@@ -239,7 +248,12 @@ func TestAFolderWhoseNameIsNoIDIsNoJob(t *testing.T) {
 }
 
 func TestTheSocketIsWhereTheCLIPutsIt(t *testing.T) {
-	if got, want := Home("/home/dev/.claude").Socket(), fmt.Sprintf("/tmp/cc-daemon-%d/cad15b95/control.sock", os.Getuid()); got != want {
+	if got, want := Home(
+		"/home/dev/.claude",
+	).Socket(), fmt.Sprintf(
+		"/tmp/cc-daemon-%d/cad15b95/control.sock",
+		os.Getuid(),
+	); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if Home("/home/e\u0301").Socket() != Home("/home/\u00e9/").Socket() {
@@ -250,7 +264,10 @@ func TestTheSocketIsWhereTheCLIPutsIt(t *testing.T) {
 func requireShowable(t *testing.T, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
-		if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+		if strings.ContainsFunc(
+			text,
+			func(r rune) bool { return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) },
+		) {
 			t.Fatalf("%q is not safe to show", text)
 		}
 	}

@@ -26,7 +26,12 @@ func (c CLI) StartDaemon(ctx context.Context, dir string) error {
 	}
 	ctx = context.WithoutCancel(ctx) // quitting must not cut a rescue short
 	up := func() bool { return c.Home.Connect() == Accepting }
-	direct := proc.Command{Path: path, Args: []string{"daemon", "run", "--origin", "transient"}, Dir: dir, Env: git.Scrub(c.Env)}
+	direct := proc.Command{
+		Path: path,
+		Args: []string{"daemon", "run", "--origin", "transient"},
+		Dir:  dir,
+		Env:  git.Scrub(c.Env),
+	}
 	if proc.Detach(direct) == nil && proc.Until(ctx, directTimeout, up) {
 		return nil
 	}
@@ -38,5 +43,7 @@ func (c CLI) StartDaemon(ctx context.Context, dir string) error {
 	if proc.Until(ctx, viewTimeout, func() bool { return up() || console.child.exitsWithin(0) }); up() {
 		return nil
 	}
-	return errors.New("no daemon came up: run `claude agents` now, which starts one. " + summary(strings.Join(console.View().Lines, " ")))
+	return errors.New(
+		"no daemon came up: run `claude agents` now, which starts one. " + summary(strings.Join(console.View().Lines, " ")),
+	)
 }

@@ -40,8 +40,14 @@ func Subagents(transcript string, known []Subagent) []Subagent {
 			Finished                      bool
 		}](path, stamp)
 		agents = append(agents, Subagent{
-			Type: summary(meta.AgentType), Description: summary(meta.Description), Model: summary(meta.Model), Finished: meta.Finished,
-			Written: time.Unix(0, max(stamp.Modified, filestamp.Of(log).Modified)), Transcript: log,
+			Type: summary(
+				meta.AgentType,
+			),
+			Description: summary(meta.Description),
+			Model:       summary(meta.Model),
+			Finished:    meta.Finished,
+			Written:     time.Unix(0, max(stamp.Modified, filestamp.Of(log).Modified)),
+			Transcript:  log,
 		})
 	}
 	return agents

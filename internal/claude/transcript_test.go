@@ -48,15 +48,24 @@ func TestRecordedTranscripts(t *testing.T) {
 		if calls := got.OpenCalls(); len(calls) > 0 {
 			open = calls[0].Tool
 		}
-		if got.TurnOver != c.turnOver || got.Entries[len(got.Entries)-1].Kind != c.last || open != c.open || !strings.Contains(briefs(got), c.says) ||
+		if got.TurnOver != c.turnOver || got.Entries[len(got.Entries)-1].Kind != c.last || open != c.open ||
+			!strings.Contains(briefs(got), c.says) ||
 			strings.Contains(briefs(got), "no result") {
 			t.Errorf("%s: turn over %v, open %q:\n%s", c.name, got.TurnOver, open, briefs(got))
 		}
 	}
-	if edit := readWhole(t, "testdata/transcripts/edit.jsonl"); edit.Branch != "worktree-greeting" || edit.Model != "claude-opus-5-5" || edit.Context == 0 {
+	if edit := readWhole(
+		t,
+		"testdata/transcripts/edit.jsonl",
+	); edit.Branch != "worktree-greeting" || edit.Model != "claude-opus-5-5" ||
+		edit.Context == 0 {
 		t.Errorf("edit: branch %q, model %q, context %d", edit.Branch, edit.Model, edit.Context)
 	}
-	if agents := Subagents("testdata/transcripts/subagent.jsonl", nil); len(agents) != 1 || !agents[0].Finished || agents[0].Description != "Survey the repo" {
+	if agents := Subagents(
+		"testdata/transcripts/subagent.jsonl",
+		nil,
+	); len(agents) != 1 || !agents[0].Finished ||
+		agents[0].Description != "Survey the repo" {
 		t.Errorf("subagents: %+v", agents)
 	}
 }
@@ -66,8 +75,12 @@ func prompted(text string) string {
 }
 
 func called(message, id, command string) string {
-	return fmt.Sprintf(`{"type":"assistant","message":{"id":%q,"stop_reason":"tool_use","content":[{"type":"tool_use","id":%q,"name":"Bash","input":{"command":%q}}]}}`+"\n",
-		message, id, command)
+	return fmt.Sprintf(
+		`{"type":"assistant","message":{"id":%q,"stop_reason":"tool_use","content":[{"type":"tool_use","id":%q,"name":"Bash","input":{"command":%q}}]}}`+"\n",
+		message,
+		id,
+		command,
+	)
 }
 
 func resulted(id, text string) string {
@@ -109,7 +122,12 @@ func TestAHalfWrittenLineWaitsForItsEnd(t *testing.T) {
 }
 
 func TestALineOf50MBIsLeftOutAndItsCallDoesNotStayOpen(t *testing.T) {
-	path := written(t, called("m1", "c1", "cat dump"), resulted("c1", strings.Repeat("x", 50<<20)), called("m2", "c2", "npm publish"))
+	path := written(
+		t,
+		called("m1", "c1", "cat dump"),
+		resulted("c1", strings.Repeat("x", 50<<20)),
+		called("m2", "c2", "npm publish"),
+	)
 	const want = "Bash: cat dump → failed: no result\na record of over 4 MiB is left out\nBash: npm publish"
 	if got := readWhole(t, path); briefs(got) != want || len(got.OpenCalls()) != 1 {
 		t.Errorf("got\n%s", briefs(got))
@@ -120,7 +138,10 @@ func TestALineOf50MBIsLeftOutAndItsCallDoesNotStayOpen(t *testing.T) {
 }
 
 func TestCallsOfOneReplyAreOpenTogether(t *testing.T) {
-	got := readWhole(t, written(t, called("m1", "c1", "a"), called("m1", "c2", "b"), called("m1", "c3", "c"), resulted("c2", "ok")))
+	got := readWhole(
+		t,
+		written(t, called("m1", "c1", "a"), called("m1", "c2", "b"), called("m1", "c3", "c"), resulted("c2", "ok")),
+	)
 	if open := got.OpenCalls(); len(open) != 2 || open[0].Text != "a" || open[1].Text != "c" || got.Settled() != 0 {
 		t.Errorf("got\n%s", briefs(got))
 	}
@@ -195,8 +216,14 @@ func TestARequestShowsWhatIsHiddenInIt(t *testing.T) {
 
 func FuzzTranscript(f *testing.F) {
 	f.Add(prompted("go") + called("m", "c", "make") + resulted("c", `\u001b[31mred\r`))
-	f.Add(`{"type":"assistant","gitBranch":"\u202e","message":{"model":"\u0007","content":[{"type":"text","text":"\u009b2J"},{"type":"tool_use","name":"\b","input":[1]}]}}`)
-	f.Add(`{"type":"api-request","querySource":"repl_main_thread"}` + "\n" + `{"type":"system","subtype":"compact_boundary"}` + "\n" + prompted(interrupted))
+	f.Add(
+		`{"type":"assistant","gitBranch":"\u202e","message":{"model":"\u0007","content":[{"type":"text","text":"\u009b2J"},{"type":"tool_use","name":"\b","input":[1]}]}}`,
+	)
+	f.Add(
+		`{"type":"api-request","querySource":"repl_main_thread"}` + "\n" + `{"type":"system","subtype":"compact_boundary"}` + "\n" + prompted(
+			interrupted,
+		),
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		var transcript Transcript
 		for line := range strings.Lines(text) {
@@ -206,7 +233,8 @@ func FuzzTranscript(f *testing.F) {
 		for _, e := range transcript.Entries {
 			requireShowable(t, e.Text, e.Tool, e.Result, e.Brief(), e.Request())
 		}
-		if _, repeats := transcript.Repeats(); repeats > len(transcript.Entries) || transcript.Settled() > len(transcript.Entries) {
+		if _, repeats := transcript.Repeats(); repeats > len(transcript.Entries) ||
+			transcript.Settled() > len(transcript.Entries) {
 			t.Fatal("it counts more entries than it has")
 		}
 	})

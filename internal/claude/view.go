@@ -185,6 +185,10 @@ func showsCommand(dialog []string, command string) bool {
 		return end != "" && strings.HasSuffix(command, end)
 	}
 	shown := squeeze(dialog[first+1 : first+1+length]...)
-	scrolled := slices.ContainsFunc(dialog[first+1+length:], func(line string) bool { return strings.HasPrefix(line, " ↑ ") })
-	return shown == command || scrolled && shown != "" && strings.HasSuffix(command, shown) || strings.HasPrefix(shown, "(valuecannotbeshowninfull")
+	scrolled := slices.ContainsFunc(
+		dialog[first+1+length:],
+		func(line string) bool { return strings.HasPrefix(line, " ↑ ") },
+	)
+	return shown == command || scrolled && shown != "" && strings.HasSuffix(command, shown) ||
+		strings.HasPrefix(shown, "(valuecannotbeshowninfull")
 }

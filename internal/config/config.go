@@ -47,7 +47,14 @@ type Config struct {
 
 // Defaults are the settings of a user who has no config file.
 func Defaults() Settings {
-	return Settings{HopMax: 8, StallAfter: 5 * time.Minute, ToolStallAfter: 30 * time.Minute, RemoteEvery: 30 * time.Second, Rescue: true, Notify: true}
+	return Settings{
+		HopMax:         8,
+		StallAfter:     5 * time.Minute,
+		ToolStallAfter: 30 * time.Minute,
+		RemoteEvery:    30 * time.Second,
+		Rescue:         true,
+		Notify:         true,
+	}
 }
 
 // Load reads the environment and the user's file, which need not exist.
@@ -70,7 +77,8 @@ func Load(env proc.Env, dir string) (Config, error) {
 	if err := decodeFile(path, &c.Settings); err != nil {
 		return Config{}, err
 	}
-	if c.StallAfter < time.Second || c.ToolStallAfter < time.Second || (c.RemoteEvery != 0 && c.RemoteEvery < time.Second) {
+	if c.StallAfter < time.Second || c.ToolStallAfter < time.Second ||
+		(c.RemoteEvery != 0 && c.RemoteEvery < time.Second) {
 		return Config{}, fmt.Errorf(`%s: a duration is under one second: write it with its unit, such as "5m"`, path)
 	}
 	if c.HopMax < 0 {

@@ -58,7 +58,11 @@ func TestAFaultySettingIsRefusedWithItsRepair(t *testing.T) {
 		`model = "open`:              "correct that line",
 		strings.Repeat("#", 1<<20+1): "at most 1 MiB",
 	} {
-		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "config.toml") {
+		if _, err := load(
+			t,
+			text,
+		); err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), "config.toml") {
 			t.Errorf("%.30s: got %v, want %q", text, err, want)
 		}
 	}
@@ -66,7 +70,8 @@ func TestAFaultySettingIsRefusedWithItsRepair(t *testing.T) {
 
 func TestTheEnvironment(t *testing.T) {
 	c, err := load(t, "hop_max = 3\nclaude = \"~/bin/claude\"", "ODIN_RELAY_HOP_MAX=5", "CLAUDE_CONFIG_DIR=../cc/")
-	if err != nil || c.HopMax != 5 || c.CLI.Home != "/srv/cc" || c.CLI.Env.Get("CLAUDE_CONFIG_DIR") != "/srv/cc" || c.CLI.Program != c.Env.Get("HOME")+"/bin/claude" {
+	if err != nil || c.HopMax != 5 || c.CLI.Home != "/srv/cc" || c.CLI.Env.Get("CLAUDE_CONFIG_DIR") != "/srv/cc" ||
+		c.CLI.Program != c.Env.Get("HOME")+"/bin/claude" {
 		t.Errorf("got %+v, %v", c, err)
 	}
 	for _, variable := range []string{"ODIN_RELAY_HOP_MAX=many", "HOME=here"} {

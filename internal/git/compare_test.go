@@ -17,7 +17,10 @@ func (r repo) launched() string {
 func (r repo) compare(start string) git.Work {
 	r.t.Helper()
 	refs := r.refs(git.Target{})
-	work, err := r.checkout.Compare(r.t.Context(), git.Span{Branch: "work", Tip: refs.Tip("work"), Start: start, Bases: refs.BaseTips("work")})
+	work, err := r.checkout.Compare(
+		r.t.Context(),
+		git.Span{Branch: "work", Tip: refs.Tip("work"), Start: start, Bases: refs.BaseTips("work")},
+	)
 	r.must(err)
 	return work
 }
@@ -146,7 +149,16 @@ func TestFilesConflictsAndDates(t *testing.T) {
 	r.git("switch", "-q", "main")
 	r.commit("earlier.txt", "theirs\n")
 	work := r.compare(start)
-	same(t, "files", work.Files, []git.File{{Path: "earlier.txt", Added: 1, Earlier: true}, {Path: "main.go", Deleted: 7}, {Path: "new\nname.go", Added: 7}})
+	same(
+		t,
+		"files",
+		work.Files,
+		[]git.File{
+			{Path: "earlier.txt", Added: 1, Earlier: true},
+			{Path: "main.go", Deleted: 7},
+			{Path: "new\nname.go", Added: 7},
+		},
+	)
 	same(t, "conflicts", work.Conflicts, []string{"earlier.txt"})
 
 	r.git("rebase", "-q", "--onto", "main", start, "work")

@@ -43,11 +43,21 @@ func TestTheRemoteIsReadByWholeNamesAndFetchedPrivately(t *testing.T) {
 	r.git("tag", "-d", "v1")
 	said, err := r.dir.AskRemote(t.Context(), "origin")
 	r.must(err)
-	same(t, "advertised", said, git.Advertised{Head: "main", Tips: map[string]string{"main": second, "ff": first, "x/ff": second}})
+	same(
+		t,
+		"advertised",
+		said,
+		git.Advertised{Head: "main", Tips: map[string]string{"main": second, "ff": first, "x/ff": second}},
+	)
 
 	r.must(r.dir.FetchPrivately(t.Context(), r.refs(git.Target{}), "main"))
 	refs := r.refs(git.Target{})
-	same(t, "refs", refs.Tips, map[string]string{git.Heads + "main": second, refs.TrackingRef("main"): first, refs.FetchedRef("main"): second})
+	same(
+		t,
+		"refs",
+		refs.Tips,
+		map[string]string{git.Heads + "main": second, refs.TrackingRef("main"): first, refs.FetchedRef("main"): second},
+	)
 	same(t, "tags", r.git("tag"), "")
 	same(t, "FETCH_HEAD", filestamp.Of(filepath.Join(r.checkout.GitDir, "FETCH_HEAD")).Exists(), false)
 }

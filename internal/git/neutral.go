@@ -47,8 +47,13 @@ func (n neutralRepo) remove() { _ = os.RemoveAll(n.dir) }
 
 func (n neutralRepo) ask(ctx context.Context, lines []string, args ...string) (string, error) {
 	return Dir(n.dir).Run(ctx, Call{
-		Args:    append([]string{"--git-dir=.", "--literal-pathspecs"}, args...),
-		Env:     []string{"GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS="},
+		Args: append([]string{"--git-dir=.", "--literal-pathspecs"}, args...),
+		Env: []string{
+			"GIT_CONFIG_GLOBAL=/dev/null",
+			"GIT_CONFIG_NOSYSTEM=1",
+			"GIT_CONFIG_COUNT=0",
+			"GIT_CONFIG_PARAMETERS=",
+		},
 		Stdin:   strings.NewReader(strings.Join(lines, "\n") + "\n"),
 		Timeout: readTimeout,
 	})

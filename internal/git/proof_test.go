@@ -18,7 +18,12 @@ import (
 func blocks(values ...int) string {
 	var text strings.Builder
 	for i, value := range values {
-		fmt.Fprintf(&text, "block%d:\n  image: app\n  port: 80\n  tls: on\n  replicas: %d\n  cpu: 1\n  mem: 1G\n  log: info\n", i, value)
+		fmt.Fprintf(
+			&text,
+			"block%d:\n  image: app\n  port: 80\n  tls: on\n  replicas: %d\n  cpu: 1\n  mem: 1G\n  log: info\n",
+			i,
+			value,
+		)
 	}
 	return text.String()
 }
@@ -146,10 +151,23 @@ func TestWatchingFetchesNothingIntoAPartialClone(t *testing.T) {
 	c, _ := git.Locate(clone)
 	refs, err := git.ReadRefs(t.Context(), c, git.Target{})
 	r.must(err)
-	span, objects := git.Span{Tip: tip, Bases: refs.BaseTips("work"), Partial: refs.Partial}, r.Git(clone, "count-objects", "-v")
+	span, objects := git.Span{
+		Tip:     tip,
+		Bases:   refs.BaseTips("work"),
+		Partial: refs.Partial,
+	}, r.Git(
+		clone,
+		"count-objects",
+		"-v",
+	)
 	work, err := c.Compare(git.Offline(t.Context()), span)
 	r.must(err)
-	same(t, "offline", fmt.Sprint(work.InBase, work.Incomplete, r.Git(clone, "count-objects", "-v") == objects), "true true")
+	same(
+		t,
+		"offline",
+		fmt.Sprint(work.InBase, work.Incomplete, r.Git(clone, "count-objects", "-v") == objects),
+		"true true",
+	)
 	work, err = c.Compare(t.Context(), span)
 	r.must(err)
 	same(t, "when it may fetch", work.InBase, squash)
@@ -186,10 +204,22 @@ func TestLandedAgreesWithAnOracle(t *testing.T) {
 	}
 	rapid.Check(t, func(draw *rapid.T) {
 		r.git("checkout", "-q", "--detach", root)
-		r.Write(".gitattributes", rapid.SampledFrom([]string{"", "*.yml merge=keep", "*.yml merge=union", "*.yml binary"}).Draw(draw, "attributes"))
+		r.Write(
+			".gitattributes",
+			rapid.SampledFrom([]string{"", "*.yml merge=keep", "*.yml merge=union", "*.yml binary"}).Draw(draw, "attributes"),
+		)
 		states := [][]int{{1, 1, 1, 1}}
 		commits := []string{save(states[0])}
-		work := rapid.SliceOfN(rapid.SampledFrom([]int{3, 1}), 4, 4).Filter(func(values []int) bool { return slices.Contains(values, 3) }).Draw(draw, "work")
+		work := rapid.SliceOfN(
+			rapid.SampledFrom([]int{3, 1}),
+			4,
+			4,
+		).Filter(
+			func(values []int) bool { return slices.Contains(values, 3) },
+		).Draw(
+			draw,
+			"work",
+		)
 		save(work)
 		r.git("commit", "-q", "--amend", "-m", "Work")
 		tip := r.git("rev-parse", "HEAD")

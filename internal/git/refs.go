@@ -149,7 +149,13 @@ func (r Refs) Local(name string) string {
 	if r.Tips[Heads+name] != "" {
 		return name
 	}
-	prefixes := []string{Heads, Tracking + r.Remote + "/", Tracking + r.PushRemote + "/", r.Remote + "/", r.PushRemote + "/"}
+	prefixes := []string{
+		Heads,
+		Tracking + r.Remote + "/",
+		Tracking + r.PushRemote + "/",
+		r.Remote + "/",
+		r.PushRemote + "/",
+	}
 	for _, prefix := range prefixes {
 		if branch, ok := strings.CutPrefix(name, prefix); ok {
 			return branch

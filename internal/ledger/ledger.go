@@ -127,7 +127,11 @@ func (l Ledger) write(path string, data []byte) error {
 }
 
 func (l Ledger) unwritable(err error) error {
-	return fmt.Errorf("the ledger cannot be written (%w): make %s writable or free some space there, or set XDG_STATE_HOME", err, l)
+	return fmt.Errorf(
+		"the ledger cannot be written (%w): make %s writable or free some space there, or set XDG_STATE_HOME",
+		err,
+		l,
+	)
 }
 
 // ErrLocked is a lock that another process holds.

@@ -103,13 +103,18 @@ func TestARecordThatCannotBeReadIsReportedAndLeftAlone(t *testing.T) {
 func TestAReaderFollowsChangesAndKeepsWhatHasNotChanged(t *testing.T) {
 	book := Ledger(t.TempDir())
 	reader := Reader{Ledger: book}
-	must(t, errors.Join(book.Add(Record{Key: "a", At: time.Unix(2, 0)}, ""), book.Add(Record{Key: "b", At: time.Unix(1, 0)}, "")))
+	must(
+		t,
+		errors.Join(book.Add(Record{Key: "a", At: time.Unix(2, 0)}, ""), book.Add(Record{Key: "b", At: time.Unix(1, 0)}, "")),
+	)
 	first := reader.Read()
 	if len(first.Records) != 2 || first.Records[0].Key != "b" || reader.Read() != first {
 		t.Fatalf("read %+v", first)
 	}
 	must(t, errors.Join(book.Update(t.Context(), "a", func(r *Record) { r.Started = true }), book.Dismiss("digest", true)))
-	if second := reader.Read(); second.Records[0] != first.Records[0] || !second.Records[1].Started || first.Records[1].Started || !second.Dismissed["digest"] {
+	if second := reader.Read(); second.Records[0] != first.Records[0] || !second.Records[1].Started ||
+		first.Records[1].Started ||
+		!second.Dismissed["digest"] {
 		t.Errorf("after an update: %+v", second)
 	}
 	must(t, errors.Join(book.Remove("a"), book.Dismiss("digest", false), book.Dismiss("never", false)))

@@ -38,7 +38,11 @@ func (r *Reader) Read() *Contents {
 	now := &Contents{Dismissed: map[string]bool{}}
 	files, err := os.ReadDir(r.Ledger.Launches())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		now.Err = fmt.Errorf("the ledger cannot be read (%w): make %s a readable folder, or set XDG_STATE_HOME", err, r.Ledger)
+		now.Err = fmt.Errorf(
+			"the ledger cannot be read (%w): make %s a readable folder, or set XDG_STATE_HOME",
+			err,
+			r.Ledger,
+		)
 	}
 	known := make(map[string]entry, len(files))
 	for _, file := range files {
@@ -70,5 +74,6 @@ func (r *Reader) Read() *Contents {
 }
 
 func (c *Contents) equal(other *Contents) bool {
-	return slices.Equal(c.Records, other.Records) && maps.Equal(c.Dismissed, other.Dismissed) && fmt.Sprint(c.Err) == fmt.Sprint(other.Err)
+	return slices.Equal(c.Records, other.Records) && maps.Equal(c.Dismissed, other.Dismissed) &&
+		fmt.Sprint(c.Err) == fmt.Sprint(other.Err)
 }

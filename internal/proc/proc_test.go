@@ -35,7 +35,11 @@ func TestAFailureKeepsItsCodeAndItsWords(t *testing.T) {
 	if string(out) != "partial\n" || ExitCode(err) != 3 || err.Error() != "sh: it broke" {
 		t.Errorf("got %q, %v", out, err)
 	}
-	if _, err := Run(t.Context(), Command{Path: filepath.Join(t.TempDir(), "none")}); ExitCode(err) != -1 || !errors.Is(err, os.ErrNotExist) {
+	if _, err := Run(
+		t.Context(),
+		Command{Path: filepath.Join(t.TempDir(), "none")},
+	); ExitCode(err) != -1 ||
+		!errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a missing program gives %v", err)
 	}
 }
@@ -109,7 +113,11 @@ func TestAPidIsFollowedThroughItsLife(t *testing.T) {
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
 	pid := cmd.Process.Pid
 	info, _ := Inspect(pid)
-	if _, alive := Alive(pid, info.Start); !alive || info.Stopped || !slices.Contains(Lineage(pid), pid) || info.Parent != os.Getpid() {
+	if _, alive := Alive(
+		pid,
+		info.Start,
+	); !alive || info.Stopped || !slices.Contains(Lineage(pid), pid) ||
+		info.Parent != os.Getpid() {
 		t.Fatalf("alive %v, %+v", alive, info)
 	}
 	if _, alive := Alive(pid, "Thu Jan  1 00:00:00 1970"); alive {

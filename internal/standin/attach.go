@@ -80,7 +80,11 @@ func (h home) attach(id string) error {
 		return err
 	}
 	var worker *link
-	if !proc.Until(context.Background(), answerWithin, func() bool { worker, err = dial(h.runtime(id + ".sock")); return err == nil }) {
+	if !proc.Until(
+		context.Background(),
+		answerWithin,
+		func() bool { worker, err = dial(h.runtime(id + ".sock")); return err == nil },
+	) {
 		return err
 	}
 	defer worker.Close()
@@ -155,7 +159,8 @@ func (h home) showAgents(c *console) error {
 		fmt.Print(clearScreen + strings.Join(fit(append(lines, "", dim(" esc to quit")), size.Cols, size.Rows), "\r\n"))
 		select {
 		case data, open := <-c.keys:
-			if !open || slices.ContainsFunc(board.feed(data), func(k key) bool { return k.name == keyEsc || k.name == keyCtrlC }) {
+			if !open ||
+				slices.ContainsFunc(board.feed(data), func(k key) bool { return k.name == keyEsc || k.name == keyCtrlC }) {
 				return nil
 			}
 		case s := <-c.signals:

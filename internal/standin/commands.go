@@ -36,8 +36,16 @@ func (h home) rows() []Row {
 		worker, listed := workers[j.ID]
 		running := live || listed && (supervised || worker.alive())
 		row := Row{
-			PID: s.PID, ID: j.ID, Cwd: cmp.Or(s.Cwd, j.Cwd), Kind: "background", StartedAt: cmp.Or(s.StartedAt, created.UnixMilli()),
-			SessionID: j.SessionID, Name: cmp.Or(j.Name, j.Intent), Status: s.Status, WaitingFor: s.WaitingFor, State: "working",
+			PID:        s.PID,
+			ID:         j.ID,
+			Cwd:        cmp.Or(s.Cwd, j.Cwd),
+			Kind:       "background",
+			StartedAt:  cmp.Or(s.StartedAt, created.UnixMilli()),
+			SessionID:  j.SessionID,
+			Name:       cmp.Or(j.Name, j.Intent),
+			Status:     s.Status,
+			WaitingFor: s.WaitingFor,
+			State:      "working",
 		}
 		if s.Status == "shell" {
 			row.Status = "busy"

@@ -47,7 +47,13 @@ func runDaemon(h home) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, os.Interrupt)
 
-	d := &daemon{home: h, done: make(chan struct{}, 1), workers: map[string]hosted{}, crashed: map[string]time.Time{}, lastBusy: time.Now()}
+	d := &daemon{
+		home:     h,
+		done:     make(chan struct{}, 1),
+		workers:  map[string]hosted{},
+		crashed:  map[string]time.Time{},
+		lastBusy: time.Now(),
+	}
 	self := lock{identify(os.Getpid()), Version, millis(), "transient"}
 	if err := errors.Join(save(h.path("daemon.lock"), self), d.adopt(), serve(h.socket(), d.handle)); err != nil {
 		return err

@@ -66,7 +66,12 @@ func TestDemo(t *testing.T) {
 	want["auth-refresh"], want["search-index"], want["cache-keys"] = "done", "done", "done"
 	settle()
 	const pushed = "feat/rate-limits feat/search-index fix/auth-refresh fix/cache-keys main v1.4.2"
-	if refs := strings.Fields(bed.Git(bed.Remote, "for-each-ref", "--format=%(refname:short)")); strings.Join(refs, " ") != pushed {
+	if refs := strings.Fields(
+		bed.Git(bed.Remote, "for-each-ref", "--format=%(refname:short)"),
+	); strings.Join(
+		refs,
+		" ",
+	) != pushed {
 		t.Errorf("the remote has %q, want %s", refs, pushed)
 	}
 	for name, row := range seen {

@@ -46,7 +46,14 @@ func (w *worker) approved(ctx context.Context, call *script.Call) bool {
 	dashed := dim(strings.Repeat("╌", 40))
 	switch call.Name {
 	case "Bash":
-		d.lines = []string{" Bash command", " " + call.Input.Description, dashed, " " + what, dashed, " Do you want to proceed?"}
+		d.lines = []string{
+			" Bash command",
+			" " + call.Input.Description,
+			dashed,
+			" " + what,
+			dashed,
+			" Do you want to proceed?",
+		}
 		labels = []string{"Yes", "Yes, and don't ask again for this command", "Yes, and switch to auto mode", "No"}
 	case "Read":
 		d.lines = []string{" Read file", "", " Read(" + what + ")", "", " Do you want to proceed?"}
@@ -91,7 +98,11 @@ func (w *worker) question(ctx context.Context, q script.Question) outcome {
 	}
 	answer := append(labels, d.typed)[choice]
 	return outcome{
-		fmt.Sprintf("Your questions have been answered: %q=%q. You can now continue with these answers in mind.", q.Question, answer),
+		fmt.Sprintf(
+			"Your questions have been answered: %q=%q. You can now continue with these answers in mind.",
+			q.Question,
+			answer,
+		),
 		facts{Answers: map[string]string{q.Question: answer}},
 	}
 }

@@ -64,5 +64,7 @@ func dispatch(h home, args []string) error {
 	case has("--bg"):
 		return h.launch(parseOptions(args))
 	}
-	return errors.New("this is a stand-in for claude: it takes --bg, agents, attach, logs, stop, rm, daemon run and daemon stop")
+	return errors.New(
+		"this is a stand-in for claude: it takes --bg, agents, attach, logs, stop, rm, daemon run and daemon stop",
+	)
 }

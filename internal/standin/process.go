@@ -32,7 +32,12 @@ func (h home) spawn(env []string, args ...string) (process, error) {
 	if err != nil {
 		return process{}, err
 	}
-	cmd := &exec.Cmd{Path: self, Args: append([]string{Name}, args...), Dir: "/", Env: proc.Env(env).With("CLAUDE_CONFIG_DIR=" + string(h))}
+	cmd := &exec.Cmd{
+		Path: self,
+		Args: append([]string{Name}, args...),
+		Dir:  "/",
+		Env:  proc.Env(env).With("CLAUDE_CONFIG_DIR=" + string(h)),
+	}
 	p, err := h.start(cmd)
 	go func() { _ = cmd.Wait() }()
 	return p, err

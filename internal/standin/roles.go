@@ -33,65 +33,105 @@ export function throttle(client, now) {
 }
 `
 	const router = "src/api/router.js"
-	return role{"rate-limits", "feat/rate-limits", "Limit each API client to 120 requests a minute.", []script.Reply{
-		{Text: "Every request passes through the router, so the limit belongs there.", Call: script.Read(router)},
-		{Call: script.Write("src/api/throttle.js", limiter)},
-		{Call: script.Commit("Count requests for each client", "src/api")},
-		{Text: "Now the router can turn a client away, and say for how long.", Call: script.Edit(router, "export function route(request, handlers) {\n",
-			"import { throttle } from \"./throttle.js\";\n\nexport function route(request, handlers) {\n"+
-				"  const wait = throttle(request.client, Date.now());\n  if (wait) return { status: 429, headers: { \"Retry-After\": wait } };\n")},
-		{Call: check()},
-		{Call: script.Commit("Answer 429 above the limit", "src/api")},
-		{Call: script.Push()},
-		{Text: "A client over the limit gets 429 with a Retry-After header.\n\nresult: rate limits are in place and pushed"},
-	}}
+	return role{
+		"rate-limits",
+		"feat/rate-limits",
+		"Limit each API client to 120 requests a minute.",
+		[]script.Reply{
+			{Text: "Every request passes through the router, so the limit belongs there.", Call: script.Read(router)},
+			{Call: script.Write("src/api/throttle.js", limiter)},
+			{Call: script.Commit("Count requests for each client", "src/api")},
+			{
+				Text: "Now the router can turn a client away, and say for how long.",
+				Call: script.Edit(router, "export function route(request, handlers) {\n",
+					"import { throttle } from \"./throttle.js\";\n\nexport function route(request, handlers) {\n"+
+						"  const wait = throttle(request.client, Date.now());\n  if (wait) return { status: 429, headers: { \"Retry-After\": wait } };\n"),
+			},
+			{Call: check()},
+			{Call: script.Commit("Answer 429 above the limit", "src/api")},
+			{Call: script.Push()},
+			{Text: "A client over the limit gets 429 with a Retry-After header.\n\nresult: rate limits are in place and pushed"},
+		},
+	}
 }
 
 func authRefresh() role {
 	const source = "src/auth/session.js"
-	return role{"auth-refresh", "fix/auth-refresh", "Customers are logged out in the middle of checkout. Fix it and release a patch.", []script.Reply{
-		{Text: "That sounds like a token that expires in flight.", Call: script.Bash("grep -rn needsRefresh src", "Find the refresh logic")},
-		{Call: script.Read(source)},
-		{
-			Text: "A token is refreshed only once it has expired, so a request sent in its last second fails. I will refresh a minute early.",
-			Call: script.Edit(source, "token.issuedAt + LIFETIME", "token.issuedAt + LIFETIME - 60 * 1000"),
+	return role{
+		"auth-refresh",
+		"fix/auth-refresh",
+		"Customers are logged out in the middle of checkout. Fix it and release a patch.",
+		[]script.Reply{
+			{
+				Text: "That sounds like a token that expires in flight.",
+				Call: script.Bash("grep -rn needsRefresh src", "Find the refresh logic"),
+			},
+			{Call: script.Read(source)},
+			{
+				Text: "A token is refreshed only once it has expired, so a request sent in its last second fails. I will refresh a minute early.",
+				Call: script.Edit(source, "token.issuedAt + LIFETIME", "token.issuedAt + LIFETIME - 60 * 1000"),
+			},
+			{Call: script.Commit("Refresh tokens a minute before they expire", source)},
+			{
+				Call: script.Edit(
+					"CHANGELOG.md",
+					"## 1.4.1",
+					"## 1.4.2\n\n- A session no longer ends during checkout.\n\n## 1.4.1",
+				),
+			},
+			{Call: script.Commit("Describe 1.4.2", "CHANGELOG.md")},
+			{Call: check()},
+			{
+				Text: "The checks pass, so the patch can go out.",
+				Call: script.Bash("sh scripts/release.sh 1.4.2", "Release 1.4.2"),
+			},
+			{Call: script.Push(), Delay: time.Second},
+			{Text: "The tag and the branch are pushed.\n\nresult: released 1.4.2 with the refresh fix", Delay: time.Second},
 		},
-		{Call: script.Commit("Refresh tokens a minute before they expire", source)},
-		{Call: script.Edit("CHANGELOG.md", "## 1.4.1", "## 1.4.2\n\n- A session no longer ends during checkout.\n\n## 1.4.1")},
-		{Call: script.Commit("Describe 1.4.2", "CHANGELOG.md")},
-		{Call: check()},
-		{Text: "The checks pass, so the patch can go out.", Call: script.Bash("sh scripts/release.sh 1.4.2", "Release 1.4.2")},
-		{Call: script.Push(), Delay: time.Second},
-		{Text: "The tag and the branch are pushed.\n\nresult: released 1.4.2 with the refresh fix", Delay: time.Second},
-	}}
+	}
 }
 
 func searchIndex() role {
 	const source = "src/search/query.js"
-	return role{"search-index", "feat/search-index", "Search is slow above 10,000 products. Give it an index.", []script.Reply{
-		{Call: script.Read(source)},
-		{Text: "Each query scans every title. An index fixes that, but when it is built changes what customers see.", Call: script.Ask(
-			"Index", "When should the index be rebuilt?",
-			script.Option{Label: "On every edit", Description: "Always current, and saving a product is slower"},
-			script.Option{Label: "Nightly", Description: "A new product is found the next day"})},
-		{Text: "Understood. First the index itself.", Delay: time.Second, Call: script.Write("src/search/index.js",
-			"export function buildIndex(products) {\n  const pairs = products.flatMap((p) => p.title.split(\" \").map((word) => [word, p]));\n"+
-				"  return Map.groupBy(pairs, ([word]) => word.toLowerCase());\n}\n")},
-		{Call: script.Commit("Index products by the words of their titles", "src/search"), Delay: time.Second},
-		{Call: script.Push(), Delay: time.Second},
-		{Text: "result: the search index is built and pushed"},
-	}}
+	return role{
+		"search-index",
+		"feat/search-index",
+		"Search is slow above 10,000 products. Give it an index.",
+		[]script.Reply{
+			{Call: script.Read(source)},
+			{
+				Text: "Each query scans every title. An index fixes that, but when it is built changes what customers see.",
+				Call: script.Ask(
+					"Index", "When should the index be rebuilt?",
+					script.Option{Label: "On every edit", Description: "Always current, and saving a product is slower"},
+					script.Option{Label: "Nightly", Description: "A new product is found the next day"}),
+			},
+			{Text: "Understood. First the index itself.", Delay: time.Second, Call: script.Write(
+				"src/search/index.js",
+				"export function buildIndex(products) {\n  const pairs = products.flatMap((p) => p.title.split(\" \").map((word) => [word, p]));\n"+
+					"  return Map.groupBy(pairs, ([word]) => word.toLowerCase());\n}\n",
+			)},
+			{Call: script.Commit("Index products by the words of their titles", "src/search"), Delay: time.Second},
+			{Call: script.Push(), Delay: time.Second},
+			{Text: "result: the search index is built and pushed"},
+		},
+	}
 }
 
 func flakyImport() role {
 	again := script.Reply{Call: script.Bash("sh scripts/import.sh fixtures/orders.csv", "Run the import")}
 	slowly := again
 	slowly.Text, slowly.Delay = "It may be a timing problem. I will run it once more.", 8*time.Second
-	return role{"flaky-import", "fix/flaky-import", "The nightly import of orders fails now and then. Find out why.", slices.Concat(
-		[]script.Reply{{Text: "I will reproduce it first.", Call: script.Read("scripts/import.sh")}},
-		slices.Repeat([]script.Reply{again}, 6),
-		slices.Repeat([]script.Reply{slowly}, 900),
-	)}
+	return role{
+		"flaky-import",
+		"fix/flaky-import",
+		"The nightly import of orders fails now and then. Find out why.",
+		slices.Concat(
+			[]script.Reply{{Text: "I will reproduce it first.", Call: script.Read("scripts/import.sh")}},
+			slices.Repeat([]script.Reply{again}, 6),
+			slices.Repeat([]script.Reply{slowly}, 900),
+		),
+	}
 }
 
 // lastWords describes the last call of the session that dies.
@@ -99,18 +139,27 @@ const lastWords = "Find other users of the key"
 
 func cacheKeys(revival string) role {
 	const source = "src/cache/key.js"
-	return role{"cache-keys", "fix/cache-keys", "Prices show in the wrong currency after a customer switches. Suspect the cache.", []script.Reply{
-		{Call: script.Read(source)},
-		{
-			Text: "The key ignores the currency, so the first visitor decides it for everyone.",
-			Call: script.Edit(source, "(product) {\n  return `product:${product.id}`", "(product, currency) {\n  return `product:${product.id}:${currency}`"),
+	return role{
+		"cache-keys",
+		"fix/cache-keys",
+		"Prices show in the wrong currency after a customer switches. Suspect the cache.",
+		[]script.Reply{
+			{Call: script.Read(source)},
+			{
+				Text: "The key ignores the currency, so the first visitor decides it for everyone.",
+				Call: script.Edit(
+					source,
+					"(product) {\n  return `product:${product.id}`",
+					"(product, currency) {\n  return `product:${product.id}:${currency}`",
+				),
+			},
+			{Call: script.Bash("grep -rn cacheKey src web", lastWords)},
+			{Text: "Nothing else builds this key.", Call: check(), Gate: revival, Delay: time.Second},
+			{Call: script.Commit("Key cached products by currency", source), Delay: time.Second},
+			{Call: script.Push(), Delay: time.Second},
+			{Text: "result: cached prices are kept apart by currency"},
 		},
-		{Call: script.Bash("grep -rn cacheKey src web", lastWords)},
-		{Text: "Nothing else builds this key.", Call: check(), Gate: revival, Delay: time.Second},
-		{Call: script.Commit("Key cached products by currency", source), Delay: time.Second},
-		{Call: script.Push(), Delay: time.Second},
-		{Text: "result: cached prices are kept apart by currency"},
-	}}
+	}
 }
 
 // docsSite writes a page for each module and then goes over them for about two hours.
@@ -124,17 +173,25 @@ func docsSite() role {
 		{"checkout", "web/checkout.js", "showError", "marks a field as invalid and says why"},
 	} {
 		page := "docs/" + m.name + ".md"
-		writing = append(writing,
+		writing = append(
+			writing,
 			script.Reply{Text: "Next is the " + m.name + " page.", Call: script.Read(m.source)},
-			script.Reply{Call: script.Write(page, fmt.Sprintf("# %s\n\n`%s` in `%s` %s.\n", m.name, m.function, m.source, m.summary))},
+			script.Reply{
+				Call: script.Write(page, fmt.Sprintf("# %s\n\n`%s` in `%s` %s.\n", m.name, m.function, m.source, m.summary)),
+			},
 			script.Reply{Call: script.Commit("Document "+m.name, page)},
-			script.Reply{Call: check()})
+			script.Reply{Call: check()},
+		)
 		reviewing = append(reviewing,
 			script.Reply{Text: "I will compare the " + m.name + " page with the code.", Call: script.Read(page)},
 			script.Reply{Call: script.Bash("grep -rn "+m.function+" src web", "Find uses of "+m.function)},
 			script.Reply{Call: script.Bash("git log --oneline -3 -- "+m.source, "Look for recent changes")})
 	}
-	replies := slices.Concat(writing, slices.Repeat(reviewing, 100), []script.Reply{{Call: script.Push()}, {Text: "result: every module has a page"}})
+	replies := slices.Concat(
+		writing,
+		slices.Repeat(reviewing, 100),
+		[]script.Reply{{Call: script.Push()}, {Text: "result: every module has a page"}},
+	)
 	for i := 4; i < len(replies); i++ {
 		replies[i].Delay = time.Duration(3+i%4) * time.Second
 	}

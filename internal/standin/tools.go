@@ -25,7 +25,10 @@ type outcome struct {
 func failed(text string) outcome { return outcome{text, facts{failure: "Error: " + text}} }
 
 func rejected() outcome {
-	return outcome{"The user doesn't want to proceed with this tool use. The tool use was rejected.", facts{failure: "User rejected tool use"}}
+	return outcome{
+		"The user doesn't want to proceed with this tool use. The tool use was rejected.",
+		facts{failure: "User rejected tool use"},
+	}
 }
 
 // use runs a tool, once the policy or a person has allowed it.
@@ -98,7 +101,12 @@ func (w *worker) shell(ctx context.Context, t *thread, command string) outcome {
 	var out bytes.Buffer
 	cmd := exec.Command("sh", "-c", command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = t.dir, &out, &out, time.Second
-	cmd.Env = append(cmd.Environ(), "CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID="+t.sessionID, "CLAUDE_JOB_DIR="+w.path("jobs", w.job.ID))
+	cmd.Env = append(
+		cmd.Environ(),
+		"CLAUDECODE=1",
+		"CLAUDE_CODE_SESSION_ID="+t.sessionID,
+		"CLAUDE_JOB_DIR="+w.path("jobs", w.job.ID),
+	)
 	p, err := w.start(cmd)
 	if err != nil {
 		return failed(err.Error())
@@ -153,7 +161,14 @@ func (w *worker) delegate(parent *thread, in script.Input, callID string) outcom
 	if err := errors.Join(os.MkdirAll(filepath.Dir(base), 0o700), save(base+".meta.json", meta)); err != nil {
 		return failed(err.Error())
 	}
-	t := &thread{path: base + ".jsonl", sessionID: parent.sessionID, agentID: id, dir: parent.dir, branch: parent.branch, model: parent.model}
+	t := &thread{
+		path:      base + ".jsonl",
+		sessionID: parent.sessionID,
+		agentID:   id,
+		dir:       parent.dir,
+		branch:    parent.branch,
+		model:     parent.model,
+	}
 	w.alongside(task{ID: id, Kind: "agent", Label: in.Description}, func() {
 		t.prompt(opening{Text: in.Prompt})
 		w.work(w.life, t)
@@ -175,5 +190,8 @@ func (w *worker) relocate(name string) outcome {
 	}
 	w.main.path, w.main.dir, w.main.branch = moved, dir, branch
 	w.publish()
-	return outcome{"Created worktree at “" + dir + "” on branch “" + branch + "”.", facts{WorktreePath: dir, WorktreeBranch: branch}}
+	return outcome{
+		"Created worktree at “" + dir + "” on branch “" + branch + "”.",
+		facts{WorktreePath: dir, WorktreeBranch: branch},
+	}
 }

@@ -60,7 +60,12 @@ func (w *worker) turn(o opening) {
 // work alternates between the model and its tools, and returns the reply that ended the turn or was cut short.
 func (w *worker) work(ctx context.Context, t *thread) script.Reply {
 	for {
-		c := script.Conversation{Messages: t.messages, Dir: t.dir, Home: os.Getenv("HOME"), ReadOnly: w.policy.forbids(script.Write("", ""))}
+		c := script.Conversation{
+			Messages: t.messages,
+			Dir:      t.dir,
+			Home:     os.Getenv("HOME"),
+			ReadOnly: w.policy.forbids(script.Write("", "")),
+		}
 		if t == w.main {
 			c.Name = w.job.Name
 		}
@@ -109,7 +114,10 @@ func (w *worker) request(ctx context.Context, t *thread, c script.Conversation) 
 			break
 		}
 		_, message := script.Failure(reply.Status)
-		w.preview(t, fmt.Sprintf("%d %s · retrying in %.0fs · attempt %d/%d", reply.Status, message, backoff.Seconds(), attempt, retries))
+		w.preview(
+			t,
+			fmt.Sprintf("%d %s · retrying in %.0fs · attempt %d/%d", reply.Status, message, backoff.Seconds(), attempt, retries),
+		)
 		w.paint()
 		w.unlocked(func() { proc.Sleep(ctx, backoff) })
 	}

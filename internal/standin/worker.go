@@ -57,15 +57,32 @@ func runWorker(h home, id string) error {
 	w := &worker{
 		home: h, policy: h.policy(j.Cwd, o), life: life, inbox: make(chan opening, 256), job: j, shells: map[process]bool{},
 		session: session{
-			process: identify(os.Getpid()), SessionID: j.SessionID, StartedAt: millis(), Version: Version, Kind: "bg", Name: j.Name, JobID: id,
+			process: identify(
+				os.Getpid(),
+			),
+			SessionID: j.SessionID,
+			StartedAt: millis(),
+			Version:   Version,
+			Kind:      "bg",
+			Name:      j.Name,
+			JobID:     id,
 		},
 		main: &thread{
-			path: cmp.Or(j.Transcript, h.transcript(j.dir(), j.SessionID)), sessionID: j.SessionID, dir: j.dir(), model: modelID(o.model),
+			path: cmp.Or(
+				j.Transcript,
+				h.transcript(j.dir(), j.SessionID),
+			),
+			sessionID: j.SessionID,
+			dir:       j.dir(),
+			model:     modelID(o.model),
 		},
 		screen: screen{cols: 200, rows: 50, viewers: map[*link]bool{}},
 	}
 	w.mu.Lock()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(w.main.path), 0o700), serve(h.runtime(id+".sock"), w.handle)); err != nil {
+	if err := errors.Join(
+		os.MkdirAll(filepath.Dir(w.main.path), 0o700),
+		serve(h.runtime(id+".sock"), w.handle),
+	); err != nil {
 		return err
 	}
 	w.main.restore()

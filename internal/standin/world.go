@@ -37,7 +37,11 @@ func Furnish(root string) (proc.Env, error) {
 	home, toolbox, temp := filepath.Join(root, "home"), filepath.Join(root, "tools"), filepath.Join(root, "tmp")
 	const gitconfig = "[user]\n\tname = Dev\n\temail = dev@example.invalid\n[init]\n\tdefaultBranch = main\n" +
 		"[maintenance]\n\tauto = false\n[gc]\n\tauto = 0\n"
-	err := errors.Join(writeFile(filepath.Join(home, ".gitconfig"), gitconfig), os.Mkdir(toolbox, 0o755), os.Mkdir(temp, 0o700))
+	err := errors.Join(
+		writeFile(filepath.Join(home, ".gitconfig"), gitconfig),
+		os.Mkdir(toolbox, 0o755),
+		os.Mkdir(temp, 0o700),
+	)
 	machine := proc.Env(os.Environ())
 	for tool := range strings.FieldsSeq(tools) {
 		if path := machine.Find(tool); path != "" {
@@ -65,7 +69,12 @@ func NewWorld(ctx context.Context, parent, cli, name string, files map[string]st
 		return nil, err
 	}
 	env, err := Furnish(root)
-	w := &World{Home: env.Get("HOME"), ConfigDir: env.Get("CLAUDE_CONFIG_DIR"), Bin: filepath.Join(root, "bin"), root: root}
+	w := &World{
+		Home:      env.Get("HOME"),
+		ConfigDir: env.Get("CLAUDE_CONFIG_DIR"),
+		Bin:       filepath.Join(root, "bin"),
+		root:      root,
+	}
 	w.Env = env.Without("PATH").With("PATH="+w.Bin+":"+env.Get("PATH"), "ANTHROPIC_API_KEY="+pretendKey)
 	for _, dir := range []string{w.Bin, w.ConfigDir, script.File(w.Home, "")} {
 		err = errors.Join(err, os.Mkdir(dir, 0o700))
@@ -186,13 +195,19 @@ func (w *World) Archive(dir, branch, name string) error {
 	h := home(w.ConfigDir)
 	j := newJob(dir, options{name: name, prompt: "Finish " + name + ".", flags: []string{"--name", name}})
 	j.Transcript = h.transcript(dir, j.SessionID)
-	if err := errors.Join(os.MkdirAll(h.path("jobs", j.ID), 0o700), os.MkdirAll(filepath.Dir(j.Transcript), 0o700)); err != nil {
+	if err := errors.Join(
+		os.MkdirAll(h.path("jobs", j.ID), 0o700),
+		os.MkdirAll(filepath.Dir(j.Transcript), 0o700),
+	); err != nil {
 		return err
 	}
 	t := thread{path: j.Transcript, sessionID: j.SessionID, dir: dir, branch: branch, model: modelID("")}
 	usage, closing := script.Conversation{}.Usage(), "Everything is in place.\n\nresult: "+name+" is finished"
 	t.prompt(opening{Text: j.Intent, Origin: "human"})
-	t.result(t.reply(script.Reply{Call: script.Bash("git status --short", "Check the working tree")}, usage), outcome{text: "(Bash completed with no output)"})
+	t.result(
+		t.reply(script.Reply{Call: script.Bash("git status --short", "Check the working tree")}, usage),
+		outcome{text: "(Bash completed with no output)"},
+	)
 	t.reply(script.Reply{Text: closing}, usage)
 	t.add(record{Type: "system", Subtype: "turn_duration", DurationMs: 1})
 	j.conclude(closing)

@@ -147,7 +147,12 @@ func (b *Bed) Start(dir, name, scenario string, flags ...string) string {
 	if scenario != "" && !strings.Contains(scenario, "SCENARIO:") && !strings.Contains(scenario, " ") {
 		scenario = "SCENARIO:" + scenario
 	}
-	id, err := b.Launch(context.Background(), dir, name, scenario, append([]string{"--permission-mode", "manual"}, flags...)...)
+	id, err := b.Launch(
+		context.Background(),
+		dir,
+		name,
+		scenario,
+		append([]string{"--permission-mode", "manual"}, flags...)...)
 	b.must(err)
 	return id
 }

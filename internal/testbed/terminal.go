@@ -138,7 +138,10 @@ func (t *Terminal) Wait(texts ...string) {
 // WaitGone returns as soon as the screen lacks the text.
 func (t *Terminal) WaitGone(text string) {
 	t.bed.t.Helper()
-	t.WaitFunc(fmt.Sprintf("the screen lacks %q", text), func(screen string) bool { return !strings.Contains(screen, text) })
+	t.WaitFunc(
+		fmt.Sprintf("the screen lacks %q", text),
+		func(screen string) bool { return !strings.Contains(screen, text) },
+	)
 }
 
 // WaitFunc tests the screen after each piece of output, and fails the test if the condition never holds.

@@ -11,7 +11,8 @@ import (
 	"handoff-tui/relay/land"
 )
 
-// BenchmarkLanding lands a commit on a base that has moved, in a repository of 50,000 files, with a gate that does nothing.
+// BenchmarkLanding lands a commit on a base that has moved, in a repository of 50,000 files, with a gate that does
+// nothing.
 func BenchmarkLanding(b *testing.B) {
 	w := newWorld(b)
 	for i := range 50_000 {

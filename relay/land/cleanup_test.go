@@ -124,7 +124,11 @@ func TestWhatAppearsInIgnoredFoldersDuringTheGates(t *testing.T) {
 	built, cloned := w.finished("built"), w.finished("cloned")
 	w.land(built.id, land.Options{Gates: []string{"touch out.local"}})
 	w.tornDown(built)
-	w.says(w.land(cloned.id, land.Options{Gates: []string{"git init -q clone.local"}}).Notes, "another repository", "clone.local")
+	w.says(
+		w.land(cloned.id, land.Options{Gates: []string{"git init -q clone.local"}}).Notes,
+		"another repository",
+		"clone.local",
+	)
 }
 
 func TestALargeWorktreeIsDeletedInTheBackgroundUnderTheSameGuard(t *testing.T) {
@@ -178,7 +182,16 @@ func TestARowWithNothingOfItsOwn(t *testing.T) {
 		w := newWorld(t)
 		id, dir := w.session(w.Repo, "edit:greeting"), filepath.Join(w.Repo, ".claude/worktrees/greeting")
 		heir := w.enter(ledger.Record{
-			Supersedes: []string{id}, Location: ledger.Location{Dir: dir, Repo: w.Repo, Branch: "worktree-greeting", Start: w.tip(dir, "HEAD"), Inherited: true},
+			Supersedes: []string{
+				id,
+			},
+			Location: ledger.Location{
+				Dir:       dir,
+				Repo:      w.Repo,
+				Branch:    "worktree-greeting",
+				Start:     w.tip(dir, "HEAD"),
+				Inherited: true,
+			},
 		})
 		state := w.state(dir)
 		w.says(w.prepare(id, green).Refusals.Lines(), heir.id+" has taken over")

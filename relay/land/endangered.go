@@ -11,7 +11,8 @@ import (
 	"handoff-tui/internal/git"
 )
 
-// written lists the files that a rebase may write or delete: those in which the base, or any commit on the way, differs.
+// written lists the files that a rebase may write or delete: those in which the base, or any commit on the way,
+// differs.
 func (w *work) written(ctx context.Context, onto string, filter ...string) ([]string, error) {
 	commits, err := w.git.Read(ctx, "rev-list", onto+".."+w.tip, "--")
 	if err != nil {

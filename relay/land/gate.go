@@ -24,7 +24,10 @@ type GateError struct {
 }
 
 func (e *GateError) Error() string {
-	return text.Safef("the gate `%s` failed, so nothing was landed: fix what it reports, and try again", ansi.Reveal(e.Command))
+	return text.Safef(
+		"the gate `%s` failed, so nothing was landed: fix what it reports, and try again",
+		ansi.Reveal(e.Command),
+	)
 }
 
 // Gate runs one shell command in a folder, without input or a terminal. Output, which may be nil, gets all that it
@@ -34,7 +37,10 @@ func Gate(ctx context.Context, cfg config.Config, dir, command string, output io
 		return relay.ErrReadOnly
 	}
 	end := &tail{also: output}
-	_, err := proc.Run(ctx, proc.Command{Path: "/bin/sh", Args: []string{"-c", "--", command}, Dir: dir, Env: git.Scrub(cfg.Env), Output: end})
+	_, err := proc.Run(
+		ctx,
+		proc.Command{Path: "/bin/sh", Args: []string{"-c", "--", command}, Dir: dir, Env: git.Scrub(cfg.Env), Output: end},
+	)
 	if err == nil || ctx.Err() != nil {
 		return safe(err)
 	}

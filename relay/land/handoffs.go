@@ -17,7 +17,8 @@ import (
 	"handoff-tui/internal/text"
 )
 
-// savedHandoff is a waiting handoff that moves from the worktree to the main checkout, so that it can still be launched.
+// savedHandoff is a waiting handoff that moves from the worktree to the main checkout, so that it can still be
+// launched.
 type savedHandoff struct{ from, to string }
 
 // findHandoffs notes the waiting handoffs that git ignores: the others land with the branch or count as uncommitted. It

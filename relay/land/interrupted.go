@@ -55,10 +55,15 @@ func (w *work) interruptionSteps() []step {
 	if w.interrupted == nil {
 		return nil
 	}
-	return []step{{
-		text: text.Safef("Undo the rebase that an interrupted landing left, and keep its files under %s", git.RecoveryRefs(w.row.ID)),
-		do:   func(ctx context.Context) error { return w.undoInterruption(context.WithoutCancel(ctx)) },
-	}}
+	return []step{
+		{
+			text: text.Safef(
+				"Undo the rebase that an interrupted landing left, and keep its files under %s",
+				git.RecoveryRefs(w.row.ID),
+			),
+			do: func(ctx context.Context) error { return w.undoInterruption(context.WithoutCancel(ctx)) },
+		},
+	}
 }
 
 func (w *work) undoInterruption(ctx context.Context) error {

@@ -50,7 +50,19 @@ func (w *world) gated() string {
 }
 
 func TestAKilledLandingIsFinishedByTheNext(t *testing.T) {
-	steps := []string{"Fetch", "Save", "Rebase", "Run the gate", "Push", "Fast-forward", "Record", "Keep", "Remove", "Delete origin", "Delete the branch"}
+	steps := []string{
+		"Fetch",
+		"Save",
+		"Rebase",
+		"Run the gate",
+		"Push",
+		"Fast-forward",
+		"Record",
+		"Keep",
+		"Remove",
+		"Delete origin",
+		"Delete the branch",
+	}
 	for done, next := range steps {
 		for _, deleted := range []bool{false, true} {
 			t.Run(fmt.Sprintf("before %s, worktree deleted: %v", next, deleted), func(t *testing.T) {
@@ -60,7 +72,13 @@ func TestAKilledLandingIsFinishedByTheNext(t *testing.T) {
 				if deleted {
 					w.must(os.RemoveAll(s.dir))
 				}
-				if killed := w.Run(w.Repo, mortalName, s.id, strconv.Itoa(done)); killed.Code != -1 || !strings.HasPrefix(killed.Stdout, next) {
+				if killed := w.Run(
+					w.Repo,
+					mortalName,
+					s.id,
+					strconv.Itoa(done),
+				); killed.Code != -1 ||
+					!strings.HasPrefix(killed.Stdout, next) {
 					t.Fatalf("got %+v", killed)
 				}
 				outcome := w.land(s.id, land.Options{Gates: []string{notingGate}})

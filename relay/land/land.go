@@ -69,7 +69,12 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 	l.Obstacles = slices.Concat(l.Obstacles, r.obstacles)
 	l.Refusals = slices.Concat(l.Obstacles, r.choices)
 	preview := &run{work: w, shown: l, journal: &journal{}}
-	l.Steps = slices.Concat(texts(preview.openingSteps()), texts(preview.fetchSteps()), texts(preview.routeSteps(r)), t.preview())
+	l.Steps = slices.Concat(
+		texts(preview.openingSteps()),
+		texts(preview.fetchSteps()),
+		texts(preview.routeSteps(r)),
+		t.preview(),
+	)
 	return l, nil
 }
 

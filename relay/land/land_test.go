@@ -51,7 +51,11 @@ func TestLandsAnIdleSuccessorOnAMovedBase(t *testing.T) {
 
 func TestLandsASessionThatOthersLaunched(t *testing.T) {
 	w := newWorld(t)
-	s := successor{id: w.session(w.Repo, "edit:greeting"), dir: filepath.Join(w.Repo, ".claude/worktrees/greeting"), branch: "worktree-greeting"}
+	s := successor{
+		id:     w.session(w.Repo, "edit:greeting"),
+		dir:    filepath.Join(w.Repo, ".claude/worktrees/greeting"),
+		branch: "worktree-greeting",
+	}
 	w.Git(s.dir, "switch", "-qc", "feat/greeting")
 	tip := w.Commit(s.dir, "more.txt", "more\n")
 	w.equal("landed as", w.land(s.id, green).Commit, tip)
@@ -118,7 +122,10 @@ func TestScopeIsCheckedUnderBothNamesOfAMovedFile(t *testing.T) {
 	w := newWorld(t)
 	s := w.finished("work")
 	w.update(s, func(r *ledger.Record) {
-		r.Handoff = ledger.Source{Path: "/handoff.md", Scope: handoff.Scope{Declared: true, Paths: []string{"work.txt", "cmd.go"}}}
+		r.Handoff = ledger.Source{
+			Path:  "/handoff.md",
+			Scope: handoff.Scope{Declared: true, Paths: []string{"work.txt", "cmd.go"}},
+		}
 	})
 	w.Git(s.dir, "mv", "main.go", "cmd.go")
 	w.Git(s.dir, "commit", "-qm", "Move")
@@ -161,7 +168,13 @@ func TestAFailedLandingPutsEverythingBack(t *testing.T) {
 	w.equal("after a red gate", w.state(s.dir), state)
 
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err = w.prepare(s.id, land.Options{Gates: []string{"echo begun; sleep 600"}}).Run(ctx, land.Progress{Output: canceller(cancel)})
+	_, err = w.prepare(
+		s.id,
+		land.Options{Gates: []string{"echo begun; sleep 600"}},
+	).Run(
+		ctx,
+		land.Progress{Output: canceller(cancel)},
+	)
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
@@ -232,11 +245,17 @@ func TestABaseThatMovesIsGatedAgain(t *testing.T) {
 			s := w.finished("work")
 			var once sync.Once
 			var gated strings.Builder
-			outcome, err := w.prepare(s.id, land.Options{Gates: []string{"git rev-parse HEAD"}}).Run(t.Context(), land.Progress{Output: &gated, Begin: func(step string) {
-				if strings.HasPrefix(step, "Push") {
-					once.Do(func() { move(w) })
-				}
-			}})
+			outcome, err := w.prepare(
+				s.id,
+				land.Options{Gates: []string{"git rev-parse HEAD"}},
+			).Run(
+				t.Context(),
+				land.Progress{Output: &gated, Begin: func(step string) {
+					if strings.HasPrefix(step, "Push") {
+						once.Do(func() { move(w) })
+					}
+				}},
+			)
 			w.must(err)
 			if runs := strings.Fields(gated.String()); len(runs) != 2 || runs[1] != outcome.Commit {
 				t.Fatalf("gated %q, landed %s", runs, outcome.Commit)
@@ -304,7 +323,11 @@ func TestTheUsersSettingsDoNotWidenALanding(t *testing.T) {
 	outcome := w.land(s.id, green)
 	w.equal("two commits", w.tip(w.Repo, "main~2"), theirs)
 	w.equal("the stacked branch", w.tip(w.Repo, "stacked"), stacked)
-	w.equal("the remote", w.Git(w.Remote, "for-each-ref", "--format=%(refname) %(objectname)"), "refs/heads/main "+outcome.Commit)
+	w.equal(
+		"the remote",
+		w.Git(w.Remote, "for-each-ref", "--format=%(refname) %(objectname)"),
+		"refs/heads/main "+outcome.Commit,
+	)
 }
 
 func TestAChangeMadeInAMergeCommitSurvives(t *testing.T) {

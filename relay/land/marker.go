@@ -21,8 +21,8 @@ import (
 	"handoff-tui/relay"
 )
 
-// marker lies in a checkout's git folder while a git command of ours rewrites its files. If that command is cut off, the
-// marker tells what it left from the user's own changes.
+// marker lies in a checkout's git folder while a git command of ours rewrites its files. If that command is cut off,
+// the marker tells what it left from the user's own changes.
 type marker struct {
 	From   string    `json:"from"`
 	To     string    `json:"to"`
@@ -100,7 +100,10 @@ func (m *marker) mend(ctx context.Context, c git.Checkout) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	present := slices.DeleteFunc(slices.Clone(m.Added), func(path string) bool { return !files.Exists(filepath.Join(c.Top, path)) })
+	present := slices.DeleteFunc(
+		slices.Clone(m.Added),
+		func(path string) bool { return !files.Exists(filepath.Join(c.Top, path)) },
+	)
 	changed := without(m.Clean, without(m.Clean, slices.Concat(status.Dirty, present)))
 	damaged := slices.DeleteFunc(changed, func(path string) bool { return !m.halfWritten(ctx, c, path) })
 	if len(damaged) == 0 {

@@ -16,8 +16,9 @@ import (
 	"handoff-tui/relay/worktree"
 )
 
-// rebaseTree is where a branch is rebased and gated: its own worktree, or else a temporary one, in which case the branch
-// itself does not move. Its git commands outlive a cancellation, since one that is cut short leaves half a checkout.
+// rebaseTree is where a branch is rebased and gated: its own worktree, or else a temporary one, in which case the
+// branch itself does not move. Its git commands outlive a cancellation, since one that is cut short leaves half a
+// checkout.
 type rebaseTree struct {
 	w       *work
 	way     route
@@ -176,7 +177,12 @@ func (t *rebaseTree) rewrite(ctx context.Context) error {
 		_, err = m.mend(ctx, here)
 	}
 	if err != nil {
-		return fmt.Errorf("the %s failed and could not be undone: remove the cause, and land it again\n%w\n%w", op, failure, err)
+		return fmt.Errorf(
+			"the %s failed and could not be undone: remove the cause, and land it again\n%w\n%w",
+			op,
+			failure,
+			err,
+		)
 	}
 	m.remove()
 	if conflicts := slices.Compact(git.Fields(unmerged)); len(conflicts) > 0 {
@@ -202,7 +208,11 @@ func syncSubmodules(ctx context.Context, top string) error {
 func (t *rebaseTree) at(ctx context.Context, commit string) error {
 	now, err := headOf(ctx, t.dir)
 	if err == nil && now != (head{t.w.branch, commit}) {
-		err = fmt.Errorf("HEAD has been moved in %s, and is left there; the branch as it was is %s", t.dir, t.w.recoveryRef(t.w.tip))
+		err = fmt.Errorf(
+			"HEAD has been moved in %s, and is left there; the branch as it was is %s",
+			t.dir,
+			t.w.recoveryRef(t.w.tip),
+		)
 	}
 	return err
 }

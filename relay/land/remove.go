@@ -67,7 +67,8 @@ func (t *teardown) unchanged(ctx context.Context) error {
 	kept := t.ledger().KeptFiles(t.key)
 	rewritten := slices.DeleteFunc(slices.Concat(t.uncommitted, t.toCopy), func(path string) bool {
 		now, copied := filestamp.Of(filepath.Join(t.tree, path)), filestamp.Of(filepath.Join(kept, path))
-		return now.Modified <= copied.Modified || files.Digest(filepath.Join(t.tree, path)) == files.Digest(filepath.Join(kept, path))
+		return now.Modified <= copied.Modified ||
+			files.Digest(filepath.Join(t.tree, path)) == files.Digest(filepath.Join(kept, path))
 	})
 	if len(rewritten) > 0 {
 		return errors.New(text.Safef("%s in %s has just changed: something still writes there", text.Some(rewritten), t.tree))

@@ -104,7 +104,10 @@ func (r *restoration) plan(ctx context.Context) *refusal.Refusal {
 	kept := r.Kept
 	var found bool
 	if r.repo, found = git.Locate(kept.Repo); !found {
-		return refusal.New("its repository, "+kept.Repo+", is gone", "put it back; the kept files are in "+r.ledger.KeptFiles(kept.Key))
+		return refusal.New(
+			"its repository, "+kept.Repo+", is gone",
+			"put it back; the kept files are in "+r.ledger.KeptFiles(kept.Key),
+		)
 	}
 	var err error
 	if r.refs, err = git.ReadRefs(ctx, r.repo, git.Target{}); err != nil {
@@ -135,7 +138,8 @@ func (r *restoration) plan(ctx context.Context) *refusal.Refusal {
 // branches are those that were deleted, and the one that the worktree had checked out.
 func (r *restoration) branches() []ledger.Branch {
 	kept := r.Kept
-	if kept.Branch == "" || slices.ContainsFunc(kept.Branches, func(b ledger.Branch) bool { return b.Name == kept.Branch }) {
+	if kept.Branch == "" ||
+		slices.ContainsFunc(kept.Branches, func(b ledger.Branch) bool { return b.Name == kept.Branch }) {
 		return kept.Branches
 	}
 	return append(slices.Clone(kept.Branches), ledger.Branch{Name: kept.Branch, Tip: kept.Head})

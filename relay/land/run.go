@@ -174,12 +174,15 @@ func (r *run) routeSteps(way route) []step {
 	}
 	steps := append([]step{save}, r.rebased.steps(r.journal)...)
 	for _, command := range way.gates {
-		steps = append(steps, step{slow: true, text: "Run the gate: " + ansi.Reveal(command), do: func(ctx context.Context) error {
-			if err := Gate(ctx, r.cfg, r.rebased.dir, command, r.Output); err != nil {
-				return err
-			}
-			return r.rebased.verify(ctx, command)
-		}})
+		steps = append(
+			steps,
+			step{slow: true, text: "Run the gate: " + ansi.Reveal(command), do: func(ctx context.Context) error {
+				if err := Gate(ctx, r.cfg, r.rebased.dir, command, r.Output); err != nil {
+					return err
+				}
+				return r.rebased.verify(ctx, command)
+			}},
+		)
 	}
 	steps = append(steps, r.target(r.shown.options).steps(r, way)...)
 	return append(steps, r.recordStep("Record the landing"))

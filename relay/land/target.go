@@ -52,7 +52,10 @@ func (t remoteBase) refusal() *refusal.Refusal {
 	if t.unreachable == nil {
 		return nil
 	}
-	return refusal.New(t.refs.Remote+" cannot be reached ("+t.unreachable.Error()+")", "try again, or land locally with --no-push")
+	return refusal.New(
+		t.refs.Remote+" cannot be reached ("+t.unreachable.Error()+")",
+		"try again, or land locally with --no-push",
+	)
 }
 
 func (t remoteBase) steps(r *run, way route) []step {
@@ -99,7 +102,14 @@ func (r *run) pushBase(ctx context.Context) error {
 // push sets one branch of the remote, whatever the user's settings add to a push. Without a commit it deletes it.
 func (w *work) push(ctx context.Context, branch, commit string, flags ...string) error {
 	remote := w.refs.RemoteOf(branch)
-	args := []string{"-c", "remote." + remote + ".mirror=false", "push", "--quiet", "--no-follow-tags", "--recurse-submodules=check"}
+	args := []string{
+		"-c",
+		"remote." + remote + ".mirror=false",
+		"push",
+		"--quiet",
+		"--no-follow-tags",
+		"--recurse-submodules=check",
+	}
 	args = append(args, flags...)
 	return w.git.Do(ctx, append(args, "--", remote, commit+":"+git.Heads+branch)...)
 }

@@ -52,7 +52,14 @@ type successor struct{ id, key, dir, branch string }
 func (w *world) place(name string) ledger.Location {
 	dir := filepath.Join(w.Repo, ".claude", "worktrees", name)
 	w.Git(w.Repo, "worktree", "add", "-qb", "handoff/"+name, dir)
-	return ledger.Location{Dir: dir, Repo: w.Repo, Branch: "handoff/" + name, Start: w.tip(dir, "HEAD"), MadeWorktree: true, MadeBranch: true}
+	return ledger.Location{
+		Dir:          dir,
+		Repo:         w.Repo,
+		Branch:       "handoff/" + name,
+		Start:        w.tip(dir, "HEAD"),
+		MadeWorktree: true,
+		MadeBranch:   true,
+	}
 }
 
 // enter records a launch. Without an id, its session has left the registry.
@@ -123,7 +130,10 @@ func (w *world) tip(dir, revision string) string {
 
 // state is every ref of the user's, here and on the remote, and the state of each folder.
 func (w *world) state(dirs ...string) string {
-	state := []string{w.Git(w.Repo, "for-each-ref", "refs/heads", "refs/remotes", "refs/tags", "refs/stash"), w.Git(w.Remote, "for-each-ref")}
+	state := []string{
+		w.Git(w.Repo, "for-each-ref", "refs/heads", "refs/remotes", "refs/tags", "refs/stash"),
+		w.Git(w.Remote, "for-each-ref"),
+	}
 	for _, dir := range append(dirs, w.Repo) {
 		state = append(state, w.Git(dir, "status", "--ignored"))
 	}
@@ -167,7 +177,13 @@ func (w *world) cleanup(id string) []string {
 }
 
 func (w *world) row(id string) *monitor.Row {
-	return monitor.Read(context.Background(), w.cfg, monitor.Options{Branches: func(*monitor.Row) bool { return true }}).Row(id)
+	return monitor.Read(
+		context.Background(),
+		w.cfg,
+		monitor.Options{Branches: func(*monitor.Row) bool { return true }},
+	).Row(
+		id,
+	)
 }
 
 func (w *world) must(err error) {

@@ -22,7 +22,12 @@ var contextFiles = []string{"**/CLAUDE.md", "**/AGENTS.md", ".claude/rules/", ".
 // brief gives an agent as it is launched, and a text that stands alone.
 func brief(row *monitor.Row, m monitor.Member) (handoff.Assignment, string, error) {
 	p, a := row.Plan, m.Assignment
-	values := briefValues{Title: row.Record.Handoff.Title, Outcome: strings.TrimSpace(p.Plan.Outcome), Check: p.Plan.Check, Owner: p.Plan.Owner == a.ID}
+	values := briefValues{
+		Title:   row.Record.Handoff.Title,
+		Outcome: strings.TrimSpace(p.Plan.Outcome),
+		Check:   p.Plan.Check,
+		Owner:   p.Plan.Owner == a.ID,
+	}
 	for _, other := range p.Members {
 		if slices.Contains(a.DependsOn, other.ID) {
 			values.Before = append(values.Before, other)

@@ -50,7 +50,10 @@ func Report(row *monitor.Row) string {
 		verification = append(verification, "whole project: "+c.Command+" passed")
 	} else if c != nil {
 		verification = append(verification, "whole project: "+c.Command+" failed")
-		blockers = append(blockers, "the whole-project check failed; add a follow-on agent to the table, and run the plan again\n"+c.Output)
+		blockers = append(
+			blockers,
+			"the whole-project check failed; add a follow-on agent to the table, and run the plan again\n"+c.Output,
+		)
 	}
 	var report strings.Builder
 	section := func(title string, items []string, none string) {

@@ -26,15 +26,23 @@ func (r Request) toClipboard(ctx context.Context) (Receipt, error) {
 		if path == "" || r.Env.Get(tool.needs) == "" {
 			continue
 		}
-		_, err := proc.Run(ctx, proc.Command{Path: path, Args: tool.args, Env: r.Env, Stdin: strings.NewReader(r.Text), Timeout: toolTimeout})
+		_, err := proc.Run(
+			ctx,
+			proc.Command{Path: path, Args: tool.args, Env: r.Env, Stdin: strings.NewReader(r.Text), Timeout: toolTimeout},
+		)
 		if err != nil {
 			return Receipt{}, fmt.Errorf("nothing was copied (%w): send to file:PATH instead", err)
 		}
 		return Receipt{Target: "clipboard"}, nil
 	}
 	if r.Terminal == nil {
-		return Receipt{}, errors.New("there is no clipboard tool and no terminal: install wl-copy, xclip or xsel, or send to file:PATH")
+		return Receipt{}, errors.New(
+			"there is no clipboard tool and no terminal: install wl-copy, xclip or xsel, or send to file:PATH",
+		)
 	}
 	_, err := io.WriteString(r.Terminal, xansi.SetSystemClipboard(r.Text))
-	return Receipt{Target: "clipboard", Note: "sent to the terminal as OSC 52, which it may ignore; in tmux it needs `set-clipboard on`"}, err
+	return Receipt{
+		Target: "clipboard",
+		Note:   "sent to the terminal as OSC 52, which it may ignore; in tmux it needs `set-clipboard on`",
+	}, err
 }

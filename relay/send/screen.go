@@ -19,7 +19,20 @@ type screen struct {
 }
 
 func (t tmux) capture(ctx context.Context, pane string) (screen, error) {
-	out, err := t.run(ctx, "display-message", "-p", "-t", pane, "#{cursor_x},#{cursor_y},#{history_size}", ";", "capture-pane", "-p", "-e", "-t", pane)
+	out, err := t.run(
+		ctx,
+		"display-message",
+		"-p",
+		"-t",
+		pane,
+		"#{cursor_x},#{cursor_y},#{history_size}",
+		";",
+		"capture-pane",
+		"-p",
+		"-e",
+		"-t",
+		pane,
+	)
 	cursor, shown, _ := strings.Cut(out, "\n")
 	return newScreen(cursor, shown), err
 }
@@ -45,7 +58,9 @@ func (s screen) prompt() []string {
 }
 
 var dialogWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^[\s│]*[❯›>]\s*\d+\.\s|esc to cancel|enter to (?:select|confirm|continue)|do you want to .*\?|[\[(]y/n[\])]`)
+	return regexp.MustCompile(
+		`(?im)^[\s│]*[❯›>]\s*\d+\.\s|esc to cancel|enter to (?:select|confirm|continue)|do you want to .*\?|[\[(]y/n[\])]`,
+	)
 })
 
 // dialog reports whether Enter might do something other than send a message, in Claude Code or in any other program.

@@ -70,8 +70,11 @@ func (d delivery) first(ctx context.Context) (id, note string, err error) {
 		return "", "", err
 	}
 	if len(panes) == 0 {
-		return "", "", fmt.Errorf("no other pane matches --filter %q and --filter-address %q: start the receiver in tmux, or change the filters",
-			d.filters.command, d.filters.address)
+		return "", "", fmt.Errorf(
+			"no other pane matches --filter %q and --filter-address %q: start the receiver in tmux, or change the filters",
+			d.filters.command,
+			d.filters.address,
+		)
 	}
 	var others []string
 	for _, p := range panes[1:] {

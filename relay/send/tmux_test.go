@@ -32,7 +32,13 @@ func newServer(t *testing.T) *server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &server{T: t, dir: dir, tmux: tmux{proc.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMUX_TMPDIR=" + dir, "SHELL=/bin/sh", "LANG=C.UTF-8"}}}
+	s := &server{
+		T:   t,
+		dir: dir,
+		tmux: tmux{
+			proc.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMUX_TMPDIR=" + dir, "SHELL=/bin/sh", "LANG=C.UTF-8"},
+		},
+	}
 	t.Cleanup(func() {
 		_, _ = s.run(context.Background(), "kill-server")
 		_ = os.RemoveAll(dir)
@@ -64,9 +70,23 @@ func (s *server) until(what string, holds func() bool) {
 // receiver opens a pane that shows a screen, runs a command, and then records the lines that it is given.
 func (s *server) receiver(shown, command string) (id string) {
 	s.panes++
-	id = s.do("new-window", "-P", "-F", "#{pane_id}", "-c", s.dir, "/bin/sh", "-c", `printf %s "$1"; `+command+`; exec cat >"$2"`, "sh", shown, "got%"+strconv.Itoa(s.panes))
+	id = s.do(
+		"new-window",
+		"-P",
+		"-F",
+		"#{pane_id}",
+		"-c",
+		s.dir,
+		"/bin/sh",
+		"-c",
+		`printf %s "$1"; `+command+`; exec cat >"$2"`,
+		"sh",
+		shown,
+		"got%"+strconv.Itoa(s.panes),
+	)
 	s.until("the receiver", func() bool {
-		return s.do("display-message", "-p", "-t", id, "#{pane_current_command}") == "cat" && shows([]string{s.do("capture-pane", "-p", "-t", id)}, shown)
+		return s.do("display-message", "-p", "-t", id, "#{pane_current_command}") == "cat" &&
+			shows([]string{s.do("capture-pane", "-p", "-t", id)}, shown)
 	})
 	return id
 }
@@ -87,16 +107,24 @@ func TestAutoTakesTheFirstOtherPane(t *testing.T) {
 	r := s.request("auto")
 	r.Env, r.From = r.Env.With("TMUX_PANE="+own), "a]\r\nrm $(x);\x1b[A\x03 C-c"
 	receipt, err := Send(t.Context(), r)
-	if err != nil || receipt != (Receipt{Target: "tmux:" + first + " (work:2.0)", Note: "also matching: " + second + " (work:3.0)"}) {
+	if err != nil ||
+		receipt != (Receipt{Target: "tmux:" + first + " (work:2.0)", Note: "also matching: " + second + " (work:3.0)"}) {
 		t.Fatal(receipt, err)
 	}
 	s.until("the line", func() bool { return s.got(first) != "" })
 	path := pathIn(s.got(first))
-	if want := "[handoff from a rm x C-c] Read " + path + " and acknowledge in conversation.\n"; s.got(first) != want || filepath.Dir(path) != r.Spool {
+	if want := "[handoff from a rm x C-c] Read " + path + " and acknowledge in conversation.\n"; s.got(first) != want ||
+		filepath.Dir(path) != r.Spool {
 		t.Errorf("got %q", s.got(first))
 	}
 	isPrivateCopy(t, path)
-	if panes, err := Panes(t.Context(), r.Env, "cat", `:[13]\.`); err != nil || len(panes) != 1 || panes[0].ID != second || filepath.Base(panes[0].Dir) != filepath.Base(s.dir) {
+	if panes, err := Panes(
+		t.Context(),
+		r.Env,
+		"cat",
+		`:[13]\.`,
+	); err != nil || len(panes) != 1 || panes[0].ID != second ||
+		filepath.Base(panes[0].Dir) != filepath.Base(s.dir) {
 		t.Errorf("%+v %v", panes, err)
 	}
 }
@@ -125,7 +153,10 @@ func TestNothingIsTypedWhereItCouldDoHarm(t *testing.T) {
 	refuses(t, s.request(plain), "synchronize-panes")
 	s.do("copy-mode", "-t", plain)
 	refuses(t, s.request(plain), "copy mode")
-	if _, err := os.Stat(s.request("").Spool); err == nil || s.do("capture-pane", "-p", "-t", plain) != "" || s.do("capture-pane", "-p", "-t", asking) != before {
+	if _, err := os.Stat(
+		s.request("").Spool,
+	); err == nil || s.do("capture-pane", "-p", "-t", plain) != "" ||
+		s.do("capture-pane", "-p", "-t", asking) != before {
 		t.Error("something was written or typed")
 	}
 }

@@ -15,7 +15,9 @@ const thought = 600 * time.Millisecond
 // job is what a session does when nothing picks a scenario. Its own writes must not change the number of its steps,
 // since it is worked out afresh for each of them.
 func (c Conversation) job(prompt string) []Reply {
-	replies := []Reply{{Text: "I will start from the recent history.", Call: Bash("git log --oneline -5", "Show recent commits")}}
+	replies := []Reply{
+		{Text: "I will start from the recent history.", Call: Bash("git log --oneline -5", "Show recent commits")},
+	}
 	brief := prompt
 	if files := namedFiles(prompt); len(files) > 0 {
 		brief = contents(files[0]) + "\n" + prompt
@@ -33,9 +35,14 @@ func (c Conversation) job(prompt string) []Reply {
 	if c.ReadOnly {
 		replies = append(replies, Reply{Text: report("the change belongs in "+file, "none") + "\n\nresult: surveyed " + file})
 	} else {
-		replies = append(replies,
-			Reply{Text: "The change belongs in " + file + ".", Call: Write(path, contents(path)+remark(file, "Carried on from the handoff in "+task+"."))},
-			Reply{Call: Commit("Update "+file, file)})
+		replies = append(
+			replies,
+			Reply{
+				Text: "The change belongs in " + file + ".",
+				Call: Write(path, contents(path)+remark(file, "Carried on from the handoff in "+task+".")),
+			},
+			Reply{Call: Commit("Update "+file, file)},
+		)
 		if c.hasRemote() {
 			replies = append(replies, Reply{Call: Push()})
 		}
@@ -88,6 +95,9 @@ func remark(file, text string) string {
 }
 
 func (c Conversation) hasRemote() bool {
-	_, err := proc.Run(context.Background(), proc.Command{Path: "git", Args: []string{"remote", "get-url", "origin"}, Dir: c.Dir})
+	_, err := proc.Run(
+		context.Background(),
+		proc.Command{Path: "git", Args: []string{"remote", "get-url", "origin"}, Dir: c.Dir},
+	)
 	return err == nil
 }

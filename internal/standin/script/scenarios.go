@@ -39,7 +39,10 @@ func (c Conversation) scenario(name, arg string, step int) []Reply {
 		}
 		return []Reply{{Text: "This choice is not mine to make.", Call: ask}, {Text: "Thanks." + finished}}
 	case "permission":
-		return []Reply{{Text: "The release comes next.", Call: release(cmp.Or(arg, "released"))}, {Text: "Released." + finished}}
+		return []Reply{
+			{Text: "The release comes next.", Call: release(cmp.Or(arg, "released"))},
+			{Text: "Released." + finished},
+		}
 	case "hang":
 		return []Reply{{Text: "Beginning with the next action.", Hang: true}}
 	case "error":
@@ -64,7 +67,11 @@ func (c Conversation) scenario(name, arg string, step int) []Reply {
 		again := Reply{Text: "Once more.", Call: Bash("ls no-such-file", "Check"), Delay: 100 * time.Millisecond}
 		return slices.Repeat([]Reply{again}, step+1)
 	case "subagent", "subperm":
-		survey := Input{Description: "Survey the repo", SubagentType: "general-purpose", Prompt: "SCENARIO:tick:" + cmp.Or(arg, "2")}
+		survey := Input{
+			Description:  "Survey the repo",
+			SubagentType: "general-purpose",
+			Prompt:       "SCENARIO:tick:" + cmp.Or(arg, "2"),
+		}
 		if name == "subperm" {
 			survey.Prompt = "SCENARIO:permission:" + arg
 		}

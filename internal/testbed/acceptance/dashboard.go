@@ -57,8 +57,17 @@ func (u user) restored(term *testbed.Terminal) {
 func killedAttach(u user) {
 	id := u.Start(u.Repo, "visited", "text")
 	u.becomes(id, "done")
-	u.configure("claude = " + strconv.Quote(u.install("noted", `[ "$1" = attach ] && echo $$ >"$HOME/mock/pid"; exec claude "$@"`)))
-	term := u.Terminal(u.Repo, 120, 40, "sh", "-c", `before=$(stty -g); handoff-tui attach visited; [ "$before" = "$(stty -g)" ]`)
+	u.configure(
+		"claude = " + strconv.Quote(u.install("noted", `[ "$1" = attach ] && echo $$ >"$HOME/mock/pid"; exec claude "$@"`)),
+	)
+	term := u.Terminal(
+		u.Repo,
+		120,
+		40,
+		"sh",
+		"-c",
+		`before=$(stty -g); handoff-tui attach visited; [ "$before" = "$(stty -g)" ]`,
+	)
 	term.Wait(attached)
 	term.Resize(150, 30)
 	term.Wait(strings.Repeat("─", 150))
@@ -144,7 +153,10 @@ func demo(u user) {
 		u.restored(term)
 		left, _ := os.ReadDir(temp)
 		equal(u, "the number of files left", len(left), 0)
-		u.Until("the demo's processes are gone", func() bool { return !strings.Contains(u.Run("/", "ps", "-Aww", "-o", "args").Stdout, temp) })
+		u.Until(
+			"the demo's processes are gone",
+			func() bool { return !strings.Contains(u.Run("/", "ps", "-Aww", "-o", "args").Stdout, temp) },
+		)
 	}
 	equal(u, "the user's own rows", len(u.rows()), 0)
 }

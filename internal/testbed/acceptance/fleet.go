@@ -106,7 +106,12 @@ func stalls(u user) {
 
 func stubbornStop(u user) {
 	id := u.busy("stubborn", "never")
-	u.configure(fmt.Sprintf("claude = %q", u.install("liar", `if [ "$1" = stop ]; then echo "stopped $2"; else exec claude "$@"; fi`)))
+	u.configure(
+		fmt.Sprintf(
+			"claude = %q",
+			u.install("liar", `if [ "$1" = stop ]; then echo "stopped $2"; else exec claude "$@"; fi`),
+		),
+	)
 	u.says(1, "did not stop", "stop", id)
 	equal(u, "the verdict", u.row(id).Verdict, "working")
 }
@@ -149,8 +154,14 @@ func alerts(u user) {
 		})
 	}
 	u.signal(u.DaemonPID(), syscall.SIGKILL)
-	u.Until("each is orphaned", func() bool { return len(u.events(log, func(e event) bool { return e.To == "orphaned" })) == len(ids) })
-	u.Until("the crash is raised", func() bool { return len(u.events(raised, func(e event) bool { return e.Event == "daemon" })) > 0 })
+	u.Until(
+		"each is orphaned",
+		func() bool { return len(u.events(log, func(e event) bool { return e.To == "orphaned" })) == len(ids) },
+	)
+	u.Until(
+		"the crash is raised",
+		func() bool { return len(u.events(raised, func(e event) bool { return e.Event == "daemon" })) > 0 },
+	)
 	alert := func(e event) bool { return e.Alert }
 	equal(u, "the alerts", len(u.events(raised, alert)), len(ids)+1)
 	equal(u, "the stream's alerts", fmt.Sprint(u.events(log, alert)), fmt.Sprint(u.events(raised, alert)))

@@ -9,7 +9,14 @@ import (
 )
 
 func agent(id string, wave int, after, scope, scenario string) string {
-	return fmt.Sprintf("| `%s` | `%d` | %s | %s | | Do your part. SCENARIO:%s | `git status` |\n", id, wave, after, scope, scenario)
+	return fmt.Sprintf(
+		"| `%s` | `%d` | %s | %s | | Do your part. SCENARIO:%s | `git status` |\n",
+		id,
+		wave,
+		after,
+		scope,
+		scenario,
+	)
 }
 
 // plan writes a plan named limits. Its lines are the table's rows, and then whatever follows them.
@@ -18,13 +25,22 @@ func (u user) plan(owner string, lines ...string) string {
 	if owner != "" {
 		owner = "- Validation owner: " + owner + "\n"
 	}
-	return u.Write(filepath.Join(u.Home, "plan.md"), "# Limits\n\nLimit each key.\n\n## Claude Handoff\n\n- Strategy: `hybrid`\n"+owner+"\n"+
-		"| Agent | Wave | Depends on | Scope | Model | Implementation brief | Completion evidence |\n|---|---|---|---|---|---|---|\n"+strings.Join(lines, ""))
+	return u.Write(
+		filepath.Join(u.Home, "plan.md"),
+		"# Limits\n\nLimit each key.\n\n## Claude Handoff\n\n- Strategy: `hybrid`\n"+owner+"\n"+
+			"| Agent | Wave | Depends on | Scope | Model | Implementation brief | Completion evidence |\n|---|---|---|---|---|---|---|\n"+strings.Join(lines, ""),
+	)
 }
 
 func result(status, summary, files, blockers string) string {
-	return fmt.Sprintf("status: %s\nsummary: %s\nchanged files: %s\nverification: looked\nresidual risks: none\nblockers: %s\n\nresult: %s",
-		status, summary, files, blockers, summary)
+	return fmt.Sprintf(
+		"status: %s\nsummary: %s\nchanged files: %s\nverification: looked\nresidual risks: none\nblockers: %s\n\nresult: %s",
+		status,
+		summary,
+		files,
+		blockers,
+		summary,
+	)
 }
 
 func commits(file, text string) string {
@@ -51,14 +67,27 @@ func (u user) joined() string {
 }
 
 func (u user) twoWaves(first string) string {
-	return u.plan("`A3`", agent("A1", 1, "none", "`a.txt`", first), agent("A2", 1, "none", "`b.txt`", "commit:b"), agent("A3", 2, "`A1`, `A2`", "`c.txt`", "commit:c"))
+	return u.plan(
+		"`A3`",
+		agent("A1", 1, "none", "`a.txt`", first),
+		agent("A2", 1, "none", "`b.txt`", "commit:b"),
+		agent("A3", 2, "`A1`, `A2`", "`c.txt`", "commit:c"),
+	)
 }
 
 func planToLanded(u user) {
 	base := u.Git(u.Repo, "rev-parse", "main")
-	u.Script("join", "cat a.txt b.txt >c.txt && git add . && git commit -qm Join", result("completed", "joined both", "c.txt", "none"))
-	plan := u.plan("`parent` — `test -s c.txt`", agent("A1", 1, "none", "`a.txt`", "commit:a"), agent("A2", 1, "none", "`b.txt`", "commit:b"),
-		agent("A3", 2, "`A1`, `A2`", "`c.txt`", "run:join"))
+	u.Script(
+		"join",
+		"cat a.txt b.txt >c.txt && git add . && git commit -qm Join",
+		result("completed", "joined both", "c.txt", "none"),
+	)
+	plan := u.plan(
+		"`parent` — `test -s c.txt`",
+		agent("A1", 1, "none", "`a.txt`", "commit:a"),
+		agent("A2", 1, "none", "`b.txt`", "commit:b"),
+		agent("A3", 2, "`A1`, `A2`", "`c.txt`", "run:join"),
+	)
 	u.holds(u.does("plan", plan), "A1: completed", "A3: completed · joined both", "└─ c.txt", "test -s c.txt passed")
 	equal(u, "the launches", u.launched(), "A1 A2 A3")
 	equal(u, "the base", u.Git(u.Repo, "rev-parse", "main")+u.Git(u.Remote, "rev-parse", "main"), base+base)
@@ -77,7 +106,13 @@ func planToLanded(u user) {
 
 func planDryRun(u user) {
 	before := u.traces(u.Repo)
-	u.holds(u.does("plan", u.twoWaves("text"), "--dry-run", "--model", "opus"), "Wave 2", "A3 · opus", "after A1, A2", "Do your part.")
+	u.holds(
+		u.does("plan", u.twoWaves("text"), "--dry-run", "--model", "opus"),
+		"Wave 2",
+		"A3 · opus",
+		"after A1, A2",
+		"Do your part.",
+	)
 	bad := u.plan("`A1`", agent("A1", 1, "none", "`api/`", "text"), agent("A2", 1, "`A9`", "`api/x.go`", "text"))
 	u.holds(u.says(1, "refused", "plan", bad), "A9", "overlap")
 	equal(u, "what is there", u.traces(u.Repo), before)
@@ -97,7 +132,11 @@ func blockedAgent(u user) {
 }
 
 func strayAgent(u user) {
-	u.Script("stray", commits("a.txt", "a")+commits("elsewhere.txt", "x"), result("completed", "all fine", "a.txt", "none"))
+	u.Script(
+		"stray",
+		commits("a.txt", "a")+commits("elsewhere.txt", "x"),
+		result("completed", "all fine", "a.txt", "none"),
+	)
 	u.holds(u.says(1, "out of scope: elsewhere.txt", "plan", u.twoWaves("run:stray")), "A3: held back by A1")
 	equal(u, "the plan's files", u.joined(), "b.txt")
 }
@@ -106,8 +145,12 @@ func overlappingAgents(u user) {
 	for _, name := range []string{"one", "two"} {
 		u.Script(name, commits("same.txt", name), result("completed", name, "same.txt", "none"))
 	}
-	plan := u.plan("`A3`", agent("A1", 1, "none", "the front half", "run:one"), agent("A2", 1, "none", "the back half", "run:two"),
-		agent("A3", 2, "`A1`", "`c.txt`", "commit:c"))
+	plan := u.plan(
+		"`A3`",
+		agent("A1", 1, "none", "the front half", "run:one"),
+		agent("A2", 1, "none", "the back half", "run:two"),
+		agent("A3", 2, "`A1`", "`c.txt`", "commit:c"),
+	)
 	u.holds(u.says(1, "both changed same.txt", "plan", plan), "A3: held back by A1")
 	equal(u, "the plan's files", u.joined(), "")
 }
@@ -117,7 +160,11 @@ func missingFields(u user) {
 	u.Script("forgetful", commits("a.txt", "a"), terse)
 	u.Write(u.mock("forgetful.next"), result("completed", "remembered", "a.txt", "none"))
 	u.Script("mute", commits("b.txt", "b"), terse)
-	plan := u.plan("`A1`", agent("A1", 1, "none", "`a.txt`", "run:forgetful"), agent("A2", 1, "none", "`b.txt`", "run:mute"))
+	plan := u.plan(
+		"`A1`",
+		agent("A1", 1, "none", "`a.txt`", "run:forgetful"),
+		agent("A2", 1, "none", "`b.txt`", "run:mute"),
+	)
 	for range 2 {
 		u.holds(u.says(1, "even after a follow-up", "plan", plan), "A1: completed · remembered", "A2: blocked")
 	}
@@ -128,7 +175,11 @@ func missingFields(u user) {
 }
 
 func killedPlan(u user) {
-	u.Script("slow", `until [ -e "$HOME/mock/go" ]; do sleep 0.1; done; `+commits("a.txt", "a"), result("completed", "a", "a.txt", "none"))
+	u.Script(
+		"slow",
+		`until [ -e "$HOME/mock/go" ]; do sleep 0.1; done; `+commits("a.txt", "a"),
+		result("completed", "a", "a.txt", "none"),
+	)
 	plan := u.twoWaves("run:slow")
 	killAt := func(line string) {
 		runner := u.Terminal(u.Repo, 120, 40, program, "plan", plan)
@@ -175,7 +226,11 @@ func researchAgents(u user) {
 }
 
 func polish(u user) {
-	plan := u.plan("`A1`", agent("A1", 1, "none", "`a.txt`", "commit:a"), "\n- Code polish: `required`\n- Agent-context polish: `required`\n")
+	plan := u.plan(
+		"`A1`",
+		agent("A1", 1, "none", "`a.txt`", "commit:a"),
+		"\n- Code polish: `required`\n- Agent-context polish: `required`\n",
+	)
 	u.holds(u.does("plan", plan), "code-polish: completed", "context-polish: completed")
 	lines := strings.Split(u.Git(u.Repo, "show", "plan/limits:a.txt"), "\n")
 	if len(lines) != 3 || !strings.Contains(lines[1], "code-polish") || !strings.Contains(lines[2], "context-polish") {

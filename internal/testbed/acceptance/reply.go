@@ -49,7 +49,11 @@ func answerByCommand(u user) {
 	second := u.sees(id, "asks again", func(r row) bool { return strings.Contains(r.Request.Text, "second") }).Request
 	u.says(1, "no longer waits", "reply", id, "--choose", "1", "--request", first.Token)
 	equal(u, "the command's run on a stale approval", exists(u.mock("second")), false)
-	u.sees(id, "has logged its call", func(r row) bool { second = r.Request; return strings.Contains(second.Text, "command: ") })
+	u.sees(
+		id,
+		"has logged its call",
+		func(r row) bool { second = r.Request; return strings.Contains(second.Text, "command: ") },
+	)
 	u.does("reply", id, "--choose", "1", "--request", second.Token)
 	u.becomes(id, "done")
 	equal(u, "what ran", [...]bool{exists(u.mock("first")), exists(u.mock("second"))}, [...]bool{false, true})
@@ -109,7 +113,11 @@ func severalQuestions(u user) {
 func subagentPrompt(u user) {
 	u.Allow()
 	id := u.Start(u.Repo, "delegator", "subperm:delegated")
-	r := u.sees(id, "shows the subagent's call", func(r row) bool { return strings.Contains(r.Request.Text, "command: touch "+u.mock("delegated")) })
+	r := u.sees(
+		id,
+		"shows the subagent's call",
+		func(r row) bool { return strings.Contains(r.Request.Text, "command: touch "+u.mock("delegated")) },
+	)
 	u.does("reply", id, "--choose", "1", "--request", r.Request.Token)
 	u.Until("the command has run", func() bool { return exists(u.mock("delegated")) })
 }

@@ -160,11 +160,20 @@ func (u user) holds(text string, parts ...string) {
 
 // document is a handoff in the relay format, whose successor plays a scenario.
 func document(title, scenario string, frontMatter ...string) string {
-	front := []string{"created_at: 2026-07-09T13:04:22Z", "project_id: proj", "mem_class: operational", "plan_file: null", "next_action: Finish " + title}
+	front := []string{
+		"created_at: 2026-07-09T13:04:22Z",
+		"project_id: proj",
+		"mem_class: operational",
+		"plan_file: null",
+		"next_action: Finish " + title,
+	}
 	if !slices.ContainsFunc(frontMatter, func(line string) bool { return strings.HasPrefix(line, "active_branch") }) {
 		front = append(front, "active_branch: main")
 	}
-	return "---\n" + strings.Join(append(front, frontMatter...), "\n") + "\n---\n\n# " + title + "\n\n## Where the work stopped\n\nHalf way. SCENARIO:" +
+	return "---\n" + strings.Join(
+		append(front, frontMatter...),
+		"\n",
+	) + "\n---\n\n# " + title + "\n\n## Where the work stopped\n\nHalf way. SCENARIO:" +
 		scenario + "\n\n## Authorization scope\n\nedit only: `*.txt`\n\n## Suggested skills\n\n- `/review`\n"
 }
 
@@ -258,5 +267,11 @@ func exists(path string) bool {
 func (u user) traces(repo string) string {
 	u.t.Helper()
 	records, _ := filepath.Glob(filepath.Join(u.Home, ".local/state", program, "launches", "*"))
-	return fmt.Sprintln(u.Git(repo, "worktree", "list"), u.Git(repo, "for-each-ref"), u.Git(repo, "status", "--porcelain"), records, len(u.rows()))
+	return fmt.Sprintln(
+		u.Git(repo, "worktree", "list"),
+		u.Git(repo, "for-each-ref"),
+		u.Git(repo, "status", "--porcelain"),
+		records,
+		len(u.rows()),
+	)
 }

@@ -55,7 +55,10 @@ func leaving(c cli) {
 		term = c.attach(id, footer)
 		term.Send(keys)
 		c.Until("the agent view opens", func() bool { return strings.Contains(term.Raw(), agentTitle) })
-		term.WaitFunc("it lists the session", func(s string) bool { return strings.Contains(s, "visited") && !strings.Contains(s, footer) })
+		term.WaitFunc(
+			"it lists the session",
+			func(s string) bool { return strings.Contains(s, "visited") && !strings.Contains(s, footer) },
+		)
 		term.Send(esc)
 		c.exits(term)
 	}

@@ -48,7 +48,11 @@ func adoption(c cli) {
 	c.says(1, "ECONNREFUSED", "logs", id)
 
 	c.openAgents()
-	c.await("the roster's supervisor", strconv.Itoa(c.DaemonPID()), func() string { return c.file("daemon", "roster.json").Get("supervisorPid").Raw })
+	c.await(
+		"the roster's supervisor",
+		strconv.Itoa(c.DaemonPID()),
+		func() string { return c.file("daemon", "roster.json").Get("supervisorPid").Raw },
+	)
 	c.Until("its log can be read again", func() bool { return c.claude("logs", id).Code == 0 })
 	c.Open("go")
 	c.reaches(id, "done/idle")
@@ -82,7 +86,11 @@ func workerRestart(c cli) {
 	c.Open("go")
 	c.reaches(id, "done/idle")
 	c.equal("the attempt", c.file("daemon", "roster.json").Get("workers."+id+".attempt").Raw, "2")
-	c.equal("isMeta of the order to continue", c.recorded(id, `message.content.0.text%"Continue from where you left off*"`).Get("isMeta").Raw, "true")
+	c.equal(
+		"isMeta of the order to continue",
+		c.recorded(id, `message.content.0.text%"Continue from where you left off*"`).Get("isMeta").Raw,
+		"true",
+	)
 	if c.WorkerPID(id) == first {
 		c.t.Error("the worker kept its pid")
 	}

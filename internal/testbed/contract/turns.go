@@ -11,7 +11,13 @@ func endings(c cli) {
 	cases := []struct{ scenario, file, row, detail, needs string }{
 		{"fail", "failed/idle", "failed/idle", "the schema file does not exist", ""},
 		{"needs", "blocked/blocked", "blocked/idle", "the name of the staging cluster", "the name of the staging cluster"},
-		{"ask", "blocked/blocked", "blocked/idle", "Should I use the queue or the poller?", "Should I use the queue or the poller?"},
+		{
+			"ask",
+			"blocked/blocked",
+			"blocked/idle",
+			"Should I use the queue or the poller?",
+			"Should I use the queue or the poller?",
+		},
 		{"plain", "working/idle", "working/idle", "The handoff leaves nothing to change.", ""},
 		{"long:20", "done/idle", "done/idle", "the task is complete", ""},
 	}
@@ -27,12 +33,27 @@ func endings(c cli) {
 func apiErrors(c cli) {
 	c.Env = c.Env.With("CLAUDE_CODE_MAX_RETRIES=2")
 	refused, overloaded := c.Start(c.Repo, "refused", "error:400"), c.Start(c.Repo, "overloaded", "error:500")
-	c.equal("the detail", c.reaches(refused, "failed/idle").Get("detail").Str, "API Error: 400 scripted invalid_request_error")
-	if needs := c.reaches(overloaded, "blocked/blocked").Get("needs").Str; !strings.HasPrefix(needs, "API unavailable — retry · API Error: 500") {
+	c.equal(
+		"the detail",
+		c.reaches(refused, "failed/idle").Get("detail").Str,
+		"API Error: 400 scripted invalid_request_error",
+	)
+	if needs := c.reaches(
+		overloaded,
+		"blocked/blocked",
+	).Get(
+		"needs",
+	).Str; !strings.HasPrefix(
+		needs,
+		"API unavailable — retry · API Error: 500",
+	) {
 		c.t.Errorf("it needs %q", needs)
 	}
-	c.equal("the error's record", c.recorded(overloaded, "isApiErrorMessage==true").Get("[type,message.model,apiErrorStatus]").Raw,
-		`["assistant","<synthetic>",500]`)
+	c.equal(
+		"the error's record",
+		c.recorded(overloaded, "isApiErrorMessage==true").Get("[type,message.model,apiErrorStatus]").Raw,
+		`["assistant","<synthetic>",500]`,
+	)
 	if attempts := len(c.records(overloaded, `#(querySource=="repl_main_thread")#`).Array()); attempts != 3 {
 		c.t.Errorf("the transcript has %d requests, want one and two retries", attempts)
 	}
@@ -67,7 +88,12 @@ func worktree(c cli) {
 	c.equal("the job's cwd", job.Get("cwd").Str, c.Repo)
 	c.equal("the row's cwd", c.row(id).Cwd, path)
 	c.equal("the pushed commit", c.Git(c.Remote, "log", "-1", "--format=%s", "worktree-greeting"), "Greet by name")
-	if transcript := c.glob("projects/*/" + id + "*.jsonl"); !strings.HasSuffix(filepath.Dir(transcript), "-proj--claude-worktrees-greeting") {
+	if transcript := c.glob(
+		"projects/*/" + id + "*.jsonl",
+	); !strings.HasSuffix(
+		filepath.Dir(transcript),
+		"-proj--claude-worktrees-greeting",
+	) {
 		c.t.Errorf("the transcript did not move: %s", transcript)
 	}
 	call := c.recorded(id, `message.content.0.input.description=="Push"`)
@@ -103,7 +129,10 @@ func approvals(c cli) {
 	c.reaches(c.Start(c.Repo, "in place", "commit:here", "--settings", `{"worktree":{"bgIsolation":"none"}}`), "done/idle")
 	c.equal("the pushed commit", c.Git(c.Remote, "log", "-1", "--format=%s", "main"), "Add here")
 
-	early := c.reaches(c.Start(c.Repo, "early", "commit:early", "-w", "early", "--allowedTools", "Write,Bash"), "done/idle")
+	early := c.reaches(
+		c.Start(c.Repo, "early", "commit:early", "-w", "early", "--allowedTools", "Write,Bash"),
+		"done/idle",
+	)
 	c.equal("the branch that -w made", early.Get("worktreeBranch").Str, "worktree-early")
 }
 
@@ -128,7 +157,10 @@ func handoffJob(c cli) {
 	c.Allow("Bash", "Write")
 	dir := filepath.Join(c.Home, "linked")
 	c.Git(c.Repo, "worktree", "add", "-qb", "docs", dir)
-	prompt := "Carry on from " + c.Write(filepath.Join(dir, ".claude", ".runtime", "handoff.md"), "edit only: `docs/`, README.md\n") + "."
+	prompt := "Carry on from " + c.Write(
+		filepath.Join(dir, ".claude", ".runtime", "handoff.md"),
+		"edit only: `docs/`, README.md\n",
+	) + "."
 
 	survey := c.Start(dir, "survey", prompt, "--disallowedTools", "Write,Edit")
 	c.reaches(survey, "done/idle")
