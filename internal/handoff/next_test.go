@@ -86,8 +86,12 @@ var nextActions = []struct{ text, want string }{
 	{"**Next steps:**\n- **Option 1:** Cache the totals\n- **Option 2:** Drop them\n", ""},
 	{"## Next steps\n1. Add export options\n", "Add export options"},
 	{"## Next phase\nLikely candidates, by impact:\n\n1. Coupons\n2. Gift cards\n", ""},
+	{"## Next steps\n- Could add coupons\n- Could add gift cards\n", ""},
 
 	// Nor are open problems.
+	{"## Known gaps and next steps\n- The total drifts\n", ""},
+	{"## Known gaps and next steps\n- Fix the total\n", "Fix the total"},
+	{"## Später (offen)\n- Die Summe ist zu groß\n", ""},
 	{"## Remaining issues\n- The total drifts\n", ""},
 	{"## Open items\n- The total drifts\n", ""},
 	{"## Open items\n- Fix the total\n", "Fix the total"},
@@ -100,6 +104,8 @@ var nextActions = []struct{ text, want string }{
 	{"## How to resume\n1. Read `docs/cart.md`\n", ""},
 
 	// Nor is the state.
+	{"## Second round of work on the totals of the cart, with review pending\n- Rounded once\n", ""},
+	{"## Plan\n1. Totals are in cents\n", ""},
 	{"## Next steps\n- The cart is complete.\n- Add coupons\n", "Add coupons"},
 	{"## Next step\nThe cart is complete. Coupons, in `coupon.go`.\n", "Coupons, in coupon.go."},
 	{"## Next steps\n**Status:** open\n\n**Priority:** high\n\nCoupons come first.\n", "Coupons come first."},
@@ -107,12 +113,23 @@ var nextActions = []struct{ text, want string }{
 	{"## Pending, not yet committed\n- `cart.go`\n", ""},
 
 	// Nor is an older section.
+	{"## 2026-03-02\n### Not done\n- Coupons\n## 2026-03-01\n### Not done\n- Add totals\n", ""},
 	{"## Next steps (superseded)\n- Stale\n## Remaining\n- Current\n", "Current"},
 	{"## 2026-03-02\nAll shipped.\n## 2026-03-01\n**Next:** ship it\n", ""},
 	{"## 2026/03/02 Phase 9\n**Next:** older\n## 2026/03/02 Phase 10\n**Next:** newer\n", "newer"},
 	{"Carts work.\n## Previous session\n### Next steps\n- Stale\n", ""},
 
+	// A step may stand under a heading that does not open with "next".
+	{"## Worth doing next (if time allows)\n- Add coupons\n", "Add coupons"},
+	{"## Suggested approach\n1. Coupons, then gift cards\n", "Coupons, then gift cards"},
+	{"## Step 1: reproduce the drift\n## Step 2: fix it\n", "reproduce the drift"},
+	{"## Keys pending rotation\n- Mail\n## To build, in priority order\n1. Coupons\n", "Coupons"},
+	{"## State\nCarts work. **Next action:** add coupons.\n", "add coupons."},
+
 	// A step comes before its details.
+	{"## Next slice\nCoupons for the cart.\n- The table needs an index.\n", "Coupons for the cart."},
+	{"## Prochaines étapes\n### Côté serveur et données\n1. Tester\n", "Côté serveur et données: Tester"},
+	{"## Next steps\n- Carts:\n  - [x] Total\n- Add coupons\n", "Add coupons"},
 	{"## Next task\nCoupons for the cart.\n\n1. A table\n2. A form\n", "Coupons for the cart."},
 	{"## Next steps\n### Immediate: Run the import\nIt was slow.\n- Use the flag\n", "Immediate: Run the import"},
 	{"# Next session goals\nDo these in order.\n## Priority 1: Carts\n- Add coupons\n", "Add coupons"},

@@ -24,8 +24,7 @@ const (
 )
 
 func rank(name string) int {
-	const longest = 90
-	_, unqualified, _ := strings.Cut(name, " ") // "Proposed next experiments"
+	const longest, early = 90, 48
 	found := unranked
 	switch {
 	case len(name) > longest, markdown.StartsWith(name, "next js"):
@@ -33,20 +32,25 @@ func rank(name string) int {
 		found = firstRank
 	case nextWords.in(name), name == "next", comingWords.in(name) && stepWords.in(name) && !asideWords.in(name):
 		found = nextRank
-	case remainingWords.in(name):
+	case remainingWords.in(name[:min(len(name), early)]): // late in a long heading, "pending" is said in passing
 		found = remainingRank
-	case sessionWords.in(name), comingWords.opens(unqualified):
+	case sessionWords.in(name):
 		found = sessionRank
 	case comingWords.opens(name), strings.HasSuffix(name, " next"):
 		found = remainingRank
-	case looseWords.in(name):
+	case looseWords.in(name), planWords.opens(name):
 		found = looseRank
+	case comingWords.in(name): // "Proposed next experiments"
+		found = sessionRank
 	}
 	if found == unranked || pastWords.opens(name) || staleWords.in(name) || optionWords.in(name) {
 		return unranked
 	}
 	if found < nextRank && (asideWords.in(name) || doneWords.opens(name)) {
 		return unranked
+	}
+	if asideWords.opens(name) { // "Known gaps and next steps"
+		return looseRank
 	}
 	return found
 }
@@ -57,7 +61,7 @@ type candidate struct {
 	entry       entryDate
 }
 
-// candidates are in the order in which to try them: the newest entry of a log, then the surest, then the earliest.
+// candidates are in the order in which to try them: the surest, then the earliest.
 func candidates(blocks []markdown.Block) []candidate {
 	type section struct {
 		entry   entryDate
@@ -92,19 +96,16 @@ func candidates(blocks []markdown.Block) []candidate {
 			found = append(found, candidate{i, r, here.entry})
 		}
 	}
-	// The "Next:" of a log's entry was done by the entry after it.
+	// A newer list of steps replaces an older one, and any newer entry replaces a mere "Next:" or a list of open items.
 	found = slices.DeleteFunc(found, func(c candidate) bool {
-		inOlderEntry := c.entry.date != "" && c.entry.compare(lastEntry) < 0
-		return inOlderEntry && blocks[c.index].Kind != markdown.Heading
-	})
-	age := func(c candidate) entryDate {
-		if c.rank == looseRank {
-			return entryDate{}
+		current := newest
+		if c.rank == looseRank || blocks[c.index].Kind != markdown.Heading {
+			current = lastEntry
 		}
-		return cmp.Or(c.entry, newest)
-	}
-	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Or(age(b).compare(age(a)), b.rank-a.rank) })
-	return found
+		return c.entry != entryDate{} && c.entry.compare(current) < 0
+	})
+	slices.SortStableFunc(found, func(a, b candidate) int { return b.rank - a.rank })
+	return found[:min(len(found), mostTried)]
 }
 
 func blockRank(b markdown.Block, index int) int {

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 
 	"handoff-tui/internal/handoff/markdown"
 )
@@ -63,10 +62,10 @@ func isReading(step string) bool {
 	return readingWords.opens(name) && !isImperative(then)
 }
 
-// isOption reports whether a step is one of several to choose from.
+// isOption reports whether a step is one of several to choose from, or only something that could be done.
 func isOption(step string) bool {
 	name := markdown.Words(step[:min(len(step), 80)])
-	return optionWords.opens(name) || choiceWords.in(name)
+	return optionWords.opens(name) || choiceWords.in(name) || hedgeWords.opens(name)
 }
 
 // reportsState reports whether a text opens with a sentence such as "Phase 2 is complete."
@@ -88,9 +87,8 @@ func endsWork(text string) bool {
 
 func isImperative(text string) bool { return imperatives.opens(markdown.Words(text)) }
 
-// instructs reports whether a step tells its reader to do something. Only English can be told, so other scripts pass.
+// instructs reports whether a step tells its reader to do something, which can be told only in English.
 func instructs(step string) bool {
 	_, value, _ := markdown.CutLabel(step)
-	foreign := strings.ContainsFunc(step, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
-	return foreign || isImperative(step) || isImperative(value)
+	return isImperative(step) || isImperative(value)
 }

@@ -28,9 +28,7 @@ func (n Notes) NextAction() string {
 			return step
 		}
 	}
-	const mostTried = 20
-	all := candidates(n.Blocks)
-	for _, c := range all[:min(len(all), mostTried)] {
+	for _, c := range candidates(n.Blocks) {
 		step, settled := c.step(n.Blocks)
 		// Under "Open items" or "Start here", whatever is not an instruction describes a problem or the state.
 		describes := c.rank == looseRank && !instructs(step)
@@ -144,24 +142,25 @@ func namedStep(b markdown.Block) (named string, single bool) {
 	if label == "" {
 		label, named = markdown.CutReason(b.Text)
 	}
-	if rank(markdown.Words(label)) <= looseRank {
+	switch labelRank, namedRank := rank(markdown.Words(label)), rank(markdown.Words(named)); {
+	case labelRank <= looseRank && namedRank > looseRank:
 		label, named = named, label
-	}
-	if rank(markdown.Words(label)) <= looseRank {
+	case labelRank == unranked:
 		label, named = b.Text, ""
 	}
 	label, _, _ = strings.Cut(label, "(")
 	name := markdown.Words(label)
-	announces := named != "" && comingWords.opens(name)
+	announces := comingWords.opens(name) && (named != "" || !strings.Contains(name, "session"))
 	single = !strings.Contains(name+" ", "s ") && (announces || rank(name) >= nextRank)
-	if isGroup(named) || isGeneric(named) || rank(markdown.Words(named)) > unranked {
-		named = ""
+	if isGeneric(named) || isGroup(named) || rank(markdown.Words(named)) > unranked {
+		return "", single
 	}
 	return stepText(named), single
 }
 
 var announcement = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)(?:^|[.!]\s+)(?:Next(?: step| up)?:|(?:The n|N)ext (?:step|task) is(?: to)?)\s(.+)`)
+	const announces = `(?:The n|N)ext(?: step| task| action| up)?(?::| is(?: to)?)`
+	return regexp.MustCompile(`(?s)(?:^|[.!]\s+)\**` + announces + `\**\s(.+)`)
 })
 
 // unheadedStep is the last resort: a sentence that announces the next step, or an unticked box outside a checklist.

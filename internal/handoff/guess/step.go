@@ -8,8 +8,8 @@ import (
 	"handoff-tui/internal/handoff/markdown"
 )
 
-// The bounds on the reading of one section.
-const deepest, mostBlocks = 4, 100
+// The bounds on how many sections are read, and on the reading of each.
+const mostTried, deepest, mostBlocks = 20, 4, 100
 
 // FirstStep is the first thing still to do in a list of steps, or "".
 func FirstStep(blocks []markdown.Block) string { return stepWithin(blocks, false, 0) }
@@ -90,7 +90,7 @@ func isPreamble(b markdown.Block, text string, rest []markdown.Block, single boo
 }
 
 func headingStep(b markdown.Block, below []markdown.Block, depth int) string {
-	numbered, text := isNumbered(b.Text), stepText(b.Text)
+	numbered := isNumbered(b.Text)
 	finished := doneWords.opens(b.Name) && !isImperative(b.Text)
 	announcesSteps := !numbered && rank(b.Name) > looseRank && len(below) > 0
 	switch {
@@ -98,7 +98,9 @@ func headingStep(b markdown.Block, below []markdown.Block, depth int) string {
 		return ""
 	case announcesSteps, isGroup(b.Text):
 		return stepWithin(below, false, depth+1)
-	case (numbered || instructs(text)) && strings.Count(text, " ") > 1 && !strings.HasSuffix(text, ":"):
+	}
+	text := stepText(b.Text)
+	if (numbered || instructs(text)) && strings.Count(text, " ") > 1 && !strings.HasSuffix(text, ":") {
 		return text
 	}
 	inner := stepWithin(below, false, depth+1)
@@ -125,7 +127,10 @@ func completed(text string, below []markdown.Block, depth int) string {
 	if !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, "：") {
 		return text
 	}
-	return joined(text, stepWithin(below, true, depth+1))
+	if inner := stepWithin(below, true, depth+1); inner != "" || !slices.ContainsFunc(below, isListed) {
+		return joined(text, inner)
+	}
+	return "" // all that it lists is done, or not filled in
 }
 
 func joined(opening, step string) string {

@@ -25,9 +25,9 @@ func newVocabulary(list string) vocabulary {
 			phrase = strings.TrimSpace(phrase)
 			if first, _ := utf8.DecodeRuneInString(phrase); first >= '\u3000' {
 				p.unspaced = append(p.unspaced, phrase)
-			} else {
-				p.byOpening[phrase[:2]] = append(p.byOpening[phrase[:2]], phrase)
+				phrase += "*"
 			}
+			p.byOpening[phrase[:2]] = append(p.byOpening[phrase[:2]], phrase)
 		}
 		return p
 	})
@@ -41,19 +41,10 @@ func (v vocabulary) is(name string) bool { return name != "" && v.opening(name) 
 
 // opening is the length of the longest phrase that a run of words starts with.
 func (v vocabulary) opening(name string) (length int) {
-	if len(name) < 2 {
-		return 0
-	}
-	p := v()
-	candidates := p.byOpening[name[:2]]
-	if name[0] >= 0xe3 {
-		candidates = p.unspaced
-	}
-	for _, phrase := range candidates {
-		if stem, open := strings.CutSuffix(phrase, "*"); (open || name[0] >= 0xe3) && strings.HasPrefix(name, stem) {
+	for _, phrase := range v().byOpening[name[:min(len(name), 2)]] {
+		stem, anyEnding := strings.CutSuffix(phrase, "*")
+		if (anyEnding && strings.HasPrefix(name, stem)) || markdown.StartsWith(name, phrase) {
 			length = max(length, len(stem))
-		} else if markdown.StartsWith(name, phrase) {
-			length = max(length, len(phrase))
 		}
 	}
 	return length
@@ -76,7 +67,7 @@ var (
 		single next, first action*, first task, first thing*, do first, do this first, do this next, immediate action*,
 		immediate task*, immediate priorit*, fix first, lo primero, primer paso, primeiro passo, première action,
 		erster schritt, первый шаг, первым делом, 先做, 第一件事, 最初にやる, 바로 할, first step*, первые шаги, 第一步,
-		马上要做, 馬上要做`)
+		马上要做, 馬上要做, immediate goal`)
 	nextWords = newVocabulary(`next step*, next action*, next task*, next move*, next up, up next, whats next,
 		what is next, what next, do next, comes next, next priorit*, next work, next recommended, next suggested,
 		recommended next, suggested next, next best, next thing*, next todo*, action item*, próximo passo,
@@ -90,7 +81,8 @@ var (
 		следующий шаг, следующие шаги, следующая задача, следующие задачи, следующее действие, следующие действия,
 		дальнейшие шаги, дальше, наступні кроки, наступний крок, 下一步, 下步, 接下来, 接下來, 后续步骤, 後續步驟,
 		次のステップ, 次のアクション, 次にやる, 次やる, 次のタスク, 次の作業, 次の一手, 次にすべき, 次回やる,
-		ネクストアクション, 다음 단계, 다음 작업, 다음 할, 다음에 할, 다음 액션, 다음 스텝`)
+		ネクストアクション, 다음 단계, 다음 작업, 다음 할, 다음에 할, 다음 액션, 다음 스텝, doing next, a seguir,
+		priority order`)
 	// A coming word and a step word make a heading together, whatever stands between them.
 	comingWords = newVocabulary(`next, upcoming, próxim*, proxim*, prochain*, suivant*, nächste*, naechste*, prossim*,
 		следующ*, дальнейш*, ближайш*, 다음, 次の, 次に, 下一个, 下一個, 下一阶段, 下一階段`)
@@ -107,7 +99,8 @@ var (
 		後續工作, 后续任务, 残タスク, 残作業, 残課題, 残り, 未完了, やること, 남은, 할 일, 해야 할, 미완료, 이어서 할,
 		待处理, 待處理, 未着手, still needed, still need*, yet to, to be done, what to do, left over, o que fazer,
 		qué hacer, por fazer, restante*, reste, fehlt, ausstehend*, verbleibend*, wie geht es weiter, не сделано,
-		доделать, open follow up*, 要做的事`)
+		доделать, open follow up*, 要做的事, suggested approach, recommended approach, suggested order,
+		recommended order`)
 	sessionWords = newVocabulary(`next session*, next time, next phase, next milestone, next sprint, next slice,
 		próxima sessão, próxima sesión, prochaine session, nächste session, следующей сессии, следующая сессия,
 		下个会话, 次のセッション, 다음 세션, 下次会, 下次會, 下次继续, 下次开, 次回, current task, tasks for`)
@@ -118,6 +111,8 @@ var (
 		resume instruction*, resume flow, resume step*, resume plan, resume with, on resume, when resuming,
 		when you resume, resuming, start here, como retomar, cómo retomar, pour reprendre, как продолжить,
 		resume priorit*, next agent*, priority 1, task 1, action plan, execution plan, action needed`)
+	// planWords open a heading over steps that may as well describe the design or the past.
+	planWords = newVocabulary(`plan, the plan, suggested, recommended, step 1, part 1, roadmap, highest priorit*`)
 	// asideWords mark a heading that speaks about the work or its problems, and does not list steps.
 	asideWords = newVocabulary(`next js, nextjs, note, notes, tips, gotcha*, context, files, prompt, warning*, risk*,
 		question*, limitation*, lesson*, rules, not to do, do not, dont, never, out of scope, reading, reference*,
@@ -135,6 +130,7 @@ var (
 	choiceWords = newVocabulary(`option a, option 1, pick one, choose one, one of these, one of the following,
 		opción a, opção a, вариант, 方案 a, likely candidates, candidates are, two options, three options, options are,
 		possible directions`)
+	hedgeWords   = newVocabulary(`could, maybe, perhaps, optionally, possibly, user may, you could, we could`)
 	readingWords = newVocabulary(`read, re read, reread, skim, see, leer, lee, ler, leia, lire, lies, прочитать,
 		прочитай*, 阅读, 先读`)
 	// stateWords make a sentence a report, unless a word of namesWork shows that it goes on to the work.
@@ -180,7 +176,7 @@ var (
 		handle, ensure, finalize, perform, provide, submit, sync, test, try, update, upgrade, validate, verify, wait,
 		wire, write, learn, study, prove, harden, polish, expand, evaluate, explore, upload, refresh, rotate, reword,
 		record, tune, watch, cut, drop, enforce, flash, hook, import, export, compare, capture, collect, rework,
-		tighten, triage, turn`)
+		tighten, triage, turn, identify, reconcile, populate`)
 	// genericWords are what a title may hold without naming any work.
 	genericWords = strings.Fields(`agent ai claude codex context continue current doc document for hand handoff
 		handoffs handover here latest md next note notes off project prompt readme session state status summary t the to
