@@ -46,6 +46,12 @@ func (d *document) declaredAction(format Format, notes guess.Notes) string {
 	return ""
 }
 
+// RelayAction is what a relay's next_action may say for this text: its own next_action key, or else the step that opens
+// its Next actions section. It is never a guess.
+func (h Handoff) RelayAction() string {
+	return parseDocument(h.Text).declaredAction(Relay, guess.Notes{})
+}
+
 // listedStep is the first step of a format's own section, where there is no doubt which that is: the document has one
 // such section, and that opens with a list of whole steps or is one paragraph.
 func (d *document) listedStep(heading string) string {

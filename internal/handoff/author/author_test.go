@@ -28,7 +28,8 @@ func TestMain(m *testing.M) {
 		life, _ := time.ParseDuration(os.Args[1])
 		time.AfterFunc(life, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) })
 		for {
-			_, _, _ = author.Save(context.Background(), handoff.Memory, facts, "## Done\n- "+strings.Repeat("long ", 4000)+"\n## Key Files\n- end", "It")
+			text := "## Done\n- " + strings.Repeat("long ", 4000) + "\n## Key Files\n- end"
+			_, _, _ = author.Save(context.Background(), handoff.Memory, facts, text, "It")
 		}
 	}})
 }
@@ -80,10 +81,12 @@ func TestRelayGetsWhatGitKnows(t *testing.T) {
 	if h.Format != handoff.Relay || h.Branch != "feat/carts" || h.Worktree != dir || h.Hop != 3 || h.Model != "opus" {
 		t.Errorf("%+v", h)
 	}
-	holds(t, h.Text, "next_action: Fix: merge PR #42\n", "mem_class: research\n", "project_id: shop\n", "plan_file: null\n")
+	holds(t, h.Text, "next_action: Fix: merge PR #42\n", "mem_class: research\n", "project_id: shop\n",
+		"plan_file: null\n")
 	saved(t, dir, handoff.Relay, relayBody)
 	saved(t, dir, handoff.Payload, "# Goal\nShip.\n# Current state\n- fine\n# Next steps\n1. Tag\n")
-	if found, status := listed(t, dir), bed.Git(dir, "status", "--porcelain"); len(found) != 3 || found[2].Format != handoff.Payload || status != "" {
+	found, status := listed(t, dir), bed.Git(dir, "status", "--porcelain")
+	if len(found) != 3 || found[2].Format != handoff.Payload || status != "" {
 		t.Errorf("listed %+v with status %q", found, status)
 	}
 	if h := saved(t, bed.Repo, handoff.Relay, relayBody); h.Worktree != "" {
@@ -101,8 +104,10 @@ func TestSkeletonIsRefusedUntilFilled(t *testing.T) {
 	for _, format := range []handoff.Format{handoff.Relay, handoff.Memory, handoff.Payload} {
 		skeleton := author.Skeleton(format, facts)
 		holds(t, fmt.Sprint(handoff.Parse("", []byte(skeleton)).Refusals()), "skeleton")
-		path, _, err := author.Save(t.Context(), format, facts, strings.ReplaceAll(skeleton, "-->\n", "-->\n- Total the cart\n"), "")
-		if h := handoff.Read(path); err != nil || h.Format != format || h.NextAction != "Total the cart" || len(h.Refusals()) > 0 ||
+		filled := strings.ReplaceAll(skeleton, "-->\n", "-->\n- Total the cart\n")
+		path, _, err := author.Save(t.Context(), format, facts, filled, "")
+		h := handoff.Read(path)
+		if err != nil || h.Format != format || h.NextAction != "Total the cart" || len(h.Refusals()) > 0 ||
 			strings.Contains(h.Text, "<!--") || !strings.Contains(h.Text, "- cart.go — changed") {
 			t.Errorf("%v %+v", err, h)
 		}
@@ -118,7 +123,8 @@ func TestRefusedTextIsKeptAsADraft(t *testing.T) {
 		}
 		holds(t, handoff.Read(path).Text, "An hour of typing.")
 	}
-	if found, status := listed(t, bed.Repo), bed.Git(bed.Repo, "status", "--porcelain"); len(found) > 0 || status != "" {
+	found, status := listed(t, bed.Repo), bed.Git(bed.Repo, "status", "--porcelain")
+	if len(found) > 0 || status != "" {
 		t.Errorf("listed %v with status %q", found, status)
 	}
 }
@@ -128,7 +134,8 @@ func TestMemoryAmongOtherToolsFiles(t *testing.T) {
 	bed.Git(bed.Repo, "switch", "-c", "feat/x")
 	sha := bed.Commit(bed.Repo, "cart.go", "package cart")
 	store, gone := handoff.MemoryDir+"/", strings.Repeat("1", 40)
-	bed.Write(store+"handoffs/feat/x/0008.md", "---\nsequence: 0008\nagent: feat/x\nsha: "+gone+"\ntimestamp: then\n---\n## Done\n- Left unindexed")
+	bed.Write(store+"handoffs/feat/x/0008.md",
+		"---\nsequence: 0008\nagent: feat/x\nsha: "+gone+"\ntimestamp: then\n---\n## Done\n- Left unindexed")
 	bed.Write(store+"handoffs/feat/x/0020.md.bak", "stray")
 	claim := bed.Write(store+"journal/feat/x/0009.md", "---\ntype: claim\n---\ncart.go")
 	index := bed.Write(handoff.IndexFile, "# Handoff Index\n\n- [0001] other (then) — No newline")
@@ -137,17 +144,21 @@ func TestMemoryAmongOtherToolsFiles(t *testing.T) {
 
 	h := saved(t, bed.Repo, handoff.Memory, "---\nagent: ../../escape\n---\n## Done\n- Totals\n- Taxes\n## Decisions\n")
 	holds(t, h.Path, "handoffs/feat/x/0009.md")
-	holds(t, h.Text, "sequence: 9\nagent: feat/x\n", "\nsha: "+sha, "previous_sha: "+gone, "## Decisions\n\nNone\n", "## Remaining\n\nNone\n", "- cart.go — ")
-	holds(t, handoff.Read(index).Text, "No newline\n- [0008] feat/x (then) — Left unindexed\n- [0009] feat/x (", ") — Totals\n")
+	holds(t, h.Text, "sequence: 9\nagent: feat/x\n", "\nsha: "+sha, "previous_sha: "+gone,
+		"## Decisions\n\nNone\n", "## Remaining\n\nNone\n", "- cart.go — ")
+	holds(t, handoff.Read(index).Text,
+		"No newline\n- [0008] feat/x (then) — Left unindexed\n- [0009] feat/x (", ") — Totals\n")
 	holds(t, handoff.Read(claim).Text, "type: claim")
-	holds(t, handoff.Read(strings.Replace(claim, "0009", "0010", 1)).Text, "type: handoff", "Handed off at "+sha+". Done: 2 items. Remaining: 0 items.")
+	holds(t, handoff.Read(strings.Replace(claim, "0009", "0010", 1)).Text, "type: handoff",
+		"Handed off at "+sha+". Done: 2 items. Remaining: 0 items.")
 	if present := handoff.Present(bed.Repo); len(present) != 1 || present[0].Agent != "other" {
 		t.Errorf("present: %v", present)
 	}
 
 	bed.Git(bed.Repo, "switch", "--detach")
 	for _, dir := range []string{bed.Repo, t.TempDir()} {
-		if h := saved(t, dir, handoff.Memory, "## Done\n- It"); !strings.HasPrefix(h.Agent, "agent-") || h.Branch != "" || h.Sequence != 1 {
+		h := saved(t, dir, handoff.Memory, "## Done\n- It")
+		if !strings.HasPrefix(h.Agent, "agent-") || h.Branch != "" || h.Sequence != 1 {
 			t.Errorf("without a branch: %+v", h)
 		}
 	}
@@ -167,7 +178,8 @@ func TestTwentyWritersAtOnce(t *testing.T) {
 	writers.Wait()
 	var titles []string
 	for i, f := range listed(t, bed.Repo) {
-		if done := handoff.Read(f.Path).Items("Done"); f.Sequence != i+1 || f.Agent != "carts" || !slices.Equal(done, []string{f.Title}) {
+		done := handoff.Read(f.Path).Items("Done")
+		if f.Sequence != i+1 || f.Agent != "carts" || !slices.Equal(done, []string{f.Title}) {
 			t.Errorf("record %d: %+v", i+1, f)
 		}
 		titles = append(titles, f.Title)
@@ -200,13 +212,16 @@ func TestKilledWritersLeaveWholeFiles(t *testing.T) {
 func TestPickupFollowsTheChain(t *testing.T) {
 	bed := testbed.New(t)
 	dir := worktree(t, bed)
-	if _, err := author.Pickup(t.Context(), dir, ""); err == nil || !strings.Contains(err.Error(), "new --format memory") {
+	_, err := author.Pickup(t.Context(), dir, "")
+	if err == nil || !strings.Contains(err.Error(), "new --format memory") {
 		t.Errorf("with no record: %v", err)
 	}
 	bed.Commit(dir, "cart.go", "1")
-	saved(t, dir, handoff.Memory, "## Done\n- Carts\n## Remaining\n- Stale\n## Decisions\n- Use cents\n## Key Files\n- cart.go — stale\n")
+	saved(t, dir, handoff.Memory,
+		"## Done\n- Carts\n## Remaining\n- Stale\n## Decisions\n- Use cents\n## Key Files\n- cart.go — stale\n")
 	bed.Commit(dir, "cart.go", "2")
-	last := saved(t, dir, handoff.Memory, "## Done\n- Totals\n## Remaining\n- Taxes\x1b[2J\n## Decisions\n- Round once\n## Key Files\n- cart.go — the total\n")
+	last := saved(t, dir, handoff.Memory, "## Done\n- Totals\n## Remaining\n- Taxes\x1b[2J\n"+
+		"## Decisions\n- Round once\n## Key Files\n- cart.go — the total\n")
 	later := bed.Commit(dir, "tax.go", "3")
 	bed.Write(handoff.MemoryDir+"/active/web.json", "")
 	for n, entry := range []string{"claim\n---\nstale.ts", "completion\n---\n", "claim\n---\nweb/cart.ts"} {
@@ -214,15 +229,31 @@ func TestPickupFollowsTheChain(t *testing.T) {
 	}
 	for _, from := range []string{dir, bed.Repo} {
 		briefing, err := author.Pickup(t.Context(), from, "")
-		holds(t, briefing, "# Totals", "- Taxes\n", "- Round once\n- Use cents\n", "cart.go — the total", later[:7], "web was present", "web has claimed: web/cart.ts")
+		holds(t, briefing, "# Totals", "- Taxes\n", "- Round once\n- Use cents\n",
+			"cart.go — the total", later[:7], "web was present", "web has claimed: web/cart.ts")
 		if err != nil || strings.Contains(strings.ToLower(briefing), "stale") {
 			t.Error(err, briefing)
 		}
 	}
-	if _, err := author.Pickup(t.Context(), dir, "../nobody"); err == nil || !strings.Contains(err.Error(), "one of carts") {
+	_, err = author.Pickup(t.Context(), dir, "../nobody")
+	if err == nil || !strings.Contains(err.Error(), "one of carts") {
 		t.Errorf("an unknown agent: %v", err)
 	}
 	bed.Git(dir, "reset", "--hard", "main")
 	briefing, _ := author.PickupAt(t.Context(), handoff.Handoff{Path: last.Path})
 	holds(t, briefing, "rebased", "Use cents")
+}
+
+func TestRelayNeverDeclaresAGuess(t *testing.T) {
+	for body, want := range map[string]string{
+		"## Next actions\n1. Tag it\n":                                 "Tag it",
+		"---\nnext_action: Ship it\n---\n## Next actions\n1. Tag it\n": "Ship it",
+		"---\nnext_action: null\n---\n## Next actions\n1. Tag it\n":    "Tag it",
+		"## TODO\n- Sweep up\n## Next actions\n1. Tag it\n":            "Tag it",
+		"## TODO\n- Tag it\n":                                          "null",
+		"Carts work. Next: tag it.\n":                                  "null",
+		"## Next actions\n### Later\n- Tag it\n":                       "null",
+	} {
+		holds(t, author.Compose(handoff.Relay, author.Facts{}, body), "\nnext_action: "+want+"\n")
+	}
 }

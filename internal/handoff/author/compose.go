@@ -98,7 +98,8 @@ func Compose(format handoff.Format, f Facts, body string) string {
 	for line := range strings.Lines(own) {
 		name, value, _ := strings.Cut(line, ":")
 		i := slices.IndexFunc(keys, func(k key) bool { return strings.EqualFold(k.name, strings.TrimSpace(name)) })
-		if value = strings.TrimSpace(value); i < 0 {
+		value = strings.TrimSpace(value)
+		if i < 0 {
 			extra.WriteString(line)
 		} else if !keys[i].fixed && value != "" {
 			keys[i].value = value
@@ -118,10 +119,11 @@ func (f Facts) keys(format handoff.Format, written handoff.Handoff) []key {
 		{"sha", f.SHA, true}, {"previous_sha", f.PreviousSHA, true}, {"timestamp", now, true},
 	}
 	if format != handoff.Memory {
-		declared := written.Field("next_action")
+		undeclared := written.Field("next_action") == ""
 		keys = []key{
 			{"created_at", now, false}, {"project_id", f.Project, false}, {"mem_class", f.MemClass, false},
-			{"active_branch", f.Branch, false}, {"plan_file", "", false}, {"next_action", written.NextAction, declared == ""},
+			{"active_branch", f.Branch, false}, {"plan_file", "", false},
+			{"next_action", written.RelayAction(), undeclared},
 		}
 		// Declaring the main checkout would put the successor there, among people's own edits.
 		if f.Root != f.Main && written.Worktree == "" {

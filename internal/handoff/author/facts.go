@@ -77,7 +77,8 @@ func locate(ctx context.Context, dir string) (Facts, error) {
 		if err != nil {
 			return Facts{}, err
 		}
-		f.Root, f.Main, f.Branch, f.SHA, f.Changed = checkout.Top, checkout.Main(), status.Branch, status.Head, status.Dirty
+		f.Root, f.Main = checkout.Top, checkout.Main()
+		f.Branch, f.SHA, f.Changed = status.Branch, status.Head, status.Dirty
 	}
 	if f.Root != f.Main {
 		f.Agent = filepath.Base(f.Root)

@@ -34,15 +34,18 @@ func Pickup(ctx context.Context, dir, agent string) (string, error) {
 		if name == cmp.Or(agent, f.Agent) {
 			return PickupAt(ctx, last.Handoff)
 		}
-		if known = append(known, name); latest.Path == "" || !writtenAt(last).Before(writtenAt(latest)) {
+		known = append(known, name)
+		if latest.Path == "" || !writtenAt(last).Before(writtenAt(latest)) {
 			latest = last
 		}
 	}
 	switch {
 	case len(known) == 0:
-		return "", fmt.Errorf("there is no memory record in %s: write one with `handoff-tui new --format memory`", ansi.Line(s.path()))
+		return "", fmt.Errorf("there is no memory record in %s: write one with `handoff-tui new --format memory`",
+			ansi.Line(s.path()))
 	case agent != "":
-		return "", fmt.Errorf("the agent %q has no memory record: name one of %s", agent, ansi.Line(strings.Join(known, ", ")))
+		return "", fmt.Errorf("the agent %q has no memory record: name one of %s",
+			agent, ansi.Line(strings.Join(known, ", ")))
 	}
 	return PickupAt(ctx, latest.Handoff)
 }
@@ -61,7 +64,8 @@ func PickupAt(ctx context.Context, h handoff.Handoff) (string, error) {
 		return "", fmt.Errorf("%s: %s", ansi.Line(h.Path), h.Problems[0])
 	}
 	if h.Format != handoff.Memory {
-		return "", fmt.Errorf("%s is not a memory record: give it the front matter keys sequence and agent, or remove it", ansi.Line(h.Path))
+		return "", fmt.Errorf("%s is not a memory record: "+
+			"give it the front matter keys sequence and agent, or remove it", ansi.Line(h.Path))
 	}
 	s := storeOf(h.Path)
 	commits, err := s.commitsSince(ctx, h)
@@ -71,7 +75,8 @@ func PickupAt(ctx context.Context, h handoff.Handoff) (string, error) {
 	chain := s.chain(h)
 	var b briefing
 	fmt.Fprintf(&b, "# %s\n\nRecord %04d of %s, written %s on %s at %s.\n%s\n", h.Title, h.Sequence, h.Agent,
-		cmp.Or(h.Field("timestamp"), "at an unknown time"), cmp.Or(h.Branch, "no branch"), cmp.Or(git.Short(h.Field("sha")), "no commit"), h.Path)
+		cmp.Or(h.Field("timestamp"), "at an unknown time"), cmp.Or(h.Branch, "no branch"),
+		cmp.Or(git.Short(h.Field("sha")), "no commit"), h.Path)
 	remaining := h.Items("Remaining")
 	if len(remaining) == 0 {
 		remaining = []string{"None"}
@@ -108,7 +113,8 @@ func (s store) chain(h handoff.Handoff) []handoff.Handoff {
 		}
 		// Some tools abbreviate a commit, and outside a repository there is none on either side.
 		earlier := handoff.Read(r.Path)
-		if earlier.Format == handoff.Memory && git.Short(earlier.Field("sha")) == git.Short(chain[len(chain)-1].Field("previous_sha")) {
+		precedes := git.Short(earlier.Field("sha")) == git.Short(chain[len(chain)-1].Field("previous_sha"))
+		if earlier.Format == handoff.Memory && precedes {
 			chain = append(chain, earlier)
 		}
 	}
@@ -153,7 +159,8 @@ func (s store) commitsSince(ctx context.Context, h handoff.Handoff) ([]string, e
 		return nil, err
 	}
 	if since == "" {
-		return []string{"Unknown: " + git.Short(h.Field("sha")) + " is no longer in the branch's history, so it was rebased or rewritten. See `git log`."}, nil
+		return []string{"Unknown: " + git.Short(h.Field("sha")) +
+			" is no longer in the branch's history, so it was rebased or rewritten. See `git log`."}, nil
 	}
 	log, err := repo.Read(ctx, "log", "-z", "--no-show-signature", "--format=%h %s", since+".."+revision, "--")
 	if log == "" {
@@ -167,7 +174,8 @@ func (s store) others(me string) []string {
 	var lines []string
 	for _, p := range handoff.Present(string(s)) {
 		if p.Agent != me {
-			lines = append(lines, p.Agent+" was present at "+p.Seen.UTC().Format(time.RFC3339)+", and may have ended since")
+			seen := p.Seen.UTC().Format(time.RFC3339)
+			lines = append(lines, p.Agent+" was present at "+seen+", and may have ended since")
 		}
 	}
 	for _, agent := range slices.DeleteFunc(s.agents("journal"), func(agent string) bool { return agent == me }) {
@@ -179,7 +187,8 @@ func (s store) others(me string) []string {
 			}
 			if strings.HasPrefix(kind, "claim") {
 				_, body := handoff.SplitFront(entry.Text)
-				lines = append(lines, ansi.Line(agent+" has claimed: "+entry.Field("files")+" "+body[:min(len(body), 300)]))
+				claim := entry.Field("files") + " " + body[:min(len(body), 300)]
+				lines = append(lines, ansi.Line(agent+" has claimed: "+claim))
 			}
 		}
 	}

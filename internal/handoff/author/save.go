@@ -24,7 +24,9 @@ const (
 //
 // Problems holds warnings too. If any of them is a refusal, nothing is stored and path is a draft that holds the text,
 // to which their lines refer. After an error, a path that is not "" is also where the text is kept.
-func Save(ctx context.Context, format handoff.Format, f Facts, text, summary string) (path string, problems []handoff.Problem, err error) {
+func Save(
+	ctx context.Context, format handoff.Format, f Facts, text, summary string,
+) (path string, problems []handoff.Problem, err error) {
 	if !slices.Contains([]handoff.Format{handoff.Relay, handoff.Memory, handoff.Payload}, format) {
 		return "", nil, fmt.Errorf("cannot write the format %q: choose relay, memory or payload", format)
 	}
@@ -41,7 +43,8 @@ func Save(ctx context.Context, format handoff.Format, f Facts, text, summary str
 			path, err = store(f.Main).add(ctx, f, text, summary)
 		case handoff.Payload:
 			if err = exclude(f.Root, "/"+payloadDir+"/*Z-payload*.md"); err == nil {
-				path, err = publish(private, suffixed(filepath.Join(f.Root, payloadDir, stamp+"-payload")), unchanging(text))
+				names := suffixed(filepath.Join(f.Root, payloadDir, stamp+"-payload"))
+				path, err = publish(private, names, unchanging(text))
 			}
 		default:
 			path, err = publish(private, suffixed(filepath.Join(f.Root, handoff.RelayDir, stamp)), unchanging(text))
@@ -59,7 +62,10 @@ func Save(ctx context.Context, format handoff.Format, f Facts, text, summary str
 func check(format handoff.Format, path, text string) handoff.Handoff {
 	h := handoff.Parse(path, []byte(text))
 	h.CheckPlanFile()
-	required := map[handoff.Format][]string{handoff.Memory: {"Done"}, handoff.Payload: {"Goal", "Current state", "Next steps"}}
+	required := map[handoff.Format][]string{
+		handoff.Memory:  {"Done"},
+		handoff.Payload: {"Goal", "Current state", "Next steps"},
+	}
 	for _, heading := range required[format] {
 		if h.Digest != "" && len(h.Items(heading)) == 0 {
 			h.Problems = append(h.Problems, handoff.Problem{

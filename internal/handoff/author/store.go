@@ -111,7 +111,8 @@ func (s store) unlisted(agent string, upTo int) (lines string) {
 		if _, listed := index[handoff.Record{Agent: agent, Sequence: r.number}]; listed {
 			break
 		}
-		if r.Handoff = handoff.Read(r.Path); r.number <= upTo && r.Format == handoff.Memory {
+		r.Handoff = handoff.Read(r.Path)
+		if r.number <= upTo && r.Format == handoff.Memory {
 			lines = indexLine(agent, r, "") + lines
 		}
 	}
@@ -123,7 +124,8 @@ func counted(dir string, last int) attempt {
 }
 
 func indexLine(agent string, r record, summary string) string {
-	return fmt.Sprintf("- [%04d] %s (%s) — %s\n", r.number, agent, ansi.Line(r.Field("timestamp")), cmp.Or(ansi.Line(summary), r.Title))
+	timestamp := ansi.Line(r.Field("timestamp"))
+	return fmt.Sprintf("- [%04d] %s (%s) — %s\n", r.number, agent, timestamp, cmp.Or(ansi.Line(summary), r.Title))
 }
 
 // index appends in a single write. Replacing the file instead would lose a line that another tool appends meanwhile.
@@ -150,8 +152,9 @@ func (s store) index(scratch, lines string) error {
 }
 
 func (s store) journal(scratch string, f Facts, r record) error {
-	entry := fmt.Sprintf("---\ntype: handoff\nagent: %s\ntimestamp: %s\n---\n\nHanded off at %s. Done: %d items. Remaining: %d items.\n",
-		f.Agent, f.Now.Format(time.RFC3339), cmp.Or(f.SHA, "no commit"), len(r.Items("Done")), len(r.Items("Remaining")))
+	entry := fmt.Sprintf("---\ntype: handoff\nagent: %s\ntimestamp: %s\n---\n\n", f.Agent, f.Now.Format(time.RFC3339))
+	entry += fmt.Sprintf("Handed off at %s. Done: %d items. Remaining: %d items.\n",
+		cmp.Or(f.SHA, "no commit"), len(r.Items("Done")), len(r.Items("Remaining")))
 	dir := s.path("journal", f.Agent)
 	_, err := publish(scratch, counted(dir, newest(dir).number), unchanging(entry))
 	return err
