@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -17,49 +18,142 @@ const (
 	placeholder         // nothing but a template's gaps
 	advice              // what a template tells its writer
 	detail              // a short value, such as a status, which a template may come with
+	vague               // a line in general terms, which is a hint in a template and a writer's own anywhere else
 	content
 )
 
 // isSkeleton reports whether a document holds only what its template came with. Advice and details could be a writer's
-// own, so they count as part of a template only where two statements show that it is one.
+// own, so they count as part of a template only where two signs show that it is one. Vague lines need more:
+// three signs for each, or a heading that calls the document a template.
 func (d *document) isSkeleton(notes guess.Notes, nextAction string) bool {
-	if fillingOf(nextAction) == content {
+	if namesWork(nextAction) {
 		return false
 	}
 	var counts [content + 1]int
-	for _, text := range d.statements(notes) {
-		counts[fillingOf(text)]++
-		if counts[content] > 0 {
+	for f := range d.fillings(notes) {
+		if f == content {
 			return false
 		}
+		counts[f]++
 	}
-	return counts[advice]+counts[detail] == 0 || counts[advice]+counts[placeholder] >= 2
+	signs := counts[advice] + counts[placeholder] + d.unclosedTags()
+	if signs > 0 { // real handoffs keep a template's comments too, so those are no sign by themselves
+		signs += strings.Count(d.body, "<!--")
+	}
+	if counts[vague]*3 > signs && !d.callsItselfTemplate() {
+		return false
+	}
+	return signs >= 2 || counts[advice]+counts[detail]+counts[vague] == 0
 }
 
-// statements lists the texts of a document, apart from headings and the lists of files that tools fill in.
-func (d *document) statements(notes guess.Notes) []string {
+// namesWork reports whether a next action is its writer's own, even if it is as plain as "Run the tests".
+func namesWork(nextAction string) bool {
+	return fillingOf(nextAction) >= vague && ownWords(strings.Fields(markdown.Words(nextAction))) > 0
+}
+
+// unclosedTags counts the placeholders such as <goal> that stand alone on a line, where Markdown takes them for tags.
+func (d *document) unclosedTags() (count int) {
+	if strings.Contains(d.body, "</") {
+		return 0
+	}
+	for line := range strings.Lines(d.body) {
+		name, opens := strings.CutPrefix(strings.TrimSpace(line), "<")
+		isBreak := slices.Contains([]string{"br", "hr"}, strings.TrimRight(name, "/>"))
+		if opens && strings.HasSuffix(name, ">") && !strings.Contains(name, " ") && !isBreak {
+			count++
+		}
+	}
+	return count
+}
+
+func (d *document) callsItselfTemplate() bool {
+	return slices.ContainsFunc(d.blocks, func(b markdown.Block) bool { return namesTemplate(b.Name) })
+}
+
+// fillings judges each statement of a document.
+func (d *document) fillings(notes guess.Notes) iter.Seq[filling] {
 	var texts []string
 	keys := []string{"summary", "goal", "description", "topic", "task", "state", "done", "completed", "next action"}
 	for _, name := range keys {
 		texts = appendTexts(texts, "", notes.Front.Get(name))
 	}
+	blocks := d.blocks
 	parsedAsYAML := d.language == data.MaybeYAML && d.dataErr == nil
 	if d.isData() || parsedAsYAML {
-		return appendTexts(texts, "", d.data)
+		texts, blocks = appendTexts(texts, "", d.data), nil
 	}
-	generated := false
-	for _, b := range d.blocks {
-		switch {
-		case b.Kind == markdown.Heading:
-			generated = b.Name == "key files" || b.Name == "changed files"
-		case generated, b.Kind == markdown.Header:
-		case b.Kind == markdown.Code:
-			texts = append(texts, strings.Split(b.Text, "\n")...)
-		default:
-			texts = append(texts, b.Text)
+	return func(yield func(filling) bool) {
+		for _, text := range texts {
+			if !yield(fillingOf(text)) {
+				return
+			}
+		}
+		most := content
+		for _, b := range blocks {
+			if b.Kind == markdown.Heading {
+				most = mostUnder(b.Name)
+			}
+			if !yield(min(blockFilling(b), most)) {
+				return
+			}
 		}
 	}
-	return texts
+}
+
+// mostUnder is the most that a statement under a heading can count for.
+func mostUnder(heading string) filling {
+	switch {
+	case heading == "key files", heading == "changed files": // tools fill these in
+		return empty
+	case headsStandingText(heading):
+		return detail
+	case strings.HasSuffix(heading, " checklist"), strings.HasSuffix(heading, " check"):
+		return vague
+	}
+	return content
+}
+
+func blockFilling(b markdown.Block) filling {
+	switch b.Kind {
+	case markdown.Heading:
+		if namesTemplate(b.Name) {
+			return placeholder
+		}
+		return empty
+	case markdown.Header:
+		return empty
+	case markdown.Row:
+		return rowFilling(markdown.Cells(b.Text))
+	case markdown.Code:
+		return codeFilling(b.Text)
+	}
+	return fillingOf(b.Text)
+}
+
+// codeFilling judges a fence, which in a template holds sample commands or the template itself.
+func codeFilling(code string) filling {
+	most := empty
+	for line := range strings.Lines(code) {
+		f := fillingOf(line)
+		if _, hasGaps := markdown.WithoutGaps(line); hasGaps || strings.HasPrefix(line, "#") {
+			f = min(f, vague)
+		}
+		most = max(most, f)
+	}
+	return most
+}
+
+// rowFilling takes a short first cell as the label of the others.
+func rowFilling(cells []string) filling {
+	const longestLabel = 32
+	if len(cells) == 1 || len(cells[0]) > longestLabel {
+		return fillingOf(strings.Join(cells, " "))
+	}
+	f := fillingOf(cells[0] + ": " + strings.Join(cells[1:], " "))
+	if f <= detail && fillingOf(cells[0]) == placeholder {
+		return placeholder
+	}
+	return f
 }
 
 func appendTexts(texts []string, label string, v data.Value) []string {
@@ -76,37 +170,32 @@ func appendTexts(texts []string, label string, v data.Value) []string {
 }
 
 func fillingOf(text string) filling {
+	text = strings.TrimSpace(strings.TrimLeft(text, "-> \t"))
 	text = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(text, "[ ]"), "[x]"))
 	_, value, labelled := markdown.CutLabel(text)
 	if !labelled || markdown.IsPlaceholder(text) || markdown.IsAside(text) {
 		value = text
 	}
 	rest, hasGaps := markdown.WithoutGaps(value)
-	ownWords := len(strings.Fields(markdown.Words(rest)))
+	rest, hasSamples := withoutSamples(rest)
+	hasGaps = hasGaps || hasSamples
+	words := strings.Fields(markdown.Words(rest))
 	// Chinese and Japanese have no spaces, so a text is short only if it has few bytes too.
-	short := ownWords <= 2 && len(rest) <= 32
-	offersChoices := labelled && ownWords <= 8 && strings.Contains(value, " | ")
+	short := len(words) <= 2 && len(rest) <= 32
+	separatesChoices := strings.Contains(value, " | ") || strings.Contains(value, " / ")
+	isField := labelled || hasGaps
+	offersChoices := labelled && len(words) <= 8 && separatesChoices
 	switch {
-	case hasGaps && ownWords == 0:
+	case hasGaps && len(words) == 0:
 		return placeholder
 	case markdown.IsBlank(value):
 		return empty
-	case markdown.IsAside(value), advisesWriter(markdown.Words(value)):
+	case markdown.IsAside(value), advisesWriter(words):
 		return advice
-	case short && (labelled || hasGaps), offersChoices:
+	case offersChoices, isField && (short || namesNoWork(words)):
 		return detail
+	case isVague(words):
+		return vague
 	}
 	return content
-}
-
-func advisesWriter(words string) bool {
-	openings := []string{"describe", "summarize", "summarise", "briefly", "brief description", "list", "what", "e g"}
-	phrases := []string{
-		"this template", "this file", "this document", "fill this", "fill in", "fill out", "replace this",
-		"end of each session", "end of every session", "goes here", "go here",
-	}
-	opens := func(opening string) bool { return markdown.StartsWith(words, opening) }
-	holds := func(phrase string) bool { return strings.Contains(words, phrase) }
-	const longest = 200
-	return len(words) < longest && (slices.ContainsFunc(openings, opens) || slices.ContainsFunc(phrases, holds))
 }

@@ -22,6 +22,15 @@ func TestATemplateWithOnlyItsPlaceholdersIsRefused(t *testing.T) {
 		"status: draft\ngoal: <goal>\nnext:\n  - [first step]\n",
 		`{"version": 1, "goal": "<goal>", "next_steps": ["{{step}}"]}`,
 		`{"goal": "", "next_steps": []}`,
+		"# Handoff template\nCopy it when a session ends.\n## Done\n- List each item that was finished.\n" +
+			"## Blocked\n- Items that wait for someone else.\n## Next steps\n1. What to do first, and why.\n",
+		"# Handoff\n> This file is rewritten on each run.\n> Keep it short and fresh.\n\n## Next\n1. [Step]\n",
+		"## Done\n<!-- one line each -->\n- [ ]\n## Files\n| File | Why |\n|-|-|\n| | |\n| `path/to/a.go` | reason |\n",
+		"## Tests\n| Suite | Result |\n|-|-|\n| Unit | |\n| Browser | TBD |\n## Next\n1. <step>\n",
+		"**Date:** YYYY-MM-DD\n**Status:** Open / Blocked / Done\n## Next\n- Criteria:\n  - [ ] [first]\n",
+		"## State\n{{state}}\n## Next\n{{next}}\n## Rules\n- Never push to trunk.\n",
+		"# Handover template\n## Next\n<step>\n## Leaving checklist\n- [ ] Lint passes\n",
+		"## State\n<state>\n## Risks\n<risks>\n## Next\n<step>\n## Logs\n```\nshopctl logs <service>\n```\n",
 	} {
 		h := parse(text)
 		refusals := h.Refusals()
@@ -41,6 +50,14 @@ func TestOneFilledLineMakesATemplateAHandoff(t *testing.T) {
 		strings.Replace(template, "Updated: [DATE]", "Next: tag it", 1),
 		"*The cart is half done.*\n",
 		"Status: half done\n",
+		strings.Replace(template, "[First thing to do]", "Run the tests", 1),
+		strings.Replace(template, "[First thing to do]", "Write the summary for the README", 1),
+		strings.Replace(template, "[What happened]", "Status: the cart is done", 1),
+		strings.Replace(template, "[What happened]", "| cart | totals drift by a cent |", 1),
+		"# Handoff template\n## Done\nThe cart is done.\n## Next steps\n1. [Step]\n2. [Step]\n",
+		"# Invoice template\nVAT rounds wrongly.\n\nOwner: TBD\n\nDue: TBD\n",
+		"List endpoint returns 500.\n\nWhat broke it is the cursor.\n",
+		"Owner: TBD\n\nDue: TBD\n## Release checklist\n- [ ] Tag v2\n",
 	} {
 		if refusals := parse(text).Refusals(); len(refusals) > 0 {
 			t.Errorf("%s\ngave %v", text, refusals)
