@@ -45,8 +45,7 @@ func (d *document) isData() bool { return d.language == data.JSON || d.language 
 // notes is what guesses are made from.
 func (d *document) notes(format Format) guess.Notes {
 	notes := guess.Notes{Body: d.body, Blocks: d.blocks, Data: d.data}
-	if format != Relay {
-		front, _ := SplitFront(d.text)
+	if front, _ := SplitFront(d.text); front != "" && format != Relay {
 		notes.Front, _ = data.ParseYAML(front)
 	}
 	if d.isData() {

@@ -1,12 +1,14 @@
 package handoff
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -112,9 +114,12 @@ func (h Handoff) Items(heading string) []string {
 
 // Decode turns the bytes of a file into UTF-8 with LF line ends and no byte order mark.
 func Decode(data []byte) string {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r", "\n"), "\uFFFD")
+	if !utf8.Valid(data) || bytes.HasPrefix(data, []byte("\uFEFF")) {
+		data, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
+	}
+	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	return strings.ReplaceAll(text, "\r", "\n")
 }
 
 // wording is a text without its blank lines and trailing spaces. The ledger holds digests of it, so it must not change.

@@ -101,7 +101,7 @@ func isStandIn(value string) bool { return strings.ContainsAny(value[:1], "$<{*[
 
 // namedValue finds the value in `API_KEY=value`, `"password": "value"`, `--token value` and `Bearer value`.
 func namedValue(text string, name span) (span, bool) {
-	start := skip(text, name.end, func(b byte) bool { return strings.IndexByte(" \t\"'`*:=\\", b) >= 0 })
+	start := skip(text, name.end, isSeparator)
 	if start == name.end || !namesSecret(text, name, text[name.end:start]) {
 		return span{}, false
 	}
@@ -119,10 +119,20 @@ func namedValue(text string, name span) (span, bool) {
 func namesSecret(text string, name span, separator string) bool {
 	word := text[name.start:name.end]
 	endsIn := func(suffix string) bool { return hasSuffixFold(text[:name.end], suffix) }
-	if strings.ContainsAny(separator, ":=") || strings.HasPrefix(word, "--") {
+	if assigns(separator) || strings.HasPrefix(word, "--") {
 		return slices.ContainsFunc(secretNames, endsIn) || endsIn("api key")
 	}
-	return endsIn("bearer") || endsIn("authorization: basic") || endsIn("authorization: token")
+	return namesScheme(text[:name.end])
+}
+
+func assigns(separator string) bool {
+	return holds(separator, func(b byte) bool { return b == ':' || b == '=' })
+}
+
+// namesScheme reports whether a text ends in the scheme of an Authorization header.
+func namesScheme(text string) bool {
+	return hasSuffixFold(text, "bearer") || hasSuffixFold(text, "authorization: basic") ||
+		hasSuffixFold(text, "authorization: token")
 }
 
 func hasSuffixFold(text, lowerSuffix string) bool {

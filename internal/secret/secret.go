@@ -53,14 +53,28 @@ func next(text string, from int) (span, bool) {
 			continue
 		}
 		word := span{start, end}
+		start = end
+		if isProse(text, word) {
+			continue
+		}
 		for _, find := range finders {
 			if found, ok := find(text, word); ok {
 				return found, true
 			}
 		}
-		start = end
 	}
 	return span{}, false
+}
+
+// isProse reports whether a word can neither be a credential nor lead to one, which spares the finders most words.
+func isProse(text string, word span) bool {
+	letters := text[word.start:word.end]
+	isFlagOrHeader := letters[0] == '-' || strings.HasSuffix(letters, "BEGIN")
+	if len(letters) >= shortestKey || isFlagOrHeader || letters == "ya29" || isCut(text, word.end) {
+		return false
+	}
+	separator := text[word.end:skip(text, word.end, isSeparator)]
+	return !assigns(separator) && !namesScheme(text[:word.end])
 }
 
 // finders each look for one kind of credential, in a word of the text or just after it.
@@ -80,6 +94,15 @@ func isLower(b byte) bool        { return 'a' <= b && b <= 'z' }
 func isVisible(b byte) bool      { return ' ' < b && b <= '~' }
 func isAlphanumeric(b byte) bool { return isLower(b) || isUpper(b) || isDigit(b) }
 func isWordByte(b byte) bool     { return isAlphanumeric(b) || b == '_' || b == '-' }
+
+// isSeparator reports whether a byte may stand between a name and its value.
+func isSeparator(b byte) bool {
+	switch b {
+	case ' ', '\t', '"', '\'', '`', '*', ':', '=', '\\':
+		return true
+	}
+	return false
+}
 
 func holds(text string, kind func(byte) bool) bool {
 	return skip(text, 0, func(b byte) bool { return !kind(b) }) < len(text)

@@ -47,7 +47,7 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(shallow{parser.NewListParser()}, 300),
+		util.Prioritized(shallow{lists{parser.NewListParser()}}, 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
@@ -67,6 +67,11 @@ func (c comments) Open(parent ast.Node, reader text.Reader, pc parser.Context) (
 	}
 	return c.BlockParser.Open(parent, reader, pc)
 }
+
+// lists does not rebuild the paragraphs of a tight list, which only matters to how it is rendered.
+type lists struct{ parser.BlockParser }
+
+func (lists) Close(ast.Node, text.Reader, parser.Context) {}
 
 // shallow bounds nesting, whose cost grows with the square of its depth.
 type shallow struct{ parser.BlockParser }
@@ -102,7 +107,7 @@ func (f *flattener) walk(parent ast.Node, depth int) {
 			f.walk(node, depth)
 		case ast.KindHeading:
 			f.heading(node.(*ast.Heading), depth)
-		case ast.KindParagraph, ast.KindTextBlock:
+		case ast.KindParagraph:
 			f.paragraph(node, depth)
 		case ast.KindCodeBlock, ast.KindFencedCodeBlock:
 			if lines := node.Lines(); lines.Len() > 0 {
