@@ -113,6 +113,9 @@ var nextActions = []struct{ text, want string }{
 	{"## Pending, not yet committed\n- `cart.go`\n", ""},
 
 	// Nor is an older section.
+	{"> Superseded by the new plan.\n\n# Carts\n## Next steps\n- Stale\n", ""},
+	{"## 2026-03-02\n### Done\n- Shipped\n## 2026-03-01\n### Next steps\n- Ship it\n", ""},
+	{"# Carts, 2026-03-01\n## Findings of 2026-03-02\nIt drifts.\n## Next steps\n- Round once\n", "Round once"},
 	{"## 2026-03-02\n### Not done\n- Coupons\n## 2026-03-01\n### Not done\n- Add totals\n", ""},
 	{"## Next steps (superseded)\n- Stale\n## Remaining\n- Current\n", "Current"},
 	{"## 2026-03-02\nAll shipped.\n## 2026-03-01\n**Next:** ship it\n", ""},
@@ -121,12 +124,17 @@ var nextActions = []struct{ text, want string }{
 
 	// A step may stand under a heading that does not open with "next".
 	{"## Worth doing next (if time allows)\n- Add coupons\n", "Add coupons"},
+	{"## To go live\n1. Create the database\n", "Create the database"},
+	{"## Do these in order\n1. Build it\n", "Build it"},
+	{"## State\nCarts work. First thing tomorrow: add coupons.\n", "add coupons."},
+	{"## Reglas para todos los cambios\n- Sin atajos\n", ""},
 	{"## Suggested approach\n1. Coupons, then gift cards\n", "Coupons, then gift cards"},
 	{"## Step 1: reproduce the drift\n## Step 2: fix it\n", "reproduce the drift"},
 	{"## Keys pending rotation\n- Mail\n## To build, in priority order\n1. Coupons\n", "Coupons"},
 	{"## State\nCarts work. **Next action:** add coupons.\n", "add coupons."},
 
 	// A step comes before its details.
+	{"## Next steps\n1. Build it:\n   ```\n   make\n   ```\n   It takes a minute.\n", "Build it: make"},
 	{"## Next slice\nCoupons for the cart.\n- The table needs an index.\n", "Coupons for the cart."},
 	{"## Prochaines étapes\n### Côté serveur et données\n1. Tester\n", "Côté serveur et données: Tester"},
 	{"## Next steps\n- Carts:\n  - [x] Total\n- Add coupons\n", "Add coupons"},

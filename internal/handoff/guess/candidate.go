@@ -69,18 +69,20 @@ func candidates(blocks []markdown.Block) []candidate {
 		listing bool // it lists the work that is left, so a "Next:" in it belongs to one of its steps
 	}
 	var found []candidate
-	var newest, lastEntry entryDate           // of the entries with a candidate, and of all
+	var newest entryDate
 	var open [markdown.LabelLevel + 1]section // by the level of its heading
 	for i, b := range blocks {
 		r, here := blockRank(b, i), open[markdown.LabelLevel]
 		isSection := b.Kind == markdown.Heading && b.Level > 1 && b.Level < markdown.LabelLevel
 		if b.Kind == markdown.Heading {
 			here = open[b.Level-1]
-			here.entry = cmp.Or(entryDateOf(b), here.entry)
+			if i > 0 || isSection { // a title's date is that of the whole file
+				here.entry = cmp.Or(entryDateOf(b), here.entry)
+			}
 			if isSection {
 				here.past = here.past || pastWords.opens(b.Name) || staleWords.in(b.Name)
-				here.listing = here.listing || r >= remainingRank
-				lastEntry = later(lastEntry, entryDateOf(b))
+				here.listing = here.listing || r >= sessionRank
+				newest = slices.MaxFunc([]entryDate{newest, entryDateOf(b)}, entryDate.compare)
 			}
 			for level := b.Level; level <= markdown.LabelLevel; level++ {
 				open[level] = here
@@ -89,20 +91,13 @@ func candidates(blocks []markdown.Block) []candidate {
 		if here.listing && !isSection {
 			r = min(r, strayLabelRank)
 		}
-		if r > looseRank && !here.past {
-			newest = later(newest, here.entry)
-		}
 		if r > unranked && !here.past {
 			found = append(found, candidate{i, r, here.entry})
 		}
 	}
-	// A newer list of steps replaces an older one, and any newer entry replaces a mere "Next:" or a list of open items.
+	// What an older entry of a log left to do may have been done by the entry after it.
 	found = slices.DeleteFunc(found, func(c candidate) bool {
-		current := newest
-		if c.rank == looseRank || blocks[c.index].Kind != markdown.Heading {
-			current = lastEntry
-		}
-		return c.entry != entryDate{} && c.entry.compare(current) < 0
+		return c.entry != entryDate{} && c.entry.compare(newest) < 0
 	})
 	slices.SortStableFunc(found, func(a, b candidate) int { return b.rank - a.rank })
 	return found[:min(len(found), mostTried)]
@@ -111,16 +106,10 @@ func candidates(blocks []markdown.Block) []candidate {
 func blockRank(b markdown.Block, index int) int {
 	const opening = 12
 	if b.Kind == markdown.Heading {
-		r := rank(b.Name)
 		if b.Level == markdown.LabelLevel {
-			return min(r, nextRank)
+			return min(rank(b.Name), nextRank)
 		}
-		if r > looseRank && b.Level > 1 && comingWords.opens(b.Name) {
-			if named, _ := namedStep(b); named != "" {
-				return max(r, nextRank)
-			}
-		}
-		return r
+		return rank(b.Name)
 	}
 	label, _, ok := markdown.CutLabel(b.Text)
 	if b.Kind == markdown.Row {
@@ -149,8 +138,6 @@ type entryDate struct {
 func (d entryDate) compare(other entryDate) int {
 	return cmp.Or(strings.Compare(d.date, other.date), d.number-other.number)
 }
-
-func later(a, b entryDate) entryDate { return slices.MaxFunc([]entryDate{a, b}, entryDate.compare) }
 
 var (
 	datePattern = sync.OnceValue(func() *regexp.Regexp {

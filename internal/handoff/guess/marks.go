@@ -49,6 +49,11 @@ func IsDone(marked string) bool {
 	return labelledDone || doneMark().MatchString(line)
 }
 
+// withdrawsDocument reports whether a block is a notice such as "Superseded by the plan."
+func withdrawsDocument(b markdown.Block) bool {
+	return b.Kind == markdown.Prose && noticeWords.opens(markdown.Words(b.Text))
+}
+
 // isNoStep reports whether a line is finished, or is a remark such as "Status: blocked".
 func isNoStep(marked string) bool {
 	label, _, _ := markdown.CutLabel(marked)

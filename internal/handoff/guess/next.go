@@ -2,6 +2,7 @@ package guess
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,6 +22,9 @@ type Notes struct {
 func (n Notes) NextAction() string {
 	if step := n.keyedStep(); step != "" {
 		return step
+	}
+	if slices.ContainsFunc(n.Blocks[:min(len(n.Blocks), 2)], withdrawsDocument) {
+		return ""
 	}
 	tags := []string{"next_action", "next_actions", "next_step", "next_steps", "work_remaining", "remaining_work"}
 	for _, tag := range tags {
@@ -159,8 +163,8 @@ func namedStep(b markdown.Block) (named string, single bool) {
 }
 
 var announcement = sync.OnceValue(func() *regexp.Regexp {
-	const announces = `(?:The n|N)ext(?: step| task| action| up)?(?::| is(?: to)?)`
-	return regexp.MustCompile(`(?s)(?:^|[.!]\s+)\**` + announces + `\**\s(.+)`)
+	const subject = `(?:The n|N)ext(?: step| task| action| up)?|First thing[\w ]{0,20}`
+	return regexp.MustCompile(`(?s)(?:^|[.!]\s+)\**(?:` + subject + `)(?::| is(?: to)?)\**\s(.+)`)
 })
 
 // unheadedStep is the last resort: a sentence that announces the next step, or an unticked box outside a checklist.
@@ -175,7 +179,7 @@ func unheadedStep(blocks []markdown.Block) string {
 		case excluded || b.Kind == markdown.Code:
 		case strings.HasPrefix(b.Text, "[ ]"):
 			step = FirstStep(blocks[i : i+1])
-		case strings.Contains(b.Text, "ext"):
+		case strings.Contains(b.Text, "ext"), strings.Contains(b.Text, "First"):
 			if match := announcement().FindStringSubmatch(b.Text); match != nil && !SaysNothing(match[1]) {
 				step = stepText(match[1])
 			}

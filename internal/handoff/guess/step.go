@@ -37,6 +37,9 @@ func stepWithin(blocks []markdown.Block, single bool, depth int) string {
 			step = rowStep(blocks[:i+1])
 		case markdown.Code:
 			fallback = cmp.Or(fallback, command(b.Text))
+			if i == 0 && depth > 0 { // the command that a colon or a subheading leads to
+				step = fallback
+			}
 		case markdown.Prose:
 			if endsWork(b.Text) {
 				return ""
@@ -191,10 +194,8 @@ func stepText(marked string) string {
 		_, text, _ = strings.Cut(text, ". ")
 	}
 	const enough = 120
-	if len(text) > enough && (strings.HasPrefix(marked, "**") || isImperative(text)) {
-		if end := strings.Index(text[enough:], ". "); end >= 0 {
-			text = text[:enough+end+1]
-		}
+	if strings.HasPrefix(marked, "**") || isImperative(text) {
+		return sentencesUpTo(text, enough)
 	}
 	return text
 }

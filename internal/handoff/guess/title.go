@@ -17,7 +17,9 @@ func (n Notes) Title(path, nextAction string) string {
 	}
 	file := filepath.Base(path)
 	name := strings.NewReplacer("-", " ", "_", " ").Replace(strings.TrimSuffix(file, filepath.Ext(file)))
-	return cmp.Or(firstSentence(n.goal()), subject(markdown.Plain(name)), nextAction, n.heading(), markdown.Plain(file))
+	const shortest = 24
+	goal := strings.TrimRight(sentencesUpTo(n.goal(), shortest), ":：")
+	return cmp.Or(goal, subject(markdown.Plain(name)), nextAction, n.heading(), markdown.Plain(file))
 }
 
 // Subject is the work that the first heading names, or "".
@@ -35,12 +37,12 @@ func (n Notes) heading() string {
 	return ""
 }
 
-func firstSentence(text string) string {
-	const shortest = 24
-	if end := strings.Index(text[min(len(text), shortest):], ". "); end >= 0 {
-		return text[:shortest+end+1]
+// sentencesUpTo cuts a text at the first end of a sentence after the given length.
+func sentencesUpTo(text string, length int) string {
+	if end := strings.Index(text[min(len(text), length):], ". "); end >= 0 {
+		return text[:length+end+1]
 	}
-	return strings.TrimRight(text, ":：")
+	return text
 }
 
 func (n Notes) goal() string {

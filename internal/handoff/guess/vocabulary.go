@@ -100,7 +100,7 @@ var (
 		待处理, 待處理, 未着手, still needed, still need*, yet to, to be done, what to do, left over, o que fazer,
 		qué hacer, por fazer, restante*, reste, fehlt, ausstehend*, verbleibend*, wie geht es weiter, не сделано,
 		доделать, open follow up*, 要做的事, suggested approach, recommended approach, suggested order,
-		recommended order`)
+		recommended order, do these, запланировано`)
 	sessionWords = newVocabulary(`next session*, next time, next phase, next milestone, next sprint, next slice,
 		próxima sessão, próxima sesión, prochaine session, nächste session, следующей сессии, следующая сессия,
 		下个会话, 次のセッション, 다음 세션, 下次会, 下次會, 下次继续, 下次开, 次回, current task, tasks for`)
@@ -110,7 +110,8 @@ var (
 		la suite, в работе, 进行中, 進行中, 后续, 後續, 今後, 진행 중, 향후, 후속, to resume, to continue,
 		resume instruction*, resume flow, resume step*, resume plan, resume with, on resume, when resuming,
 		when you resume, resuming, start here, como retomar, cómo retomar, pour reprendre, как продолжить,
-		resume priorit*, next agent*, priority 1, task 1, action plan, execution plan, action needed`)
+		resume priorit*, next agent*, priority 1, task 1, action plan, execution plan, action needed, in this order,
+		go live, to ship, to finish, human steps, manual steps`)
 	// planWords open a heading over steps that may as well describe the design or the past.
 	planWords = newVocabulary(`plan, the plan, suggested, recommended, step 1, part 1, roadmap, highest priorit*`)
 	// asideWords mark a heading that speaks about the work or its problems, and does not list steps.
@@ -119,11 +120,12 @@ var (
 		environment, commands, todo app, todo list app, next auth, next config, next intl, to read, know, why,
 		decision*, contexto, contexte, kontext, notas, hinweis*, контекст, заметки, 不要, 注意, 주의, consideration*,
 		remaining issue*, outstanding issue*, pending issue*, open issue*, guidance, invariant*, committed, uncommitted,
-		problem*, gap*, known, optional, backlog, future, debt, git, 已知`)
+		problem*, gap*, known, optional, backlog, future, debt, git, 已知, todos los, todos os, todo el, todo o`)
 	// pastWords open, and staleWords mark, the heading of what later entries have replaced.
-	pastWords = newVocabulary(`previous, prior, earlier, old, older, superseded, archive, archived, historical,
-		history, original`)
+	pastWords  = newVocabulary(`previous, prior, earlier, old, older, superseded, original, archiv*, histor*`)
 	staleWords = newVocabulary(`superseded, outdated, obsolete, historical, previous session, from previous`)
+	// noticeWords open a notice that the whole document is out of date.
+	noticeWords = newVocabulary(`historical, superseded, outdated, obsolete, archived, deprecated`)
 	// optionWords mark a heading over things to choose from or to read, and choiceWords a line that offers one.
 	optionWords = newVocabulary(`options, pick the next, choose the next, pick one, choose one, candidates, ideas,
 		to read, read first, reading`)
@@ -176,7 +178,7 @@ var (
 		handle, ensure, finalize, perform, provide, submit, sync, test, try, update, upgrade, validate, verify, wait,
 		wire, write, learn, study, prove, harden, polish, expand, evaluate, explore, upload, refresh, rotate, reword,
 		record, tune, watch, cut, drop, enforce, flash, hook, import, export, compare, capture, collect, rework,
-		tighten, triage, turn, identify, reconcile, populate`)
+		tighten, triage, turn, identify, reconcile, populate, compile`)
 	// genericWords are what a title may hold without naming any work.
 	genericWords = strings.Fields(`agent ai claude codex context continue current doc document for hand handoff
 		handoffs handover here latest md next note notes off project prompt readme session state status summary t the to
