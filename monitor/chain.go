@@ -10,6 +10,7 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
 )
 
 // Chains answers who launched what from a snapshot.
@@ -85,40 +86,30 @@ func HopOf(h handoff.Handoff, author *Row) int {
 }
 
 // Refusals lists what the ledger and the live sessions have against a launch.
-func (c Chains) Refusals(h handoff.Handoff, aim Aim) []handoff.Problem {
-	var problems []handoff.Problem
+func (c Chains) Refusals(h handoff.Handoff, aim Aim) refusal.List {
+	var refusals refusal.List
 	if hop := HopOf(h, aim.Author); hop >= aim.HopMax && !aim.Relaunch {
-		p := handoff.Problem{
-			Line: h.HopLine, Cause: fmt.Sprintf("hop %d has reached the ceiling of %d", hop, aim.HopMax),
-			Repair: "review the chain, then raise ODIN_RELAY_HOP_MAX or hop_max in config.toml",
-		}
+		cause := fmt.Sprintf("hop %d has reached the ceiling of %d", hop, aim.HopMax)
 		if hop != h.Hop {
-			p.Cause += fmt.Sprintf(" (it was written by %s, which is hop %d)", aim.Author.ID, hop)
+			cause += fmt.Sprintf(" (it was written by %s, which is hop %d)", aim.Author.ID, hop)
 		}
-		problems = append(problems, p)
+		refusals.Append(refusal.At(h.HopLine, cause,
+			"review the chain, then raise ODIN_RELAY_HOP_MAX or hop_max in config.toml"))
 	}
 	if id := c.launched[h.Digest]; id != "" && h.Format != handoff.PlanFormat {
-		problems = append(problems, handoff.Problem{
-			Cause:  "this content was already launched, as " + id + ", and would repeat what that did",
-			Repair: "amend it with `handoff-tui relaunch " + id + "`",
-		})
+		refusals.Add("this content was already launched, as "+id+", and would repeat what that did",
+			"amend it with `handoff-tui relaunch "+id+"`")
 	}
 	for _, r := range c.live {
 		if r.Occupies(aim) && (aim.Author == nil || r.ID != aim.Author.ID) && (r.SupersededBy == "" || r.Busy()) &&
 			r.ID != c.launched[h.Digest] {
-			problems = append(problems, handoff.Problem{
-				Line: h.WorktreeLine,
-				Cause: fmt.Sprintf(
-					"%s (%s) is live and already works in %s",
-					r.Name,
-					r.ID,
-					cmp.Or(r.BranchName(), r.Workspace.Dir),
-				),
-				Repair: "stop it with `handoff-tui stop " + r.ID + "`, or launch elsewhere with --cwd",
-			})
+			place := cmp.Or(r.BranchName(), r.Workspace.Dir)
+			refusals.Append(refusal.At(h.WorktreeLine,
+				fmt.Sprintf("%s (%s) is live and already works in %s", r.Name, r.ID, place),
+				"stop it with `handoff-tui stop "+r.ID+"`, or launch elsewhere with --cwd"))
 		}
 	}
-	return problems
+	return refusals
 }
 
 // Occupies reports whether the row's work is in the folder or on the branch that a launch aims at.

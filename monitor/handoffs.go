@@ -3,10 +3,12 @@ package monitor
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/refusal"
 )
 
 // HandoffState says what can be done with a handoff.
@@ -30,7 +32,7 @@ type Listing struct {
 	handoff.Found
 	Repo      string // the main checkout, or ""
 	State     HandoffState
-	Refusals  []handoff.Problem
+	Refusals  refusal.List
 	Successor string // the id of the session that was launched from it
 	Dismissed bool
 }
@@ -48,7 +50,7 @@ func (s *Snapshot) List(cfg config.Config, found []handoff.Found) []Listing {
 	chains, where := s.Chains(), locator{}
 	list := make([]Listing, len(found))
 	for i, f := range found {
-		l := Listing{Found: f, State: Waiting, Refusals: f.Refusals()}
+		l := Listing{Found: f, State: Waiting, Refusals: slices.Clone(f.Refusals)}
 		l.Dismissed = s.Ledger.Dismissed[l.Identity()]
 		checkout := where.locate(f.Root)
 		l.Repo = checkout.Main()

@@ -7,6 +7,7 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
 )
 
 // PrepareMember works out the launch of one agent of a plan, in a new worktree cut from the plan's branch, with its
@@ -20,7 +21,7 @@ func PrepareMember(
 ) *Launch {
 	h := handoff.Parse("brief.md", []byte(brief))
 	h.Path, h.Title = plan.Handoff.Path, plan.Handoff.Title+": "+a.ID
-	h.Scope, h.Problems = a.Scope, nil
+	h.Scope, h.Findings = a.Scope, refusal.Findings{}
 	h.NextAction, h.Guessed = a.Brief, false
 	options := LaunchOptions{Name: plan.Name + "-" + a.ID, Model: a.Model, PermissionMode: plan.PermissionMode}
 	l := newLaunch(cfg, h, ledger.NewKey(), options)
@@ -28,11 +29,11 @@ func PrepareMember(
 	l.Record.Hop = 1
 	l.Record.Member = &ledger.Member{Plan: plan.Key, ID: a.ID, Research: a.Research}
 	if here, ok := git.Locate(plan.Repo); !ok {
-		l.refuse(0, "the plan's repository, "+plan.Repo+", is gone", "put it back")
+		l.Refusals.Add("the plan's repository, "+plan.Repo+", is gone", "put it back")
 	} else if l.readRefs(ctx, here) {
 		l.Record.Start = l.refs.Tips[git.Heads+plan.Branch]
 		if l.Record.Start == "" {
-			l.refuse(0, "the plan's branch, "+plan.Branch+", is gone",
+			l.Refusals.Add("the plan's branch, "+plan.Branch+", is gone",
 				"restore it, or clean the plan up and run it again")
 		}
 		l.draftWorktree(ctx)

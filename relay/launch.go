@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
-	"strings"
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/claude"
@@ -34,12 +33,11 @@ type LaunchOptions struct {
 
 // Launch is a dry run: what starting a successor would do, and what speaks against it.
 type Launch struct {
-	Handoff  handoff.Handoff
-	Record   ledger.Record
-	Where    string      // why it starts there, in words
-	Files    carry.Files // the uncommitted files, if it gets a new worktree
-	Refusals []handoff.Problem
-	Warnings []handoff.Problem
+	Handoff handoff.Handoff
+	Record  ledger.Record
+	Where   string      // why it starts there, in words
+	Files   carry.Files // the uncommitted files, if it gets a new worktree
+	refusal.Findings
 
 	cfg      config.Config
 	redraft  func(context.Context) *Launch
@@ -65,7 +63,7 @@ func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string) 
 		return l
 	}
 	if h.Format == handoff.PlanFormat {
-		l.refuse(0, "this is a plan", "run it with `handoff-tui plan`")
+		l.Refusals.Add("this is a plan", "run it with `handoff-tui plan`")
 		return l
 	}
 	handoffCheckout := checkoutOf(h.Path)
@@ -81,7 +79,7 @@ func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string) 
 	if writer != nil {
 		l.Record.Parent = writer.ID
 	}
-	l.Refusals = append(l.Refusals, chains.Refusals(h, aim)...)
+	l.Refusals.Append(chains.Refusals(h, aim)...)
 	l.succeed(s)
 	l.compose(ctx)
 	return l
@@ -89,8 +87,9 @@ func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string) 
 
 func newLaunch(cfg config.Config, h handoff.Handoff, key string, o LaunchOptions) *Launch {
 	h.Title, h.NextAction = secret.Mask(h.Title), secret.Mask(h.NextAction)
-	return &Launch{
-		Handoff: h, Refusals: h.Refusals(), Warnings: h.Warnings(), cfg: cfg,
+	l := &Launch{
+		Handoff: h,
+		cfg:     cfg,
 		Record: ledger.Record{
 			Key:            key,
 			Name:           cmp.Or(secret.Mask(ansi.Line(o.Name)), nameOf(h)),
@@ -99,6 +98,8 @@ func newLaunch(cfg config.Config, h handoff.Handoff, key string, o LaunchOptions
 			PermissionMode: cmp.Or(o.PermissionMode, cfg.PermissionMode),
 		},
 	}
+	l.Merge(h.Findings)
+	return l
 }
 
 // readNeighbours reads the branches that a launch may collide with or inherit: those of live sessions in the
@@ -115,7 +116,7 @@ func readNeighbours(ctx context.Context, cfg config.Config, here, handoffCheckou
 func (l *Launch) chooseFiles(ctx context.Context, choices []string) {
 	if l.worktree == nil || !worktree.HasFiles(l.repo) {
 		if len(choices) > 0 {
-			l.warn("--carry has no effect, since no checkout's files are copied to a new worktree", "leave it out")
+			l.Warnings.Add("--carry has no effect, since no checkout's files are copied to a new worktree", "leave it out")
 		}
 		return
 	}
@@ -126,7 +127,7 @@ func (l *Launch) chooseFiles(ctx context.Context, choices []string) {
 		Extras: l.worktree.Extras, Choices: choices,
 	})
 	if err != nil {
-		l.Refusals = append(l.Refusals, Refusal(err))
+		l.Refusals.Append(refusal.Of(err, "choose the files with --carry"))
 	}
 	l.worktree.carry = l.Files.Carried()
 }
@@ -142,22 +143,6 @@ func (l *Launch) Carrying(paths []string) []string {
 
 // Setup is what would run in the new worktree. It has no commands if there is none.
 func (l *Launch) Setup() worktree.Setup { return l.worktree.Setup() }
-
-func (l *Launch) refuse(line int, cause, repair string) {
-	l.Refusals = append(l.Refusals, handoff.Problem{Line: line, Cause: ansi.Line(cause), Repair: ansi.Line(repair)})
-}
-
-// Refusal takes an error of ours, which names its repair after a colon, for a dry run's list.
-func Refusal(err error) handoff.Problem {
-	cause, repair, _ := strings.Cut(ansi.Line(err.Error()), ": ")
-	return handoff.Problem{Cause: cause, Repair: repair}
-}
-
-func warning(cause, repair string) handoff.Problem {
-	return handoff.Problem{Cause: ansi.Line(cause), Repair: ansi.Line(repair), Warning: true}
-}
-
-func (l *Launch) warn(cause, repair string) { l.Warnings = append(l.Warnings, warning(cause, repair)) }
 
 func (l *Launch) aim() monitor.Aim {
 	aim := monitor.Aim{Common: l.repo.Common, Branch: cmp.Or(l.wanted, l.Record.Branch), HopMax: l.cfg.HopMax}
@@ -179,7 +164,7 @@ func (l *Launch) succeed(s *monitor.Snapshot) {
 			continue
 		}
 		if r.Plan != nil || r.PlanID != "" {
-			l.refuse(0, r.Name+" works there, as part of a plan",
+			l.Refusals.Add(r.Name+" works there, as part of a plan",
 				"use `handoff-tui relaunch "+r.ID+"`, or launch elsewhere with --cwd")
 		}
 		l.Record.Supersedes = append(l.Record.Supersedes, r.ID)
@@ -215,15 +200,4 @@ func merged(digests ...map[string]string) map[string]string {
 		maps.Copy(all, some)
 	}
 	return all
-}
-
-// RefusedError is a launch that its dry run forbids.
-type RefusedError struct{ Refusals []handoff.Problem }
-
-func (e *RefusedError) Error() string {
-	lines := make([]string, len(e.Refusals))
-	for i, p := range e.Refusals {
-		lines[i] = "refused: " + p.String()
-	}
-	return strings.Join(lines, "\n")
 }

@@ -10,8 +10,8 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
-	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/relay/worktree"
 )
 
@@ -35,7 +35,7 @@ type NewWorktree struct {
 // launch of the same handoff has made, so that the caller plans as if that had never begun.
 func DraftWorktree(
 	ctx context.Context, cfg config.Config, from git.Checkout, refs git.Refs, r ledger.Record,
-) (*NewWorktree, []handoff.Problem) {
+) (*NewWorktree, refusal.Findings) {
 	w := &NewWorktree{cfg: cfg, from: from, refs: refs, interrupted: findInterrupted(cfg, r, refs)}
 	if old := w.interrupted; old != nil {
 		delete(refs.Worktrees, old.Branch)
@@ -43,22 +43,22 @@ func DraftWorktree(
 			delete(refs.Tips, git.Heads+old.Branch)
 		}
 	}
-	var problems []handoff.Problem
+	var found refusal.Findings
 	var err error
 	if w.Extras, err = worktree.Extras(ctx, from); err != nil {
-		problems = append(problems, Refusal(err))
+		found.Refusals.Append(refusal.Of(err, "try again"))
 	}
 	if w.setup, err = worktree.ReadSetup(ctx, cfg, from, refs); err != nil {
-		problems = append(problems, warning("on "+refs.Base+", "+err.Error(), "commit the correction there"))
+		found.Warn(0, "on "+refs.Base+", "+err.Error(), "commit the correction there")
 	}
 	settings, err := config.ForRepo(ctx, from)
 	if err != nil {
-		problems = append(problems, warning(err.Error(), "until then, only what could be read of it counts"))
+		found.Warn(0, err.Error(), "until then, only what could be read of it counts")
 	} else if len(settings.Setup) > 0 && !slices.Equal(settings.Setup, w.setup.Commands) {
-		problems = append(problems, warning("`setup` in your "+config.RepoFile+" differs from the base's, which counts",
-			"commit it on "+refs.Base))
+		found.Warn(0, "`setup` in your "+config.RepoFile+" differs from the base's, which counts",
+			"commit it on "+refs.Base)
 	}
-	return w, problems
+	return w, found
 }
 
 // Setup is what would run in the worktree. A nil one has no commands.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/git"
-	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/worktree"
 )
@@ -53,14 +53,14 @@ func (l *Launch) place(ctx context.Context, o LaunchOptions, handoffCheckout git
 	dir, err := filepath.EvalSymlinks(origin)
 	if info, _ := os.Stat(dir); err != nil || !info.IsDir() {
 		l.Record.Dir = origin
-		l.refuse(h.WorktreeLine, origin+" is not a folder",
+		l.Refuse(h.WorktreeLine, origin+" is not a folder",
 			"create it, correct the handoff's worktree, or give another with --cwd")
 		return
 	}
 	dir = l.checkDeclared(dir, o)
 	here, inRepo := git.Locate(dir)
 	if inRepo && handoffCheckout.Top != "" && handoffCheckout.Common != here.Common && o.Cwd == "" {
-		l.warn("the handoff lies in another repository, "+handoffCheckout.Main(),
+		l.Warnings.Add("the handoff lies in another repository, "+handoffCheckout.Main(),
 			"pass --cwd if it is meant for that one")
 	}
 	switch {
@@ -88,7 +88,7 @@ func (l *Launch) checkDeclared(dir string, o LaunchOptions) string {
 		return dir
 	}
 	if here, _ := git.Locate(dir); o.Cwd != "" || declared == "" || declared != here.Top {
-		l.refuse(h.WorktreeLine, "it declares the worktree "+h.Worktree+", and would be launched in "+dir,
+		l.Refuse(h.WorktreeLine, "it declares the worktree "+h.Worktree+", and would be launched in "+dir,
 			"pass --cwd "+Quote(h.Worktree))
 	}
 	if o.Cwd != "" {
@@ -101,7 +101,7 @@ func (l *Launch) readRefs(ctx context.Context, c git.Checkout) bool {
 	var err error
 	l.repo, l.Record.Repo = c, c.Main()
 	if l.refs, err = monitor.ReadRefs(ctx, c, ""); err != nil {
-		l.refuse(0, "the repository cannot be read: "+err.Error(), "make `git status` work in "+c.Top)
+		l.Refusals.Add("the repository cannot be read: "+err.Error(), "make `git status` work in "+c.Top)
 	}
 	return err == nil
 }
@@ -116,7 +116,7 @@ func (l *Launch) stay(ctx context.Context, dir, where string) {
 	l.Record.Branch = l.refs.BranchAt(c.Top)
 	l.Record.Start, _ = git.Dir(dir).Commit(ctx, "HEAD")
 	if !worktree.HasFiles(c) {
-		l.refuse(0, dir+" is a bare repository, with no files to work on", "give one of its worktrees, or no folder")
+		l.Refusals.Add(dir+" is a bare repository, with no files to work on", "give one of its worktrees, or no folder")
 	} else if !c.Linked() {
 		l.Where += ": the main checkout, which it edits in place"
 	}
@@ -142,13 +142,13 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted, deleted str
 		head = cmp.Or(refs.Tip(refs.Base), head)
 	}
 	if head == "" {
-		l.refuse(0, "the repository has no commit to cut a worktree from",
+		l.Refusals.Add("the repository has no commit to cut a worktree from",
 			"commit something, or launch in place with --cwd .")
 		return
 	}
 	wanted = refs.Local(wanted)
 	if wanted != "" && !dir.ValidBranch(ctx, wanted) {
-		l.warn(fmt.Sprintf("%q cannot be a branch, so it is ignored", wanted), "correct it in the handoff")
+		l.Warnings.Add(fmt.Sprintf("%q cannot be a branch, so it is ignored", wanted), "correct it in the handoff")
 		wanted = ""
 	}
 	l.draftWorktree(ctx)
@@ -175,10 +175,9 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted, deleted str
 }
 
 func (l *Launch) draftWorktree(ctx context.Context) {
-	var found handoff.Handoff
-	l.worktree, found.Problems = DraftWorktree(ctx, l.cfg, l.repo, l.refs, l.Record)
-	l.Refusals = append(l.Refusals, found.Refusals()...)
-	l.Warnings = append(l.Warnings, found.Warnings()...)
+	var found refusal.Findings
+	l.worktree, found = DraftWorktree(ctx, l.cfg, l.repo, l.refs, l.Record)
+	l.Merge(found)
 }
 
 // askRemote finds the tip of a branch that is only on the remote, which may have moved since it was fetched.
@@ -191,7 +190,7 @@ func (l *Launch) askRemote(ctx context.Context, branch string) string {
 	defer cancel()
 	said, err := git.Dir(l.repo.Top).AskRemote(ctx, remote)
 	if err != nil {
-		l.warn("the branch "+branch+" is not a local one, and the remote cannot be asked for it",
+		l.Warnings.Add("the branch "+branch+" is not a local one, and the remote cannot be asked for it",
 			"fetch it first, if it exists there")
 	}
 	if said.Tips[branch] != "" {

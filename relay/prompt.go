@@ -15,6 +15,7 @@ import (
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/handoff/author"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/secret"
 	"handoff-tui/relay/worktree"
 )
@@ -30,18 +31,18 @@ type promptValues struct {
 // compose ends a draft: it works out the call that starts the successor.
 func (l *Launch) compose(ctx context.Context) {
 	if _, err := l.cfg.CLI.Path(); err != nil {
-		l.Refusals = append(l.Refusals, Refusal(err))
+		l.Refusals.Append(refusal.Of(err, "see `handoff-tui health`"))
 	}
 	if l.Handoff.Format == handoff.Memory && !l.Record.Relaunch {
 		briefing, err := author.PickupAt(ctx, l.Handoff)
 		if err != nil {
-			l.warn("the successor gets no briefing: "+err.Error(), "check `handoff-tui pickup`")
+			l.Warnings.Add("the successor gets no briefing: "+err.Error(), "check `handoff-tui pickup`")
 		}
 		briefing = secret.Mask(briefing)
 		l.briefing = strings.ToValidUTF8(briefing[:min(len(briefing), claude.MaxPrompt/2)], "")
 	}
 	if err := l.writeCall(worktree.Leftovers{}); err != nil {
-		l.Refusals = append(l.Refusals, Refusal(err))
+		l.Refusals.Append(refusal.Of(err, "report this as a bug"))
 	}
 }
 
@@ -73,7 +74,8 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 		NoEditing: values.ReadOnly,
 	}
 	if len(prompt) > claude.MaxPrompt {
-		return fmt.Errorf("its scope and next action make a prompt of over %d KB: shorten them", claude.MaxPrompt/1000)
+		cause := fmt.Sprintf("its scope and next action make a prompt of over %d KB", claude.MaxPrompt/1000)
+		return refusal.New(cause, "shorten them")
 	}
 	return err
 }

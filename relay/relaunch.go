@@ -22,6 +22,7 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/worktree"
@@ -90,11 +91,12 @@ func PrepareRelaunch(ctx context.Context, cfg config.Config, query string) (*Rel
 func relaunchable(r *monitor.Row) error {
 	switch {
 	case r.Plan != nil || r.Verdict == monitor.Queued:
-		return fmt.Errorf("%s is not a session: relaunch one of the plan's agents, or continue the plan", r.Name)
+		return refusal.New(r.Name+" is not a session", "relaunch one of the plan's agents, or continue the plan")
 	case r.SupersededBy != "":
-		return fmt.Errorf("%s was superseded by %s: relaunch that one", r.ID, r.SupersededBy)
+		return refusal.New(r.ID+" was superseded by "+r.SupersededBy, "relaunch that one")
 	case r.PlanID != "" && r.Record.Member.Joined:
-		return fmt.Errorf("the work of %s is already on its plan's branch: add a follow-on agent to the plan", r.Name)
+		return refusal.New("the work of "+r.Name+" is already on its plan's branch",
+			"add a follow-on agent to the plan")
 	}
 	return nil
 }
@@ -169,7 +171,7 @@ func (a *Relaunch) relaunch(ctx context.Context, text, next string) (Started, er
 	// The old session is stopped only once the new one is known to be allowed.
 	l := a.draft(ctx, text, next, ledger.NewKey())
 	if len(l.Refusals) > 0 {
-		return Started{}, &RefusedError{l.Refusals}
+		return Started{}, l.Refusals
 	}
 	if err := a.approve(l.Setup()); err != nil {
 		return Started{}, err
@@ -201,7 +203,7 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 		err = relaunchable(old)
 	}
 	if err != nil {
-		l.Refusals = append(l.Refusals, Refusal(err))
+		l.Refusals.Append(refusal.Of(err, "look for it in `handoff-tui status`"))
 		return l
 	}
 	r := &l.Record
@@ -226,16 +228,16 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 	if !old.Workspace.Gone {
 		aim := l.aim()
 		aim.Author, aim.Relaunch = old, true
-		l.Refusals = append(l.Refusals, s.Chains().Refusals(h, aim)...)
+		l.Refusals.Append(s.Chains().Refusals(h, aim)...)
 	}
 	l.compose(ctx)
 	return l
 }
 
 // withoutDocument drops the refusals of a document that we wrote ourselves, such as a brief that quotes its plan.
-func withoutDocument(refusals []handoff.Problem, h handoff.Handoff) []handoff.Problem {
-	return slices.DeleteFunc(refusals, func(p handoff.Problem) bool {
-		return h.Digest != "" && slices.Contains(h.Problems, p)
+func withoutDocument(refusals refusal.List, h handoff.Handoff) refusal.List {
+	return slices.DeleteFunc(refusals, func(r *refusal.Refusal) bool {
+		return h.Digest != "" && slices.Contains(h.Refusals, r)
 	})
 }
 
@@ -244,12 +246,12 @@ func (l *Launch) resettle(ctx context.Context, old *monitor.Row) {
 	site := old.Workspace
 	switch {
 	case site.Gone && site.Checkout.Stranded(ctx, site.Dir) != "":
-		l.refuse(0, site.Dir+" was deleted with its HEAD detached at "+git.Short(site.Checkout.Stranded(ctx, site.Dir)),
+		l.Refusals.Add(site.Dir+" was deleted with its HEAD detached at "+git.Short(site.Checkout.Stranded(ctx, site.Dir)),
 			"put that commit on a branch, then run `git worktree prune`")
 	case site.Gone && site.Checkout.Top != "":
 		l.cut(ctx, site.Checkout, old.BranchName(), site.Dir)
 	case !filestamp.Of(site.Dir).Exists():
-		l.refuse(0, site.Dir+", where it worked, is gone",
+		l.Refusals.Add(site.Dir+", where it worked, is gone",
 			"launch its handoff afresh, with a change, from another folder")
 	case site.Own:
 		l.stay(ctx, site.Dir, "where its predecessor worked")

@@ -42,7 +42,7 @@ func (l *Launch) Run(ctx context.Context, progress io.Writer) (Started, error) {
 		return Started{}, ErrReadOnly
 	}
 	if len(l.Refusals) > 0 {
-		return Started{}, &RefusedError{l.Refusals}
+		return Started{}, l.Refusals
 	}
 	unlock, err := LockLaunch(ctx, l.cfg, l.Record, l.contested())
 	if err != nil {
@@ -51,12 +51,12 @@ func (l *Launch) Run(ctx context.Context, progress io.Writer) (Started, error) {
 	defer unlock()
 	fresh := l.redraft(ctx)
 	if fresh.Handoff.Digest != l.Handoff.Digest {
-		fresh.refuse(0, "the handoff has changed since the dry run", "look at it again")
+		fresh.Refusals.Add("the handoff has changed since the dry run", "look at it again")
 	} else if len(fresh.Refusals) == 0 && !slices.Equal(fresh.Files.Carried(), l.Files.Carried()) {
-		fresh.refuse(0, "the files to carry have changed since the dry run", "look at it again")
+		fresh.Refusals.Add("the files to carry have changed since the dry run", "look at it again")
 	}
 	if len(fresh.Refusals) > 0 {
-		return Started{}, &RefusedError{fresh.Refusals}
+		return Started{}, fresh.Refusals
 	}
 	return fresh.start(ctx, progress)
 }

@@ -92,7 +92,7 @@ func (d *launchDialog) box(m *model, width int) box {
 		b.body = slices.Concat(errorLines(d.err, width)[1:], []line{nil})
 		b.focus = 1
 	}
-	if problems := problemLines(slices.Concat(l.Refusals, l.Warnings), width); len(problems) > 0 {
+	if problems := problemLines(l.Refusals, l.Warnings, width); len(problems) > 0 {
 		b.body = slices.Concat(b.body, problems, []line{nil})
 	}
 	d.addFields(m, &b, width)

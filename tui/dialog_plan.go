@@ -38,7 +38,7 @@ func (d *planDialog) box(_ *model, width int) box {
 		return d.start.box(b.title, width)
 	}
 	b.body = slices.Concat(
-		problemLines(slices.Concat(d.draft.Refusals, d.draft.Warnings), width),
+		problemLines(d.draft.Refusals, d.draft.Warnings, width),
 		setupLines(d.draft.Setup(), width),
 		outline(strings.Join(d.draft.Lines(), "\n"), width),
 	)

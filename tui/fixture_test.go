@@ -22,6 +22,7 @@ import (
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/testbed"
 	"handoff-tui/monitor"
 )
@@ -264,7 +265,7 @@ func fleet(t testing.TB) *monitor.Snapshot {
 		return monitor.Listing{Found: handoff.Found{Handoff: h, Written: noon.Add(-age)}, Repo: "/home/u/shop", State: state}
 	}
 	refused := listing("docs/handoffs/mail.md", "Receipts by email", "", monitor.Refused, 5*time.Minute)
-	refused.Refusals = []handoff.Problem{
+	refused.Refusals = refusal.List{
 		{Line: 3, Cause: "hop 8 has reached the ceiling of 8", Repair: "review the chain"},
 	}
 	s.Handoffs.List = []monitor.Listing{

@@ -9,6 +9,7 @@ import (
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
@@ -53,11 +54,11 @@ func loadHandoff(cfg config.Config, s *monitor.Snapshot, r *monitor.Row, width i
 	}
 }
 
-func problemLines(problems []handoff.Problem, width int) []line {
+func problemLines(refusals, warnings refusal.List, width int) []line {
 	var lines []line
-	for _, p := range problems {
+	for i, p := range slices.Concat(refusals, warnings) {
 		label, cause := span{"✕ ", danger}, p.Cause
-		if p.Warning {
+		if i >= len(refusals) {
 			label = span{"! ", warning}
 		}
 		if p.Line > 0 {
@@ -88,7 +89,7 @@ func loadPreview(h home, s *monitor.Snapshot, l *monitor.Listing, now time.Time,
 		if l.State == monitor.Launched {
 			lines = append(lines, field("launched", "as "+l.Successor, plain, width)...)
 		} else {
-			lines = append(lines, problemLines(slices.Concat(l.Refusals, l.Warnings()), width)...)
+			lines = append(lines, problemLines(l.Refusals, l.Warnings, width)...)
 		}
 		return content{lines: slices.Concat(lines, []line{nil}, markdown(l.Path, handoff.Read(l.Path).Text, width))}
 	}

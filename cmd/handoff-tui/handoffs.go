@@ -18,6 +18,7 @@ import (
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/handoff/author"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
@@ -31,8 +32,8 @@ type handoffJSON struct {
 	Title      string               `json:"title"`
 	NextAction string               `json:"next_action"`
 	State      monitor.HandoffState `json:"state"`
-	Refusals   []handoff.Problem    `json:"refusals"`
-	Warnings   []handoff.Problem    `json:"warnings"`
+	Refusals   refusal.List         `json:"refusals"`
+	Warnings   refusal.List         `json:"warnings"`
 	Written    time.Time            `json:"written,omitzero"`
 	Hop        int                  `json:"hop"`
 	Branch     string               `json:"branch,omitempty"`
@@ -85,8 +86,8 @@ func handoffsOf(list []monitor.Listing) []handoffJSON {
 			Title:      l.Title,
 			NextAction: l.NextAction,
 			State:      l.State,
-			Refusals:   append([]handoff.Problem{}, l.Refusals...),
-			Warnings:   append([]handoff.Problem{}, l.Warnings()...),
+			Refusals:   append(refusal.List{}, l.Refusals...),
+			Warnings:   append(refusal.List{}, l.Warnings...),
 			Written:    l.Written.UTC(),
 			Hop:        l.Hop,
 			Branch:     l.Branch,
@@ -115,7 +116,7 @@ func (a *app) printHandoffs(list []monitor.Listing) error {
 			age = text.Age(time.Since(l.Written))
 		}
 		if l.State == monitor.Refused {
-			next += " ✕ " + l.Refusals[0].String()
+			next += " ✕ " + l.Refusals[0].Error()
 		} else if l.NextAction != "" && l.NextAction != l.Title {
 			next += " → " + l.NextAction
 		}
@@ -143,13 +144,11 @@ func (a *app) newHandoff() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			path, problems, err := author.Save(ctx, format, facts, text, summary)
+			path, found, err := author.Save(ctx, format, facts, text, summary)
 			if path != "" && draft != "" {
 				_ = os.Remove(draft)
 			}
-			checked := handoff.Handoff{Problems: problems}
-			tellProblems("warning", checked.Warnings())
-			if tellProblems("refused", checked.Refusals()); len(checked.Refusals()) > 0 {
+			if report(found) != nil {
 				err = errors.New("it was not saved as a handoff")
 			}
 			if kept := cmp.Or(path, draft); err != nil && kept != "" {

@@ -10,7 +10,6 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
-	"handoff-tui/internal/refusal"
 	"handoff-tui/relay/land"
 )
 
@@ -82,17 +81,6 @@ func printNotes(notes []string) {
 	for _, note := range notes {
 		printErr("note: " + note)
 	}
-}
-
-// refuse prints the refusals, and gives an error if there are any.
-func refuse(refusals refusal.List) error {
-	for _, line := range refusals.Lines() {
-		printErr("refused: " + line)
-	}
-	if len(refusals) > 0 {
-		return exitCode(exitFailed)
-	}
-	return nil
 }
 
 // approve shows the steps and asks. With yes it shows nothing, since each step is printed once it has happened.

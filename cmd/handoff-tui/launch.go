@@ -57,13 +57,8 @@ func launch(ctx context.Context, l *relay.Launch, dryRun, approved bool) error {
 	if dryRun {
 		printDryRun(l)
 	}
-	tellProblems("warning", l.Warnings)
-	tellProblems("refused", l.Refusals)
-	if len(l.Refusals) > 0 {
-		return exitCode(exitFailed)
-	}
-	if dryRun {
-		return nil
+	if err := report(l.Findings); err != nil || dryRun {
+		return err
 	}
 	for _, f := range l.FileFacts() {
 		printErr(f.Label + " " + f.Value)
@@ -182,12 +177,8 @@ func (a *app) plan() *cobra.Command {
 				printOut(lines)
 				printSetup(d.Setup())
 			}
-			tellProblems("warning", d.Warnings)
-			tellProblems("refused", d.Refusals)
-			if len(d.Refusals) > 0 {
-				return exitCode(exitFailed)
-			} else if dryRun {
-				return nil
+			if err := report(d.Findings); err != nil || dryRun {
+				return err
 			}
 			if err := approveSetup(ctx, d.Setup(), approved); err != nil {
 				return err

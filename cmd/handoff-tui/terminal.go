@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"handoff-tui/ansi"
-	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/relay"
 )
 
@@ -33,10 +33,21 @@ func terminal() io.Writer {
 func printOut(text string) { fmt.Println(ansi.Sanitize(text)) }
 func printErr(text string) { fmt.Fprintln(os.Stderr, ansi.Sanitize(text)) }
 
-func tellProblems(label string, problems []handoff.Problem) {
-	for _, p := range problems {
-		printErr(label + ": " + p.String())
+// refuse prints the refusals, and gives an error if there are any.
+func refuse(refusals refusal.List) error {
+	if len(refusals) == 0 {
+		return nil
 	}
+	printErr(refusals.Error())
+	return exitCode(exitFailed)
+}
+
+// report prints the warnings of a check, and then does as refuse does.
+func report(found refusal.Findings) error {
+	for _, line := range found.Warnings.Lines() {
+		printErr("warning: " + line)
+	}
+	return refuse(found.Refusals)
 }
 
 func printJSON[T any](value T, indent string) error {

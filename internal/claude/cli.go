@@ -14,6 +14,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/secret"
 )
 
@@ -25,7 +26,10 @@ const (
 )
 
 // ErrMissing is a machine without the CLI.
-var ErrMissing = errors.New("claude is not installed, or not on PATH: install Claude Code, or try `handoff-tui demo`")
+var ErrMissing = refusal.New(
+	"claude is not installed, or not on PATH",
+	"install Claude Code, or try `handoff-tui demo`",
+)
 
 // ErrUntrusted is a launch in a folder whose trust prompt has not been accepted.
 var ErrUntrusted = errors.New("the folder is not trusted")
@@ -47,7 +51,7 @@ func (c CLI) Path() (string, error) {
 		return path, nil
 	}
 	if c.Program != "claude" {
-		return "", fmt.Errorf("%q is not a program: correct `claude` in config.toml", c.Program)
+		return "", refusal.New(fmt.Sprintf("%q is not a program", c.Program), "correct `claude` in config.toml")
 	}
 	return "", ErrMissing
 }

@@ -16,16 +16,16 @@ import (
 func (h *Handoff) check(d *document, notes guess.Notes) {
 	switch {
 	case strings.TrimSpace(d.text) == "":
-		h.refuse(0, "the file is empty", "write where the work stopped and what comes next")
+		h.Refuse(0, "the file is empty", "write where the work stopped and what comes next")
 		return
 	case h.Format == PlanFormat:
-		_, problems := d.plan()
-		h.Problems = append(h.Problems, problems...)
+		_, found := d.plan()
+		h.Merge(found)
 	case d.isData() && d.dataErr != nil:
 		h.checkSyntax(d)
 	case d.isSkeleton(notes, h.NextAction):
 		h.NextAction, h.Guessed = "", false
-		h.refuse(0, "it is a skeleton that nobody filled in", "write where the work stopped and what comes next")
+		h.Refuse(0, "it is a skeleton that nobody filled in", "write where the work stopped and what comes next")
 	}
 	if h.Format == Relay {
 		h.checkRelayKeys(d)
@@ -36,9 +36,9 @@ func (h *Handoff) check(d *document, notes guess.Notes) {
 		h.checkGuidance(d)
 	}
 	for _, line := range secretLines(d.text) {
-		h.warn(line, "this line looks as if it holds a secret", "remove it, and say where the secret is kept instead")
+		h.Warn(line, "this line looks as if it holds a secret", "remove it, and say where the secret is kept instead")
 	}
-	slices.SortStableFunc(h.Problems, func(a, b Problem) int { return a.Line - b.Line })
+	h.SortByLine()
 }
 
 // checkSyntax reports JSON or YAML that does not parse. Where YAML still gives a next action, it only warns.
@@ -48,23 +48,23 @@ func (h *Handoff) checkSyntax(d *document) {
 	const yamlRepair = "indent with spaces, and put quotes round a value that holds `: ` or opens with a sign"
 	switch {
 	case d.language == data.JSON:
-		h.refuse(0, cause, "mend the quotes, commas or brackets there")
+		h.Refuse(0, cause, "mend the quotes, commas or brackets there")
 	case h.NextAction == "":
-		h.refuse(0, cause, yamlRepair)
+		h.Refuse(0, cause, yamlRepair)
 	default:
-		h.warn(0, cause, yamlRepair)
+		h.Warn(0, cause, yamlRepair)
 	}
 }
 
 func (h *Handoff) checkGuidance(d *document) {
 	if h.NextAction == "" {
-		h.warn(d.front.get("next_action").line, "it names no next action",
+		h.Warn(d.front.get("next_action").line, "it names no next action",
 			"say what to do first, or the successor will choose for itself")
 	}
 	if !h.Scope.Declared {
-		h.warn(0, "it sets no scope", "add a line `edit only: PATH, PATH` to have edits checked")
+		h.Warn(0, "it sets no scope", "add a line `edit only: PATH, PATH` to have edits checked")
 	} else if !h.Scope.Checked() {
-		h.warn(d.scopeLine(), "the scope names no path, so edits go unchecked",
+		h.Warn(d.scopeLine(), "the scope names no path, so edits go unchecked",
 			"list paths, folders or globs after `edit only:`")
 	}
 }
@@ -74,11 +74,11 @@ func (h *Handoff) checkRelayKeys(d *document) {
 	for _, key := range relayKeys {
 		switch f := d.front.get(key); {
 		case f.line == 0 && key == "project_id":
-			h.refuse(1, "the front matter lacks project_id", "add `project_id:` with the project's name")
+			h.Refuse(1, "the front matter lacks project_id", "add `project_id:` with the project's name")
 		case f.line == 0:
-			h.refuse(1, "the front matter lacks "+key, "add `"+key+":` with its value, or with null if there is none")
+			h.Refuse(1, "the front matter lacks "+key, "add `"+key+":` with its value, or with null if there is none")
 		case key == "project_id" && (markdown.IsBlank(f.value()) || slices.Contains(dummies, markdown.Words(f.raw))):
-			h.refuse(f.line, "project_id is empty or a placeholder", "set it to the project's name")
+			h.Refuse(f.line, "project_id is empty or a placeholder", "set it to the project's name")
 		}
 	}
 }
@@ -90,9 +90,9 @@ func (h *Handoff) checkSkills(d *document) {
 		return b.Kind != markdown.Heading && b.Kind != markdown.Header && !guess.SaysNothing(b.Text)
 	}
 	if line == 0 {
-		h.refuse(0, "there is no Suggested skills section", repair)
+		h.Refuse(0, "there is no Suggested skills section", repair)
 	} else if !slices.ContainsFunc(blocks, namesSkill) {
-		h.refuse(line, "Suggested skills names none", repair)
+		h.Refuse(line, "Suggested skills names none", repair)
 	}
 }
 
@@ -111,7 +111,7 @@ func (h *Handoff) checkRoadmapIDs(d *document) {
 				id, embedded := line[at[0]:at[1]], at[0] > 0 && strings.ContainsRune("/-", rune(line[at[0]-1]))
 				if !strings.Contains(id, ":") && !embedded && found < most {
 					found++
-					h.refuse(number, "the roadmap id "+id+" lacks its roadmap", "write it as `ROADMAP:"+id+"`")
+					h.Refuse(number, "the roadmap id "+id+" lacks its roadmap", "write it as `ROADMAP:"+id+"`")
 				}
 			}
 			number++

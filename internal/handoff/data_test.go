@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/refusal"
 )
 
 func TestUntidyJSONAndYAMLReadLikeTheCleanFile(t *testing.T) {
@@ -30,8 +31,8 @@ func TestUntidyJSONAndYAMLReadLikeTheCleanFile(t *testing.T) {
 		{"a.yaml", strings.Replace(cleanYAML, "  - ", "\t- ", 1)},
 	} {
 		h := handoff.Parse(c.file, []byte(c.text))
-		if h.Title != "Carts" || h.Branch != "carts" || h.NextAction != "Total it" || len(h.Refusals()) > 0 {
-			t.Errorf("%s\n%s\ngave %q %q %q %v", c.file, c.text, h.Title, h.Branch, h.NextAction, h.Refusals())
+		if h.Title != "Carts" || h.Branch != "carts" || h.NextAction != "Total it" || len(h.Refusals) > 0 {
+			t.Errorf("%s\n%s\ngave %q %q %q %v", c.file, c.text, h.Title, h.Branch, h.NextAction, h.Refusals)
 		}
 	}
 }
@@ -62,12 +63,13 @@ func TestJSONAndYAMLThatDoNotParseNameTheCause(t *testing.T) {
 		{"a.yaml", "goal: Carts\nstate: a: b\nnext: Total it\n", "YAML does not parse (line 2", true},
 		{"a.yaml", "goal: Carts\nstate: [a\n", "YAML does not parse", false},
 	} {
-		problems := handoff.Parse(c.file, []byte(c.text)).Problems
-		namesCause := func(p handoff.Problem) bool {
-			return strings.Contains(p.Cause, c.cause) && p.Warning == c.warning
+		h := handoff.Parse(c.file, []byte(c.text))
+		found := h.Refusals
+		if c.warning {
+			found = h.Warnings
 		}
-		if !slices.ContainsFunc(problems, namesCause) {
-			t.Errorf("%s\ngave %v", c.text, problems)
+		if !slices.ContainsFunc(found, func(r *refusal.Refusal) bool { return strings.Contains(r.Cause, c.cause) }) {
+			t.Errorf("%s\ngave %v", c.text, h.Findings)
 		}
 	}
 }

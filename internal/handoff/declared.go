@@ -83,7 +83,7 @@ func (h *Handoff) readHop(f field) {
 	}
 	hop, err := strconv.ParseUint(f.raw, 10, 31)
 	if err != nil {
-		h.refuse(f.line, "hop "+strconv.Quote(markdown.Plain(f.raw))+" is not a plain number",
+		h.Refuse(f.line, "hop "+strconv.Quote(markdown.Plain(f.raw))+" is not a plain number",
 			"write the number alone, as in `hop: 1`")
 		return
 	}
@@ -96,13 +96,13 @@ func (h *Handoff) readWorktree(d *document) {
 		case markdown.IsBlank(path) && path != "." && path != "/":
 		case !filepath.IsAbs(path):
 			if h.Format == Relay {
-				h.refuse(line, "the worktree "+markdown.Plain(path)+" is not an absolute path",
+				h.Refuse(line, "the worktree "+markdown.Plain(path)+" is not an absolute path",
 					"write the whole path, or remove the line")
 			}
 		case h.Worktree == "":
 			h.Worktree, h.WorktreeLine = filepath.Clean(path), line
 		case h.Worktree != filepath.Clean(path):
-			h.warn(line, "this worktree differs from the one in the front matter, which is used", "make the two agree")
+			h.Warn(line, "this worktree differs from the one in the front matter, which is used", "make the two agree")
 		}
 	}
 	f := d.front.get("worktree")

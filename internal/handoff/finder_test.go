@@ -81,8 +81,8 @@ func TestBadFilesAreRefusedAndHideNothing(t *testing.T) {
 	must(t, os.Symlink(at("loop"), at("loop")))
 	for _, cause := range []string{"binary", "larger", "pipe", "folder", "loop", "no such"} {
 		h := handoff.Read(at(cause))
-		if len(h.Problems) != 1 || !strings.Contains(h.Problems[0].Cause, cause) || h.Digest != "" {
-			t.Errorf("%s: %v", cause, h.Problems)
+		if len(h.Refusals) != 1 || !strings.Contains(h.Refusals[0].Cause, cause) || h.Digest != "" {
+			t.Errorf("%s: %v", cause, h.Refusals)
 		}
 	}
 	found, _ := new(handoff.Finder).Scan(t.Context(), root, nil)
@@ -95,11 +95,11 @@ func TestPlanFileMustExist(t *testing.T) {
 	bed := testbed.New(t)
 	text := strings.Replace(fixture(t, "relay"), "plan_file: null", "plan_file: plans/a.md", 1)
 	path := bed.Write(handoff.RelayDir+"/1.md", text)
-	if w := handoff.Read(path).Warnings(); len(w) != 1 || w[0].Line != 6 {
+	if w := handoff.Read(path).Warnings; len(w) != 1 || w[0].Line != 6 {
 		t.Errorf("missing: %v", w)
 	}
 	bed.Write("plans/a.md", "a plan")
-	if w := handoff.Read(path).Warnings(); len(w) != 0 {
+	if w := handoff.Read(path).Warnings; len(w) != 0 {
 		t.Errorf("present: %v", w)
 	}
 }

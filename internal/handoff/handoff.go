@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,6 +13,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/handoff/markdown"
+	"handoff-tui/internal/refusal"
 )
 
 // Format names a kind of handoff.
@@ -52,10 +51,11 @@ type Handoff struct {
 	WorktreeLine int
 	Scope        Scope
 
-	Digest   string    // hex SHA-256 of Text without blank lines and trailing spaces; "" for an unreadable file
-	Problems []Problem // every refusal and warning that the document alone decides
-	Text     string    // UTF-8 with LF line ends and no byte order mark
+	Digest   string // hex SHA-256 of Text without blank lines and trailing spaces; "" for an unreadable file
+	Text     string // UTF-8 with LF line ends and no byte order mark
 	Sections []Section
+
+	refusal.Findings // every refusal and warning that the document alone decides
 
 	planFile field
 }
@@ -66,32 +66,6 @@ type Section struct {
 	Level int
 	Line  int
 	Body  string
-}
-
-// Problem is a reason to refuse a launch, or a warning about one.
-type Problem struct {
-	Line    int    `json:"line,omitempty"`
-	Cause   string `json:"cause"`
-	Repair  string `json:"repair"`
-	Warning bool   `json:"-"`
-}
-
-// String gives the line, cause and repair as one line.
-func (p Problem) String() string {
-	if p.Line > 0 {
-		return fmt.Sprintf("line %d: %s: %s", p.Line, p.Cause, p.Repair)
-	}
-	return p.Cause + ": " + p.Repair
-}
-
-// Refusals are the problems that stop a launch.
-func (h Handoff) Refusals() []Problem {
-	return slices.DeleteFunc(slices.Clone(h.Problems), func(p Problem) bool { return p.Warning })
-}
-
-// Warnings are the problems that do not stop a launch.
-func (h Handoff) Warnings() []Problem {
-	return slices.DeleteFunc(slices.Clone(h.Problems), func(p Problem) bool { return !p.Warning })
 }
 
 // Field is the value of a front matter key, or "".
@@ -166,14 +140,6 @@ func tooLarge(path string) Handoff {
 
 func unreadable(path, cause, repair string) Handoff {
 	h := Handoff{Path: path, Format: Notes, Title: ansi.Line(filepath.Base(path))}
-	h.refuse(0, cause, repair)
+	h.Refuse(0, cause, repair)
 	return h
-}
-
-func (h *Handoff) refuse(line int, cause, repair string) {
-	h.Problems = append(h.Problems, Problem{Line: line, Cause: cause, Repair: repair})
-}
-
-func (h *Handoff) warn(line int, cause, repair string) {
-	h.Problems = append(h.Problems, Problem{Line: line, Cause: cause, Repair: repair, Warning: true})
 }

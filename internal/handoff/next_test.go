@@ -146,8 +146,8 @@ var nextActions = []struct{ text, want string }{
 
 func TestNextActionOfFreeFormNotes(t *testing.T) {
 	for _, c := range nextActions {
-		if h := parse(c.text); h.NextAction != c.want || len(h.Refusals()) > 0 {
-			t.Errorf("%s\ngave %q %v, want %q", c.text, h.NextAction, h.Refusals(), c.want)
+		if h := parse(c.text); h.NextAction != c.want || len(h.Refusals) > 0 {
+			t.Errorf("%s\ngave %q %v, want %q", c.text, h.NextAction, h.Refusals, c.want)
 		}
 	}
 }
@@ -202,7 +202,7 @@ func TestNotesDoNotPassOnTheirWritersMachineOrModel(t *testing.T) {
 	} {
 		path := filepath.Join(dir, "HANDOFF.md")
 		must(t, os.WriteFile(path, []byte("---\n"+front+"\n---\nHalf done."), 0o600))
-		if h := handoff.Read(path); h.Worktree+h.Model != want || len(h.Refusals()) > 0 {
+		if h := handoff.Read(path); h.Worktree+h.Model != want || len(h.Refusals) > 0 {
 			t.Errorf("%s gave %+v", front, h)
 		}
 	}

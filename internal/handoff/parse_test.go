@@ -52,13 +52,13 @@ func TestEachFormatIsKnownByItsContent(t *testing.T) {
 	} {
 		h := parse(c.text)
 		if h.Format != c.format || h.Title != c.title || h.NextAction != c.next || h.Branch != c.branch ||
-			len(h.Refusals()) > 0 {
-			t.Errorf("%s\ngave %s %q %q %q %v", c.text, h.Format, h.Title, h.NextAction, h.Branch, h.Refusals())
+			len(h.Refusals) > 0 {
+			t.Errorf("%s\ngave %s %q %q %q %v", c.text, h.Format, h.Title, h.NextAction, h.Branch, h.Refusals)
 		}
 	}
 	h := parse(fixture(t, "relay"))
 	if h.Hop != 2 || h.HopLine != 9 || h.Worktree != "/srv/shop/auth" || h.WorktreeLine != 8 ||
-		h.Model != "sonnet" || len(h.Problems) > 0 ||
+		h.Model != "sonnet" || len(h.Refusals)+len(h.Warnings) > 0 ||
 		len(h.Sections) != 4 || h.Sections[1] != (handoff.Section{Title: "Next actions", Level: 2, Line: 21,
 		Body: "1. Merge it."}) {
 		t.Errorf("relay: %+v", h)
@@ -68,7 +68,7 @@ func TestEachFormatIsKnownByItsContent(t *testing.T) {
 	}
 }
 
-func TestProblemsNameTheirLine(t *testing.T) {
+func TestFindingsNameTheirLine(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("a1", 18)
 	for _, c := range []struct {
 		old, with, cause string
@@ -91,11 +91,14 @@ func TestProblemsNameTheirLine(t *testing.T) {
 		{"Merge it.", "password: hunter2hunter2", "secret", 23, true},
 	} {
 		h := parse(strings.Replace(fixture(t, "relay"), c.old, c.with, 1))
-		if len(h.Problems) != 1 || h.Format != handoff.Relay {
-			t.Errorf("%q gave %s with %v", c.with, h.Format, h.Problems)
-		} else if p := h.Problems[0]; !strings.Contains(p.Cause, c.cause) || p.Line != c.line ||
-			p.Warning != c.warning || p.Repair == "" ||
-			strings.Contains(p.String(), secret) {
+		found, others := h.Refusals, h.Warnings
+		if c.warning {
+			found, others = others, found
+		}
+		if len(found) != 1 || len(others) > 0 || h.Format != handoff.Relay {
+			t.Errorf("%q gave %s with %v", c.with, h.Format, h.Findings)
+		} else if p := found[0]; !strings.Contains(p.Cause, c.cause) || p.Line != c.line || p.Repair == "" ||
+			strings.Contains(p.Error(), secret) {
 			t.Errorf("%q gave %+v", c.with, p)
 		}
 	}
@@ -103,7 +106,7 @@ func TestProblemsNameTheirLine(t *testing.T) {
 		" \n": "empty", "a\x00b": "binary", strings.Repeat("a", handoff.MaxSize+1): "1 MiB",
 		"# Handoff\n## State\n<what is done>\n## Next steps\n1. [first step]\n<!-- be brief -->\n- TODO\n": "skeleton",
 	} {
-		if r := parse(text).Refusals(); len(r) != 1 || !strings.Contains(r[0].Cause, cause) {
+		if r := parse(text).Refusals; len(r) != 1 || !strings.Contains(r[0].Cause, cause) {
 			t.Errorf("want %s, got %v", cause, r)
 		}
 	}
@@ -152,7 +155,8 @@ func TestEncodingAndBlankLinesChangeNothing(t *testing.T) {
 		}
 		got := parse("\n" + strings.ReplaceAll(text, "\n", "\n\n"))
 		if got.Format != want.Format || got.NextAction != want.NextAction ||
-			!slices.Equal(got.Scope.Paths, want.Scope.Paths) || len(got.Problems) != len(want.Problems) {
+			!slices.Equal(got.Scope.Paths, want.Scope.Paths) || len(got.Refusals) != len(want.Refusals) ||
+			len(got.Warnings) != len(want.Warnings) {
 			t.Errorf("%s with blank lines: %+v", name, got)
 		}
 	}
@@ -163,8 +167,8 @@ func holdsItsPromises(text string) bool {
 	handoff.ParsePlan(text)
 	handoff.ParseResult(text)
 	shown := []string{h.Title, h.NextAction, h.Branch, h.Model}
-	for _, p := range h.Problems {
-		shown = append(shown, p.String())
+	for _, p := range slices.Concat(h.Refusals, h.Warnings) {
+		shown = append(shown, p.Error())
 	}
 	return h.Title != "" && !slices.ContainsFunc(shown, func(s string) bool {
 		return ansi.Sanitize(s) != s ||

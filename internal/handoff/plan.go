@@ -7,6 +7,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/handoff/markdown"
+	"handoff-tui/internal/refusal"
 )
 
 // Plan is work split among agents that run in waves.
@@ -35,7 +36,9 @@ type Assignment struct {
 }
 
 // ParsePlan reads the plan in a Markdown text, with every reason to refuse it.
-func ParsePlan(text string) (Plan, []Problem) { return parseDocument(Decode([]byte(text))).plan() }
+func ParsePlan(text string) (Plan, refusal.Findings) {
+	return parseDocument(Decode([]byte(text))).plan()
+}
 
 // planSection is the index of the plan's heading, or -1. The heading alone does not make a plan, since plenty of
 // free-form notes are titled "Claude Handoff".
@@ -64,13 +67,11 @@ func isAgentHeader(b markdown.Block) bool {
 		markdown.Column(names, "scope", "depends", "dependencies") >= 0
 }
 
-func (d *document) plan() (Plan, []Problem) {
+func (d *document) plan() (Plan, refusal.Findings) {
 	at := d.planSection()
 	if at < 0 {
-		return Plan{}, []Problem{{
-			Cause:  "there is no plan in this file",
-			Repair: "add a `## Claude Handoff` section with a table of agents",
-		}}
+		missing := refusal.New("there is no plan in this file", "add a `## Claude Handoff` section with a table of agents")
+		return Plan{}, refusal.Findings{Refusals: refusal.List{missing}}
 	}
 	section := markdown.Under(d.blocks, at)
 	p := Plan{
@@ -83,8 +84,8 @@ func (d *document) plan() (Plan, []Problem) {
 	c := planCheck{plan: &p, line: d.blocks[at].Line}
 	c.agents()
 	c.owner(section)
-	slices.SortStableFunc(c.problems, func(a, b Problem) int { return a.Line - b.Line })
-	return p, c.problems
+	c.SortByLine()
+	return p, c.Findings
 }
 
 func readAgents(section []markdown.Block) []Assignment {

@@ -8,30 +8,35 @@ import (
 	"testing"
 
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/refusal"
 )
 
 func TestPlanIsRead(t *testing.T) {
-	p, problems := handoff.ParsePlan(fixture(t, "plan"))
+	p, found := handoff.ParsePlan(fixture(t, "plan"))
 	want := handoff.Assignment{ID: "A3", Wave: 2, DependsOn: []string{"A1", "A2"}, Scope: handoff.Scope{Declared: true,
 		Paths: []string{"e2e/"}},
 		ScopeText: "`e2e/`", Model: "opus", Brief: "Cover both halves", Evidence: "`go test ./...`", Line: 15}
-	if len(problems) > 0 || len(p.Assignments) != 3 || !reflect.DeepEqual(p.Assignments[2], want) ||
+	if !isClean(found) || len(p.Assignments) != 3 || !reflect.DeepEqual(p.Assignments[2], want) ||
 		p.Assignments[0].Evidence != "`go test ./api | tail`" ||
-		p.Assignments[1].Model != "" || p.Owner != "A3" || p.Check != "go test ./..." || !p.CodePolish || p.ContextPolish ||
+		p.Assignments[1].Model != "" || p.Owner != "A3" || p.Check != "go test ./..." ||
+		!p.CodePolish ||
+		p.ContextPolish ||
 		p.Outcome != "# Rate limits\n\nLimit each key to 100 calls a minute." {
-		t.Errorf("%+v %v", p, problems)
+		t.Errorf("%+v %v", p, found)
 	}
-	if p, problems = handoff.ParsePlan(strings.Replace(fixture(t, "plan"), "`A3` — `go test ./...`",
+	if p, found = handoff.ParsePlan(strings.Replace(fixture(t, "plan"), "`A3` — `go test ./...`",
 		"`parent` — it sees it all", 1)); p.Owner != "" ||
-		p.Check != "" || len(problems) > 0 {
-		t.Errorf("the orchestrator as owner: %+v %v", p, problems)
+		p.Check != "" || !isClean(found) {
+		t.Errorf("the orchestrator as owner: %+v %v", p, found)
 	}
 	research := "## Orchestration\n\nAgent | Wave | Scope | Brief\n-|-|-|-\nR1 | 1 | api/ | Map it\n" +
 		"R2 | 1 | api/ | Time it\n"
-	if p, problems = handoff.ParsePlan(research); len(problems) > 0 || len(p.Assignments) != 2 || !p.Assignments[1].Research {
-		t.Errorf("research alone: %+v %v", p, problems)
+	if p, found = handoff.ParsePlan(research); !isClean(found) || len(p.Assignments) != 2 || !p.Assignments[1].Research {
+		t.Errorf("research alone: %+v %v", p, found)
 	}
 }
+
+func isClean(found refusal.Findings) bool { return len(found.Refusals)+len(found.Warnings) == 0 }
 
 func TestPlanRefusals(t *testing.T) {
 	rows := func(letter string, from, to int) (text string) {
@@ -58,10 +63,11 @@ func TestPlanRefusals(t *testing.T) {
 		{"- Code polish", "- Validation owner: `A1`\n- Code polish", "second validation owner"},
 		{"## Claude Handoff", "## Details", "no plan"},
 	} {
-		_, problems := handoff.ParsePlan(strings.Replace(fixture(t, "plan"), c.old, c.with, 1))
-		if len(problems) != 1 || !strings.Contains(problems[0].Cause, c.cause) ||
-			problems[0].Warning != (c.cause == "unchecked") {
-			t.Errorf("want %q, got %v", c.cause, problems)
+		_, found := handoff.ParsePlan(strings.Replace(fixture(t, "plan"), c.old, c.with, 1))
+		all := slices.Concat(found.Refusals, found.Warnings)
+		warns := len(found.Warnings) > 0
+		if len(all) != 1 || !strings.Contains(all[0].Cause, c.cause) || warns != (c.cause == "unchecked") {
+			t.Errorf("want %q, got %v", c.cause, found)
 		}
 	}
 }
@@ -103,9 +109,9 @@ func TestGlobsOverlapWhereOneFileFitsBoth(t *testing.T) {
 		"| Agent | Wave | Depends on | Scope | Implementation brief |\n|---|---|---|---|---|\n" +
 		"| A1 | 1 | none | `src/*.ts` | One |\n| A2 | 1 | none | `OTHER` | Two |\n"
 	for other, want := range map[string]bool{"src/a*": true, "src/*.go": false, "lib/a*": false} {
-		_, problems := handoff.ParsePlan(strings.Replace(table, "OTHER", other, 1))
-		if refused := len(handoff.Handoff{Problems: problems}.Refusals()) > 0; refused != want {
-			t.Errorf("src/*.ts and %s: %v", other, problems)
+		_, found := handoff.ParsePlan(strings.Replace(table, "OTHER", other, 1))
+		if refused := len(found.Refusals) > 0; refused != want {
+			t.Errorf("src/*.ts and %s: %v", other, found)
 		}
 	}
 }

@@ -8,19 +8,16 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/handoff/markdown"
+	"handoff-tui/internal/refusal"
 )
 
 const mostImplementers, mostResearchers = 8, 3
 
 // planCheck gathers the reasons to refuse a plan.
 type planCheck struct {
-	plan     *Plan
-	line     int // of the plan's heading
-	problems []Problem
-}
-
-func (c *planCheck) refuse(line int, cause, repair string) {
-	c.problems = append(c.problems, Problem{Line: line, Cause: cause, Repair: repair})
+	plan *Plan
+	line int // of the plan's heading
+	refusal.Findings
 }
 
 func (c *planCheck) find(id string) int {
@@ -30,30 +27,30 @@ func (c *planCheck) find(id string) int {
 func (c *planCheck) agents() {
 	const mostChecked = 50 // pairs are compared, and a table this long is refused anyway
 	if len(c.plan.Assignments) == 0 {
-		c.refuse(c.line, "the plan has no agents", "add a table with the columns Agent, Wave, Depends on, Scope, "+
+		c.Refuse(c.line, "the plan has no agents", "add a table with the columns Agent, Wave, Depends on, Scope, "+
 			"Implementation brief and Completion evidence")
 	}
 	count := map[bool]int{}
 	for i, a := range c.plan.Assignments[:min(len(c.plan.Assignments), mostChecked)] {
 		count[a.Research]++
 		if a.Research && count[true] == mostResearchers+1 {
-			c.refuse(a.Line, "the plan has more than three research agents", "merge their questions")
+			c.Refuse(a.Line, "the plan has more than three research agents", "merge their questions")
 		} else if !a.Research && count[false] == mostImplementers+1 {
-			c.refuse(a.Line, "the plan has more than eight implementation agents",
+			c.Refuse(a.Line, "the plan has more than eight implementation agents",
 				"merge rows, or split the plan in two")
 		}
 		if !isAgentID(a.ID) {
-			c.refuse(a.Line, strconv.Quote(a.ID)+" is not an agent's id",
+			c.Refuse(a.Line, strconv.Quote(a.ID)+" is not an agent's id",
 				"name agents A1, A2 and so on, and research agents R1 to R3")
 		} else if first := c.find(a.ID); first < i {
-			c.refuse(a.Line, fmt.Sprintf("%s is already on line %d", a.ID, c.plan.Assignments[first].Line),
+			c.Refuse(a.Line, fmt.Sprintf("%s is already on line %d", a.ID, c.plan.Assignments[first].Line),
 				"give each agent an id of its own")
 		}
 		if a.Wave < 1 {
-			c.refuse(a.Line, a.ID+" has no wave", "give it a number from 1 up")
+			c.Refuse(a.Line, a.ID+" has no wave", "give it a number from 1 up")
 		}
 		if markdown.IsBlank(a.Brief) {
-			c.refuse(a.Line, a.ID+" has no brief", "say what it is to do under Implementation brief")
+			c.Refuse(a.Line, a.ID+" has no brief", "say what it is to do under Implementation brief")
 		}
 		c.dependencies(a)
 		c.scope(a, c.plan.Assignments[:i])
@@ -67,10 +64,10 @@ func isAgentID(id string) bool {
 func (c *planCheck) dependencies(a Assignment) {
 	for _, id := range a.DependsOn {
 		if i := c.find(id); i < 0 {
-			c.refuse(a.Line, a.ID+" depends on "+id+", which is not in the table",
+			c.Refuse(a.Line, a.ID+" depends on "+id+", which is not in the table",
 				"name an agent of an earlier wave, or write none")
 		} else if a.Wave > 0 && c.plan.Assignments[i].Wave >= a.Wave {
-			c.refuse(a.Line, a.ID+" depends on "+id+", which is not in an earlier wave",
+			c.Refuse(a.Line, a.ID+" depends on "+id+", which is not in an earlier wave",
 				"move "+a.ID+" to a later wave, or drop the dependency")
 		}
 	}
@@ -81,9 +78,7 @@ func (c *planCheck) scope(a Assignment, earlier []Assignment) {
 		return
 	}
 	if !a.Scope.Checked() {
-		c.problems = append(c.problems, Problem{Line: a.Line, Warning: true,
-			Cause:  "the scope of " + a.ID + " names no path, so its edits go unchecked",
-			Repair: "list paths, folders or globs"})
+		c.Warn(a.Line, "the scope of "+a.ID+" names no path, so its edits go unchecked", "list paths, folders or globs")
 	}
 	for _, other := range earlier {
 		if other.Research || other.Wave != a.Wave {
@@ -91,7 +86,7 @@ func (c *planCheck) scope(a Assignment, earlier []Assignment) {
 		}
 		if entry := a.Scope.overlap(other.Scope); entry != "" {
 			cause := fmt.Sprintf("the scopes of %s and %s overlap at %s in wave %d", other.ID, a.ID, entry, a.Wave)
-			c.refuse(a.Line, cause, "narrow one of them, or move one to another wave")
+			c.Refuse(a.Line, cause, "narrow one of them, or move one to another wave")
 		}
 	}
 }
@@ -104,11 +99,11 @@ func (c *planCheck) owner(section []markdown.Block) {
 	}
 	value, i := markdown.Labelled(section, "validation owner")
 	if i < 0 {
-		c.refuse(c.line, "the plan has no validation owner", repair)
+		c.Refuse(c.line, "the plan has no validation owner", repair)
 		return
 	}
 	if _, again := markdown.Labelled(section[i+1:], "validation owner"); again >= 0 {
-		c.refuse(section[i+1+again].Line, "the plan has a second validation owner", "keep one")
+		c.Refuse(section[i+1+again].Line, "the plan has a second validation owner", "keep one")
 	}
 	who, reason := markdown.CutReason(ansi.Line(value))
 	// Only what is marked as code is a command: a reason in words must never be run.
@@ -122,12 +117,12 @@ func (c *planCheck) owner(section []markdown.Block) {
 
 	switch owners, line := names(who), section[i].Line; {
 	case markdown.IsBlank(who) || len(owners) == 0:
-		c.refuse(line, "the plan has no validation owner", repair)
+		c.Refuse(line, "the plan has no validation owner", repair)
 	case len(owners) > 1:
-		c.refuse(line, "the plan has more than one validation owner", repair)
+		c.Refuse(line, "the plan has more than one validation owner", repair)
 	case slices.Contains([]string{"CLAUDE", "PARENT", "CODEX", "ORCHESTRATOR"}, owners[0]):
 	case c.find(owners[0]) < 0:
-		c.refuse(line, "the validation owner "+owners[0]+" is not in the table", repair)
+		c.Refuse(line, "the validation owner "+owners[0]+" is not in the table", repair)
 	default:
 		c.plan.Owner = owners[0]
 	}

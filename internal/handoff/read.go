@@ -58,7 +58,7 @@ func (h *Handoff) dropForeignWorktree() {
 		return
 	}
 	if _, err := os.Stat(strings.Join(parts[:3], "/")); errors.Is(err, fs.ErrNotExist) {
-		h.warn(h.WorktreeLine, "the worktree "+markdown.Plain(h.Worktree)+" is on another machine, and is ignored",
+		h.Warn(h.WorktreeLine, "the worktree "+markdown.Plain(h.Worktree)+" is on another machine, and is ignored",
 			"correct the path, or remove the line")
 		h.Worktree, h.WorktreeLine = "", 0
 	}
@@ -110,5 +110,5 @@ func (h *Handoff) CheckPlanFile() {
 			return
 		}
 	}
-	h.warn(h.planFile.line, "the plan_file "+markdown.Plain(name)+" does not exist", "correct the path, or write null")
+	h.Warn(h.planFile.line, "the plan_file "+markdown.Plain(name)+" does not exist", "correct the path, or write null")
 }

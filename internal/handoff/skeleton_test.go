@@ -33,7 +33,7 @@ func TestATemplateWithOnlyItsPlaceholdersIsRefused(t *testing.T) {
 		"## State\n<state>\n## Risks\n<risks>\n## Next\n<step>\n## Logs\n```\nshopctl logs <service>\n```\n",
 	} {
 		h := parse(text)
-		refusals := h.Refusals()
+		refusals := h.Refusals
 		if len(refusals) != 1 || !strings.Contains(refusals[0].Cause, "skeleton") || h.NextAction != "" {
 			t.Errorf("%s\ngave %q %v", text, h.NextAction, refusals)
 		}
@@ -59,7 +59,7 @@ func TestOneFilledLineMakesATemplateAHandoff(t *testing.T) {
 		"List endpoint returns 500.\n\nWhat broke it is the cursor.\n",
 		"Owner: TBD\n\nDue: TBD\n## Release checklist\n- [ ] Tag v2\n",
 	} {
-		if refusals := parse(text).Refusals(); len(refusals) > 0 {
+		if refusals := parse(text).Refusals; len(refusals) > 0 {
 			t.Errorf("%s\ngave %v", text, refusals)
 		}
 	}

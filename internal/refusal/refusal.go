@@ -1,4 +1,3 @@
-// Package refusal says why something is not done, and what to do about it.
 package refusal
 
 import (
@@ -19,7 +18,12 @@ type Refusal struct {
 
 // New makes a refusal of texts that may hold anything.
 func New(cause, repair string) *Refusal {
-	return &Refusal{Cause: ansi.Line(cause), Repair: ansi.Line(repair)}
+	return At(0, cause, repair)
+}
+
+// At makes a refusal about one line of a document. Line 0 means the whole of it.
+func At(line int, cause, repair string) *Refusal {
+	return &Refusal{Line: line, Cause: ansi.Line(cause), Repair: ansi.Line(repair)}
 }
 
 // Of finds the refusal in an error, or makes one of the error and a repair.
@@ -61,7 +65,7 @@ func (l List) Lines() []string {
 	return lines
 }
 
-func (l List) Error() string { return strings.Join(l.Lines(), "\n") }
+func (l List) Error() string { return "refused: " + strings.Join(l.Lines(), "\nrefused: ") }
 
 // Err is the list as an error, or nil if it is empty.
 func (l List) Err() error {

@@ -11,6 +11,7 @@ import (
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/relay/worktree"
 )
 
@@ -127,8 +128,8 @@ func isRepository(path string) bool {
 func (r Request) uncommitted(ctx context.Context) ([]string, error) {
 	status, err := git.Dir(r.From.Top).Status(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("the uncommitted work cannot be listed: make `git status` work in %s (%w)",
-			r.From.Top, err)
+		return nil, refusal.New("the uncommitted work cannot be listed",
+			fmt.Sprintf("make `git status` work in %s (%v)", r.From.Top, err))
 	}
 	ours := map[string]bool{".claude": true}
 	for _, path := range r.Extras {
@@ -147,7 +148,7 @@ func (r Request) uncommitted(ctx context.Context) ([]string, error) {
 // chosen gives the files that the user's paths stand for. A folder stands for all the uncommitted files in it.
 func (r Request) chosen(paths []string) (map[string]bool, error) {
 	if slices.Contains(r.Choices, All) && slices.Contains(r.Choices, None) {
-		return nil, fmt.Errorf("--carry has both %s and %s: give one of them", All, None)
+		return nil, refusal.New("--carry has both "+All+" and "+None, "give one of them")
 	}
 	chosen := map[string]bool{}
 	for _, choice := range r.Choices {
@@ -162,8 +163,8 @@ func (r Request) chosen(paths []string) (map[string]bool, error) {
 			}
 		}
 		if !found {
-			return nil, fmt.Errorf("--carry %q matches no uncommitted file of %s: check the path; "+
-				"an ignored file goes along through `copy` in %s", choice, r.From.Top, config.RepoFile)
+			return nil, refusal.New(fmt.Sprintf("--carry %q matches no uncommitted file of %s", choice, r.From.Top),
+				"check the path; an ignored file goes along through `copy` in "+config.RepoFile)
 		}
 	}
 	return chosen, nil

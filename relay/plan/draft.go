@@ -17,6 +17,7 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
@@ -35,11 +36,10 @@ type Options struct {
 
 // Approval is a plan's dry run.
 type Approval struct {
-	Plan     handoff.Plan
-	Record   ledger.Record
-	Resumes  bool // the plan has been approved before, and goes on
-	Refusals []handoff.Problem
-	Warnings []handoff.Problem
+	Plan    handoff.Plan
+	Record  ledger.Record
+	Resumes bool // the plan has been approved before, and goes on
+	refusal.Findings
 
 	cfg      config.Config
 	options  Options
@@ -52,16 +52,14 @@ type Approval struct {
 func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 	h := handoff.Read(o.File)
 	h.Title, h.NextAction = secret.Mask(h.Title), secret.Mask(h.NextAction)
-	d := &Approval{cfg: cfg, options: o, text: h.Text, Refusals: h.Refusals()}
+	d := &Approval{cfg: cfg, options: o, text: h.Text}
 	if h.Digest == "" {
+		d.Findings = h.Findings
 		return d
 	}
-	var problems []handoff.Problem
-	d.Plan, problems = handoff.ParsePlan(h.Text)
-	parsed := handoff.Handoff{Problems: problems}
-	d.Refusals, d.Warnings = parsed.Refusals(), parsed.Warnings()
+	d.Plan, d.Findings = handoff.ParsePlan(h.Text)
 	if _, err := cfg.CLI.Path(); err != nil {
-		d.Refusals = append(d.Refusals, relay.Refusal(err))
+		d.Refusals.Append(refusal.Of(err, "see `handoff-tui health`"))
 	}
 	records := (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read()
 	here, inRepo := git.Locate(o.Dir)
@@ -73,7 +71,7 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 		case r.Landing == nil && (r.Handoff.Path == h.Path || r.Handoff.Digest == h.Digest):
 			d.Record, d.Resumes = *r, true
 		case r.Handoff.Digest == h.Digest:
-			d.refuse("this plan has been run and landed, as "+r.ID, "write a new plan for further work")
+			d.Refusals.Add("this plan has been run and landed, as "+r.ID, "write a new plan for further work")
 		}
 	}
 	d.Record.Handoff = monitor.SourceOf(h)
@@ -89,16 +87,12 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 	return d
 }
 
-func (d *Approval) refuse(cause, repair string) {
-	d.Refusals = append(d.Refusals, handoff.Problem{Cause: ansi.Line(cause), Repair: ansi.Line(repair)})
-}
-
 // keepsLaunched refuses a table that drops or rewrites an agent that has been launched. The one would get round the
 // limit of eight, and the other would pass new work off as done, such as a new plan in the old one's file.
 func (d *Approval) keepsLaunched(records []*ledger.Record) {
 	text, err := ledger.Ledger(d.cfg.StateDir).Text(d.Record.Key)
 	if err != nil {
-		d.refuse("the plan as approved cannot be read: "+err.Error(),
+		d.Refusals.Add("the plan as approved cannot be read: "+err.Error(),
 			"end this run with `handoff-tui cleanup "+d.Record.ID+"`")
 	}
 	approved, _ := handoff.ParsePlan(secret.Mask(text))
@@ -111,7 +105,7 @@ func (d *Approval) keepsLaunched(records []*ledger.Record) {
 			return a.ID == was.ID && a.Brief == was.Brief && a.ScopeText == was.ScopeText
 		})
 		if launched && !kept {
-			d.refuse(was.ID+" has been launched, and its brief or scope is no longer in the table",
+			d.Refusals.Add(was.ID+" has been launched, and its brief or scope is no longer in the table",
 				"put it back, and relaunch it or add a follow-on agent; "+
 					"or land or clean up the run "+d.Record.ID+" first")
 		}
@@ -121,12 +115,12 @@ func (d *Approval) keepsLaunched(records []*ledger.Record) {
 func (d *Approval) place(ctx context.Context, name string) {
 	checkout, ok := git.Locate(d.options.Dir)
 	if !ok {
-		d.refuse(d.options.Dir+" is not in a git repository", "run the plan from the repository that it is for")
+		d.Refusals.Add(d.options.Dir+" is not in a git repository", "run the plan from the repository that it is for")
 		return
 	}
 	refs, err := monitor.ReadRefs(ctx, checkout, "")
 	if err != nil {
-		d.refuse("the repository cannot be read: "+err.Error(), "make `git status` work there")
+		d.Refusals.Add("the repository cannot be read: "+err.Error(), "make `git status` work there")
 		return
 	}
 	head := refs.Tip(refs.Base)
@@ -136,17 +130,16 @@ func (d *Approval) place(ctx context.Context, name string) {
 		d.warnOfUncommitted(status.Dirty)
 	}
 	if head == "" {
-		d.refuse("the repository has no commit to start from", "commit something")
+		d.Refusals.Add("the repository has no commit to start from", "commit something")
 		return
 	}
 	r := &d.Record
 	r.Key, r.Name = ledger.NewKey(), name
 	r.Plan = &ledger.Plan{}
 	r.Location = ledger.Location{Repo: checkout.Main(), Start: head}
-	var found handoff.Handoff
-	d.worktree, found.Problems = relay.DraftWorktree(ctx, d.cfg, checkout, refs, *r)
-	d.Refusals = append(d.Refusals, found.Refusals()...)
-	d.Warnings = append(d.Warnings, found.Warnings()...)
+	var found refusal.Findings
+	d.worktree, found = relay.DraftWorktree(ctx, d.cfg, checkout, refs, *r)
+	d.Merge(found)
 	d.worktree.Name(r, "plan/", name, "")
 	d.setup = d.worktree.Setup()
 }
@@ -154,11 +147,7 @@ func (d *Approval) place(ctx context.Context, name string) {
 func (d *Approval) warnOfUncommitted(dirty []string) {
 	dirty = slices.DeleteFunc(dirty, func(path string) bool { return strings.HasSuffix(d.options.File, "/"+path) })
 	if len(dirty) > 0 {
-		d.Warnings = append(d.Warnings, handoff.Problem{
-			Cause:   "the agents start from HEAD, without " + text.Some(dirty),
-			Repair:  "commit what they need",
-			Warning: true,
-		})
+		d.Warnings.Add("the agents start from HEAD, without "+text.Some(dirty), "commit what they need")
 	}
 }
 
@@ -241,10 +230,10 @@ func (d *Approval) Run(ctx context.Context, progress io.Writer) (string, error) 
 	defer unlock()
 	fresh := Prepare(ctx, d.cfg, d.options)
 	if fresh.text != d.text {
-		fresh.refuse("the plan has changed since the dry run", "look at it again")
+		fresh.Refusals.Add("the plan has changed since the dry run", "look at it again")
 	}
 	if len(fresh.Refusals) > 0 {
-		return "", &relay.RefusedError{Refusals: fresh.Refusals}
+		return "", fresh.Refusals
 	}
 	r := fresh.Record
 	if fresh.Resumes {

@@ -14,6 +14,7 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/refusal"
 )
 
 // allowlist is always copied: without it a successor waits on its first prompt for ever.
@@ -25,7 +26,7 @@ func Extras(ctx context.Context, from git.Checkout) ([]string, error) {
 	from = withFiles(ctx, from)
 	paths, err := included(ctx, from.Top)
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be used (%w): make it a readable file", includeFile, err)
+		return nil, refusal.New(fmt.Sprintf("%s cannot be used (%v)", includeFile, err), "make it a readable file")
 	}
 	// A fault in the settings is reported by the monitor and by the dry run.
 	settings, _ := config.ForRepo(ctx, from)
@@ -34,8 +35,8 @@ func Extras(ctx context.Context, from git.Checkout) ([]string, error) {
 		matches, err := doublestar.Glob(os.DirFS(from.Top), filepath.Clean(pattern),
 			doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 		if err != nil || !filepath.IsLocal(pattern) {
-			return nil, fmt.Errorf("`copy` in %s cannot use %q: give paths or globs inside the repository",
-				config.RepoFile, pattern)
+			return nil, refusal.New(fmt.Sprintf("`copy` in %s cannot use %q", config.RepoFile, pattern),
+				"give paths or globs inside the repository")
 		}
 		paths = append(paths, matches...)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/handoff/author"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/testbed"
 )
 
@@ -34,19 +35,19 @@ func TestMain(m *testing.M) {
 	}})
 }
 
-func save(dir string, format handoff.Format, body, summary string) (string, []handoff.Problem, error) {
+func save(dir string, format handoff.Format, body, summary string) (string, refusal.Findings, error) {
 	facts, err := author.Gather(context.Background(), dir, "refs/heads/main", 3)
 	if err != nil {
-		return "", nil, err
+		return "", refusal.Findings{}, err
 	}
 	return author.Save(context.Background(), format, facts, author.Compose(format, facts, body), summary)
 }
 
 func saved(t *testing.T, dir string, format handoff.Format, body string) handoff.Handoff {
 	t.Helper()
-	path, problems, err := save(dir, format, body, "")
-	if refusals := (handoff.Handoff{Problems: problems}).Refusals(); err != nil || len(refusals) > 0 {
-		t.Fatal(err, refusals)
+	path, found, err := save(dir, format, body, "")
+	if err != nil || len(found.Refusals) > 0 {
+		t.Fatal(err, found.Refusals)
 	}
 	return handoff.Read(path)
 }
@@ -103,11 +104,11 @@ func TestSkeletonIsRefusedUntilFilled(t *testing.T) {
 	}
 	for _, format := range []handoff.Format{handoff.Relay, handoff.Memory, handoff.Payload} {
 		skeleton := author.Skeleton(format, facts)
-		holds(t, fmt.Sprint(handoff.Parse("", []byte(skeleton)).Refusals()), "skeleton")
+		holds(t, fmt.Sprint(handoff.Parse("", []byte(skeleton)).Refusals), "skeleton")
 		filled := strings.ReplaceAll(skeleton, "-->\n", "-->\n- Total the cart\n")
 		path, _, err := author.Save(t.Context(), format, facts, filled, "")
 		h := handoff.Read(path)
-		if err != nil || h.Format != format || h.NextAction != "Total the cart" || len(h.Refusals()) > 0 ||
+		if err != nil || h.Format != format || h.NextAction != "Total the cart" || len(h.Refusals) > 0 ||
 			strings.Contains(h.Text, "<!--") || !strings.Contains(h.Text, "- cart.go — changed") {
 			t.Errorf("%v %+v", err, h)
 		}
@@ -117,9 +118,9 @@ func TestSkeletonIsRefusedUntilFilled(t *testing.T) {
 func TestRefusedTextIsKeptAsADraft(t *testing.T) {
 	bed := testbed.New(t)
 	for _, format := range []handoff.Format{handoff.Relay, handoff.Memory, handoff.Payload} {
-		path, problems, err := save(bed.Repo, format, "An hour of typing.", "")
-		if err != nil || len((handoff.Handoff{Problems: problems}).Refusals()) == 0 {
-			t.Fatal(format, err, problems)
+		path, found, err := save(bed.Repo, format, "An hour of typing.", "")
+		if err != nil || len(found.Refusals) == 0 {
+			t.Fatal(format, err, found)
 		}
 		holds(t, handoff.Read(path).Text, "An hour of typing.")
 	}

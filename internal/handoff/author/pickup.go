@@ -61,7 +61,7 @@ func PickupAt(ctx context.Context, h handoff.Handoff) (string, error) {
 		h = handoff.Read(h.Path)
 	}
 	if h.Digest == "" {
-		return "", fmt.Errorf("%s: %s", ansi.Line(h.Path), h.Problems[0])
+		return "", fmt.Errorf("%s: %w", ansi.Line(h.Path), h.Refusals[0])
 	}
 	if h.Format != handoff.Memory {
 		return "", fmt.Errorf("%s is not a memory record: "+

@@ -12,6 +12,7 @@ import (
 
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/refusal"
 )
 
 const (
@@ -22,22 +23,22 @@ const (
 // Save checks a document, completes its front matter and stores it where its format belongs. Summary is a memory
 // record's line in the index.
 //
-// Problems holds warnings too. If any of them is a refusal, nothing is stored and path is a draft that holds the text,
+// If the findings hold a refusal, nothing is stored and path is a draft that holds the text,
 // to which their lines refer. After an error, a path that is not "" is also where the text is kept.
 func Save(
 	ctx context.Context, format handoff.Format, f Facts, text, summary string,
-) (path string, problems []handoff.Problem, err error) {
+) (path string, found refusal.Findings, err error) {
 	if !slices.Contains([]handoff.Format{handoff.Relay, handoff.Memory, handoff.Payload}, format) {
-		return "", nil, fmt.Errorf("cannot write the format %q: choose relay, memory or payload", format)
+		return "", found, fmt.Errorf("cannot write the format %q: choose relay, memory or payload", format)
 	}
 	private, err := PrivateFolder(f.Root)
 	if err != nil {
-		return "", nil, err
+		return "", found, err
 	}
 	stamp := f.Now.Format("2006-01-02T15-04-05Z")
 	text = Compose(format, f, withoutHints(format, handoff.Decode([]byte(text))))
 	h := check(format, filepath.Join(f.Root, handoff.RelayDir, stamp+".md"), text)
-	if len(h.Refusals()) == 0 {
+	if len(h.Refusals) == 0 {
 		switch format {
 		case handoff.Memory:
 			path, err = store(f.Main).add(ctx, f, text, summary)
@@ -55,7 +56,7 @@ func Save(
 		path, draftErr = publish(private, suffixed(filepath.Join(private, "drafts", stamp)), unchanging(text))
 		err = errors.Join(err, draftErr)
 	}
-	return path, h.Problems, err
+	return path, h.Findings, err
 }
 
 // check applies the relay's rules, and asks for the sections without which the text is not of its format.
@@ -68,9 +69,7 @@ func check(format handoff.Format, path, text string) handoff.Handoff {
 	}
 	for _, heading := range required[format] {
 		if h.Digest != "" && len(h.Items(heading)) == 0 {
-			h.Problems = append(h.Problems, handoff.Problem{
-				Cause: "nothing is written under " + heading, Repair: "add `## " + heading + "` with one item at least",
-			})
+			h.Refuse(0, "nothing is written under "+heading, "add `## "+heading+"` with one item at least")
 		}
 	}
 	return h
