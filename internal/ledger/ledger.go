@@ -1,25 +1,16 @@
-// Package ledger stores what was launched, and nothing that can be observed instead.
-//
-// Every file is private to the user and replaced atomically, so any number of processes may read and write at once. A
-// record that cannot be read is reported and left as it is.
 package ledger
 
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
-
-	"handoff-tui/internal/proc"
 )
 
 // Ledger is the path of the state folder.
@@ -67,9 +58,11 @@ func (l Ledger) Get(key string) (Record, error) {
 		return Record{}, err
 	}
 	var r Record
-	if err := json.Unmarshal(data, &r); r.Version > Version {
-		return Record{}, fmt.Errorf("%s was written by a newer handoff-tui: upgrade this one", path)
-	} else if err != nil || r.Version < 1 || r.Key != key {
+	err = json.Unmarshal(data, &r)
+	if r.Version > Version {
+		return Record{}, tooNew(path)
+	}
+	if err != nil || r.Version < 1 || r.Key != key {
 		return Record{}, fmt.Errorf("%s is not a valid ledger record: restore it, or move it out of that folder", path)
 	}
 	return r, nil
@@ -109,11 +102,7 @@ func (l Ledger) Dismiss(digest string, dismissed bool) error {
 
 func (l Ledger) put(r Record) error {
 	r.Version = Version
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	return l.write(l.path(r.Key, ".json"), append(data, '\n'))
+	return store(l, l.path(r.Key, ".json"), r)
 }
 
 func (l Ledger) write(path string, data []byte) error {
@@ -127,41 +116,10 @@ func (l Ledger) write(path string, data []byte) error {
 }
 
 func (l Ledger) unwritable(err error) error {
-	return fmt.Errorf(
-		"the ledger cannot be written (%w): make %s writable or free some space there, or set XDG_STATE_HOME",
-		err,
-		l,
-	)
+	return fmt.Errorf("the ledger cannot be written (%w): "+
+		"make %s writable or free some space there, or set XDG_STATE_HOME", err, l)
 }
 
-// ErrLocked is a lock that another process holds.
-var ErrLocked = errors.New("locked by another process")
-
-// Lock waits for a named lock that all our processes share. The kernel releases it if its holder dies.
-func (l Ledger) Lock(ctx context.Context, name string) (unlock func(), err error) {
-	const retry = 10 * time.Millisecond
-	for {
-		if unlock, err = l.TryLock(name); !errors.Is(err, ErrLocked) {
-			return unlock, err
-		}
-		if !proc.Sleep(ctx, retry) {
-			return nil, ctx.Err()
-		}
-	}
-}
-
-// TryLock is Lock without the wait: it fails with ErrLocked.
-func (l Ledger) TryLock(name string) (unlock func(), err error) {
-	dir := filepath.Join(string(l), "locks")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, l.unwritable(err)
-	}
-	sum := sha256.Sum256([]byte(name))
-	lock := flock.New(filepath.Join(dir, fmt.Sprintf("%x", sum[:8])))
-	if got, err := lock.TryLock(); err != nil {
-		return nil, l.unwritable(err)
-	} else if !got {
-		return nil, ErrLocked
-	}
-	return func() { _ = lock.Unlock() }, nil
+func tooNew(path string) error {
+	return fmt.Errorf("%s was written by a newer handoff-tui: upgrade this one", path)
 }

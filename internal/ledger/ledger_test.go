@@ -24,10 +24,10 @@ func must(t *testing.T, err error) {
 // The fixture is what the first release wrote. Never edit it: a later format has to go on reading it.
 func TestAVersion1RecordOpensWhole(t *testing.T) {
 	const key = "0a1b2c3d"
-	book := Ledger("testdata/v1")
-	record, err := book.Get(key)
+	l := Ledger("testdata/v1")
+	record, err := l.Get(key)
 	must(t, err)
-	stored, err := os.ReadFile(book.path(key, ".json"))
+	stored, err := os.ReadFile(l.path(key, ".json"))
 	must(t, err)
 	opened, err := json.Marshal(record)
 	must(t, err)
@@ -36,17 +36,18 @@ func TestAVersion1RecordOpensWhole(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("it opens as %s", opened)
 	}
-	if text, err := book.Text(key); text != "# Refresh tokens\n" {
+	if text, err := l.Text(key); text != "# Refresh tokens\n" {
 		t.Errorf("its text is %q, %v", text, err)
 	}
 }
 
 func TestFilesArePrivateAndNoTemporaryOneStays(t *testing.T) {
-	book := Ledger(filepath.Join(t.TempDir(), "state"))
-	must(t, errors.Join(book.Add(Record{Key: "a"}, "text"), book.Dismiss("digest", true)))
+	l := Ledger(filepath.Join(t.TempDir(), "state"))
+	must(t, errors.Join(l.Add(Record{Key: "a"}, "text"), l.Dismiss("digest", true)))
 	files := 0
-	must(t, filepath.Walk(string(book), func(path string, info fs.FileInfo, err error) error {
-		if must(t, err); info.Mode().Perm()&0o077 != 0 {
+	must(t, filepath.Walk(string(l), func(path string, info fs.FileInfo, err error) error {
+		must(t, err)
+		if info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s has mode %s", path, info.Mode())
 		}
 		if !info.IsDir() {
@@ -61,19 +62,20 @@ func TestFilesArePrivateAndNoTemporaryOneStays(t *testing.T) {
 
 func TestWritersAtOnceLoseNoChangeAndReadersSeeNoHalf(t *testing.T) {
 	const writers = 12
-	book := Ledger(t.TempDir())
-	must(t, book.Add(Record{Key: "a"}, ""))
+	l := Ledger(t.TempDir())
+	must(t, l.Add(Record{Key: "a"}, ""))
 	var group sync.WaitGroup
 	for range writers {
 		group.Go(func() {
-			err := book.Update(t.Context(), "a", func(r *Record) { r.Hop++ })
-			if seen := (&Reader{Ledger: book}).Read(); err != nil || seen.Err != nil || len(seen.Records) != 1 {
+			err := l.Update(t.Context(), "a", func(r *Record) { r.Hop++ })
+			seen := (&Reader{Ledger: l}).Read()
+			if err != nil || seen.Err != nil || len(seen.Records) != 1 {
 				t.Errorf("got %v, and read %+v", err, seen)
 			}
 		})
 	}
 	group.Wait()
-	if r, err := book.Get("a"); r.Hop != writers {
+	if r, err := l.Get("a"); r.Hop != writers {
 		t.Errorf("%d changes of %d are kept: %v", r.Hop, writers, err)
 	}
 }
@@ -85,15 +87,15 @@ func TestARecordThatCannotBeReadIsReportedAndLeftAlone(t *testing.T) {
 		`{"version": 1, "key": "../other"}`: "not a valid ledger record",
 		`{"version": 2, "key": "b", "hop": "two"}`: "newer handoff-tui",
 	} {
-		book := Ledger(t.TempDir())
-		path := book.path("b", ".json")
-		must(t, errors.Join(book.Add(Record{Key: "a"}, ""), os.WriteFile(path, []byte(text), 0o600)))
-		reader := Reader{Ledger: book}
+		l := Ledger(t.TempDir())
+		path := l.path("b", ".json")
+		must(t, errors.Join(l.Add(Record{Key: "a"}, ""), os.WriteFile(path, []byte(text), 0o600)))
+		reader := Reader{Ledger: l}
 		seen := reader.Read()
 		if len(seen.Records) != 1 || seen.Err == nil || !strings.Contains(seen.Err.Error(), want) || reader.Read() != seen {
 			t.Errorf("%s: read %+v", text, seen)
 		}
-		err := book.Update(t.Context(), "b", func(r *Record) { r.Cleaned = true })
+		err := l.Update(t.Context(), "b", func(r *Record) { r.Cleaned = true })
 		if after, _ := os.ReadFile(path); err == nil || string(after) != text {
 			t.Errorf("%s: an update gives %v and leaves %s", text, err, after)
 		}
@@ -101,34 +103,32 @@ func TestARecordThatCannotBeReadIsReportedAndLeftAlone(t *testing.T) {
 }
 
 func TestAReaderFollowsChangesAndKeepsWhatHasNotChanged(t *testing.T) {
-	book := Ledger(t.TempDir())
-	reader := Reader{Ledger: book}
-	must(
-		t,
-		errors.Join(book.Add(Record{Key: "a", At: time.Unix(2, 0)}, ""), book.Add(Record{Key: "b", At: time.Unix(1, 0)}, "")),
-	)
+	l := Ledger(t.TempDir())
+	reader := Reader{Ledger: l}
+	must(t, l.Add(Record{Key: "a", At: time.Unix(2, 0)}, ""))
+	must(t, l.Add(Record{Key: "b", At: time.Unix(1, 0)}, ""))
 	first := reader.Read()
 	if len(first.Records) != 2 || first.Records[0].Key != "b" || reader.Read() != first {
 		t.Fatalf("read %+v", first)
 	}
-	must(t, errors.Join(book.Update(t.Context(), "a", func(r *Record) { r.Started = true }), book.Dismiss("digest", true)))
+	must(t, errors.Join(l.Update(t.Context(), "a", func(r *Record) { r.Started = true }), l.Dismiss("digest", true)))
 	if second := reader.Read(); second.Records[0] != first.Records[0] || !second.Records[1].Started ||
 		first.Records[1].Started ||
 		!second.Dismissed["digest"] {
 		t.Errorf("after an update: %+v", second)
 	}
-	must(t, errors.Join(book.Remove("a"), book.Dismiss("digest", false), book.Dismiss("never", false)))
+	must(t, errors.Join(l.Remove("a"), l.Dismiss("digest", false), l.Dismiss("never", false)))
 	if third := reader.Read(); len(third.Records) != 1 || len(third.Dismissed) != 0 {
 		t.Errorf("after a removal: %+v", third)
 	}
 }
 
 func TestAStateFolderThatBecomesUnusableNamesItsRepair(t *testing.T) {
-	book := Ledger(filepath.Join(t.TempDir(), "state"))
-	reader := Reader{Ledger: book}
-	must(t, errors.Join(reader.Read().Err, os.WriteFile(string(book), nil, 0o600)))
-	_, locking := book.TryLock("land")
-	for _, err := range []error{reader.Read().Err, book.Add(Record{Key: "a"}, ""), locking} {
+	l := Ledger(filepath.Join(t.TempDir(), "state"))
+	reader := Reader{Ledger: l}
+	must(t, errors.Join(reader.Read().Err, os.WriteFile(string(l), nil, 0o600)))
+	_, locking := l.TryLock("land")
+	for _, err := range []error{reader.Read().Err, l.Add(Record{Key: "a"}, ""), locking} {
 		if err == nil || !strings.Contains(err.Error(), "XDG_STATE_HOME") {
 			t.Errorf("got %v", err)
 		}
@@ -136,19 +136,19 @@ func TestAStateFolderThatBecomesUnusableNamesItsRepair(t *testing.T) {
 }
 
 func TestALockHasOneHolder(t *testing.T) {
-	book := Ledger(t.TempDir())
-	unlock, err := book.TryLock("land /srv/shop")
+	l := Ledger(t.TempDir())
+	unlock, err := l.TryLock("land /srv/shop")
 	must(t, err)
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := book.TryLock("land /srv/shop"); !errors.Is(err, ErrLocked) {
+	if _, err := l.TryLock("land /srv/shop"); !errors.Is(err, ErrLocked) {
 		t.Errorf("a second holder gets %v", err)
 	}
-	if _, err := book.Lock(ended, "land /srv/shop"); !errors.Is(err, context.Canceled) {
+	if _, err := l.Lock(ended, "land /srv/shop"); !errors.Is(err, context.Canceled) {
 		t.Errorf("a wait that is cancelled gets %v", err)
 	}
 	unlock()
-	unlock, err = book.Lock(t.Context(), "land /srv/shop")
+	unlock, err = l.Lock(t.Context(), "land /srv/shop")
 	must(t, err)
 	unlock()
 }

@@ -38,11 +38,8 @@ func (r *Reader) Read() *Contents {
 	now := &Contents{Dismissed: map[string]bool{}}
 	files, err := os.ReadDir(r.Ledger.Launches())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		now.Err = fmt.Errorf(
-			"the ledger cannot be read (%w): make %s a readable folder, or set XDG_STATE_HOME",
-			err,
-			r.Ledger,
-		)
+		now.Err = fmt.Errorf("the ledger cannot be read (%w): make %s a readable folder, or set XDG_STATE_HOME",
+			err, r.Ledger)
 	}
 	known := make(map[string]entry, len(files))
 	for _, file := range files {
@@ -51,7 +48,8 @@ func (r *Reader) Read() *Contents {
 			continue
 		}
 		e, seen := r.known[key]
-		if stamp := filestamp.Of(r.Ledger.path(key, ".json")); !seen || stamp != e.stamp || e.err != nil {
+		stamp := filestamp.Of(r.Ledger.path(key, ".json"))
+		if !seen || stamp != e.stamp || e.err != nil {
 			record, err := r.Ledger.Get(key)
 			e = entry{stamp, &record, err}
 		}
@@ -62,12 +60,15 @@ func (r *Reader) Read() *Contents {
 			now.Err = errors.Join(now.Err, e.err)
 		}
 	}
-	slices.SortFunc(now.Records, func(a, b *Record) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Key, b.Key)) })
+	slices.SortFunc(now.Records, func(a, b *Record) int {
+		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Key, b.Key))
+	})
 	dismissals, _ := os.ReadDir(r.Ledger.Dismissals())
 	for _, file := range dismissals {
 		now.Dismissed[file.Name()] = true
 	}
-	if r.known = known; r.last == nil || !now.equal(r.last) {
+	r.known = known
+	if r.last == nil || !now.equal(r.last) {
 		r.last = now
 	}
 	return r.last

@@ -24,7 +24,7 @@ type Record struct {
 
 	Handoff        Source   `json:"handoff,omitzero"`
 	Hop            int      `json:"hop,omitempty"`
-	Parent         string   `json:"parent,omitempty"`     // the session that wrote the handoff, or that this one relaunches
+	Parent         string   `json:"parent,omitempty"`     // the handoff's author, or the session that was relaunched
 	Supersedes     []string `json:"supersedes,omitempty"` // the sessions whose folder or branch it took over
 	Relaunch       bool     `json:"relaunch,omitempty"`
 	Model          string   `json:"model,omitempty"`

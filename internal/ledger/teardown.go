@@ -65,7 +65,7 @@ func (l Ledger) Teardown(key string) (Teardown, error) {
 	var t Teardown
 	err = json.Unmarshal(data, &t)
 	if t.Version > teardownVersion {
-		return Teardown{}, fmt.Errorf("%s was written by a newer handoff-tui: upgrade this one", path)
+		return Teardown{}, tooNew(path)
 	}
 	if err != nil || t.Key != key {
 		return Teardown{}, fmt.Errorf("%s is not a valid list of kept files: move its folder away", path)
@@ -76,11 +76,7 @@ func (l Ledger) Teardown(key string) (Teardown, error) {
 // PutTeardown stores what is about to be removed.
 func (l Ledger) PutTeardown(t Teardown) error {
 	t.Version = teardownVersion
-	data, err := json.MarshalIndent(t, "", "  ")
-	if err != nil {
-		return err
-	}
-	return l.write(l.kept(t.Key, "teardown.json"), append(data, '\n'))
+	return store(l, l.kept(t.Key, "teardown.json"), t)
 }
 
 // ForgetTeardown deletes what was kept, once it is back in its place.
