@@ -2,11 +2,11 @@ package relay
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/text"
 	"handoff-tui/relay/carry"
 )
 
@@ -68,15 +68,7 @@ func (l *Launch) Command() string {
 	}
 	words := []string{l.cfg.CLI.Program}
 	for _, arg := range l.call.Args() {
-		words = append(words, Quote(arg))
+		words = append(words, text.Quote(arg))
 	}
-	return ansi.Sanitize("cd " + Quote(l.call.Dir) + " && " + strings.Join(words, " "))
-}
-
-// Quote makes one shell word of a text, for a command that is shown to the user.
-func Quote(word string) string {
-	if plain, _ := regexp.MatchString(`^[\w@%+=:,./-]+$`, word); plain {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return ansi.Sanitize("cd " + text.Quote(l.call.Dir) + " && " + strings.Join(words, " "))
 }

@@ -11,6 +11,7 @@ import (
 
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/worktree"
 )
@@ -89,7 +90,7 @@ func (l *Launch) checkDeclared(dir string, o LaunchOptions) string {
 	}
 	if here, _ := git.Locate(dir); o.Cwd != "" || declared == "" || declared != here.Top {
 		l.Refuse(h.WorktreeLine, "it declares the worktree "+h.Worktree+", and would be launched in "+dir,
-			"pass --cwd "+Quote(h.Worktree))
+			"pass --cwd "+text.Quote(h.Worktree))
 	}
 	if o.Cwd != "" {
 		return dir

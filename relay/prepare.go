@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -27,6 +28,7 @@ type Prepared struct {
 
 // Undo takes back the steps so far, the last one first, and returns the error that called for it.
 func (p *Prepared) Undo(ctx context.Context, cause error) error {
+	slog.Debug("undoing a launch", "steps", len(p.undo), "cause", cause)
 	for _, step := range slices.Backward(p.undo) {
 		if err := step(context.WithoutCancel(ctx)); err != nil {
 			return fmt.Errorf("%w\nnot all of it could be undone: %w", cause, err)

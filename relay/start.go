@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -81,6 +82,7 @@ func (l *Launch) start(ctx context.Context, progress io.Writer) (Started, error)
 	if err != nil {
 		return Started{}, prepared.Undo(ctx, err)
 	}
+	slog.Debug("launch confirmed", "key", l.Record.Key, "session", id)
 	started := Started{ID: id, NextAction: l.Record.Handoff.NextAction, Notes: prepared.Notes}
 	ctx = context.WithoutCancel(ctx)
 	err = ledger.Ledger(l.cfg.StateDir).Update(ctx, l.Record.Key, func(r *ledger.Record) {

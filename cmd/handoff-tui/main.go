@@ -1,24 +1,23 @@
-// Command handoff-tui launches, watches and lands the successors of Claude Code sessions.
-//
-// Data goes to stdout, and progress and errors to stderr. The exit code is 0 when all is well, 1 for a refusal or a
-// failure, 64 for a mistake in usage, and for status and health 2 when the daemon is down or frozen and 3 when the
-// registry is unreadable.
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/debuglog"
 	"handoff-tui/internal/standin"
 )
 
@@ -52,6 +51,16 @@ func run() int {
 	defer stop()
 	a := &app{}
 	command, err := withCompletion(a.root()).ExecuteContextC(ctx)
+	code := a.finish(command, err)
+	if a.debugLog != "" {
+		slog.Debug("exit", "code", code, "err", err)
+		printErr("debug log: " + a.debugLog)
+	}
+	return code
+}
+
+// finish prints the error of a command, if it has not been explained yet, and gives the exit code.
+func (a *app) finish(command *cobra.Command, err error) int {
 	if err == nil {
 		return 0
 	}
@@ -73,7 +82,9 @@ func run() int {
 type app struct {
 	cfg      config.Config
 	readOnly bool
-	parsed   bool // the command line was understood
+	debug    bool
+	debugLog string // the path of the log, once it is being written
+	parsed   bool   // the command line was understood
 }
 
 // do turns a command's work into its handler.
@@ -88,8 +99,25 @@ func (a *app) do(work func(ctx context.Context, args []string) error) func(*cobr
 			return err
 		}
 		a.cfg.ReadOnly = a.readOnly
+		if a.debug {
+			if err := a.startDebugLog(c); err != nil {
+				return err
+			}
+		}
 		return work(c.Context(), args)
 	}
+}
+
+// startDebugLog names the command and its flags without their values, which may hold a reply or a note.
+func (a *app) startDebugLog(c *cobra.Command) (err error) {
+	if a.debugLog, err = debuglog.Start(a.cfg.StateDir); err != nil {
+		return err
+	}
+	var flags []string
+	c.Flags().Visit(func(f *pflag.Flag) { flags = append(flags, f.Name) })
+	slog.Debug("start", "command", c.CommandPath(), "flags", flags, "dir", a.cfg.Dir,
+		"version", buildVersion(), "platform", runtime.GOOS+"/"+runtime.GOARCH)
+	return nil
 }
 
 func (a *app) root() *cobra.Command {
@@ -103,6 +131,7 @@ func (a *app) root() *cobra.Command {
 		RunE: a.do(func(ctx context.Context, _ []string) error { return a.dashboard(ctx, "") }),
 	}
 	root.PersistentFlags().BoolVar(&a.readOnly, "read-only", false, "change nothing: no action, no rescue, no fetch")
+	root.PersistentFlags().BoolVar(&a.debug, "debug", false, "write a log for a bug report, and print its path")
 	cobra.EnableCommandSorting = false
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -113,17 +142,8 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Watch", a.status(), a.health(), a.logs())
 	group("Hand off", a.newHandoff(), a.handoffs(), a.pickup(), a.send(), a.relay(), a.plan())
-	group(
-		"Act on a successor",
-		a.attach(),
-		a.reply(),
-		a.stop(),
-		a.resume(),
-		a.relaunch(),
-		a.land(),
-		a.cleanup(),
-		a.restore(),
-	)
+	group("Act on a successor",
+		a.attach(), a.reply(), a.stop(), a.resume(), a.relaunch(), a.land(), a.cleanup(), a.restore())
 	root.AddCommand(a.demo(), a.skill())
 	return root
 }
@@ -132,7 +152,9 @@ func (a *app) root() *cobra.Command {
 func withCompletion(root *cobra.Command) *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
+		completion.RunE = func(*cobra.Command, []string) error {
+			return errors.New("name a shell: bash, zsh, fish or powershell")
+		}
 	}
 	return root
 }

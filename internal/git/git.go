@@ -55,6 +55,8 @@ func (d Dir) Run(ctx context.Context, c Call) (string, error) {
 		Env:     env.With(c.Env...),
 		Stdin:   c.Stdin,
 		Timeout: c.Timeout,
+
+		LogOperands: true,
 	})
 	return strings.TrimSuffix(string(out), "\n"), err
 }

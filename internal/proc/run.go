@@ -1,15 +1,13 @@
-// Package proc runs subprocesses and inspects pids.
-//
-// A child started by Run has a deadline, no controlling terminal and no open stdin, so it can neither prompt nor
-// hang its caller, and it is ended together with its own children.
 package proc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -29,6 +27,10 @@ type Command struct {
 	Stdin   io.Reader
 	Output  io.Writer     // if set, it gets stdout and stderr as they come, and Run returns neither
 	Timeout time.Duration // zero leaves the deadline to the context
+
+	// LogOperands lets the debug log show the arguments after "--". Otherwise it shows their sizes, since that is where
+	// prompts and replies go.
+	LogOperands bool
 }
 
 // Error is a subprocess that could not start, was ended, or exited with a code other than 0.
@@ -68,7 +70,9 @@ func Run(ctx context.Context, c Command) ([]byte, error) {
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdin, &stdout, &stderr
+	cmd.Dir, cmd.Env = c.Dir, c.Env
+	cmd.Stdin = c.Stdin
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if c.Output != nil {
 		cmd.Stdout, cmd.Stderr = c.Output, c.Output
 	}
@@ -76,7 +80,12 @@ func Run(ctx context.Context, c Command) ([]byte, error) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 
+	began := time.Now()
 	err := cmd.Run()
+	if debugging(ctx) {
+		slog.Debug("subprocess", "command", c.forLog(), "dir", c.Dir, "took", time.Since(began),
+			"exit", cmd.ProcessState.ExitCode(), "err", cmp.Or(context.Cause(ctx), err), "stderr", stderr.String())
+	}
 	// ErrWaitDelay is a child that succeeded and left a daemon holding its pipes.
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return stdout.Bytes(), nil
@@ -98,7 +107,9 @@ func Detach(c Command) error {
 	cmd := exec.Command(c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	err := cmd.Start()
+	slog.Debug("subprocess detached", "command", c.forLog(), "dir", c.Dir, "err", err)
+	if err != nil {
 		return err
 	}
 	go func() { _ = cmd.Wait() }()

@@ -1,6 +1,9 @@
 package refusal
 
-import "slices"
+import (
+	"log/slog"
+	"slices"
+)
 
 // Findings is what a check has found. Any refusal stops the action, and no warning does.
 type Findings struct {
@@ -25,4 +28,9 @@ func (f *Findings) SortByLine() {
 	byLine := func(a, b *Refusal) int { return a.Line - b.Line }
 	slices.SortStableFunc(f.Refusals, byLine)
 	slices.SortStableFunc(f.Warnings, byLine)
+}
+
+// LogValue gives both lists for the debug log.
+func (f Findings) LogValue() slog.Value {
+	return slog.GroupValue(slog.Any("refusals", f.Refusals.Lines()), slog.Any("warnings", f.Warnings.Lines()))
 }

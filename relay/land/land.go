@@ -2,6 +2,7 @@ package land
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 
 	"handoff-tui/internal/config"
@@ -40,7 +41,12 @@ type Landing struct {
 // Prepare is the dry run for a row, given by id, prefix or name. It changes nothing of the user's.
 func Prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Landing, error) {
 	l, err := prepare(ctx, cfg, id, o)
-	return l, safe(err)
+	if err != nil {
+		return nil, safe(err)
+	}
+	slog.Debug("landing checked", "row", l.Row.ID, "branch", l.Branch, "base", l.Base,
+		"steps", l.Steps, "refusals", l.Refusals.Lines())
+	return l, nil
 }
 
 func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Landing, error) {

@@ -18,7 +18,6 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/text"
-	"handoff-tui/relay"
 )
 
 // marker lies in a checkout's git folder while a git command of ours rewrites its files. If that command is cut off,
@@ -125,10 +124,10 @@ func (m *marker) mend(ctx context.Context, c git.Checkout) ([]string, error) {
 	if err != nil && len(tracked) > 0 {
 		quoted := make([]string, len(tracked))
 		for i, path := range tracked {
-			quoted[i] = relay.Quote(path)
+			quoted[i] = text.Quote(path)
 		}
 		return nil, fmt.Errorf("%s in %s could not be put right: free some disk space, and then land it again or run "+
-			"`git -C %s checkout HEAD -- %s`", text.Some(tracked), c.Top, relay.Quote(c.Top), strings.Join(quoted, " "))
+			"`git -C %s checkout HEAD -- %s`", text.Some(tracked), c.Top, text.Quote(c.Top), strings.Join(quoted, " "))
 	}
 	return damaged, nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
+	"time"
 
 	"handoff-tui/internal/text"
 )
@@ -39,7 +41,9 @@ func (j *journal) run(ctx context.Context, steps ...step) error {
 		if s.slow {
 			j.report(s.text)
 		}
+		began := time.Now()
 		err := s.do(ctx)
+		slog.Debug("step", "text", s.text, "took", time.Since(began), "err", err)
 		if err != nil && !errors.Is(err, errSkipped) {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"slices"
 	"strings"
 
@@ -84,6 +85,7 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 	d.Record.Handoff.Scope = handoff.Scope{} // each agent is held to its own
 	d.Record.Model = cmp.Or(o.Model, d.Record.Model)
 	d.Record.PermissionMode = cmp.Or(o.PermissionMode, d.Record.PermissionMode)
+	slog.Debug("plan checked", "file", h.Path, "resumes", d.Resumes, "branch", d.Record.Branch, "findings", d.Findings)
 	return d
 }
 

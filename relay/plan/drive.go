@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/land"
@@ -97,6 +99,7 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 				return row, nil
 			}
 			if err := d.step(ctx, row); err != nil {
+				slog.Debug("plan step failed", "plan", d.ID, "err", err)
 				return row, err
 			}
 		}
@@ -133,6 +136,7 @@ func (d *Driver) narrate(p *monitor.Progress) {
 		}
 		if d.told[m.ID] != line {
 			d.told[m.ID] = line
+			slog.Debug("plan member changed", "plan", d.ID, "member", m.ID, "phase", m.Phase, "why", m.Why)
 			d.Progress(secret.Mask(ansi.Line(m.ID + " " + line)))
 		}
 	}
@@ -147,28 +151,32 @@ func (d *Driver) step(ctx context.Context, row *monitor.Row) error {
 	for _, m := range row.Plan.Members {
 		switch m.Phase {
 		case monitor.ToLaunch:
+			slog.Debug("plan step", "plan", d.ID, "member", m.ID, "step", "launch")
 			return d.launch(ctx, row, m)
 		case monitor.ToAsk:
+			slog.Debug("plan step", "plan", d.ID, "member", m.ID, "step", "ask for the result")
 			return d.ask(ctx, m)
 		case monitor.ToJoin:
+			slog.Debug("plan step", "plan", d.ID, "member", m.ID, "step", "join")
 			return d.join(ctx, row, m)
 		}
 	}
 	if row.Plan.Stage == monitor.ToCheck {
+		slog.Debug("plan step", "plan", d.ID, "step", "check")
 		return d.check(ctx, row)
 	}
 	return nil
 }
 
 func (d *Driver) launch(ctx context.Context, row *monitor.Row, m monitor.Member) error {
-	agent, text, err := brief(row, m)
+	agent, briefing, err := brief(row, m)
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.ID, err)
 	}
 	report := worktree.Lines(func(line string) { d.Progress(m.ID + " " + line) })
-	started, err := relay.PrepareMember(ctx, d.Config, row.Record, agent, text).Run(ctx, report)
+	started, err := relay.PrepareMember(ctx, d.Config, row.Record, agent, briefing).Run(ctx, report)
 	if errors.Is(err, worktree.ErrUnapproved) {
-		return fmt.Errorf("%s: %w to `handoff-tui plan %s`", m.ID, err, relay.Quote(row.Record.Handoff.Path))
+		return fmt.Errorf("%s: %w to `handoff-tui plan %s`", m.ID, err, text.Quote(row.Record.Handoff.Path))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.ID, err)
@@ -249,7 +257,7 @@ func checkCommand(row *monitor.Row) (string, error) {
 	h := handoff.Read(row.Record.Handoff.Path)
 	if h.Digest != row.Record.Handoff.Digest {
 		return "", fmt.Errorf("the check holds a token, which is not stored, and the plan's file has changed: "+
-			"run `handoff-tui plan %s` again", relay.Quote(h.Path))
+			"run `handoff-tui plan %s` again", text.Quote(h.Path))
 	}
 	approved, _ := handoff.ParsePlan(h.Text)
 	return approved.Check, nil
