@@ -10,6 +10,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/text"
 	"handoff-tui/relay/land"
 )
 
@@ -46,7 +47,7 @@ func (a *app) land() *cobra.Command {
 			output.Flush()
 			printNotes(outcome.Notes)
 			if err != nil {
-				return a.explain(ctx, l, err, yes)
+				return a.offerConflict(ctx, l, err, yes)
 			}
 			printOut(fmt.Sprintf("landed %s in %s as %s", l.Row.ID, l.Base, git.Short(outcome.Commit)))
 			return nil
@@ -91,20 +92,18 @@ func approve(ctx context.Context, question string, steps []string, bulky []land.
 	return confirm(ctx, question, yes)
 }
 
-// explain offers a conflict to the successor.
-func (a *app) explain(ctx context.Context, l *land.Landing, failure error, yes bool) error {
+// offerConflict offers to hand a conflict to the successor. Where nobody can be asked, it names the command for that.
+func (a *app) offerConflict(ctx context.Context, l *land.Landing, failure error, yes bool) error {
 	conflict, ok := errors.AsType[*land.ConflictError](failure)
 	if !ok || l.Row.Session == nil {
 		return failure
 	}
 	if yes || !isTerminal(os.Stdin) {
-		return fmt.Errorf(
-			"%w\nTo hand it to the successor: handoff-tui reply %s 'Rebase onto the base and resolve the conflicts.'",
-			failure,
-			l.Row.ID,
-		)
+		return fmt.Errorf("%w\nTo hand it to the successor: handoff-tui reply %s %s",
+			failure, l.Row.ID, text.Quote(conflict.Prompt()))
 	}
-	if printErr(failure.Error()); confirm(ctx, "Hand the conflict to "+l.Row.Name+"?", false) == nil {
+	printErr(failure.Error())
+	if confirm(ctx, "Hand the conflict to "+l.Row.Name+"?", false) == nil {
 		if err := land.HandBack(ctx, a.cfg, l.Row.ID, conflict); err != nil {
 			return err
 		}

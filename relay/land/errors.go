@@ -30,6 +30,18 @@ func (e *ConflictError) Error() string {
 	return cause + ": nothing was changed; have the successor resolve that, or rebase it by hand"
 }
 
+// Prompt is the message that asks the successor to resolve the conflict.
+func (e *ConflictError) Prompt() string {
+	onto := e.Onto
+	if e.Commit != "" {
+		onto += " as of commit " + e.Commit
+	}
+	return text.Safef("Your branch could not be landed: it conflicts with %s in %s. "+
+		"Rebase it onto %s, resolve the conflicts so that the intent of both sides is kept, "+
+		"run the tests, and leave everything committed. Do not change or push %[1]s.",
+		e.Onto, strings.Join(e.Files, ", "), onto)
+}
+
 // HandBack asks the successor to resolve a conflict, and wakes it for that.
 func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictError) error {
 	if cfg.ReadOnly {
@@ -42,14 +54,7 @@ func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictErro
 	if row.Session == nil {
 		return errors.New(text.Safef("%s has no session to ask: rebase its branch onto %s by hand", row.Name, c.Onto))
 	}
-	onto := c.Onto
-	if c.Commit != "" {
-		onto += " as of commit " + c.Commit
-	}
-	return relay.Reply(ctx, cfg, row.ID, relay.Answer{Text: text.Safef(
-		"Your branch could not be landed: it conflicts with %s in %s. Rebase it onto %s, resolve the conflicts so that "+
-			"the intent of both sides is kept, run the tests, and leave everything committed. Do not change or push %[1]s.",
-		c.Onto, strings.Join(c.Files, ", "), onto)})
+	return relay.Reply(ctx, cfg, row.ID, relay.Answer{Text: c.Prompt()})
 }
 
 // safeError keeps what git, a hook or a remote has said from reaching a terminal as a control, and masks its tokens.
