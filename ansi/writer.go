@@ -19,7 +19,8 @@ func NewWriter(to io.Writer) *Writer { return &Writer{to: to} }
 
 func (w *Writer) Write(p []byte) (int, error) {
 	w.rest = append(w.rest, p...)
-	end := bytes.LastIndexByte(w.rest, '\n') + 1
+	// A carriage return ends a line too, as in a progress bar, once it is known that no newline follows it.
+	end := bytes.LastIndexAny(bytes.TrimRight(w.rest, "\r"), "\r\n") + 1
 	if len(w.rest) > maxLine && end == 0 {
 		end = len(w.rest)
 	}

@@ -31,7 +31,7 @@ func (l *Launch) Facts() []Fact {
 		}...)
 	}
 	if l.worktree != nil {
-		facts = append(facts, Fact{"copies", listPaths(l.worktree.Extras)})
+		facts = append(facts, Fact{"copies", text.Several(l.worktree.Extras)})
 	}
 	for i := range facts {
 		facts[i].Value = ansi.Line(facts[i].Value)
@@ -55,7 +55,7 @@ func (l *Launch) FileFacts() []Fact {
 		if paths := groups[reason].Carried(); len(paths) > 0 {
 			carried = append(carried, Fact{"carries", ansi.Line(strings.Join(paths, ", ")) + why})
 		} else {
-			left = append(left, Fact{"leaves", listPaths(groups[reason].Left()) + why})
+			left = append(left, Fact{"leaves", text.Several(groups[reason].Left()) + why})
 		}
 	}
 	return append(carried, left...)

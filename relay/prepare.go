@@ -15,6 +15,7 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
 	"handoff-tui/relay/worktree"
 )
 
@@ -64,7 +65,7 @@ func LockLaunch(ctx context.Context, cfg config.Config, r ledger.Record, place s
 
 // record writes a launch into the ledger before anything is made, so that the next run finds whatever a killed one
 // has left.
-func (p *Prepared) record(cfg config.Config, r *ledger.Record, text string) error {
+func (p *Prepared) record(cfg config.Config, r *ledger.Record, handoffText string) error {
 	records := ledger.Ledger(cfg.StateDir)
 	p.undo = append(p.undo, func(context.Context) error {
 		if err := records.Remove(r.Key); !errors.Is(err, fs.ErrNotExist) {
@@ -72,18 +73,18 @@ func (p *Prepared) record(cfg config.Config, r *ledger.Record, text string) erro
 		}
 		return nil
 	})
-	return writeRecord(cfg, r, text)
+	return writeRecord(cfg, r, handoffText)
 }
 
-func writeRecord(cfg config.Config, r *ledger.Record, text string) error {
+func writeRecord(cfg config.Config, r *ledger.Record, handoffText string) error {
 	r.At = time.Now()
-	return ledger.Ledger(cfg.StateDir).Add(*r, secret.Mask(text))
+	return ledger.Ledger(cfg.StateDir).Add(*r, secret.Mask(handoffText))
 }
 
 // Prepare writes the record with its handoff's text, makes the worktree and runs its setup. The caller holds
 // LockLaunch. Progress, which may be nil, gets the setup's output. A failure has been undone.
 func (w *NewWorktree) Prepare(
-	ctx context.Context, r *ledger.Record, text string, progress io.Writer,
+	ctx context.Context, r *ledger.Record, handoffText string, progress io.Writer,
 ) (*Prepared, error) {
 	if w.setup.NeedsApproval() {
 		return nil, worktree.ErrUnapproved
@@ -96,20 +97,20 @@ func (w *NewWorktree) Prepare(
 	}
 	err := w.clearWay(ctx)
 	if err == nil {
-		err = build(ctx, p, r, text, progress)
+		err = build(ctx, p, r, handoffText, progress)
 	}
 	if err == nil {
 		r.Carried = merged(r.Carried, p.leftovers.Changed)
-		err = writeRecord(w.cfg, r, text)
+		err = writeRecord(w.cfg, r, handoffText)
 	}
 	if err != nil {
 		return nil, p.Undo(ctx, err)
 	}
 	if ignored := p.leftovers.Ignored; len(ignored) > 0 {
-		p.Notes = append(p.Notes, "setup left "+listPaths(ignored)+", which git now ignores in that worktree")
+		p.Notes = append(p.Notes, "setup left "+text.Several(ignored)+", which git now ignores in that worktree")
 	}
 	if changed := slices.Sorted(maps.Keys(p.leftovers.Changed)); len(changed) > 0 {
-		p.Notes = append(p.Notes, "setup changed "+listPaths(changed)+", which does not count as the successor's work")
+		p.Notes = append(p.Notes, "setup changed "+text.Several(changed)+", which does not count as the successor's work")
 	}
 	return p, nil
 }
@@ -149,9 +150,15 @@ func (w *NewWorktree) tree(r *ledger.Record) worktree.Worktree {
 	return tree
 }
 
-func (w *NewWorktree) create(ctx context.Context, p *Prepared, r *ledger.Record, text string, out io.Writer) error {
+func (w *NewWorktree) create(
+	ctx context.Context,
+	p *Prepared,
+	r *ledger.Record,
+	handoffText string,
+	out io.Writer,
+) error {
 	r.Carried = merged(r.Carried, worktree.Digests(w.from.Top, w.carry))
-	if err := w.reserve(ctx, p, r, text); err != nil {
+	if err := w.reserve(ctx, p, r, handoffText); err != nil {
 		return err
 	}
 	tree := w.tree(r)
@@ -166,14 +173,14 @@ func (w *NewWorktree) create(ctx context.Context, p *Prepared, r *ledger.Record,
 }
 
 // reserve settles the folder and the branch, and records them. Only this step excludes a repository's other launches.
-func (w *NewWorktree) reserve(ctx context.Context, p *Prepared, r *ledger.Record, text string) error {
+func (w *NewWorktree) reserve(ctx context.Context, p *Prepared, r *ledger.Record, handoffText string) error {
 	unlock, err := ledger.Ledger(w.cfg.StateDir).Lock(ctx, "worktree names "+w.from.Common)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	w.chooseNames(r)
-	return p.record(w.cfg, r, text)
+	return p.record(w.cfg, r, handoffText)
 }
 
 // resume has nothing to undo: the worktree may hold someone's work, and its record leads the next run to it.

@@ -18,6 +18,7 @@ import (
 	"handoff-tui/internal/handoff/author"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
 	"handoff-tui/relay/worktree"
 )
 
@@ -59,10 +60,10 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 		Amended:      r.Relaunch,
 		OnBase:       r.Branch != "" && r.Branch == l.refs.Base,
 		ReadOnly:     r.Member != nil && r.Member.Research,
-		Carried:      listPaths(l.Files.Carried()),
-		Left:         listPaths(l.Files.Left()),
-		SetupIgnored: listPaths(setup.Ignored),
-		SetupChanged: listPaths(slices.Sorted(maps.Keys(setup.Changed))),
+		Carried:      text.Several(l.Files.Carried()),
+		Left:         text.Several(l.Files.Left()),
+		SetupIgnored: text.Several(setup.Ignored),
+		SetupChanged: text.Several(slices.Sorted(maps.Keys(setup.Changed))),
 	}
 	if r.Relaunch || !l.Handoff.Guessed { // a relaunch's next action is its amendment
 		values.NextAction = r.Handoff.NextAction
@@ -82,16 +83,6 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 		return refusal.New(cause, "shorten them")
 	}
 	return err
-}
-
-// listPaths puts the first paths on one line, and counts the rest.
-func listPaths(paths []string) string {
-	const most = 30
-	list := ansi.Line(strings.Join(paths[:min(len(paths), most)], ", "))
-	if len(paths) > most {
-		list += fmt.Sprintf(" and %d more", len(paths)-most)
-	}
-	return list
 }
 
 // copyPath is where the successor finds its handoff. Reading outside its own folder would stop it on a prompt, so a

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/text"
 	"handoff-tui/relay/land"
@@ -39,12 +38,7 @@ func (a *app) land() *cobra.Command {
 			if err := approve(ctx, "Land "+l.Row.Name+"?", l.Steps, l.Bulky, yes); err != nil {
 				return err
 			}
-			output := ansi.NewWriter(os.Stderr)
-			outcome, err := l.Run(ctx, land.Progress{Output: output, Step: func(step string) {
-				output.Flush()
-				printStep(step)
-			}})
-			output.Flush()
+			outcome, err := l.Run(ctx, land.Progress{Output: os.Stderr, Step: printStep})
 			printNotes(outcome.Notes)
 			if err != nil {
 				return a.offerConflict(ctx, l, err, yes)
@@ -54,12 +48,8 @@ func (a *app) land() *cobra.Command {
 		}),
 	}
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "show the steps, and change nothing")
-	c.Flags().StringArrayVar(
-		&o.Gates,
-		"gate",
-		nil,
-		"a shell `CMD` that must pass, instead of the repository's gates (repeatable)",
-	)
+	c.Flags().StringArrayVar(&o.Gates, "gate", nil,
+		"a shell `CMD` that must pass, instead of the repository's gates (repeatable)")
 	c.Flags().BoolVar(&o.NoGate, "no-gate", false, "land without any gate")
 	c.Flags().BoolVar(&o.NoPush, "no-push", false, "move the local base only")
 	c.Flags().StringArrayVar(&o.Allow, "allow", nil, "accept this `PATH` though it is out of scope (repeatable)")

@@ -17,6 +17,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"handoff-tui/internal/claude"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/proc"
 )
 
@@ -104,9 +105,8 @@ func Load(env proc.Env, dir string) (Config, error) {
 
 // Absolute resolves a path that the user typed.
 func (c Config) Absolute(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(c.Env.Get("HOME"), rest)
-	} else if filepath.IsAbs(path) {
+	path = files.ExpandHome(path, c.Env.Get("HOME"))
+	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(c.Dir, path)

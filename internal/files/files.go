@@ -1,12 +1,9 @@
-// Package files copies and compares the files of working trees.
 package files
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,42 +52,15 @@ func Digest(path string) string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// Copy puts a file or a link at a path inside a root, in place of what is there, with its permissions and its date.
-// It passes over a source that is missing or of another kind, such as a socket.
-func Copy(source string, to *os.Root, path string) error {
-	info, err := os.Lstat(source)
-	if errors.Is(err, fs.ErrPermission) {
-		return err
+// ExpandHome replaces a leading "~/" as a shell does. Without a home folder it leaves the path as it is.
+func ExpandHome(path, home string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok && home != "" {
+		return strings.TrimSuffix(home, "/") + "/" + rest
 	}
-	if err != nil {
-		return nil
-	}
-	isLink := info.Mode()&fs.ModeSymlink != 0
-	if !isLink && !info.Mode().IsRegular() {
-		return nil
-	}
-	if err := to.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	if err := to.RemoveAll(path); err != nil {
-		return err
-	}
-	if isLink {
-		target, err := os.Readlink(source)
-		if err != nil {
-			return err
-		}
-		return to.Symlink(target, path)
-	}
-	in, err := os.Open(source)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := to.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close(), to.Chtimes(path, info.ModTime(), info.ModTime()))
+	return path
+}
+
+// ResolveDir is Resolve for the folders of a path alone, since the file itself may be a link that git tracks.
+func ResolveDir(path string) string {
+	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
 }

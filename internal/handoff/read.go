@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff/markdown"
 )
@@ -99,14 +100,12 @@ func (h *Handoff) CheckPlanFile() {
 	} else if root, _, ok := strings.Cut(h.Path, "/.claude/"); ok {
 		bases = append(bases, root)
 	}
-	relative := name
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		bases, relative = []string{os.Getenv("HOME")}, rest
-	} else if filepath.IsAbs(name) {
+	path := files.ExpandHome(name, os.Getenv("HOME"))
+	if filepath.IsAbs(path) {
 		bases = []string{"/"}
 	}
 	for _, base := range bases {
-		if _, err := os.Stat(filepath.Join(base, relative)); err == nil && base != "" {
+		if _, err := os.Stat(filepath.Join(base, path)); err == nil && base != "" {
 			return
 		}
 	}

@@ -136,10 +136,11 @@ func (r Request) uncommitted(ctx context.Context) ([]string, error) {
 		ours[path] = true
 		ours[strings.TrimPrefix(files.Resolve(filepath.Join(r.From.Top, path)), r.From.Top+"/")] = true
 	}
-	ourFolders := []string{worktree.Folder, ".claude/.runtime", handoff.MemoryDir}
+	ourFolders := []string{worktree.Folder, ".claude/.runtime"}
 	paths := slices.DeleteFunc(status.Dirty, func(path string) bool {
 		holds := func(dir string) bool { return files.Within(path, dir) }
-		return ours[path] || slices.ContainsFunc(ourFolders, holds)
+		// The handoff itself stays in the list, since the user may choose to carry it.
+		return ours[path] || slices.ContainsFunc(ourFolders, holds) || !handoff.IsWork(r.From.Top, path, "")
 	})
 	slices.Sort(paths)
 	return slices.Compact(paths), nil
@@ -156,7 +157,7 @@ func (r Request) chosen(paths []string) (map[string]bool, error) {
 			continue
 		}
 		given := r.Config.Absolute(choice)
-		wanted, found := locate(given), false
+		wanted, found := files.ResolveDir(given), false
 		for _, path := range paths {
 			if choice != "" && files.Within(filepath.Join(r.From.Top, path), wanted) {
 				chosen[path], found = true, true
@@ -170,15 +171,10 @@ func (r Request) chosen(paths []string) (map[string]bool, error) {
 	return chosen, nil
 }
 
-// locate resolves the links in the folders of a path. The file itself may be a link that git tracks.
-func locate(path string) string {
-	return filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path))
-}
-
 func (r Request) handoffs(ctx context.Context) map[string]handoff.Format {
 	settings, _ := config.ForRepo(ctx, r.From)
 	found, _ := new(handoff.Finder).Scan(ctx, r.From.Top, settings.Handoffs)
-	formats := map[string]handoff.Format{locate(r.Handoff.Path): r.Handoff.Format}
+	formats := map[string]handoff.Format{files.ResolveDir(r.Handoff.Path): r.Handoff.Format}
 	for _, f := range found {
 		formats[f.Path] = f.Format
 	}
@@ -194,7 +190,8 @@ func (r Request) judge(ctx context.Context, paths []string) (map[string]Reason, 
 	text := document{text: r.Handoff.Text, top: r.From.Top, home: r.Config.Env.Get("HOME")}
 	reasons := text.judge(paths, git.Fields(tracked))
 	open := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return reasons[path] == Named || reasons[path] == Forbidden || filepath.Join(r.From.Top, path) == r.Handoff.Path
+		decided := reasons[path] == Named || reasons[path] == Forbidden
+		return decided || !handoff.IsWork(r.From.Top, path, r.Handoff.Path)
 	})
 	if len(open) == 0 {
 		return reasons, nil

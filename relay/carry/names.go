@@ -128,9 +128,7 @@ func (d document) isRoot(before, lead string) bool {
 	if lead == "./" || strings.HasSuffix(before, d.top+"/") {
 		return true
 	}
-	if rest, ok := strings.CutPrefix(lead, "~/"); ok {
-		lead = d.home + "/" + rest
-	}
+	lead = files.ExpandHome(lead, d.home)
 	return strings.HasSuffix(lead, "/") && files.Resolve(filepath.Clean(lead)) == d.top
 }
 

@@ -131,7 +131,7 @@ func sessionOf(actions []claude.Action) session {
 			continue
 		}
 		for _, path := range paths {
-			s.written[locate(path)] = true
+			s.written[files.ResolveDir(path)] = true
 		}
 	}
 	return s

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -104,15 +103,5 @@ func (t *teardown) keepFiles(kept *ledger.Teardown) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	to, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = to.Close() }()
-	for _, path := range paths {
-		if err := files.Copy(filepath.Join(t.tree, path), to, path); err != nil {
-			return err
-		}
-	}
-	return nil
+	return files.CopyAll(t.tree, dir, paths)
 }

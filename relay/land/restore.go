@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -223,24 +222,24 @@ func (r *restoration) restoreFiles(ctx context.Context) error {
 	if err := r.ignoreAgain(ctx); err != nil {
 		return err
 	}
-	to, err := os.OpenRoot(r.dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = to.Close() }()
 	for _, path := range r.Kept.Uncommitted {
-		_ = to.RemoveAll(path) // a file that has a copy gets it below
+		_ = files.RemoveAll(r.dir, []string{path}) // a file that has a copy gets it below
 	}
 	from := r.ledger.KeptFiles(r.Kept.Key)
 	if !files.Exists(from) {
 		return nil
 	}
-	return filepath.WalkDir(from, func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+	var paths []string
+	err := filepath.WalkDir(from, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			paths = append(paths, strings.TrimPrefix(file, from+"/"))
 		}
-		return files.Copy(file, to, strings.TrimPrefix(file, from+"/"))
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	return files.CopyAll(from, r.dir, paths)
 }
 
 // ignoreAgain covers the files that only a rule of the old worktree's own had git ignore.

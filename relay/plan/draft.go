@@ -15,6 +15,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
@@ -129,7 +130,7 @@ func (d *Approval) place(ctx context.Context, name string) {
 	if worktree.HasFiles(checkout) {
 		status, _ := git.Dir(checkout.Top).Status(ctx)
 		head = status.Head
-		d.warnOfUncommitted(status.Dirty)
+		d.warnOfUncommitted(checkout.Top, status.Dirty)
 	}
 	if head == "" {
 		d.Refusals.Add("the repository has no commit to start from", "commit something")
@@ -146,8 +147,9 @@ func (d *Approval) place(ctx context.Context, name string) {
 	d.setup = d.worktree.Setup()
 }
 
-func (d *Approval) warnOfUncommitted(dirty []string) {
-	dirty = slices.DeleteFunc(dirty, func(path string) bool { return strings.HasSuffix(d.options.File, "/"+path) })
+func (d *Approval) warnOfUncommitted(top string, dirty []string) {
+	planFile := files.ResolveDir(d.options.File)
+	dirty = slices.DeleteFunc(dirty, func(path string) bool { return !handoff.IsWork(top, path, planFile) })
 	if len(dirty) > 0 {
 		d.Warnings.Add("the agents start from HEAD, without "+text.Some(dirty), "commit what they need")
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/handoff/author"
 	"handoff-tui/internal/proc"
@@ -87,9 +88,7 @@ func (r Request) deliver(ctx context.Context) (Receipt, error) {
 
 func (r Request) toFile(path string) (Receipt, error) {
 	// A shell does not expand a tilde that follows "file:".
-	if rest, ok := strings.CutPrefix(path, "~/"); ok && r.Env.Get("HOME") != "" {
-		path = filepath.Join(r.Env.Get("HOME"), rest)
-	}
+	path = files.ExpandHome(path, r.Env.Get("HOME"))
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return Receipt{}, fmt.Errorf("%q is a folder, link or device, which would be replaced: name a plain file", path)
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"handoff-tui/internal/files"
 )
@@ -15,36 +14,12 @@ const partSuffix = ".handoff-tui-part"
 // copyAll makes paths in one working tree what they are in another, where they may also have been deleted.
 func copyAll(fromDir, toDir string, paths []string) error {
 	// Removals come first, since a file may have given way to a folder, or a folder to a file.
-	if err := removeAll(toDir, paths); err != nil {
+	if err := files.RemoveAll(toDir, paths); err != nil {
 		return err
 	}
-	return eachPath(toDir, paths, func(to *os.Root, path string) error {
+	return files.Each(toDir, paths, func(to *os.Root, path string) error {
 		return copyWhole(filepath.Join(fromDir, path), to, path)
 	})
-}
-
-func removeAll(dir string, paths []string) error {
-	return eachPath(dir, paths, func(root *os.Root, path string) error {
-		if err := root.RemoveAll(path); !errors.Is(err, syscall.ENOTDIR) {
-			return err
-		}
-		return nil
-	})
-}
-
-// eachPath changes paths in a folder, which no link can lead it out of.
-func eachPath(dir string, paths []string, change func(root *os.Root, path string) error) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	for _, path := range paths {
-		if err := change(root, path); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func copyWhole(source string, to *os.Root, path string) error {

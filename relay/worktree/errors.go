@@ -27,9 +27,9 @@ func (w Worktree) explain(err error) error {
 	}
 	if _, ok := errors.AsType[hookError](err); ok {
 		return fmt.Errorf("the post-checkout hook failed in the new worktree: repair it, and try again\n%s",
-			quote(said))
+			indentEnd(said))
 	}
-	return fmt.Errorf("the worktree %s could not be made: %s\n%s", ansi.Line(w.Dir), repairFor(said), quote(said))
+	return fmt.Errorf("the worktree %s could not be made: %s\n%s", ansi.Line(w.Dir), repairFor(said), indentEnd(said))
 }
 
 func repairFor(said string) string {
@@ -61,8 +61,8 @@ func repairFor(said string) string {
 	return "repair what is reported below, and try again"
 }
 
-// quote indents the last lines of a program's output, safe to show and to store.
-func quote(output string) string {
+// indentEnd indents the last lines of a program's output, safe to show and to store.
+func indentEnd(output string) string {
 	const keptLines = 30
 	lines := strings.Split(strings.TrimSpace(secret.Mask(ansi.Sanitize(output))), "\n")
 	return "  " + strings.Join(lines[max(len(lines)-keptLines, 0):], "\n  ")

@@ -94,8 +94,8 @@ func copyExtras(ctx context.Context, from git.Checkout, dir string, extras []str
 		return nil, err
 	}
 	dir = files.Resolve(dir)
-	err = eachPath(dir, extras, func(to *os.Root, path string) error {
-		source, target := sourceOf(from, path), targetOf(dir, path)
+	err = files.Each(dir, extras, func(to *os.Root, path string) error {
+		source, target := sourceOf(from, path), files.ResolveDir(filepath.Join(dir, path))
 		switch {
 		case source == "":
 		case !exposed[path] && !files.Exists(target):
@@ -120,18 +120,13 @@ func copyExtra(source string, to *os.Root, path string) error {
 	return to.Symlink(source, path)
 }
 
-// targetOf is where a path lies in a worktree, in which one of its folders may be a link.
-func targetOf(dir, path string) string {
-	return filepath.Join(files.Resolve(filepath.Join(dir, filepath.Dir(path))), filepath.Base(path))
-}
-
 // hide has git ignore paths in the worktree at dir, and gives those for which that cannot be done.
 func hide(ctx context.Context, dir string, paths []string) (exposed map[string]bool, err error) {
 	dir, exposed = files.Resolve(dir), map[string]bool{}
 	owners := map[git.Checkout][]string{} // the worktree itself, and its submodules
 	asked := map[string]string{}
 	for _, path := range paths {
-		target := targetOf(dir, path)
+		target := files.ResolveDir(filepath.Join(dir, path))
 		owner, ok := ownerOf(target)
 		if !ok || !files.Within(owner.Top, dir) {
 			exposed[path] = true

@@ -98,7 +98,7 @@ func (w Worktree) takeBackCopies(ctx context.Context, carried map[string]string)
 			changed = append(changed, path)
 		}
 	}
-	if err := removeAll(w.Dir, copies); err != nil {
+	if err := files.RemoveAll(w.Dir, copies); err != nil {
 		return nil, err
 	}
 	deleted, err := git.Dir(w.Dir).Read(ctx, "ls-files", "-z", "--deleted")

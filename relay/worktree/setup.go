@@ -13,8 +13,8 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
-	"handoff-tui/internal/proc"
 	"handoff-tui/internal/secret"
+	"handoff-tui/internal/shell"
 )
 
 // cloneFile, in the git folder, tells a clone from a later one at the same path.
@@ -106,18 +106,17 @@ func (s Setup) RunAgain(
 		return Leftovers{}, ErrUnapproved
 	}
 	for i, command := range s.Commands {
-		log := &outputLog{also: output}
-		log.show(fmt.Sprintf("setup %d/%d: %s\n", i+1, len(s.Commands), command))
-		_, err := proc.Run(ctx, proc.Command{
-			Path: "/bin/sh", Args: []string{"-c", "--", command}, Dir: dir, Env: git.Scrub(s.cfg.Env), Output: log,
-		})
-		log.flush()
+		shown := secret.Mask(ansi.Line(command))
+		if output != nil {
+			fmt.Fprintf(output, "setup %d/%d: %s\n", i+1, len(s.Commands), shown)
+		}
+		tail, err := shell.Run(ctx, s.cfg.Env, dir, command, output)
 		if ctx.Err() != nil {
 			return Leftovers{}, ctx.Err()
 		}
 		if err != nil {
 			return Leftovers{}, fmt.Errorf("the setup command `%s` failed: repair it, or `setup` in %s on the base\n%s",
-				secret.Mask(ansi.Line(command)), config.RepoFile, quote(log.end+err.Error()))
+				shown, config.RepoFile, indentEnd(tail+"\n"+err.Error()))
 		}
 	}
 	return hideLeftovers(ctx, dir, before)
