@@ -11,7 +11,10 @@ import (
 )
 
 // Fact is one labelled line of a dry run.
-type Fact struct{ Label, Value string }
+type Fact struct {
+	Label, Value string
+	Editable     bool // LaunchOptions can change it
+}
 
 // Facts describes the launch, apart from its uncommitted files and its setup.
 func (l *Launch) Facts() []Fact {
@@ -22,16 +25,23 @@ func (l *Launch) Facts() []Fact {
 	} else if r.Handoff.Scope.Declared {
 		scope = "unchecked: no path was found in it"
 	}
-	facts := []Fact{{"handoff", fmt.Sprintf("%s (%s)", r.Handoff.Path, r.Handoff.Format)}}
+	facts := []Fact{{Label: "handoff", Value: fmt.Sprintf("%s (%s)", r.Handoff.Path, r.Handoff.Format)}}
 	if r.Dir != "" {
-		facts = append(facts, []Fact{
-			{"next", r.Handoff.NextAction}, {"name", r.Name}, {"hop", fmt.Sprint(r.Hop)}, {"starts in", r.Dir},
-			{"which is", l.Where}, {"branch", r.Branch}, {"scope", scope}, {"model", r.Model},
-			{"mode", r.PermissionMode}, {"replaces", strings.Join(r.Supersedes, ", ")},
-		}...)
+		facts = append(facts,
+			Fact{Label: "next", Value: r.Handoff.NextAction},
+			Fact{Label: "name", Value: r.Name, Editable: true},
+			Fact{Label: "hop", Value: fmt.Sprint(r.Hop)},
+			Fact{Label: "starts in", Value: r.Dir, Editable: true},
+			Fact{Label: "which is", Value: l.Where, Editable: true},
+			Fact{Label: "branch", Value: r.Branch},
+			Fact{Label: "scope", Value: scope},
+			Fact{Label: "model", Value: r.Model, Editable: true},
+			Fact{Label: "mode", Value: r.PermissionMode, Editable: true},
+			Fact{Label: "replaces", Value: strings.Join(r.Supersedes, ", ")},
+		)
 	}
 	if l.worktree != nil {
-		facts = append(facts, Fact{"copies", text.Several(l.worktree.Extras)})
+		facts = append(facts, Fact{Label: "copies", Value: text.Several(l.worktree.Extras)})
 	}
 	for i := range facts {
 		facts[i].Value = ansi.Line(facts[i].Value)
@@ -53,9 +63,9 @@ func (l *Launch) FileFacts() []Fact {
 	for _, reason := range reasons {
 		why := " (" + string(reason) + ")"
 		if paths := groups[reason].Carried(); len(paths) > 0 {
-			carried = append(carried, Fact{"carries", ansi.Line(strings.Join(paths, ", ")) + why})
+			carried = append(carried, Fact{Label: "carries", Value: ansi.Line(strings.Join(paths, ", ")) + why})
 		} else {
-			left = append(left, Fact{"leaves", text.Several(groups[reason].Left()) + why})
+			left = append(left, Fact{Label: "leaves", Value: text.Several(groups[reason].Left()) + why})
 		}
 	}
 	return append(carried, left...)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 )
 
@@ -35,7 +36,7 @@ func (m *model) counts() []line {
 	var counts []line
 	for _, v := range monitor.ByUrgency[:slices.Index(monitor.ByUrgency, monitor.Idle)] {
 		if n[v] > 0 {
-			counts = append(counts, styled(fmt.Sprint(n[v], " ", looks[v].word), looks[v].style))
+			counts = append(counts, styled(fmt.Sprint(n[v], " ", verdictStyles[v].word), verdictStyles[v].style))
 		}
 	}
 	return counts
@@ -113,13 +114,25 @@ func (m *model) tabs(width int) line {
 		left = append(left, span{"/" + filter + "  ", accent})
 	}
 	if m.countsInHeader(width) {
-		return between(left, m.modes(), width)
+		return between(append(left, m.taskList()...), m.modes(), width)
 	}
 	counts := m.counts()
 	for len(counts) > 0 && left.width()+joined(counts, span{text: " · "}).width() >= width {
 		counts = counts[:len(counts)-1]
 	}
-	return between(left, joined(counts, span{" · ", faint}), width)
+	return between(append(left, m.taskList()...), joined(counts, span{" · ", faint}), width)
+}
+
+// taskList names the tasks that are running.
+func (m *model) taskList() line {
+	if len(m.tasks) == 0 {
+		return nil
+	}
+	names := make([]string, len(m.tasks))
+	for i, t := range m.tasks {
+		names[i] = t.name
+	}
+	return styled("… "+text.Some(names), info)
 }
 
 // banner is the one thing that most needs saying about the channels, however many rows it touches.
@@ -190,7 +203,7 @@ func (m *model) footer(width int) []line {
 	}
 	var offered []hint
 	for _, a := range m.actions() {
-		if a.label != "" && a.why(m) == "" && (a.suits == nil || a.suits(m)) {
+		if a.label != "" && a.unavailable(m) == "" && (a.suggest == nil || a.suggest(m)) {
 			offered = append(offered, hint{a.keys[0], a.label})
 		}
 	}

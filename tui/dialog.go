@@ -11,11 +11,15 @@ import (
 
 const widestDialog = 104
 
-// dialog holds all that it acts on, so that the table may change beneath it.
+// dialog is a box over the screen that takes the keys. It holds all that it acts on, so that the table may change
+// beneath it. A key that it does not handle scrolls or closes it.
 type dialog interface {
 	box(m *model, width int) box
-	key(m *model, key tea.KeyPressMsg) (cmd tea.Cmd, handled bool)
+	key(m *model, key tea.KeyPressMsg) (handled bool)
 }
+
+// paster is a dialog that takes pasted text.
+type paster interface{ paste(tea.PasteMsg) }
 
 // box is what a dialog shows. The body scrolls, and the foot is always in sight.
 type box struct {
@@ -26,29 +30,42 @@ type box struct {
 	focus      int  // a line of the body to keep in sight, counted from 1
 }
 
-// frame is a dialog on the stack.
+func (b *box) add(lines ...line) { b.body = append(b.body, lines...) }
+
+func (b *box) addBlank() { b.body = append(b.body, nil) }
+
+// focusLast keeps the line that was added last in sight.
+func (b *box) focusLast() { b.focus = len(b.body) }
+
+func (b *box) addHint(key, label string) { b.hints = append(b.hints, hint{key, label}) }
+
+// frame is a dialog on the stack, with its scroll position.
 type frame struct {
 	dialog
 	top      int
-	scrolled bool
+	scrolled bool // by the user, which overrides the box's tail and focus
 }
 
-func (m *model) open(d dialog) tea.Cmd {
-	m.dialogs = append(m.dialogs, &frame{dialog: d})
-	return nil
-}
+func (m *model) open(d dialog) { m.dialogs = append(m.dialogs, &frame{dialog: d}) }
+
+// openBelow is for a dialog that the user did not just ask for, which must not take the keys of an open one.
+func (m *model) openBelow(d dialog) { m.dialogs = slices.Insert(m.dialogs, 0, &frame{dialog: d}) }
 
 func (m *model) top() *frame { return m.dialogs[len(m.dialogs)-1] }
+
+func (m *model) isOpen(d dialog) bool {
+	return slices.ContainsFunc(m.dialogs, func(f *frame) bool { return f.dialog == d })
+}
 
 func (m *model) close(d dialog) {
 	m.dialogs = slices.DeleteFunc(m.dialogs, func(f *frame) bool { return f.dialog == d })
 }
 
-func (m *model) dialogKey(key tea.KeyPressMsg) tea.Cmd {
+func (m *model) dialogKey(key tea.KeyPressMsg) {
 	f := m.top()
-	if cmd, handled := f.key(m, key); handled {
+	if f.key(m, key) {
 		f.scrolled = false
-		return cmd
+		return
 	}
 	_, _, page := f.measure(m)
 	switch key.String() {
@@ -63,7 +80,6 @@ func (m *model) dialogKey(key tea.KeyPressMsg) tea.Cmd {
 	case "pgup":
 		f.scroll(m, 1-page)
 	}
-	return nil
 }
 
 func (m *model) dialogWidth() int { return max(min(m.width-6, widestDialog), 1) }
@@ -77,7 +93,8 @@ func (f *frame) measure(m *model) (b box, top, page int) {
 		room -= 4
 	}
 	b.foot = b.foot[:min(len(b.foot), max(room-2, 0))]
-	page, top = min(len(b.body), max(room-len(b.foot), 1)), f.top
+	page = min(len(b.body), max(room-len(b.foot), 1))
+	top = f.top
 	if b.tail && !f.scrolled {
 		top = len(b.body)
 	} else if b.focus > 0 && !f.scrolled {
@@ -88,7 +105,8 @@ func (f *frame) measure(m *model) (b box, top, page int) {
 
 func (f *frame) scroll(m *model, by int) {
 	_, top, _ := f.measure(m)
-	f.top, f.scrolled = max(top+by, 0), true
+	f.top = max(top+by, 0)
+	f.scrolled = true
 }
 
 // overlay draws the top dialog over a dimmed screen.
@@ -97,11 +115,8 @@ func (m *model) overlay(rows []string) {
 	width := m.dialogWidth()
 	border := func(left string, label line, right string) line {
 		label = label.clip(width)
-		return slices.Concat(
-			styled(left+"─", accent),
-			label,
-			styled(strings.Repeat("─", width+1-label.width())+right, accent),
-		)
+		rule := strings.Repeat("─", width+1-label.width())
+		return slices.Concat(styled(left+"─", accent), label, styled(rule+right, accent))
 	}
 	var more line
 	if below := len(b.body) - top - page; below > 0 {
@@ -113,85 +128,16 @@ func (m *model) overlay(rows []string) {
 	}
 	lines = append(lines, border("╰", more, "╯"))
 
-	x, y := (m.width-width-4)/2, max((m.height-len(lines))*2/5, 0)
+	x := (m.width - width - 4) / 2
+	y := max((m.height-len(lines))*2/5, 0)
 	for i := range rows {
-		if i < y && i < 2 { // the header stays bright, since it may have news
+		if i < y && i < 2 { // the header stays bright, since its counts may change
 			continue
 		}
-		behind := styled(xansi.Strip(rows[i]), faint)
+		row := styled(xansi.Strip(rows[i]), faint)
 		if i >= y && i < y+len(lines) {
-			behind = append(line{spaces(x)}, lines[i-y]...)
+			row = append(line{spaces(x)}, lines[i-y]...)
 		}
-		rows[i] = m.theme.paint(behind, false)
+		rows[i] = m.theme.paint(row, false)
 	}
-}
-
-var (
-	cancelHint = hint{"esc", "cancel"}
-	closeHint  = hint{"esc", "close"}
-	checking   = []line{styled("checking…", muted)}
-)
-
-// message is a text to read.
-type message struct {
-	title, text string
-	style       style
-}
-
-func (d *message) box(_ *model, width int) box {
-	return box{title: d.title, body: paragraphs(d.text, d.style, width), hints: []hint{closeHint}}
-}
-
-func (d *message) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
-	if key.String() == "enter" {
-		m.close(d)
-	}
-	return nil, false
-}
-
-// confirmation asks before something is done.
-type confirmation struct {
-	title, text, verb string
-	yes               update
-}
-
-func (d *confirmation) box(_ *model, width int) box {
-	return box{title: d.title, body: paragraphs(d.text, plain, width), hints: []hint{{"enter", d.verb}, cancelHint}}
-}
-
-func (d *confirmation) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
-	if key.String() != "enter" && key.String() != "y" {
-		return nil, false
-	}
-	m.close(d)
-	return d.yes(m), true
-}
-
-// choice is one line of a menu.
-func choice(current bool, key, label, detail string) line {
-	l := line{spaces(2), {key + " ", title}, {label, plain}, {"  " + detail, muted}}
-	if current {
-		l[0], l[2].style = span{"▸ ", title}, strong
-	}
-	return l
-}
-
-// moved applies an arrow key to a menu's cursor, and reports whether it was one.
-func moved(cursor *int, key string, choices int) bool {
-	by := map[string]int{"down": 1, "j": 1, "up": -1, "k": -1}[key]
-	if by != 0 && choices > 0 {
-		*cursor = max(min(*cursor+by, choices-1), 0)
-	}
-	return by != 0 && choices > 0
-}
-
-func errorLines(err error, width int) []line {
-	if err == nil {
-		return nil
-	}
-	return append([]line{nil}, hanging(styled("✕ ", danger), err.Error(), danger, width)...)
-}
-
-func (m *model) isOpen(d dialog) bool {
-	return slices.ContainsFunc(m.dialogs, func(f *frame) bool { return f.dialog == d })
 }

@@ -14,28 +14,23 @@ import (
 type cleanupDialog struct {
 	row     *monitor.Row
 	options land.CleanupOptions
-	cleanup *land.Cleanup // nil while it is being checked
+	fetcher fetcher
+	dryRun  *land.Cleanup
+	err     error // of the dry run
 }
 
-func (m *model) cleanup() tea.Cmd {
+func (m *model) openCleanup() {
 	d := &cleanupDialog{row: m.successors.row()}
 	m.open(d)
-	return d.check(m)
+	d.prepare(m)
 }
 
-func (d *cleanupDialog) check(m *model) tea.Cmd {
-	cfg, options := m.cfg, d.options
-	d.cleanup = nil
-	return m.background(func(ctx context.Context) update {
-		cleanup, err := land.PrepareCleanup(ctx, cfg, d.row.ID, options)
-		return func(m *model) tea.Cmd {
-			d.cleanup = cleanup
-			if err != nil {
-				m.close(d)
-			}
-			return m.report("", err)
-		}
-	})
+func (d *cleanupDialog) prepare(m *model) {
+	options := d.options
+	read := func(ctx context.Context) (*land.Cleanup, error) {
+		return m.client.PrepareCleanup(ctx, d.row.ID, options)
+	}
+	fetch(m, &d.fetcher, read, func(dryRun *land.Cleanup, err error) { d.dryRun, d.err = dryRun, err })
 }
 
 func (d *cleanupDialog) verb() string {
@@ -46,38 +41,39 @@ func (d *cleanupDialog) verb() string {
 }
 
 func (d *cleanupDialog) box(_ *model, width int) box {
-	b := box{title: d.verb() + " " + d.row.Name + " · " + about(d.row), body: checking, hints: []hint{cancelHint}}
-	switch c := d.cleanup; {
-	case c == nil:
-	case len(c.Refusals) == 0:
-		b.body = stepLines(c.Steps, c.Bulky, width)
+	b := checkingBox(d.verb() + " " + d.row.Name + " · " + identify(d.row))
+	switch {
+	case d.fetcher.inFlight():
+	case d.err != nil:
+		b.body = errorLines(d.err, width)
+	case len(d.dryRun.Refusals) == 0:
+		b.body = stepLines(d.dryRun.Steps, d.dryRun.Bulky, width)
 		b.foot = []line{nil, styled("u brings it back.", muted)}
 		b.hints = []hint{{"enter", strings.ToLower(d.verb())}, cancelHint}
-	case c.Discardable:
-		b.body = refusalLines(c.Refusals, width)
+	case d.dryRun.Discardable:
+		b.body = refusalLines(d.dryRun.Refusals, width)
 		b.hints = []hint{{"D", "discard the work"}, cancelHint}
 	default:
-		b.body = refusalLines(c.Refusals, width)
+		b.body = refusalLines(d.dryRun.Refusals, width)
 	}
 	return b
 }
 
-func (d *cleanupDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
-	switch c := d.cleanup; {
-	case c == nil:
-	case key.String() == "D" && c.Discardable:
+func (d *cleanupDialog) key(m *model, key tea.KeyPressMsg) bool {
+	switch {
+	case d.fetcher.inFlight() || d.err != nil:
+		return false
+	case key.String() == "D" && d.dryRun.Discardable:
 		d.options.Discard = true
-		return d.check(m), true
-	case key.String() == "enter" && len(c.Refusals) == 0:
+		d.prepare(m)
+	case key.String() == "enter" && len(d.dryRun.Refusals) == 0:
 		m.close(d)
-		return m.act("cleaning up "+d.row.Name, func(ctx context.Context) (string, error) {
-			notes, err := c.Run(ctx, land.Progress{})
+		m.startAction("cleaning up "+d.row.Name, func(ctx context.Context) (string, error) {
+			notes, err := m.client.Cleanup(ctx, d.dryRun)
 			return withNotes("cleaned up "+d.row.Name, notes), err
-		}), true
+		})
+	default:
+		return false
 	}
-	return nil, false
-}
-
-func withNotes(done string, notes []string) string {
-	return strings.Join(append([]string{done}, notes...), " · ")
+	return true
 }

@@ -8,49 +8,62 @@ import (
 	"handoff-tui/monitor"
 )
 
-type help struct{}
+const helpKeyWidth = 7
 
-func (help) box(m *model, width int) box {
-	group := func(name string, s scope) []line {
-		lines := []line{styled(name, strong)}
-		for _, a := range allActions() {
-			if a.scope == s && (!a.changes || !m.cfg.ReadOnly) {
-				lines = append(lines, append(styled(a.keyName(), title).fit(7), span{a.help, plain}))
-			}
-		}
-		if len(lines) == 1 {
-			return nil
-		}
-		return append(lines, nil)
-	}
-	legend := []line{styled("DRLB: daemon, registry, log, branch", strong)}
-	for mark, meaning := range []string{monitor.Empty: "nothing to read", monitor.Good: "alive", monitor.Stale: "standing still", monitor.Broken: "failed"} {
-		legend = append(legend, append(line{markSpan(monitor.Mark(mark))}.fit(7), span{meaning, plain}))
-	}
-	left, right := slices.Concat(
-		group("On a successor", onSuccessor),
-		group("On a handoff", onHandoff),
-		legend,
-	), slices.Concat(
-		group("Anywhere", anywhere),
-		group("After a search", onSearch),
-	)
-	b := box{title: "Keys", body: slices.Concat(right, left), hints: []hint{closeHint}}
+// helpDialog lists the table of actions, and explains the channels' marks.
+type helpDialog struct{}
+
+func (helpDialog) box(m *model, width int) box {
 	const columnWidth = 48
+	left := slices.Concat(m.helpFor("On a successor", onSuccessor), m.helpFor("On a handoff", onHandoff), markLegend())
+	right := slices.Concat(m.helpFor("Anywhere", anywhere), m.helpFor("After a search", onSearch))
+	b := box{title: "Keys", body: slices.Concat(right, left), hints: []hint{closeHint}}
 	if width >= 2*columnWidth {
-		b.body = make([]line, max(len(left), len(right)))
-		for i, l := range slices.Concat(left, make([]line, len(b.body)-len(left))) {
-			if b.body[i] = l.fit(width / 2); i < len(right) {
-				b.body[i] = append(b.body[i], right[i]...)
-			}
-		}
+		b.body = sideBySide(left, right, width/2)
 	}
 	return b
 }
 
-func (d help) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
-	if key.String() == "?" {
-		m.close(d)
+func (m *model) helpFor(name string, s scope) []line {
+	var keys []line
+	for _, a := range allActions() {
+		if a.scope == s && !m.forbids(a) {
+			keys = append(keys, append(styled(a.keyName(), title).fit(helpKeyWidth), span{a.help, plain}))
+		}
 	}
-	return nil, false
+	if len(keys) == 0 {
+		return nil
+	}
+	return slices.Concat([]line{styled(name, strong)}, keys, []line{nil})
+}
+
+func markLegend() []line {
+	meanings := []string{
+		monitor.Empty:  "nothing to read",
+		monitor.Good:   "alive",
+		monitor.Stale:  "standing still",
+		monitor.Broken: "failed",
+	}
+	legend := []line{styled("DRLB: daemon, registry, log, branch", strong)}
+	for mark, meaning := range meanings {
+		legend = append(legend, append(line{markSpan(monitor.Mark(mark))}.fit(helpKeyWidth), span{meaning, plain}))
+	}
+	return legend
+}
+
+func sideBySide(left, right []line, leftWidth int) []line {
+	lines := make([]line, max(len(left), len(right)))
+	copy(lines, left)
+	for i, l := range right {
+		lines[i] = append(lines[i].fit(leftWidth), l...)
+	}
+	return lines
+}
+
+func (d helpDialog) key(m *model, key tea.KeyPressMsg) bool {
+	if key.String() != "?" {
+		return false
+	}
+	m.close(d)
+	return true
 }

@@ -2,202 +2,107 @@ package tui
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"handoff-tui/ansi"
-	"handoff-tui/internal/config"
-	"handoff-tui/internal/git"
-	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/land"
 )
 
-const outputLines = 400
-
-// landDialog shows a landing's steps, asks once, and then follows it.
+// landDialog is a landing's dry run, with the choices that the user may change.
 type landDialog struct {
 	row     *monitor.Row
 	options land.Options
-	landing *land.Landing
-	checks  int    // the number of the latest dry run
-	ready   bool   // landing is for the options as they are
-	cursor  int    // among the files out of scope
-	gate    *input // while a gate is typed
-
-	cancel   context.CancelFunc // while it runs
-	finished bool
-	progress []span
-	current  string // the step that is being tried
-	outcome  land.Outcome
-	err      error
+	fetcher fetcher
+	dryRun  *land.Landing // of earlier options while the fetcher is in flight
+	err     error         // of the dry run
+	cursor  int           // among the files out of scope
+	gate    *input        // while a gate is typed
 }
 
-func (m *model) land() tea.Cmd {
+func (m *model) openLand() {
 	d := &landDialog{row: m.successors.row()}
 	m.open(d)
-	return d.check(m)
+	d.prepare(m)
 }
 
-func (d *landDialog) check(m *model) tea.Cmd {
-	d.checks++
-	cfg, options, check := m.cfg, d.options, d.checks
-	d.ready, options.Allow = false, slices.Clone(options.Allow)
-	return m.background(func(ctx context.Context) update {
-		landing, err := land.Prepare(ctx, cfg, d.row.ID, options)
-		return func(*model) tea.Cmd {
-			if check == d.checks {
-				d.landing, d.err, d.ready = landing, err, err == nil
-			}
-			return nil
-		}
-	})
+func (d *landDialog) prepare(m *model) {
+	options := d.options
+	options.Allow = slices.Clone(options.Allow)
+	read := func(ctx context.Context) (*land.Landing, error) {
+		return m.client.PrepareLanding(ctx, d.row.ID, options)
+	}
+	fetch(m, &d.fetcher, read, func(dryRun *land.Landing, err error) { d.dryRun, d.err = dryRun, err })
 }
 
-func refusalLines(refusals refusal.List, width int) []line {
-	var lines []line
-	for _, r := range refusals {
-		lines = append(lines, hanging(styled("✕ ", danger), r.Error(), danger, width)...)
-	}
-	return lines
-}
-
-func stepLines(steps []string, bulky []land.Bulky, width int) []line {
-	var lines []line
-	for i, step := range steps {
-		lines = append(lines, hanging(styled(fmt.Sprint(i+1, ". "), accent), step, plain, width)...)
-	}
-	if len(bulky) > 0 {
-		lines = append(lines, heading("Ignored files that are too bulky to keep")...)
-	}
-	for _, b := range bulky {
-		lines = append(lines, styled(b.String(), warning))
-	}
-	return lines
-}
+func landTitle(r *monitor.Row) string { return "Land " + r.Name + " · " + identify(r) }
 
 func (d *landDialog) box(_ *model, width int) box {
-	b := box{title: "Land " + d.row.Name + " · " + about(d.row), hints: []hint{cancelHint}}
-	l := d.landing
+	b := box{title: landTitle(d.row)}
 	switch {
-	case d.cancel != nil || d.finished:
-		return d.running(b, width)
 	case d.err != nil:
-		b.body = errorLines(d.err, width)[1:]
-		return b
-	case l == nil:
-		b.body = checking
-		return b
-	}
-	if len(l.Obstacles) > 0 {
-		b.body = refusalLines(l.Obstacles, width)
-		if l.Remote != "" {
-			b.hints = []hint{{"p", "push on/off"}, cancelHint}
+		b.body = errorLines(d.err, width)
+	case d.dryRun == nil:
+		return checkingBox(b.title)
+	case len(d.dryRun.Obstacles) > 0:
+		b.body = refusalLines(d.dryRun.Obstacles, width)
+		if d.dryRun.Remote != "" {
+			b.addHint("p", "push on/off")
 		}
-		return b
+	default:
+		d.addSteps(&b, width)
+		d.addOutOfScope(&b)
+		d.addOptions(&b, width)
 	}
-	if len(l.Conflicts) > 0 {
-		b.body = append(
-			hanging(
-				styled("! ", attention),
-				"It will conflict in "+text.Some(l.Conflicts)+". Go on, and you can hand that to the successor.",
-				attention,
-				width,
-			),
-			nil,
-		)
-	}
-	b.body, b.hints = append(b.body, stepLines(l.Steps, l.Bulky, width)...), nil
-	if len(l.Refusals) == 0 {
-		b.hints = append(b.hints, hint{"enter", "land"})
-	}
-	if len(l.OutOfScope) > 0 {
-		b.body, b.hints = append(
-			b.body,
-			nil,
-			styled("Out of scope: tick each file that may land", attention),
-		), append(
-			b.hints,
-			hint{"space", "tick"},
-		)
-	}
-	for i, path := range l.OutOfScope {
-		tick := "[ ]"
-		if slices.Contains(d.options.Allow, path) {
-			tick = "[x]"
-		}
-		if b.body = append(b.body, choice(i == d.cursor, tick, path, "")); i == d.cursor {
-			b.focus = len(b.body)
-		}
-	}
-	if l.NeedsGate {
-		b.foot = append(
-			[]line{nil},
-			paragraphs(
-				"No gate is committed in .handoff-tui.toml on "+l.Base+". Press g to give a command that must pass, or N to land without one.",
-				attention,
-				width,
-			)...)
-		b.hints = append(b.hints, hint{"N", "no gate"})
-	}
-	if b.hints = append(b.hints, hint{"g", "gate"}); l.Remote != "" || d.options.NoPush {
-		b.hints = append(b.hints, hint{"p", "push on/off"})
-	}
-	if b.hints = append(b.hints, cancelHint); d.gate != nil {
-		b.foot, b.hints = []line{
-			nil,
-			append(styled("gate: ", title), d.gate.line(width-6)...),
-		}, []hint{
-			{"enter", "keep"},
-			{"esc", "undo"},
-		}
+	b.hints = append(b.hints, cancelHint)
+	if d.gate != nil {
+		b.foot = inputFoot("gate: ", d.gate, width)
+		b.hints = []hint{{"enter", "keep"}, {"esc", "undo"}}
 	}
 	return b
 }
 
-func (d *landDialog) running(b box, width int) box {
-	b.tail, b.hints = true, []hint{{"esc", "interrupt; nothing is lost"}}
-	for _, s := range d.progress {
-		lead := span{"· ", accent}
-		if s.style == muted {
-			lead = span{"  │ ", faint}
-		}
-		b.body = append(b.body, hanging(line{lead}, s.text, s.style, width)...)
+func (d *landDialog) addSteps(b *box, width int) {
+	if conflicts := d.dryRun.Conflicts; len(conflicts) > 0 {
+		forecast := "It will conflict in " + text.Some(conflicts) + ". Go on, and you can hand that to the successor."
+		b.add(hanging(styled("! ", attention), forecast, attention, width)...)
+		b.addBlank()
 	}
-	if !d.finished {
-		b.body = append(b.body, hanging(styled("… ", muted), d.current, muted, width)...)
-		return b
+	b.add(stepLines(d.dryRun.Steps, d.dryRun.Bulky, width)...)
+	if len(d.dryRun.Refusals) == 0 {
+		b.addHint("enter", "land")
 	}
-	if b.hints = []hint{closeHint}; d.err == nil {
-		b.body = append(b.body, nil, styled("✓ landed in "+d.landing.Base+" as "+git.Short(d.outcome.Commit), good))
-	}
-	b.body = append(b.body, errorLines(d.err, width)...)
-	for _, note := range d.outcome.Notes {
-		b.body = append(b.body, hanging(styled("  ", plain), note, plain, width)...)
-	}
-	if d.handBack() != nil {
-		b.hints = []hint{{"h", "hand it to the successor"}, closeHint}
-	}
-	return b
 }
 
-// handBack is how the successor can be asked to mend what stopped the landing, or nil.
-func (d *landDialog) handBack() func(context.Context, config.Config) error {
-	if d.row.Session == nil {
-		return nil
+func (d *landDialog) addOutOfScope(b *box) {
+	if len(d.dryRun.OutOfScope) == 0 {
+		return
 	}
-	if conflict, ok := errors.AsType[*land.ConflictError](d.err); ok {
-		return func(ctx context.Context, cfg config.Config) error { return land.HandBack(ctx, cfg, d.row.ID, conflict) }
+	b.addBlank()
+	b.add(styled("Out of scope: tick each file that may land", attention))
+	for i, path := range d.dryRun.OutOfScope {
+		b.add(choice(i == d.cursor, checkbox(slices.Contains(d.options.Allow, path)), path, ""))
+		if i == d.cursor {
+			b.focusLast()
+		}
 	}
-	if red, ok := errors.AsType[*land.GateError](d.err); ok {
-		return func(ctx context.Context, cfg config.Config) error { return land.HandBackGate(ctx, cfg, d.row.ID, red) }
+	b.addHint("space", "tick")
+}
+
+func (d *landDialog) addOptions(b *box, width int) {
+	if d.dryRun.NeedsGate {
+		advice := "No gate is committed in .handoff-tui.toml on " + d.dryRun.Base +
+			". Press g to give a command that must pass, or N to land without one."
+		b.foot = append([]line{nil}, paragraphs(advice, attention, width)...)
+		b.addHint("N", "no gate")
 	}
-	return nil
+	b.addHint("g", "gate")
+	if d.dryRun.Remote != "" || d.options.NoPush {
+		b.addHint("p", "push on/off")
+	}
 }
 
 func (d *landDialog) paste(msg tea.PasteMsg) {
@@ -206,101 +111,53 @@ func (d *landDialog) paste(msg tea.PasteMsg) {
 	}
 }
 
-func (d *landDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
+func (d *landDialog) key(m *model, key tea.KeyPressMsg) bool {
 	switch k := key.String(); {
-	case d.cancel != nil:
-		if k == "esc" {
-			d.cancel()
-		}
-		return nil, k == "esc" || k == "q"
-	case d.finished:
-		return d.afterwards(m, k)
-	case d.landing == nil:
-		return nil, false
-	case d.gate != nil && k == "enter":
-		if d.options.Gates, d.options.NoGate = nil, false; strings.TrimSpace(d.gate.value()) != "" {
-			d.options.Gates = []string{d.gate.value()}
-		}
-		d.gate = nil
 	case d.gate != nil:
-		if d.gate.update(key); k == "esc" {
-			d.gate = nil
-		}
-		return nil, true
-	case k == "g" && len(d.landing.Obstacles) == 0:
+		d.gateKey(m, key)
+	case d.dryRun == nil:
+		return false
+	case k == "g" && len(d.dryRun.Obstacles) == 0:
 		d.gate = newInput(strings.Join(d.options.Gates, " && "))
-		return nil, true
-	case k == "N" && (d.landing.NeedsGate || d.options.NoGate):
+	case k == "N" && (d.dryRun.NeedsGate || d.options.NoGate):
 		d.options.NoGate = !d.options.NoGate
+		d.prepare(m)
 	case k == "p":
 		d.options.NoPush = !d.options.NoPush
-	case k == "space" && d.cursor < len(d.landing.OutOfScope):
-		path := d.landing.OutOfScope[d.cursor]
-		if i := slices.Index(d.options.Allow, path); i >= 0 {
-			d.options.Allow = slices.Delete(d.options.Allow, i, i+1)
-		} else {
-			d.options.Allow = append(d.options.Allow, path)
-		}
-	case k == "enter" && d.ready && len(d.landing.Refusals) == 0:
-		return d.run(m), true
+		d.prepare(m)
+	case k == "space" && d.cursor < len(d.dryRun.OutOfScope):
+		d.toggleAllowed(d.dryRun.OutOfScope[d.cursor])
+		d.prepare(m)
+	case k == "enter" && !d.fetcher.inFlight() && len(d.dryRun.Refusals) == 0:
+		m.close(d)
+		m.startLanding(d.row, d.dryRun)
 	default:
-		return nil, moved(&d.cursor, k, len(d.landing.OutOfScope))
+		return moveCursor(&d.cursor, k, len(d.dryRun.OutOfScope))
 	}
-	return d.check(m), true
+	return true
 }
 
-func (d *landDialog) afterwards(m *model, key string) (tea.Cmd, bool) {
-	cfg, handBack := m.cfg, d.handBack()
-	switch {
-	case key == "enter":
-		m.close(d)
-	case key == "h" && handBack != nil:
-		m.close(d)
-		m.act("handing it to "+d.row.Name, func(ctx context.Context) (string, error) {
-			return "delivered to " + d.row.Name, handBack(ctx, cfg)
-		})
-	}
-	return nil, false
-}
-
-// writerFunc adapts a function to io.Writer.
-type writerFunc func(string)
-
-func (f writerFunc) Write(p []byte) (int, error) {
-	if len(p) > 0 {
-		f(string(p))
-	}
-	return len(p), nil
-}
-
-func (d *landDialog) run(m *model) tea.Cmd {
-	ctx, cancel := context.WithCancel(m.ctx)
-	d.cancel = cancel
-	add := func(st style) func(string) {
-		return func(lines string) {
-			m.send(func(*model) tea.Cmd {
-				for row := range strings.SplitSeq(strings.TrimSuffix(lines, "\n"), "\n") {
-					d.progress = append(d.progress, span{row, st})
-				}
-				d.current = ""
-				d.progress = d.progress[max(len(d.progress)-outputLines, 0):]
-				return nil
-			})
+func (d *landDialog) gateKey(m *model, key tea.KeyPressMsg) {
+	switch key.String() {
+	case "enter":
+		d.options.NoGate = false
+		d.options.Gates = nil
+		if command := d.gate.value(); strings.TrimSpace(command) != "" {
+			d.options.Gates = []string{command}
 		}
+		d.gate = nil
+		d.prepare(m)
+	case "esc":
+		d.gate = nil
+	default:
+		d.gate.update(key)
 	}
-	begin := func(step string) { m.send(do(func(*model) { d.current = step })) }
-	landing := d.landing
-	return m.background(func(context.Context) update {
-		defer cancel()
-		output := ansi.NewWriter(writerFunc(add(muted)))
-		outcome, err := landing.Run(ctx, land.Progress{Output: output, Begin: begin, Step: func(step string) {
-			output.Flush()
-			add(plain)(step)
-		}})
-		output.Flush()
-		return func(m *model) tea.Cmd {
-			d.cancel, d.finished, d.outcome, d.err = nil, true, outcome, err
-			return m.report("", nil)
-		}
-	})
+}
+
+func (d *landDialog) toggleAllowed(path string) {
+	if i := slices.Index(d.options.Allow, path); i >= 0 {
+		d.options.Allow = slices.Delete(d.options.Allow, i, i+1)
+	} else {
+		d.options.Allow = append(d.options.Allow, path)
+	}
 }

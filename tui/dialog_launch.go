@@ -4,109 +4,97 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"reflect"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"handoff-tui/internal/handoff"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/carry"
-	"handoff-tui/relay/plan"
 )
 
-func (m *model) dryRun(l *monitor.Listing) tea.Cmd {
-	if m.snapshot.Row(l.Successor) != nil && l.Format != handoff.PlanFormat {
-		m.show(l.Successor)
-		return m.flash("that handoff has been launched, as this session; a amends and relaunches it", accent)
-	}
-	if l.Format == handoff.PlanFormat {
-		d := &planDialog{options: plan.Options{File: l.Path, Dir: l.Root}}
-		m.open(d)
-		return d.check(m)
-	}
-	d := &launchDialog{options: relay.LaunchOptions{File: l.Path, FromDashboard: true}, field: -1, cursor: -1}
-	m.open(d)
-	return d.check(m)
-}
+// none is the position of a cursor that is on nothing.
+const none = -1
 
-// launchDialog is a dry run, with the choices that the user may change.
+// launchDialog is a launch's dry run, with the choices that the user may change.
 type launchDialog struct {
-	options relay.LaunchOptions
-	launch  *relay.Launch
-	stale   bool // launch is not yet the dry run of these options
-	field   int  // being edited, or -1
-	input   *input
-	cursor  int             // in the list of files while that has the keys, or -1
-	ticks   map[string]bool // the user's own, by path
-	start   startProgress
-	err     error
+	options  relay.LaunchOptions
+	fetcher  fetcher
+	dryRun   *launchDryRun   // of earlier options while the fetcher is in flight
+	field    int             // that is being edited, or none
+	input    *input          // of that field
+	cursor   int             // in the list of files while that has the keys, or none
+	ticks    map[string]bool // the user's own, by path
+	progress launchProgress
+	err      error // of the last attempt to launch
 }
 
+// launchField is an option that the user can type.
 type launchField struct {
 	label     string
 	value     *string
-	otherwise string
+	otherwise string // what holds while the value is empty
 	advice    string
 }
 
+func (m *model) openLaunch(l *monitor.Listing) {
+	d := &launchDialog{options: relay.LaunchOptions{File: l.Path, FromDashboard: true}, field: none, cursor: none}
+	m.open(d)
+	d.prepare(m)
+}
+
 func (d *launchDialog) fields() []launchField {
-	const usual = "Claude Code's default"
-	r, o := d.launch.Record, &d.options
+	const (
+		usual = "Claude Code's default"
+		modes = "One of manual, acceptEdits, auto, dontAsk, plan and bypassPermissions"
+	)
+	r, o := d.dryRun.Record, &d.options
 	return []launchField{
 		{"name", &o.Name, r.Name, "It also names a new worktree"},
 		{"model", &o.Model, cmp.Or(r.Model, usual), "An alias such as sonnet or opus, or a model's full name"},
-		{"mode", &o.PermissionMode, cmp.Or(r.PermissionMode, usual),
-			"One of manual, acceptEdits, auto, dontAsk, plan and bypassPermissions"},
+		{"mode", &o.PermissionMode, cmp.Or(r.PermissionMode, usual), modes},
 		{"starts in", &o.Cwd, r.Dir, "A folder that exists, where it then works in place"},
 	}
 }
 
-func (d *launchDialog) check(m *model) tea.Cmd {
-	cfg, options := m.cfg, d.options
-	d.stale = true
-	return m.background(func(ctx context.Context) update {
-		launch := relay.PrepareLaunch(ctx, cfg, options)
-		return func(*model) tea.Cmd {
-			if reflect.DeepEqual(options, d.options) {
-				d.launch, d.stale = launch, false
-				d.cursor = min(d.cursor, len(launch.Files)-1)
-			}
-			return nil
-		}
+func (d *launchDialog) prepare(m *model) {
+	options := d.options
+	read := func(ctx context.Context) *launchDryRun { return m.client.PrepareLaunch(ctx, options) }
+	fetchValue(m, &d.fetcher, read, func(dryRun *launchDryRun) {
+		d.dryRun = dryRun
+		d.cursor = min(d.cursor, len(dryRun.Files)-1)
 	})
 }
 
 func (d *launchDialog) box(m *model, width int) box {
-	l := d.launch
+	l := d.dryRun
 	if l == nil {
-		return box{title: "Dry run", body: checking, hints: []hint{cancelHint}}
+		return checkingBox("Dry run")
 	}
-	if d.start.running {
-		return d.start.box("Launching: "+l.Handoff.Title, width)
+	if d.progress.running() {
+		return d.progress.box("Launching: "+l.Handoff.Title, width)
 	}
 	b := box{title: "Dry run: " + l.Handoff.Title}
 	if d.err != nil {
-		b.body = slices.Concat(errorLines(d.err, width)[1:], []line{nil})
+		b.add(errorLines(d.err, width)...)
+		b.addBlank()
 		b.focus = 1
 	}
 	if problems := problemLines(l.Refusals, l.Warnings, width); len(problems) > 0 {
-		b.body = slices.Concat(b.body, problems, []line{nil})
+		b.add(problems...)
+		b.addBlank()
 	}
 	d.addFields(m, &b, width)
 	d.addFiles(&b, width)
-	b.body = append(b.body, setupLines(l.Setup(), width)...)
-	fields := d.fields()
+	b.add(setupLines(l.setup, width)...)
 	for _, fact := range l.Facts() {
-		isField := slices.ContainsFunc(fields, func(f launchField) bool { return f.label == fact.Label })
-		if fact.Value != l.Where && !isField {
-			b.body = append(b.body, field(fact.Label, m.home.short(fact.Value), plain, width)...)
+		if !fact.Editable {
+			b.add(field(fact.Label, m.home.short(fact.Value), plain, width)...)
 		}
 	}
-	if l.Command() != "" {
-		b.body = slices.Concat(b.body, []line{nil}, barred(paragraphs(l.Command(), muted, width-2)))
+	if l.command != "" {
+		b.addBlank()
+		b.add(barred(paragraphs(l.command, muted, width-2))...)
 	}
 	d.addHints(m, &b, width)
 	return b
@@ -115,44 +103,43 @@ func (d *launchDialog) box(m *model, width int) box {
 func (d *launchDialog) addFields(m *model, b *box, width int) {
 	for i, f := range d.fields() {
 		if i == d.field {
-			b.body = append(b.body, append(styled(f.label, title).fit(labelWidth), d.input.line(width-labelWidth)...))
-			b.focus = len(b.body)
-		} else if d.launch.Record.Dir != "" {
+			b.add(append(styled(f.label, title).fit(labelWidth), d.input.line(width-labelWidth)...))
+			b.focusLast()
+		} else if d.dryRun.Record.Dir != "" {
 			label := line{{f.label, muted}, {" ›", accent}}.fit(labelWidth)
-			b.body = append(b.body, hanging(label, m.home.short(cmp.Or(*f.value, f.otherwise)), strong, width)...)
+			b.add(hanging(label, m.home.short(cmp.Or(*f.value, f.otherwise)), strong, width)...)
 		}
 	}
-	if d.launch.Where != "" {
-		b.body = slices.Concat(b.body, field("", d.launch.Where, muted, width), []line{nil})
+	if d.dryRun.Where != "" {
+		b.add(field("", d.dryRun.Where, muted, width)...)
+		b.addBlank()
 	}
 }
 
-// addFiles lists the uncommitted files. Until the user turns to them, only the first of those that are left show.
+// addFiles lists the uncommitted files. Until the user chooses among them, only a few unticked ones show.
 func (d *launchDialog) addFiles(b *box, width int) {
-	const mostLeft = 4
-	files := d.launch.Files
-	if len(files) == 0 {
+	const shownUnticked = 4
+	if len(d.dryRun.Files) == 0 {
 		return
 	}
-	b.body = append(b.body, styled("Uncommitted files: the ticked ones go along", strong))
-	left := 0
-	for i, f := range files {
-		tick := "[x]"
-		if !d.isTicked(f) {
-			tick = "[ ]"
-			left++
+	b.add(styled("Uncommitted files: the ticked ones go along", strong))
+	unticked := 0
+	for i, f := range d.dryRun.Files {
+		ticked := d.isTicked(f)
+		if !ticked {
+			unticked++
 		}
-		if d.cursor >= 0 || d.isTicked(f) || left <= mostLeft {
-			b.body = append(b.body, choice(i == d.cursor, tick, f.Path, string(f.Reason)).wrap(width, len("  [x] "))...)
+		if d.cursor != none || ticked || unticked <= shownUnticked {
+			b.add(choice(i == d.cursor, checkbox(ticked), f.Path, string(f.Reason)).wrap(width, len("  [x] "))...)
 		}
 		if i == d.cursor {
-			b.focus = len(b.body)
+			b.focusLast()
 		}
 	}
-	if d.cursor < 0 && left > mostLeft {
-		b.body = append(b.body, styled(fmt.Sprintf("      and %d more that are left", left-mostLeft), muted))
+	if d.cursor == none && unticked > shownUnticked {
+		b.add(styled(fmt.Sprintf("      and %d more that are left", unticked-shownUnticked), muted))
 	}
-	b.body = append(b.body, nil)
+	b.addBlank()
 }
 
 func (d *launchDialog) isTicked(f carry.File) bool {
@@ -164,124 +151,141 @@ func (d *launchDialog) isTicked(f carry.File) bool {
 
 func (d *launchDialog) addHints(m *model, b *box, width int) {
 	switch {
-	case d.field >= 0:
+	case d.field != none:
 		f := d.fields()[d.field]
 		b.foot = append([]line{nil}, paragraphs(f.advice+". Now: "+m.home.short(f.otherwise), muted, width)...)
 		b.hints = []hint{{"enter", "keep"}, {"tab", "next field"}, {"esc", "undo"}}
 		return
-	case d.cursor >= 0:
+	case d.cursor != none:
 		b.hints = []hint{{"space", "tick"}, {"a", "all"}, {"n", "none"}, {"enter", "done"}}
 		return
-	case len(d.launch.Refusals) > 0:
-		b.title = "Refused: " + d.launch.Handoff.Title
+	case len(d.dryRun.Refusals) > 0:
+		b.title = "Refused: " + d.dryRun.Handoff.Title
 	default:
-		b.hints = []hint{{"enter", "launch"}}
+		b.addHint("enter", "launch")
 	}
-	if len(d.launch.Files) > 0 {
-		b.hints = append(b.hints, hint{"c", "choose files"})
+	if len(d.dryRun.Files) > 0 {
+		b.addHint("c", "choose files")
 	}
 	b.hints = append(b.hints, hint{"tab", "change a field"}, hint{"e", "edit the handoff"}, cancelHint)
 }
 
 func (d *launchDialog) paste(msg tea.PasteMsg) {
-	if d.field >= 0 {
+	if d.field != none {
 		d.input.update(msg)
 	}
 }
 
-func (d *launchDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
+func (d *launchDialog) key(m *model, key tea.KeyPressMsg) bool {
 	switch k := key.String(); {
-	case d.launch == nil:
-		return nil, false
-	case d.start.running:
-		return nil, d.start.key(k)
-	case d.cursor >= 0:
+	case d.dryRun == nil:
+		return false
+	case d.progress.running():
+		return d.progress.key(k)
+	case d.cursor != none:
 		d.fileKey(m, k)
-	case d.field >= 0 && (k == "tab" || k == "enter"):
-		d.keepField(m, k == "tab")
-	case d.field >= 0 && k == "esc":
-		d.field = -1
-	case d.field >= 0:
-		d.input.update(key)
+	case d.field != none:
+		d.fieldKey(m, key)
 	case k == "tab":
 		d.editField(0)
-	case k == "c" && len(d.launch.Files) > 0:
+	case k == "c" && len(d.dryRun.Files) > 0:
 		d.cursor = 0
 	case k == "e":
-		return m.edit(d.options.File, d.check), true
-	case k == "enter" && !d.stale && len(d.launch.Refusals) == 0:
-		return m.withSetup(d.launch.Setup(), d.run), true
+		m.edit(d.options.File, func() { d.prepare(m) })
+	case k == "enter" && !d.fetcher.inFlight() && len(d.dryRun.Refusals) == 0:
+		m.afterApproval(d.dryRun.setup, func() { d.run(m) })
 	default:
-		return nil, false
+		return false
 	}
-	return nil, true
+	return true
 }
 
+func (d *launchDialog) fieldKey(m *model, key tea.KeyPressMsg) {
+	switch key.String() {
+	case "tab":
+		d.keepField(m)
+		d.editField(d.field + 1)
+	case "enter":
+		d.keepField(m)
+		d.field = none
+	case "esc":
+		d.field = none
+	default:
+		d.input.update(key)
+	}
+}
+
+// editField starts editing a field. Past the last one it stops editing.
 func (d *launchDialog) editField(i int) {
-	d.field = -1
+	d.field = none
 	if fields := d.fields(); i < len(fields) {
-		d.field, d.input = i, newInput(*fields[i].value)
+		d.field = i
+		d.input = newInput(*fields[i].value)
 	}
 }
 
-func (d *launchDialog) keepField(m *model, goOn bool) {
+func (d *launchDialog) keepField(m *model) {
 	if value := d.fields()[d.field].value; *value != d.input.value() {
 		*value = d.input.value()
-		d.check(m)
-	}
-	if goOn {
-		d.editField(d.field + 1)
-	} else {
-		d.field = -1
+		d.prepare(m)
 	}
 }
 
 func (d *launchDialog) fileKey(m *model, key string) {
-	files := d.launch.Files
-	switch {
-	case moved(&d.cursor, key, len(files)):
-	case key == "space":
-		d.tick(m, func(f carry.File) bool { return d.isTicked(f) != (f == files[d.cursor]) })
-	case key == "a" || key == "n":
-		d.tick(m, func(carry.File) bool { return key == "a" })
-	case slices.Contains(strings.Fields("enter esc c q"), key):
-		d.cursor = -1
+	switch key {
+	case "space":
+		current := d.dryRun.Files[d.cursor]
+		d.setTicks(m, func(f carry.File) bool {
+			if f == current {
+				return !d.isTicked(f)
+			}
+			return d.isTicked(f)
+		})
+	case "a", "n":
+		d.setTicks(m, func(carry.File) bool { return key == "a" })
+	case "enter", "esc", "c", "q":
+		d.cursor = none
+	default:
+		moveCursor(&d.cursor, key, len(d.dryRun.Files))
 	}
 }
 
-// tick makes the ticks the user's own choice, which no later dry run adds to.
-func (d *launchDialog) tick(m *model, ticked func(carry.File) bool) {
+// setTicks makes the ticks the user's own choice, which no later dry run adds to.
+func (d *launchDialog) setTicks(m *model, ticked func(carry.File) bool) {
 	ticks := map[string]bool{}
 	var paths []string
-	for _, f := range d.launch.Files {
+	for _, f := range d.dryRun.Files {
 		ticks[f.Path] = ticked(f)
 		if ticks[f.Path] {
 			paths = append(paths, f.Path)
 		}
 	}
-	d.ticks, d.options.Carry = ticks, d.launch.Carrying(paths)
-	d.check(m)
+	d.ticks = ticks
+	d.options.Carry = d.dryRun.Carrying(paths)
+	d.prepare(m)
 }
 
-func (d *launchDialog) run(m *model) tea.Cmd {
-	launch := d.launch
-	d.err = nil
-	ctx, output := d.start.begin(m)
-	return m.background(func(context.Context) update {
-		started, err := launch.Run(ctx, output)
-		return func(m *model) tea.Cmd {
-			err = d.start.end(err)
-			if err != nil && m.isOpen(d) {
-				d.err = err
-				return d.check(m)
-			}
-			m.close(d)
-			if err == nil && len(started.Notes) > 0 { // they would not fit the status line
-				notes := &message{title: "Launched " + launch.Record.Name, text: strings.Join(started.Notes, "\n\n")}
-				m.dialogs = append([]*frame{{dialog: notes}}, m.dialogs...)
-				started.Notes = nil
-			}
-			return m.started(launch.Record.Name, started, err)
+func (d *launchDialog) run(m *model) {
+	dryRun := d.dryRun
+	name := dryRun.Record.Name
+	output := d.progress.newOutput(m)
+	launch := func(ctx context.Context) (relay.Started, error) {
+		if err := approveSetup(m.client, dryRun.setup); err != nil {
+			return relay.Started{}, err
 		}
+		return m.client.Launch(ctx, dryRun, output)
+	}
+	d.progress.task = startTask(m, "launching "+name, launch, func(started relay.Started, err error) {
+		d.err = d.progress.finish(err)
+		if d.err != nil && m.isOpen(d) {
+			d.prepare(m)
+			return
+		}
+		m.close(d)
+		if d.err == nil && len(started.Notes) > 0 { // they would not fit the footer
+			m.openBelow(&message{title: "Launched " + name, text: strings.Join(started.Notes, "\n\n")})
+			started.Notes = nil
+		}
+		m.reportLaunch(name, started, d.err)
 	})
 }

@@ -2,77 +2,92 @@ package tui
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"handoff-tui/monitor"
 	"handoff-tui/relay/plan"
 )
 
 // planDialog is a plan's dry run.
 type planDialog struct {
-	options plan.Options
-	draft   *plan.Approval
-	start   startProgress
+	options  plan.Options
+	fetcher  fetcher
+	dryRun   *planDryRun
+	progress launchProgress
 }
 
-func (d *planDialog) check(m *model) tea.Cmd {
-	cfg := m.cfg
-	d.draft = nil
-	return m.background(func(ctx context.Context) update {
-		draft := plan.Prepare(ctx, cfg, d.options)
-		return func(*model) tea.Cmd {
-			d.draft = draft
-			return nil
-		}
-	})
+func (m *model) openPlan(l *monitor.Listing) {
+	d := &planDialog{options: plan.Options{File: l.Path, Dir: l.Root}}
+	m.open(d)
+	d.prepare(m)
 }
+
+func (d *planDialog) prepare(m *model) {
+	read := func(ctx context.Context) *planDryRun { return m.client.PreparePlan(ctx, d.options) }
+	fetchValue(m, &d.fetcher, read, func(dryRun *planDryRun) { d.dryRun = dryRun })
+}
+
+func (d *planDialog) canRun() bool { return !d.fetcher.inFlight() && len(d.dryRun.Refusals) == 0 }
 
 func (d *planDialog) box(_ *model, width int) box {
-	if d.draft == nil {
-		return box{title: "Plan", body: checking, hints: []hint{cancelHint}}
+	if d.fetcher.inFlight() {
+		return checkingBox("Plan")
 	}
-	b := box{title: "Plan: " + d.draft.Plan.Title}
-	if d.start.running {
-		return d.start.box(b.title, width)
+	b := box{title: "Plan: " + d.dryRun.Plan.Title}
+	if d.progress.running() {
+		return d.progress.box(b.title, width)
 	}
-	b.body = slices.Concat(
-		problemLines(d.draft.Refusals, d.draft.Warnings, width),
-		setupLines(d.draft.Setup(), width),
-		outline(strings.Join(d.draft.Lines(), "\n"), width),
-	)
-	b.hints = []hint{{"enter", "approve and run"}, {"e", "edit the plan"}, cancelHint}
-	if len(d.draft.Refusals) > 0 {
-		b.hints = b.hints[1:]
+	b.add(problemLines(d.dryRun.Refusals, d.dryRun.Warnings, width)...)
+	b.add(setupLines(d.dryRun.setup, width)...)
+	b.add(planLines(d.dryRun.Lines(), width)...)
+	if d.canRun() {
+		b.addHint("enter", "approve and run")
 	}
+	b.hints = append(b.hints, hint{"e", "edit the plan"}, cancelHint)
 	return b
 }
 
-func (d *planDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
-	switch {
-	case d.start.running:
-		return nil, d.start.key(key.String())
-	case key.String() == "e":
-		return m.edit(d.options.File, d.check), true
-	case key.String() != "enter" || d.draft == nil || len(d.draft.Refusals) > 0:
-		return nil, false
+// planLines draws a plan's dry run or report.
+func planLines(report plan.Lines, width int) []line {
+	styleOf := map[plan.LineKind]style{plan.Body: plain, plan.Heading: title, plan.Detail: muted}
+	var lines []line
+	for _, l := range report {
+		lines = append(lines, paragraphs(l.Text, styleOf[l.Kind], width)...)
 	}
-	return m.withSetup(d.draft.Setup(), d.run), true
+	return lines
 }
 
-func (d *planDialog) run(m *model) tea.Cmd {
-	draft := d.draft
-	ctx, output := d.start.begin(m)
-	return m.background(func(context.Context) update {
-		id, err := draft.Run(ctx, output)
-		return func(m *model) tea.Cmd {
-			m.close(d)
-			if err = d.start.end(err); err == nil {
-				m.show(id)
-				m.drive(id)
-			}
-			return m.report("the plan is running", err)
+func (d *planDialog) key(m *model, key tea.KeyPressMsg) bool {
+	switch k := key.String(); {
+	case d.progress.running():
+		return d.progress.key(k)
+	case k == "e":
+		m.edit(d.options.File, func() { d.prepare(m) })
+	case k == "enter" && d.canRun():
+		m.afterApproval(d.dryRun.setup, func() { d.run(m) })
+	default:
+		return false
+	}
+	return true
+}
+
+func (d *planDialog) run(m *model) {
+	dryRun := d.dryRun
+	output := d.progress.newOutput(m)
+	start := func(ctx context.Context) (string, error) {
+		if err := approveSetup(m.client, dryRun.setup); err != nil {
+			return "", err
 		}
+		return m.client.StartPlan(ctx, dryRun, output)
+	}
+	d.progress.task = startTask(m, "starting the plan "+dryRun.Plan.Title, start, func(id string, err error) {
+		err = d.progress.finish(err)
+		m.close(d)
+		if err == nil {
+			m.selectRow(id)
+			m.drivePlan(id)
+		}
+		m.report("the plan is running", err)
 	})
 }

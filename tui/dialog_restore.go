@@ -12,57 +12,53 @@ import (
 
 // restoreDialog lists the teardowns that can be undone.
 type restoreDialog struct {
+	fetcher fetcher
 	removed []land.Removed
-	listed  bool
 	cursor  int
 }
 
-func (m *model) restore() tea.Cmd {
-	cfg, selected, d := m.cfg, m.successors.selected, &restoreDialog{}
+func (m *model) openRestore() {
+	d := &restoreDialog{}
 	m.open(d)
-	return m.background(func(context.Context) update {
-		removed := land.ListRemoved(cfg)
-		return do(func(*model) {
-			d.removed, d.listed = removed, true
-			// What has just been cleaned up has no row to select, so it comes before the selection.
-			if len(removed) > 0 && !removed[0].Record.Cleaned {
-				d.cursor = max(slices.IndexFunc(removed, func(r land.Removed) bool { return r.Record.ID == selected }), 0)
-			}
-		})
+	selected := m.successors.selected
+	read := func(context.Context) []land.Removed { return m.client.Removed() }
+	fetchValue(m, &d.fetcher, read, func(removed []land.Removed) {
+		d.removed = removed
+		// The cursor starts on the selected row's teardown, unless the latest was a cleanup, which leaves no row to select.
+		if len(removed) > 0 && !removed[0].Record.Cleaned {
+			d.cursor = max(slices.IndexFunc(removed, func(r land.Removed) bool { return r.Record.ID == selected }), 0)
+		}
 	})
 }
 
 func (d *restoreDialog) box(m *model, width int) box {
-	b := box{title: "Restore", body: checking, hints: []hint{cancelHint}}
-	if !d.listed {
-		return b
+	if d.fetcher.inFlight() {
+		return checkingBox("Restore")
 	}
-	if len(d.removed) == 0 {
-		b.body = paragraphs("Nothing has been torn down. What L or x removes is listed here.", muted, width)
-		return b
-	}
-	b.body, b.focus = nil, d.cursor+1
+	b := box{title: "Restore", focus: d.cursor + 1}
 	for i, r := range d.removed {
 		detail := text.Age(m.now.Sub(r.Kept.At)) + " ago · " + r.Summary()
-		b.body = append(b.body, choice(i == d.cursor, r.Record.ID, r.Record.Name, detail))
+		b.add(choice(i == d.cursor, r.Record.ID, r.Record.Name, detail))
 	}
-	b.hints = []hint{{"enter", "bring back its worktree, branch, files and row"}, cancelHint}
+	if len(d.removed) == 0 {
+		b.add(paragraphs("Nothing has been torn down. What L or x removes is listed here.", muted, width)...)
+	} else {
+		b.addHint("enter", "bring back its worktree, branch, files and row")
+	}
+	b.hints = append(b.hints, cancelHint)
 	return b
 }
 
-func (d *restoreDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
+func (d *restoreDialog) key(m *model, key tea.KeyPressMsg) bool {
 	if key.String() != "enter" || len(d.removed) == 0 {
-		return nil, moved(&d.cursor, key.String(), len(d.removed))
+		return moveCursor(&d.cursor, key.String(), len(d.removed))
 	}
-	cfg, record := m.cfg, d.removed[d.cursor].Record
+	record := d.removed[d.cursor].Record
 	m.close(d)
-	m.show(record.ID)
-	return m.act("restoring "+record.Name, func(ctx context.Context) (string, error) {
-		restore, err := land.PrepareRestore(ctx, cfg, record.ID)
-		if err != nil {
-			return "", err
-		}
-		notes, err := restore.Run(ctx, land.Progress{})
+	m.selectRow(record.ID)
+	m.startAction("restoring "+record.Name, func(ctx context.Context) (string, error) {
+		notes, err := m.client.Restore(ctx, record.ID)
 		return withNotes("restored "+record.Name, notes), err
-	}), true
+	})
+	return true
 }

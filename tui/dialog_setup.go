@@ -1,48 +1,32 @@
 package tui
 
 import (
-	"context"
-	"errors"
-	"io"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
-
-	"handoff-tui/relay/worktree"
 )
-
-// setupLines shows a repository's setup commands in a dry run.
-func setupLines(setup worktree.Setup, width int) []line {
-	if len(setup.Commands) == 0 {
-		return nil
-	}
-	heading := styled("Setup, which runs in each new worktree", strong)
-	if setup.NeedsApproval() {
-		heading = append(heading, span{": not approved yet", attention})
-	}
-	return slices.Concat([]line{heading}, commandLines(setup, width), []line{nil})
-}
-
-func commandLines(setup worktree.Setup, width int) []line {
-	var lines []line
-	for _, command := range setup.Lines() {
-		lines = append(lines, hanging(styled("  $ ", muted), command, plain, width)...)
-	}
-	return lines
-}
-
-// withSetup goes on at once, or after the user has approved commands that need it.
-func (m *model) withSetup(setup worktree.Setup, then update) tea.Cmd {
-	if setup.NeedsApproval() {
-		return m.open(&setupDialog{setup: setup, then: then})
-	}
-	return then(m)
-}
 
 // setupDialog asks for the approval of setup commands. Enter does not give it, so a key pressed twice approves nothing.
 type setupDialog struct {
-	setup worktree.Setup
-	then  update
+	setup    setup
+	approved func()
+}
+
+// afterApproval calls start at once, or after the user has agreed to commands that need it.
+func (m *model) afterApproval(s setup, start func()) {
+	if s.unapproved {
+		m.open(&setupDialog{setup: s, approved: start})
+	} else {
+		start()
+	}
+}
+
+// approveSetup records the user's agreement, as the first step of the task that afterApproval started.
+func approveSetup(c client, s setup) error {
+	if !s.unapproved {
+		return nil
+	}
+	return c.ApproveSetup(s)
 }
 
 func (d *setupDialog) box(_ *model, width int) box {
@@ -55,59 +39,31 @@ func (d *setupDialog) box(_ *model, width int) box {
 	}
 }
 
-func (d *setupDialog) key(m *model, key tea.KeyPressMsg) (tea.Cmd, bool) {
+func (d *setupDialog) key(m *model, key tea.KeyPressMsg) bool {
 	if key.String() != "y" {
-		return nil, false
+		return false
 	}
 	m.close(d)
-	if err := d.setup.Approve(); err != nil {
-		return m.fail(err), true
+	d.approved()
+	return true
+}
+
+// setupLines shows a repository's setup commands in a dry run.
+func setupLines(s setup, width int) []line {
+	if len(s.Commands) == 0 {
+		return nil
 	}
-	return d.then(m), true
-}
-
-// startProgress is a launch or a plan that is being started, with the output of its setup so far.
-type startProgress struct {
-	running bool
-	output  []string
-	cancel  context.CancelFunc
-}
-
-// begin gives the context for the work, and the writer that adds to the output from any goroutine.
-func (p *startProgress) begin(m *model) (context.Context, io.Writer) {
-	const keptLines = 200
-	ctx, cancel := context.WithCancel(m.ctx)
-	*p = startProgress{running: true, cancel: cancel}
-	return ctx, worktree.Lines(func(said string) {
-		m.send(update(func(*model) tea.Cmd {
-			p.output = append(p.output[max(len(p.output)-keptLines, 0):], said)
-			return nil
-		}))
-	})
-}
-
-// end words the work's error for the user.
-func (p *startProgress) end(err error) error {
-	p.running = false
-	p.cancel()
-	if errors.Is(err, context.Canceled) {
-		return errors.New("you interrupted it, and nothing was started")
+	heading := styled("Setup, which runs in each new worktree", strong)
+	if s.unapproved {
+		heading = append(heading, span{": not approved yet", attention})
 	}
-	return err
+	return slices.Concat([]line{heading}, commandLines(s, width), []line{nil})
 }
 
-func (p *startProgress) key(key string) (handled bool) {
-	if key == "x" {
-		p.cancel()
+func commandLines(s setup, width int) []line {
+	var lines []line
+	for _, command := range s.Lines() {
+		lines = append(lines, hanging(styled("  $ ", muted), command, plain, width)...)
 	}
-	return key == "x"
-}
-
-func (p *startProgress) box(title string, width int) box {
-	b := box{title: title, tail: true, hints: []hint{{"esc", "go on in the background"}, {"x", "interrupt"}}}
-	for _, said := range p.output {
-		b.body = append(b.body, hanging(styled("│ ", faint), said, muted, width)...)
-	}
-	b.body = append(b.body, styled("launching, and waiting for it to start…", info))
-	return b
+	return lines
 }

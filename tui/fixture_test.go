@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -9,19 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-	xansi "github.com/charmbracelet/x/ansi"
-
 	"handoff-tui/internal/claude"
-	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
-	"handoff-tui/internal/proc"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/testbed"
 	"handoff-tui/monitor"
@@ -33,79 +26,6 @@ func TestMain(m *testing.M) {
 }
 
 var noon = time.Date(2026, 7, 9, 14, 8, 0, 0, time.UTC)
-
-// screen is a model with a still clock, whose background work is applied when the test says so.
-type screen struct {
-	*model
-	t       testing.TB
-	updates chan update
-}
-
-type stillMonitor struct{}
-
-func (stillMonitor) Focus(string) {}
-func (stillMonitor) Refresh()     {}
-
-func open(t testing.TB, s *monitor.Snapshot, width, height int) *screen {
-	ctx, cancel := context.WithCancel(context.Background())
-	var work sync.WaitGroup
-	cfg := config.Config{Settings: config.Defaults(), Env: proc.Env{"HOME=/home/u"}, Dir: "/", StateDir: t.TempDir()}
-	sc := &screen{newModel(ctx, cfg, s, &work), t, make(chan update, 4096)}
-	sc.watcher, sc.send, sc.time = stillMonitor{}, func(u update) { sc.updates <- u }, func() time.Time { return noon }
-	t.Cleanup(func() {
-		cancel()
-		sc.clock.Stop()
-		work.Wait()
-	})
-	sc.take(tea.WindowSizeMsg{Width: width, Height: height})
-	return sc
-}
-
-// take gives the model a message, and then all that its background work sends.
-func (s *screen) take(msg tea.Msg) {
-	for s.Update(msg); ; s.Update(<-s.updates) {
-		if s.work.Wait(); len(s.updates) == 0 {
-			return
-		}
-	}
-}
-
-func keyOf(name string) tea.KeyPressMsg {
-	named := map[string]rune{
-		"enter": tea.KeyEnter,
-		"esc":   tea.KeyEscape,
-		"tab":   tea.KeyTab,
-		"pgup":  tea.KeyPgUp,
-		"down":  tea.KeyDown,
-	}
-	if code, ok := named[name]; ok {
-		return tea.KeyPressMsg{Code: code}
-	}
-	return tea.KeyPressMsg{Code: []rune(name)[0], Text: name}
-}
-
-func (s *screen) press(keys string) {
-	for key := range strings.FieldsSeq(keys) {
-		s.take(keyOf(key))
-	}
-}
-
-func (s *screen) String() string {
-	rows := s.draw()
-	for i, row := range rows {
-		rows[i] = strings.TrimRight(xansi.Strip(row), " ")
-	}
-	return strings.Join(rows, "\n") + "\n"
-}
-
-func (s *screen) wants(texts ...string) {
-	s.t.Helper()
-	for _, text := range texts {
-		if absent, ok := strings.CutPrefix(text, "!"); strings.Contains(s.String(), absent) == ok {
-			s.t.Fatalf("expected %q of:\n%s", text, s)
-		}
-	}
-}
 
 // transcript writes a conversation: a line that starts with "$ " is a command that succeeds, and any other an answer.
 func transcript(t testing.TB, steps ...string) string {

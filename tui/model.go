@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,8 +17,8 @@ const flashFor = 5 * time.Second
 
 // How long the screen may go without a frame. Any snapshot brings one sooner.
 const (
-	fastClock    = 1600 * time.Millisecond // just behind the monitor
-	secondsClock = 5 * time.Second         // the table shows seconds
+	fastClock    = 1600 * time.Millisecond // slightly slower than the monitor, whose snapshot then comes first
+	secondsClock = 5 * time.Second         // while the table shows seconds
 	slowClock    = 20 * time.Second
 )
 
@@ -30,26 +29,21 @@ const (
 	handoffsView
 )
 
-// update is a change to the model that background work sends when it has something.
-type update func(*model) tea.Cmd
-
-// watcher is what the model asks of the monitor.
-type watcher interface {
-	Focus(id string)
-	Refresh()
-}
+// update is a change to the model. A goroutine sends it, and Update runs it on the UI loop.
+type update func()
 
 type model struct {
-	ctx     context.Context
-	cfg     config.Config
-	work    *sync.WaitGroup
-	watcher watcher
-	send    func(update)
-	time    func() time.Time
-	clock   *time.Timer
-	label   string
-	here    git.Checkout
-	home    home
+	ctx        context.Context
+	cfg        config.Config
+	client     client
+	goroutines sync.WaitGroup
+	send       func(update)
+	exec       func(tea.ExecCommand, tea.ExecCallback) tea.Cmd
+	time       func() time.Time
+	clock      *time.Timer // asks for a frame when nothing else has
+	label      string
+	here       git.Checkout // where the dashboard was started
+	home       home
 
 	snapshot      *monitor.Snapshot
 	now           time.Time
@@ -60,7 +54,7 @@ type model struct {
 	successors successors
 	handoffs   handoffs
 	pane       pane
-	opening    bool
+	starting   bool // the first readings still sort the table, and the selection stays at its top
 	zoomed     bool
 	onlyHere   bool
 	prompt     *input // the filter or the search, while it is typed
@@ -68,101 +62,116 @@ type model struct {
 	unsent     map[string]*editor // replies that were begun, by session
 	notice     line
 	noticeAt   time.Time
-	focused    string
-	running    int // landings and plans that quitting would interrupt
+	focused    string // the row that the monitor was last told of
+	tasks      []*task
+	command    tea.Cmd // what Bubble Tea does after this Update: quit, or give up the terminal
 }
 
-func newModel(ctx context.Context, cfg config.Config, s *monitor.Snapshot, work *sync.WaitGroup) *model {
+func newModel(ctx context.Context, cfg config.Config, c client, s *monitor.Snapshot) *model {
 	m := &model{
 		ctx:      ctx,
 		cfg:      cfg,
-		work:     work,
+		client:   c,
 		snapshot: s,
+		exec:     tea.Exec,
 		time:     time.Now,
 		now:      s.At,
 		theme:    newTheme(either),
 		home:     home(cfg.Env.Get("HOME")),
+		unsent:   map[string]*editor{},
+		starting: anyPending(s),
 	}
-	m.unsent, m.opening = map[string]*editor{}, slices.ContainsFunc(s.Rows, pending)
-	m.here, _ = git.Locate(cfg.Dir)
-	m.clock = time.AfterFunc(time.Hour, func() { m.send(func(*model) tea.Cmd { return nil }) })
-	m.relist()
+	m.clock = time.AfterFunc(time.Hour, func() { m.send(func() {}) })
+	m.fillTables()
 	return m
 }
 
-func pending(r *monitor.Row) bool { return r.Pending }
+func anyPending(s *monitor.Snapshot) bool {
+	return slices.ContainsFunc(s.Rows, func(r *monitor.Row) bool { return r.Pending })
+}
 
 func (m *model) Init() tea.Cmd {
-	m.settle()
+	m.sync()
 	return tea.RequestBackgroundColor
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.now = m.time()
-	var cmd tea.Cmd
+	m.command = nil
 	switch msg := msg.(type) {
 	case *monitor.Snapshot:
-		m.snapshot = msg
-		m.relist()
-		if m.opening { // the selection stays at the top while the first readings sort the table
-			m.successors.moveTo(0)
-			m.opening = slices.ContainsFunc(msg.Rows, pending)
-		}
+		m.setSnapshot(msg)
 	case update:
-		cmd = msg(m)
+		msg()
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		if m.theme = newTheme(light); msg.IsDark() {
-			m.theme = newTheme(dark)
-		}
+		m.theme = themeFor(msg.IsDark())
 	case tea.KeyPressMsg:
-		m.notice, m.opening = nil, false
-		cmd = m.key(msg)
+		m.notice = nil
+		m.starting = false
+		m.key(msg)
 	case tea.PasteMsg:
 		m.paste(msg)
 	case tea.MouseClickMsg:
-		m.opening = false
+		m.starting = false
 		m.click(msg.Mouse())
 	case tea.MouseWheelMsg:
-		m.opening = false
+		m.starting = false
 		m.wheel(msg.Mouse())
 	}
-	m.settle()
-	return m, cmd
+	if m.quitDialog() != nil && len(m.tasks) == 0 {
+		m.quit()
+	}
+	m.sync()
+	return m, m.command
 }
 
-// settle brings the selection, the pane and the clock in line with whatever has just changed.
-func (m *model) settle() {
+func (m *model) setSnapshot(s *monitor.Snapshot) {
+	m.snapshot = s
+	m.fillTables()
+	if m.starting {
+		m.successors.moveTo(0)
+		m.starting = anyPending(s)
+	}
+}
+
+// sync brings the selection, the notice, the clock and the pane in line with whatever has just changed.
+func (m *model) sync() {
 	l := m.layout()
 	m.list().reveal(l.table.height - 1)
 	if id := m.successors.selected; id != m.focused {
 		m.focused = id
-		m.watcher.Focus(id)
+		m.client.Focus(id)
 	}
 	if m.now.Sub(m.noticeAt) >= flashFor {
 		m.notice = nil
 	}
-	next := slowClock
-	switch successors := m.view == successorsView; {
-	case successors && (m.pane.tab == evidenceTab || m.pane.tab == screenTab):
-		next = fastClock
-	case m.notice != nil || successors && m.successors.ticking(l.table.height, m.now):
-		next = secondsClock
-	}
-	m.clock.Reset(next)
+	m.clock.Reset(m.nextFrame(l))
 	m.syncPane(l)
 }
 
-// relist applies the snapshot and the filters to both tables.
-func (m *model) relist() {
-	m.successors.fill(
-		m.snapshot,
-		func(r *monitor.Row) bool { return !m.onlyHere || r.Workspace.Checkout.Common == m.here.Common },
-	)
+// nextFrame is how long the screen stays true if nothing happens.
+func (m *model) nextFrame(l layout) time.Duration {
+	showsSuccessors := m.view == successorsView
+	paneIsLive := m.pane.tab == evidenceTab || m.pane.tab == screenTab
+	switch {
+	case showsSuccessors && paneIsLive:
+		return fastClock
+	case m.notice != nil, showsSuccessors && m.successors.showsSeconds(l.table.height, m.now):
+		return secondsClock
+	}
+	return slowClock
+}
+
+// fillTables applies the snapshot and the filters to both tables.
+func (m *model) fillTables() {
+	wanted := func(r *monitor.Row) bool { return !m.onlyHere || r.Workspace.Checkout.Common == m.here.Common }
+	m.successors.fill(m.snapshot, wanted)
 	m.handoffs.fill(m.snapshot, m.onlyHere, m.here)
 }
 
+// list is the selection of the current view.
 func (m *model) list() *list {
 	if m.view == handoffsView {
 		return &m.handoffs.list
@@ -170,136 +179,21 @@ func (m *model) list() *list {
 	return &m.successors.list
 }
 
-func (m *model) key(msg tea.KeyPressMsg) tea.Cmd {
-	switch {
-	case msg.String() == "ctrl+c":
-		return tea.Quit
-	case len(m.dialogs) > 0:
-		return m.dialogKey(msg)
-	case m.prompt != nil:
-		return m.promptKey(msg)
-	}
-	return m.dispatch(msg.String())
+func (m *model) setView(v view) {
+	m.view = v
+	m.zoomed = false
 }
 
-func (m *model) paste(msg tea.PasteMsg) {
-	if len(m.dialogs) > 0 {
-		if typist, ok := m.top().dialog.(interface{ paste(tea.PasteMsg) }); ok {
-			typist.paste(msg)
-		}
-	} else if m.prompt != nil {
-		m.prompt.update(msg)
-		m.applyPrompt()
-	}
+// selectRow selects a successor, now or when it appears.
+func (m *model) selectRow(id string) {
+	m.setView(successorsView)
+	m.successors.filter = ""
+	m.successors.awaited = id
+	m.fillTables()
 }
 
-func (m *model) promptKey(msg tea.KeyPressMsg) tea.Cmd {
-	switch msg.String() {
-	case "enter":
-		m.prompt = nil
-		return nil
-	case "up", "down":
-		return m.dispatch(msg.String())
-	case "esc":
-		m.prompt.set("")
-		m.applyPrompt()
-		m.prompt = nil
-		return nil
-	}
-	m.prompt.update(msg)
-	m.applyPrompt()
-	return nil
-}
-
-func (m *model) applyPrompt() {
-	query := strings.ToLower(m.prompt.value())
-	if m.zoomed {
-		m.pane.search(query)
-		return
-	}
-	m.list().filter = query
-	m.relist()
-}
-
-func (m *model) flash(message string, st style) tea.Cmd {
-	m.notice, m.noticeAt = styled(message, st), m.now
-	return nil
-}
-
-// background runs slow work off the UI loop, and applies what it returns. The dashboard waits for it before it exits.
-func (m *model) background(work func(context.Context) update) tea.Cmd {
-	m.work.Go(func() { m.send(work(m.ctx)) })
-	return nil
-}
-
-// act runs an action that needs no dialog of its own, and reports how it went.
-func (m *model) act(doing string, work func(context.Context) (string, error)) tea.Cmd {
-	m.flash(doing+"…", muted)
-	return m.background(func(ctx context.Context) update {
-		done, err := work(ctx)
-		return func(m *model) tea.Cmd { return m.report(done, err) }
-	})
-}
-
-func (m *model) report(done string, err error) tea.Cmd {
-	m.watcher.Refresh()
-	if m.notice = nil; err != nil {
-		return m.fail(err)
-	}
-	if done != "" {
-		m.flash("✓ "+done, good)
-	}
-	return nil
-}
-
-// fail shows an error until it is dismissed. It goes below any open dialog, so that it cannot take that one's keys.
-func (m *model) fail(err error) tea.Cmd {
-	m.dialogs = append(
-		[]*frame{{dialog: &message{title: "That did not work", text: err.Error(), style: danger}}},
-		m.dialogs...)
-	return nil
-}
-
-func (m *model) click(mouse tea.Mouse) {
-	l := m.layout()
-	if len(m.dialogs) > 0 || mouse.Button != tea.MouseLeft {
-		return
-	}
-	switch {
-	case mouse.Y == 1:
-		if i := hit(m.viewTabs(), mouse.X-margin); i >= 0 {
-			m.view, m.zoomed = view(i), false
-		}
-	case l.table.has(mouse) && mouse.Y > l.table.y:
-		if i := m.list().top + mouse.Y - l.table.y - 1; i < len(m.list().ids) {
-			m.list().moveTo(i)
-		}
-	case l.pane.has(mouse) && mouse.Y == l.pane.y && m.view == successorsView:
-		if i := hit(m.paneTabs(), mouse.X-l.pane.x); i >= 0 {
-			m.pane.tab = tab(i)
-		}
-	}
-}
-
-// hit is the tab under a column, or -1.
-func hit(tabs []line, x int) int {
-	for i, tab := range tabs {
-		if x -= tab.width(); x < 0 {
-			return i
-		}
-	}
-	return -1
-}
-
-func (m *model) wheel(mouse tea.Mouse) {
-	const linesPerNotch = 3
-	step := map[tea.MouseButton]int{tea.MouseWheelUp: -1, tea.MouseWheelDown: 1}[mouse.Button]
-	switch {
-	case len(m.dialogs) > 0:
-		m.top().scroll(m, step*linesPerNotch)
-	case m.layout().table.has(mouse):
-		m.list().move(step)
-	default:
-		m.pane.scroll(step * linesPerNotch)
-	}
+// flash puts a notice in the footer, until the next key or for a few seconds.
+func (m *model) flash(message string, st style) {
+	m.notice = styled(message, st)
+	m.noticeAt = m.now
 }

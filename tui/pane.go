@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/plan"
@@ -40,7 +38,7 @@ type version struct {
 	ledger  *ledger.Contents
 	listing *monitor.Listing
 	entries int
-	beat    int64
+	period  int64 // counts up with the clock, for lines that are polled
 }
 
 // content is a pane's lines, wrapped once.
@@ -57,7 +55,7 @@ type pane struct {
 	subject subject
 	version version
 	loaded  bool
-	cancel  context.CancelFunc // of the load in flight
+	fetcher fetcher
 	content
 	entries  int // how much of a log is wanted
 	height   int
@@ -73,7 +71,7 @@ func (p *pane) bottom() int { return max(len(p.lines)-p.height, 0) }
 func (p *pane) scroll(by int) {
 	p.top = max(min(p.top+by, p.bottom()), 0)
 	p.scrolled = p.top < p.bottom()
-	if by < 0 && p.top == 0 && p.log != nil && !p.log.whole && p.cancel == nil {
+	if by < 0 && p.top == 0 && p.log != nil && !p.log.whole && !p.fetcher.inFlight() {
 		p.entries = min(p.entries*4, maxEntries)
 	}
 }
@@ -120,69 +118,88 @@ func (p *pane) show(c content) {
 	}
 }
 
-// syncPane starts the load that the pane lacks, if none is in flight.
+// syncPane follows the selection, and starts the load that the pane lacks.
 func (m *model) syncPane(l layout) {
-	p, now := &m.pane, subject{m.list().selected, m.pane.tab}
+	p := &m.pane
+	wanted := subject{m.list().selected, p.tab}
 	if m.view == handoffsView {
-		now.tab = previewTab
+		wanted.tab = previewTab
 	}
-	if now != p.subject {
-		if p.cancel != nil {
-			p.cancel()
-		}
-		*p = pane{tab: p.tab, subject: now, entries: firstEntries}
+	if wanted != p.subject {
+		p.fetcher.drop()
+		*p = pane{tab: p.tab, subject: wanted, entries: firstEntries}
 	}
 	p.height = max(l.pane.height-1-len(m.pinned(l.pane.width)), 0)
-	if now.id != "" && l.pane.width > 0 {
-		m.load(l.pane.width)
+	if wanted.id != "" && l.pane.width > 0 {
+		m.loadPane(l.pane.width)
 	}
-	if p.top = max(min(p.top, p.bottom()), 0); p.tail && !p.scrolled {
+	p.top = max(min(p.top, p.bottom()), 0)
+	if p.tail && !p.scrolled {
 		p.top = p.bottom()
 	}
 }
 
-func (m *model) load(width int) {
-	p, r, want := &m.pane, m.successors.row(), version{width: width}
-	var load loader
-	switch tab := p.subject.tab; {
-	case tab == previewTab:
-		want.listing, load = m.handoffs.row(), loadPreview(m.home, m.snapshot, m.handoffs.row(), m.now, width)
-	case tab == evidenceTab || r.Verdict == monitor.Queued:
-		p.show(content{lines: evidence(m.home, m.snapshot, r, m.now, width)})
-		return
-	case r.Plan != nil && (tab == logTab || tab == screenTab):
-		p.show(content{lines: outline(plan.Report(r), width)})
-		return
-	case tab == logTab && (r.Log == nil || r.Log.Path != "" && r.Log.Err == nil):
-		if r.Log == nil && r.Session != nil { // the monitor is about to read it
-			return
-		}
-		want.log, want.entries, load = r.Log, p.entries, loadLog(r, p.log, p.entries, width)
-	case tab == logTab || tab == screenTab:
-		if want.log, load = r.Log, loadScreen(m.cfg, r, tab == logTab, width); r.Busy() {
-			want.log, want.beat = nil, m.now.Unix()/screenSeconds
-		}
-	case tab == changesTab:
-		want.branch, load = r.Branch, loadChanges(m.snapshot, r, width)
-	default:
-		want.ledger, load = m.snapshot.Ledger, loadHandoff(m.cfg, m.snapshot, r, width)
-	}
-	if p.cancel != nil || p.loaded && want == p.version {
+// loadPane brings the pane's lines up to date: at once if the snapshot has all that they need, else by a fetch.
+func (m *model) loadPane(width int) {
+	p := &m.pane
+	if lines, ok := m.linesFromSnapshot(width); ok {
+		p.show(content{lines: lines})
 		return
 	}
-	ctx, cancel := context.WithCancel(m.ctx)
-	p.cancel = cancel
-	m.background(func(context.Context) update {
-		c := load(ctx)
-		return func(m *model) tea.Cmd {
-			if ctx.Err() == nil {
-				m.pane.cancel, m.pane.version = nil, want
-				m.pane.show(c)
-			}
-			cancel()
-			return nil
-		}
+	load, wanted := m.paneLoader(width)
+	upToDate := p.loaded && wanted == p.version
+	if load == nil || upToDate || p.fetcher.inFlight() {
+		return
+	}
+	fetchValue(m, &p.fetcher, load, func(c content) {
+		p.version = wanted
+		p.show(c)
 	})
+}
+
+func (m *model) linesFromSnapshot(width int) (lines []line, ok bool) {
+	r := m.successors.row()
+	switch tab := m.pane.subject.tab; {
+	case tab == previewTab:
+		return nil, false
+	case tab == evidenceTab || r.Verdict == monitor.Queued:
+		return evidence(m.home, m.snapshot, r, m.now, width), true
+	case r.Plan != nil && (tab == logTab || tab == screenTab):
+		return planLines(plan.Report(r), width), true
+	}
+	return nil, false
+}
+
+// paneLoader gives the loader of the current tab and the version that it would load. It is nil if it is too early.
+func (m *model) paneLoader(width int) (loader, version) {
+	p, r := &m.pane, m.successors.row()
+	switch p.subject.tab {
+	case previewTab:
+		listing := m.handoffs.row()
+		return loadPreview(m.client, m.home, m.snapshot, listing, m.now, width), version{width: width, listing: listing}
+	case logTab:
+		if r.Log == nil && r.Session != nil { // the monitor is about to read it
+			return nil, version{}
+		}
+		if r.Log != nil && (r.Log.Path == "" || r.Log.Err != nil) {
+			return loadScreen(m.client, r, true, width), m.screenVersion(r, width)
+		}
+		return loadLog(r, p.log, p.entries, width), version{width: width, log: r.Log, entries: p.entries}
+	case screenTab:
+		return loadScreen(m.client, r, false, width), m.screenVersion(r, width)
+	case changesTab:
+		return loadChanges(m.client, m.snapshot, r, width), version{width: width, branch: r.Branch}
+	default:
+		return loadHandoff(m.client, m.home, m.snapshot, r, width), version{width: width, ledger: m.snapshot.Ledger}
+	}
+}
+
+// screenVersion changes with the clock while a session is busy, and otherwise with its log.
+func (m *model) screenVersion(r *monitor.Row, width int) version {
+	if r.Busy() {
+		return version{width: width, period: m.now.Unix() / screenSeconds}
+	}
+	return version{width: width, log: r.Log}
 }
 
 func (m *model) paneTabs() []line {
@@ -202,7 +219,7 @@ func (m *model) pinned(width int) []line {
 		slices.Index(monitor.ByUrgency, r.Verdict) >= slices.Index(monitor.ByUrgency, monitor.Ready) {
 		return nil
 	}
-	look := looks[r.Verdict]
+	look := verdictStyles[r.Verdict]
 	return atMost(3, hanging(styled(look.glyph+" ", look.style), r.Reason, look.style, width), width)
 }
 

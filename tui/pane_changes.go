@@ -13,13 +13,13 @@ import (
 // maxFiles is how many files are listed. The diff follows them.
 const maxFiles = 500
 
-func loadChanges(s *monitor.Snapshot, r *monitor.Row, width int) loader {
+func loadChanges(c client, s *monitor.Snapshot, r *monitor.Row, width int) loader {
 	return func(ctx context.Context) content {
 		b := r.Branch
 		if b == nil || b.Tip == "" && r.Verdict != monitor.Landed {
 			return note("No changes of its own: "+s.BranchReading(r)+".", width)
 		}
-		commits, err := monitor.Commits(ctx, r)
+		commits, err := c.Commits(ctx, r)
 		summary, st := b.Summary(), plain
 		switch {
 		case r.Verdict == monitor.Landed:
@@ -40,7 +40,7 @@ func loadChanges(s *monitor.Snapshot, r *monitor.Row, width int) loader {
 		lines = append(lines, fileLines(b)...)
 		var diff string
 		if err == nil {
-			diff, err = monitor.Diff(ctx, r)
+			diff, err = c.Diff(ctx, r)
 		}
 		if err != nil {
 			lines = append(lines, paragraphs(err.Error(), danger, width)...)

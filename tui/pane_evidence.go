@@ -30,10 +30,10 @@ func heading(name string) []line { return []line{nil, styled(name, strong)} }
 
 func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width int) []line {
 	const transitions = 8
-	look, next := lookOf(r), nextSteps[r.Verdict]
+	look, next := verdictStyleOf(r), nextSteps[r.Verdict]
 	if r.Plan != nil && r.Plan.Stage == monitor.Halted {
 		next = "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
-	} else if why := blocks(s, r); why != "" {
+	} else if why := planBlocker(s, r); why != "" {
 		next = "it blocks its plan (" + why + "): r asks it to mend that; a relaunches it"
 	} else if r.PlanID != "" && r.Verdict == monitor.Ready {
 		next = "nothing: its plan joins its work when the wave is over"
@@ -61,11 +61,11 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 	if r.Log != nil && len(r.Log.Subagents) > 0 {
 		lines = append(lines, heading("Subagents")...)
 		for _, a := range r.Log.Subagents {
-			state := looks[monitor.Working].span()
+			state := verdictStyles[monitor.Working].span()
 			if a.Finished {
-				state = looks[monitor.Done].span()
+				state = verdictStyles[monitor.Done].span()
 			} else if !r.Live() {
-				state = looks[monitor.Stopped].span()
+				state = verdictStyles[monitor.Stopped].span()
 			}
 			about := fmt.Sprintf("%s · %s · %s · moved %s ago", a.Description, a.Type, a.Model, text.Age(now.Sub(a.Written)))
 			lines = append(lines, hanging(line{state}.fit(labelWidth), about, plain, width)...)

@@ -7,15 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
-	"handoff-tui/relay"
 )
 
-func loadHandoff(cfg config.Config, s *monitor.Snapshot, r *monitor.Row, width int) loader {
+func loadHandoff(c client, h home, s *monitor.Snapshot, r *monitor.Row, width int) loader {
 	return func(context.Context) content {
 		var lines []line
 		if chain := s.Chain(r); len(chain) > 1 {
@@ -25,7 +23,7 @@ func loadHandoff(cfg config.Config, s *monitor.Snapshot, r *monitor.Row, width i
 					lead = span{"▸ ", title}
 				}
 				if row := s.Row(hop.ID); row != nil {
-					state = lookOf(row).span()
+					state = verdictStyleOf(row).span()
 				}
 				if hop.Relaunch {
 					about = "relaunched: " + hop.Handoff.NextAction
@@ -42,11 +40,11 @@ func loadHandoff(cfg config.Config, s *monitor.Snapshot, r *monitor.Row, width i
 			lines = append(lines, nil)
 		}
 		if path := r.Source().Path; path != "" {
-			lines = append(lines, field("from", home(cfg.Env.Get("HOME")).short(path), plain, width)...)
+			lines = append(lines, field("from", h.short(path), plain, width)...)
 		} else {
 			lines = append(lines, paragraphs("It was not launched from a handoff. This was its prompt.", muted, width)...)
 		}
-		document, err := relay.Original(cfg, r)
+		document, err := c.LaunchedHandoff(r)
 		if err != nil {
 			return content{lines: append(lines, paragraphs(err.Error(), danger, width)...)}
 		}
@@ -73,7 +71,7 @@ func problemLines(refusals, warnings refusal.List, width int) []line {
 	return lines
 }
 
-func loadPreview(h home, s *monitor.Snapshot, l *monitor.Listing, now time.Time, width int) loader {
+func loadPreview(c client, h home, s *monitor.Snapshot, l *monitor.Listing, now time.Time, width int) loader {
 	return func(context.Context) content {
 		lines := field("file", h.short(l.Path), plain, width)
 		if l.NextAction != "" {
@@ -91,6 +89,6 @@ func loadPreview(h home, s *monitor.Snapshot, l *monitor.Listing, now time.Time,
 		} else {
 			lines = append(lines, problemLines(l.Refusals, l.Warnings, width)...)
 		}
-		return content{lines: slices.Concat(lines, []line{nil}, markdown(l.Path, handoff.Read(l.Path).Text, width))}
+		return content{lines: slices.Concat(lines, []line{nil}, markdown(l.Path, c.HandoffText(l.Path), width))}
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/claude"
-	"handoff-tui/internal/config"
 	"handoff-tui/monitor"
 )
 
@@ -114,33 +113,33 @@ func entryLines(e claude.Entry, busy bool, width int) []line {
 	return []line{between(call, result.clip(max(width-call.width()-2, width/3)), width)}
 }
 
-func loadScreen(cfg config.Config, r *monitor.Row, forLog bool, width int) loader {
+func loadScreen(c client, r *monitor.Row, forLog bool, width int) loader {
 	return func(ctx context.Context) content {
 		if !r.Live() && forLog {
 			return note("It left no transcript, and its screen went with its process. "+r.Reason, width)
 		} else if !r.Live() {
 			return note("Its screen went with its process. The Log pane has the conversation.", width)
 		}
-		screen, err := cfg.CLI.Screen(ctx, r.ID)
+		rows, cut, err := c.Screen(ctx, r)
 		if err != nil {
 			return note("Its screen cannot be read: "+err.Error(), width)
 		}
-		c := content{tail: true}
+		screen := content{tail: true}
 		blank := func(row string) bool { return strings.Trim(row, " │") == "" }
-		for i, row := range screen.Lines {
+		for i, row := range rows {
 			// The CLI's terminal is taller and wider than the pane, so its empty stretches give way.
-			if !blank(row) || i > 0 && !blank(screen.Lines[i-1]) {
+			if !blank(row) || i > 0 && !blank(rows[i-1]) {
 				st := plain
 				if strings.HasPrefix(row, "──") || strings.HasPrefix(row, "╌╌") {
 					st = muted
 				}
-				c.lines = append(c.lines, styled(shrink(row, width), st).wrap(width, 2)...)
+				screen.lines = append(screen.lines, styled(shrink(row, width), st).wrap(width, 2)...)
 			}
 		}
-		if screen.Cut {
-			c.lines = append(c.lines, hanging(styled("! ", warning), ansi.CutWarning, warning, width)...)
+		if cut {
+			screen.lines = append(screen.lines, hanging(styled("! ", warning), ansi.CutWarning, warning, width)...)
 		}
-		return c
+		return screen
 	}
 }
 

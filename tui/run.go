@@ -1,21 +1,16 @@
-// Package tui is the dashboard. It only presents: what it shows comes from monitor, and what it does goes through the
-// same code as the commands.
-//
-// Update and View do no I/O. Monitoring, rescue and alerts run outside Bubble Tea, which stops while an attach or an
-// editor has the terminal. All text passes through one function on its way to the screen.
 package tui
 
 import (
 	"context"
 	"errors"
 	"os"
-	"sync"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 	"golang.org/x/term"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/git"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 )
@@ -24,39 +19,45 @@ import (
 // half a second, so more would cost more than the drawing does.
 const framesPerSecond = 60
 
-// Run shows the dashboard until the user quits or the context ends. A label is shown in the header.
+// Run shows the dashboard until the user quits or the context ends. A label is shown in the header. The error names
+// every action that was interrupted by the end, or failed while the dashboard waited for it.
 func Run(ctx context.Context, cfg config.Config, label string) error {
 	ctx, cancel := context.WithCancel(ctx)
-	want := monitor.Everything()
-	want.Handoffs = true
-	watcher := monitor.Watch(ctx, cfg, want)
-	snapshots := watcher.Subscribe()
-
-	var work sync.WaitGroup
-	defer work.Wait()
-	defer watcher.Wait()
 	defer cancel()
-	m := newModel(ctx, cfg, <-snapshots, &work)
-	m.label, m.watcher = label, watcher
+	options := monitor.Everything()
+	options.Handoffs = true
+	watcher := monitor.Watch(ctx, cfg, options)
+	snapshots := watcher.Subscribe()
+	output := &terminal{terminalFile: os.Stdout}
+
+	m := newModel(ctx, cfg, localClient{cfg: cfg, monitor: watcher, terminal: output}, <-snapshots)
+	m.label = label
+	m.here, _ = git.Locate(cfg.Dir)
 	m.width, m.height, _ = term.GetSize(int(os.Stdout.Fd()))
-	// The profile comes from the environment alone, since asking tmux would delay the first frame.
-	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond),
-		tea.WithEnvironment(cfg.Env), tea.WithColorProfile(colorprofile.Env(cfg.Env)))
+	program := tea.NewProgram(m,
+		tea.WithContext(ctx),
+		tea.WithOutput(output),
+		tea.WithoutSignalHandler(),
+		tea.WithFPS(framesPerSecond),
+		tea.WithEnvironment(cfg.Env),
+		tea.WithColorProfile(colorprofile.Env(cfg.Env)), // asking tmux would delay the first frame
+	)
 	m.send = func(u update) { program.Send(u) }
 
-	work.Go(func() {
+	m.goroutines.Go(func() {
 		for s := range snapshots {
 			program.Send(s)
 		}
 	})
-	work.Go(func() {
-		relay.Keep(ctx, cfg, watcher, os.Stdout, func(err error) {
-			go m.send(func(m *model) tea.Cmd { return m.flash(err.Error(), danger) })
-		})
-	})
+	// Sending blocks during an attach, and the next alert must not wait for that.
+	showError := func(err error) { go m.send(func() { m.flash(err.Error(), danger) }) }
+	m.goroutines.Go(func() { relay.Keep(ctx, cfg, watcher, output.outOfBand(), showError) })
+
 	_, err := program.Run()
-	if m.clock.Stop(); errors.Is(err, tea.ErrProgramKilled) && ctx.Err() != nil {
-		return nil
+	if errors.Is(err, tea.ErrProgramKilled) && ctx.Err() != nil {
+		err = nil
 	}
-	return err
+	cancel()
+	watcher.Wait()
+	return errors.Join(err, m.shutDown())
 }

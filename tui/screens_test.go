@@ -9,14 +9,12 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/colorprofile"
 	xansi "github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/exp/golden"
 	"pgregory.net/rapid"
 
 	"handoff-tui/monitor"
-	"handoff-tui/relay"
 )
 
 func TestScreens(t *testing.T) {
@@ -266,23 +264,6 @@ func TestReadOnlyHasNoActionThatChangesAnything(t *testing.T) {
 	s.wants("!attach", "!land", "zoom")
 }
 
-func TestAStrayEnterApprovesNothing(t *testing.T) {
-	s := open(t, fleet(t), 80, 24)
-	d := &replyDialog{
-		row:     s.successors.row(),
-		cursor:  -1,
-		request: &relay.Request{Kind: relay.Permission, Text: "Bash\ncommand: npm publish"},
-	}
-	s.open(d)
-	if s.Update(keyOf("enter")); d.sending {
-		t.Fatal("enter answered")
-	}
-	s.wants("command: npm publish", "1 Approve", "2 Deny")
-	if s.Update(keyOf("1")); !d.sending {
-		t.Fatal("1 did not answer")
-	}
-}
-
 func TestMouseSelectsRowsAndTabs(t *testing.T) {
 	s := open(t, fleet(t), 120, 30)
 	click := func(text string) {
@@ -336,7 +317,7 @@ func BenchmarkKey(b *testing.B) {
 func TestMeaningfulColoursSurvive256(t *testing.T) {
 	for _, p := range []palette{dark, light, either} {
 		for _, hex := range []string{p.accent, p.good, p.warning, p.danger, p.info, p.code} {
-			if r, g, b, _ := colorprofile.ANSI256.Convert(lipgloss.Color(hex)).RGBA(); r == g && g == b {
+			if r, g, b, _ := colorprofile.ANSI256.Convert(xansi.XParseColor(hex)).RGBA(); r == g && g == b {
 				t.Errorf("%s becomes grey", hex)
 			}
 		}

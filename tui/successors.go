@@ -41,7 +41,7 @@ func (s *successors) fill(snapshot *monitor.Snapshot, wanted func(*monitor.Row) 
 					r.Workspace.Repo(),
 					r.Source().NextAction,
 					r.Reason,
-					looks[r.Verdict].word,
+					verdictStyles[r.Verdict].word,
 				) {
 			continue
 		}
@@ -62,8 +62,8 @@ func (s *successors) row() *monitor.Row {
 	return s.rows[s.index]
 }
 
-// ticking reports whether a row on screen counts seconds.
-func (s *successors) ticking(height int, now time.Time) bool {
+// showsSeconds reports whether a row on screen counts seconds.
+func (s *successors) showsSeconds(height int, now time.Time) bool {
 	shown := s.rows[min(s.top, len(s.rows)):min(s.top+height, len(s.rows))]
 	return slices.ContainsFunc(shown, func(r *monitor.Row) bool {
 		return r.Verdict == monitor.Working && now.Sub(r.Active()) < time.Minute+time.Second
@@ -113,7 +113,7 @@ func rowCells(s *monitor.Snapshot, r *monitor.Row, now time.Time, branchWidth in
 		}
 	}
 	return []line{
-		{lookOf(r).span()}, marks, nameCell(r), styled(r.Workspace.Repo(), muted), branchCell(r, branchWidth),
+		{verdictStyleOf(r).span()}, marks, nameCell(r), styled(r.Workspace.Repo(), muted), branchCell(r, branchWidth),
 		styled(context, muted), styled(quiet, muted), nowCell(r),
 	}
 }
@@ -214,7 +214,7 @@ func Table(s *monitor.Snapshot) string {
 	write(titles)
 	for _, r := range s.Rows {
 		values := append([]line{styled(r.ID, plain)}, rowCells(s, r, s.At, table.branch)...)
-		if values[1] = styled(looks[r.Verdict].glyph+" "+string(r.Verdict), plain); r.Verdict == monitor.Queued {
+		if values[1] = styled(verdictStyles[r.Verdict].glyph+" "+string(r.Verdict), plain); r.Verdict == monitor.Queued {
 			values[0] = nil
 		}
 		write(values)

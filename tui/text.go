@@ -23,6 +23,9 @@ func styled(s string, st style) line { return line{{s, st}} }
 
 func spaces(n int) span { return span{text: strings.Repeat(" ", max(n, 0))} }
 
+// padded adds spaces to a text that is narrower than width.
+func padded(s string, width int) string { return s + spaces(width-cells(s)).text }
+
 func printable(s string) bool {
 	for i := range len(s) {
 		if s[i] < ' ' || s[i] >= 0x7f {
@@ -236,19 +239,3 @@ func (t *theme) paint(l line, selected bool) string {
 type home string
 
 func (h home) short(s string) string { return strings.ReplaceAll(" "+s, " "+string(h)+"/", " ~/")[1:] }
-
-// outline wraps a report whose headings are the lines without an indent that have an indented one below them.
-func outline(report string, width int) []line {
-	var lines []line
-	rows := strings.Split(strings.TrimRight(report, "\n"), "\n")
-	for i, row := range rows {
-		st := plain
-		if strings.HasPrefix(row, "     ") && !strings.ContainsAny(row, "├└") {
-			st = muted
-		} else if !strings.HasPrefix(row, " ") && i+1 < len(rows) && strings.HasPrefix(rows[i+1], " ") {
-			st = title
-		}
-		lines = append(lines, paragraphs(row, st, width)...)
-	}
-	return lines
-}

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"charm.land/lipgloss/v2"
 	xansi "github.com/charmbracelet/x/ansi"
 
 	"handoff-tui/monitor"
@@ -26,12 +25,12 @@ const (
 	attention // bold warning
 	badge
 	match
-	styles
+	styleCount
 )
 
 // theme holds each style's escape sequence. Ordinary text keeps the terminal's own colour.
 type theme struct {
-	sequences [styles]string
+	sequences [styleCount]string
 	selected  string
 }
 
@@ -44,29 +43,48 @@ var (
 	either = palette{"#808698", "#808698", "#8f6df0", "#2a9d5c", "#c07f12", "#e5485f", "#338be0", "#1c9b96", ""}
 )
 
+func themeFor(darkBackground bool) *theme {
+	if darkBackground {
+		return newTheme(dark)
+	}
+	return newTheme(light)
+}
+
 func newTheme(p palette) *theme {
-	fg := func(hex string) xansi.Style { return xansi.Style{}.ForegroundColor(lipgloss.Color(hex)) }
+	fg := func(hex string) xansi.Style { return xansi.Style{}.ForegroundColor(xansi.XParseColor(hex)) }
+	attributes := map[style]xansi.Style{
+		strong:    xansi.Style{}.Bold(),
+		italic:    xansi.Style{}.Italic(true),
+		muted:     fg(p.muted),
+		faint:     fg(p.faint),
+		accent:    fg(p.accent),
+		title:     fg(p.accent).Bold(),
+		good:      fg(p.good),
+		warning:   fg(p.warning),
+		danger:    fg(p.danger),
+		info:      fg(p.info),
+		code:      fg(p.code),
+		attention: fg(p.warning).Bold(),
+		badge:     fg(p.accent).Bold().Reverse(true),
+		match:     fg(p.warning).Reverse(true),
+	}
 	t := &theme{}
-	for s, sequence := range map[style]xansi.Style{
-		strong: xansi.Style{}.Bold(), italic: xansi.Style{}.Italic(true), muted: fg(p.muted), faint: fg(p.faint), accent: fg(p.accent),
-		title: fg(p.accent).Bold(), good: fg(p.good), warning: fg(p.warning), danger: fg(p.danger), info: fg(p.info), code: fg(p.code),
-		attention: fg(p.warning).Bold(), badge: fg(p.accent).Bold().Reverse(true), match: fg(p.warning).Reverse(true),
-	} {
-		t.sequences[s] = sequence.String()
+	for s, a := range attributes {
+		t.sequences[s] = a.String()
 	}
 	if p.selected != "" {
-		t.selected = xansi.Style{}.BackgroundColor(lipgloss.Color(p.selected)).String()
+		t.selected = xansi.Style{}.BackgroundColor(xansi.XParseColor(p.selected)).String()
 	}
 	return t
 }
 
-// look is a verdict's shape, word and colour. The shape and the word carry the meaning without the colour.
-type look struct {
+// verdictStyle is a verdict's shape, word and colour. The shape and the word carry the meaning without the colour.
+type verdictStyle struct {
 	glyph, word string
 	style       style
 }
 
-var looks = map[monitor.Verdict]look{
+var verdictStyles = map[monitor.Verdict]verdictStyle{
 	monitor.Unknown:  {"?", "unknown", warning},
 	monitor.Orphaned: {"!", "orphaned", danger},
 	monitor.NeedsYou: {"◆", "needs you", attention},
@@ -82,18 +100,15 @@ var looks = map[monitor.Verdict]look{
 	monitor.Stopped:  {"■", "stopped", muted},
 }
 
-func (l look) span() span { return span{l.glyph + " " + l.word, l.style} }
+func (v verdictStyle) span() span { return span{v.glyph + " " + v.word, v.style} }
 
-func lookOf(r *monitor.Row) look {
+func verdictStyleOf(r *monitor.Row) verdictStyle {
 	if r.Pending && (r.Verdict == monitor.Done || r.Verdict == monitor.Idle || r.Verdict == monitor.Ready) {
-		return look{"·", "checking", muted}
+		return verdictStyle{"·", "checking", muted}
 	}
-	return looks[r.Verdict]
+	return verdictStyles[r.Verdict]
 }
 
-func markSpan(m monitor.Mark) span {
-	return span{
-		m.Glyph(),
-		[...]style{monitor.Empty: faint, monitor.Good: good, monitor.Stale: warning, monitor.Broken: danger}[m],
-	}
-}
+var markStyles = [...]style{monitor.Empty: faint, monitor.Good: good, monitor.Stale: warning, monitor.Broken: danger}
+
+func markSpan(m monitor.Mark) span { return span{m.Glyph(), markStyles[m]} }

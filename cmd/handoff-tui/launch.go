@@ -173,7 +173,7 @@ func (a *app) plan() *cobra.Command {
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			o.File, o.Dir = a.cfg.Absolute(args[0]), a.cfg.Dir
 			d := plan.Prepare(ctx, a.cfg, o)
-			if lines := strings.TrimSpace(strings.Join(d.Lines(), "\n")); dryRun && lines != "" {
+			if lines := strings.TrimSpace(d.Lines().String()); dryRun && lines != "" {
 				printOut(lines)
 				printSetup(d.Setup())
 			}
@@ -212,7 +212,7 @@ func (a *app) drive(ctx context.Context, id string) error {
 	} else if err != nil {
 		return err
 	}
-	fmt.Print(secret.Mask(plan.Report(row)))
+	fmt.Print(secret.Mask(plan.Report(row).String()))
 	if row.Plan.Stage != monitor.Finished {
 		return exitCode(exitFailed)
 	}

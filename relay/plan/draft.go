@@ -171,23 +171,24 @@ func modelOf(plan *ledger.Record, a handoff.Assignment) string {
 }
 
 // Lines describes the run: its waves, each agent's scope and brief, and the one command that we would run.
-func (d *Approval) Lines() []string {
+func (d *Approval) Lines() Lines {
 	p, r := d.Plan, d.Record
-	var lines []string
-	add := func(indent, text string) { lines = append(lines, indent+ansi.Line(text)) }
+	var lines Lines
+	add := func(kind LineKind, indent int, text string) { lines.add(kind, indent, ansi.Line(text)) }
 	if r.Branch != "" {
 		how := "cut from " + git.Short(r.Start)
 		if d.Resumes {
 			how = "which exists: the run goes on"
 		}
-		add("", "The work is joined on "+r.Branch+", "+how+".")
+		add(Body, 0, "The work is joined on "+r.Branch+", "+how+".")
 	}
 	wave := 0
 	byWave := func(a, b handoff.Assignment) int { return cmp.Compare(a.Wave, b.Wave) }
 	for _, a := range slices.SortedStableFunc(slices.Values(p.Assignments), byWave) {
 		if a.Wave != wave {
 			wave = a.Wave
-			lines = append(lines, "", fmt.Sprint("Wave ", wave))
+			lines.addBlank()
+			add(Heading, 0, fmt.Sprint("Wave ", wave))
 		}
 		scope := "scope " + strings.Join(a.Scope.Paths, ", ")
 		if a.Research {
@@ -198,24 +199,24 @@ func (d *Approval) Lines() []string {
 		if len(a.DependsOn) > 0 {
 			scope += " · after " + strings.Join(a.DependsOn, ", ")
 		}
-		add("  ", a.ID+" · "+modelOf(&r, a)+" · "+scope)
-		add("     ", a.Brief)
+		add(Body, 2, a.ID+" · "+modelOf(&r, a)+" · "+scope)
+		add(Detail, 5, a.Brief)
 		if a.Evidence != "" {
-			add("     ", "evidence: "+a.Evidence)
+			add(Detail, 5, "evidence: "+a.Evidence)
 		}
 	}
-	lines = append(lines, "")
+	lines.addBlank()
 	switch {
 	case p.Owner != "":
-		add("", "The whole-project check belongs to "+p.Owner+".")
+		add(Body, 0, "The whole-project check belongs to "+p.Owner+".")
 	case p.Check != "":
-		lines = append(lines, "Then handoff-tui runs: "+ansi.Reveal(p.Check))
+		lines.add(Body, 0, "Then handoff-tui runs: "+ansi.Reveal(p.Check))
 	}
 	if p.CodePolish {
-		add("", "Then one more successor polishes the changed code.")
+		add(Body, 0, "Then one more successor polishes the changed code.")
 	}
 	if p.ContextPolish {
-		add("", "Then one more successor polishes the agents' context files.")
+		add(Body, 0, "Then one more successor polishes the agents' context files.")
 	}
 	return lines
 }

@@ -10,8 +10,8 @@ import (
 	"handoff-tui/monitor"
 )
 
-// Report is the account of a plan, finished or not, as safe text.
-func Report(row *monitor.Row) string {
+// Report is the account of a plan, finished or not.
+func Report(row *monitor.Row) Lines {
 	p := row.Plan
 	var results, findings, verification, polish, risks, blockers []string
 	for _, m := range p.Members {
@@ -55,27 +55,16 @@ func Report(row *monitor.Row) string {
 			"the whole-project check failed; add a follow-on agent to the table, and run the plan again\n"+c.Output,
 		)
 	}
-	var report strings.Builder
-	section := func(title string, items []string, none string) {
-		if len(items) == 0 && none == "" {
-			return
-		} else if len(items) == 0 {
-			items = []string{none}
-		}
-		report.WriteString("\n" + title + "\n")
-		for _, item := range items {
-			report.WriteString("  " + strings.ReplaceAll(strings.TrimRight(item, "\n"), "\n", "\n    ") + "\n")
-		}
-	}
-	fmt.Fprintf(&report, "%s (%s) is %s, on %s\n", row.Name, row.ID, p.Stage, row.Record.Branch)
-	section("Agents", results, "")
-	section("Findings", findings, "")
-	section("Changed files", tree(changedFiles(p), ""), "none")
-	section("Verification", verification, "none reported")
-	section("Polish", polish, "not required")
-	section("Risks", risks, "none reported")
-	section("Blockers", blockers, "none")
-	return ansi.Sanitize(report.String())
+	var report Lines
+	report.add(Body, 0, ansi.Line(fmt.Sprintf("%s (%s) is %s, on %s", row.Name, row.ID, p.Stage, row.Record.Branch)))
+	report.addSection("Agents", results, "")
+	report.addSection("Findings", findings, "")
+	report.addSection("Changed files", tree(changedFiles(p), ""), "none")
+	report.addSection("Verification", verification, "none reported")
+	report.addSection("Polish", polish, "not required")
+	report.addSection("Risks", risks, "none reported")
+	report.addSection("Blockers", blockers, "none")
+	return report
 }
 
 // tree draws sorted paths.

@@ -1,0 +1,88 @@
+package tui
+
+import "context"
+
+func globalActions() []action {
+	return []action{
+		{
+			keys: []string{"n"}, label: "launch", help: "dry run of the newest waiting handoff", changes: true,
+			unless:  unlessHandoffWaits,
+			suggest: func(m *model) bool { return m.view == successorsView && !m.searching() && m.handoffs.waiting > 0 },
+			run:     func(m *model) { m.openDryRun(m.handoffs.newest()) },
+		},
+		{keys: []string{"u"}, help: "restore what was torn down", changes: true, run: (*model).openRestore},
+		{
+			keys: []string{"v"}, label: "show hidden", help: "dismissed handoffs and earlier records",
+			suggest: func(m *model) bool { return m.view == handoffsView && m.handoffs.hidden > 0 },
+			run:     (*model).toggleHidden,
+		},
+		{keys: []string{"1"}, help: "Successors", run: func(m *model) { m.setView(successorsView) }},
+		{keys: []string{"2"}, help: "Handoffs", run: func(m *model) { m.setView(handoffsView) }},
+	}
+}
+
+func windowActions() []action {
+	return []action{
+		{
+			keys: []string{"z"}, label: "zoom", help: "zoom the pane",
+			suggest: func(m *model) bool { return m.list().selected != "" },
+			run:     (*model).toggleZoom,
+		},
+		{keys: []string{"/"}, label: "find", help: "filter the rows; search a zoomed pane", run: (*model).openPrompt},
+		{keys: []string{"."}, help: "this repository only", run: (*model).toggleOnlyHere},
+		{keys: []string{"y"}, help: "copy the id or the path", run: (*model).copySelected},
+		{keys: []string{"esc"}, help: "leave a search, the zoom or a filter", run: (*model).back},
+		{keys: []string{"?"}, label: "help", help: "this help", run: func(m *model) { m.open(helpDialog{}) }},
+		{keys: []string{"q"}, label: "quit", help: "quit; the sessions go on", run: (*model).quit},
+	}
+}
+
+func unlessHandoffWaits(m *model) string {
+	if m.handoffs.newest() == nil {
+		return "no handoff is waiting: ask Claude Code for one, or run `handoff-tui new`"
+	}
+	return ""
+}
+
+func (m *model) toggleHidden() {
+	m.handoffs.all = !m.handoffs.all
+	m.view = handoffsView
+	m.fillTables()
+}
+
+func (m *model) toggleZoom() {
+	m.zoomed = !m.zoomed && m.list().selected != ""
+	m.pane.search("")
+}
+
+func (m *model) toggleOnlyHere() {
+	m.onlyHere = !m.onlyHere
+	m.fillTables()
+}
+
+func (m *model) copySelected() {
+	selected := m.list().selected
+	if selected == "" {
+		m.flash("nothing is selected", warning)
+		return
+	}
+	m.startAction("copying "+selected, func(ctx context.Context) (string, error) {
+		note, err := m.client.Copy(ctx, selected)
+		if note != "" {
+			return selected + " " + note, err
+		}
+		return "copied " + selected, err
+	})
+}
+
+func (m *model) back() {
+	switch {
+	case m.searching():
+		m.pane.search("")
+	case m.zoomed:
+		m.zoomed = false
+	default:
+		m.list().filter = ""
+		m.fillTables()
+	}
+}

@@ -1,0 +1,209 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"handoff-tui/internal/text"
+	"handoff-tui/monitor"
+	"handoff-tui/relay"
+	"handoff-tui/relay/plan"
+)
+
+func successorActions() []action {
+	needsSession := unlessRow(func(r *monitor.Row) bool { return r.Session != nil }, "has no session")
+	return []action{
+		{
+			keys: []string{"enter"}, label: "attach", help: "attach; ctrl+z comes back", changes: true,
+			unless: needsSession,
+			run:    (*model).attach,
+		},
+		{
+			keys: []string{"r"}, label: "reply", help: "reply, or answer a prompt", changes: true,
+			unless:  needsSession,
+			suggest: anyOf(blocksItsPlan, verdictIs(monitor.NeedsYou, monitor.Stalled, monitor.Idle, monitor.Working)),
+			run:     (*model).openReply,
+		},
+		{
+			keys:    []string{"L"},
+			label:   "land",
+			help:    "land its branch",
+			changes: true,
+			unless: unlessRow(
+				func(r *monitor.Row) bool { return r.Workspace.Own && r.PlanID == "" },
+				"has no branch of its own to land",
+			),
+			suggest: verdictIs(monitor.Ready),
+			run:     (*model).openLand,
+		},
+		{
+			keys:    []string{"c"},
+			label:   "continue",
+			help:    "continue a dead session or a plan",
+			changes: true,
+			unless: unlessRow(
+				func(r *monitor.Row) bool { return r.Plan != nil || r.Session != nil && !r.Live() },
+				"is not dead",
+			),
+			suggest: anyOf(isHaltedPlan, verdictIs(monitor.Dead, monitor.Stopped)),
+			run:     (*model).continueRow,
+		},
+		{keys: []string{"C"}, help: "continue every dead session", changes: true, run: (*model).continueAll},
+		{
+			keys: []string{"a"}, label: "amend", help: "amend its handoff and relaunch", changes: true,
+			suggest: anyOf(blocksItsPlan, verdictIs(monitor.Stalled, monitor.Dead, monitor.Failed)),
+			run:     (*model).amend,
+		},
+		{
+			keys: []string{"s"}, label: "stop", help: "stop it", changes: true,
+			unless:  needsSession,
+			suggest: verdictIs(monitor.Stalled, monitor.Working),
+			run:     (*model).confirmStop,
+		},
+		{
+			keys: []string{"x"}, label: "clean up", help: "clean up its worktree, branch and row", changes: true,
+			unless:  unlessRow(func(r *monitor.Row) bool { return r.Verdict != monitor.Queued }, "has not started"),
+			suggest: verdictIs(monitor.Landed, monitor.Done, monitor.Stopped, monitor.Failed, monitor.Idle),
+			run:     (*model).openCleanup,
+		},
+	}
+}
+
+func unlessRow(ok func(*monitor.Row) bool, why string) func(*model) string {
+	return func(m *model) string {
+		if r := m.successors.row(); !ok(r) {
+			return r.Name + " " + why
+		}
+		return ""
+	}
+}
+
+func anyOf(a, b func(*model) bool) func(*model) bool {
+	return func(m *model) bool { return a(m) || b(m) }
+}
+
+func verdictIs(verdicts ...monitor.Verdict) func(*model) bool {
+	return func(m *model) bool { return slices.Contains(verdicts, m.successors.row().Verdict) }
+}
+
+func isHaltedPlan(m *model) bool {
+	r := m.successors.row()
+	return r.Plan != nil && r.Plan.Stage == monitor.Halted
+}
+
+func blocksItsPlan(m *model) bool { return planBlocker(m.snapshot, m.successors.row()) != "" }
+
+// planBlocker says why an agent holds up its plan, or "".
+func planBlocker(s *monitor.Snapshot, r *monitor.Row) string {
+	if r.PlanID == "" {
+		return ""
+	}
+	planRow := s.Row(r.PlanID)
+	if planRow == nil || planRow.Plan == nil {
+		return ""
+	}
+	for _, member := range planRow.Plan.Members {
+		if member.Row == r && member.Phase == monitor.Blocked {
+			return member.Why
+		}
+	}
+	return ""
+}
+
+// identify tells a row from others of its name.
+func identify(r *monitor.Row) string {
+	if r.BranchName() == "" {
+		return r.ID + " in " + r.Workspace.Dir
+	}
+	return r.ID + " on " + r.BranchName()
+}
+
+func (m *model) attach() {
+	id := m.successors.selected
+	m.inForeground(
+		func() error { return m.client.Attach(m.ctx, id) },
+		func(err error) { m.report("", err) },
+	)
+}
+
+func (m *model) confirmStop() {
+	r := m.successors.row()
+	stop := func(ctx context.Context) (string, error) { return "stopped " + r.Name, m.client.Stop(ctx, r.ID) }
+	m.open(&confirmation{
+		title: "Stop " + r.Name + "?",
+		verb:  "stop",
+		text:  identify(r) + "\n\nIts conversation, its commits and its files stay, and c continues it.",
+		yes:   func() { m.startAction("stopping "+r.Name, stop) },
+	})
+}
+
+func (m *model) continueRow() {
+	r := m.successors.row()
+	if r.Plan != nil {
+		m.drivePlan(r.ID)
+		return
+	}
+	m.startAction("continuing "+r.Name, func(ctx context.Context) (string, error) {
+		return "continued " + r.Name, m.client.Continue(ctx, r.ID)
+	})
+}
+
+func (m *model) continueAll() {
+	m.startAction("continuing the dead sessions", func(ctx context.Context) (string, error) {
+		ids, err := m.client.ContinueAll(ctx)
+		return "continued " + text.Count(len(ids), "session"), err
+	})
+}
+
+func (m *model) amend() {
+	r := m.successors.row()
+	prepare := func(ctx context.Context) (amendment, error) { return m.client.PrepareRelaunch(ctx, r.ID) }
+	startTask(m, "preparing to amend "+r.Name, prepare, func(a amendment, err error) {
+		if err != nil {
+			m.fail(err)
+			return
+		}
+		m.edit(a.path, func() { m.relaunch(a) })
+	})
+}
+
+func (m *model) relaunch(edited amendment) {
+	r := edited.Row
+	m.flash("relaunching "+r.Name+"…", muted)
+	run := func(ctx context.Context) (relay.Started, error) { return m.client.Relaunch(ctx, edited) }
+	startTask(m, "relaunching "+r.Name, run, func(started relay.Started, err error) {
+		if errors.Is(err, relay.ErrUnchanged) {
+			m.flash("not relaunched: "+err.Error()+", at the end of the text", warning)
+			return
+		}
+		if err == nil && r.PlanID != "" {
+			m.drivePlan(r.PlanID)
+		}
+		m.reportLaunch(r.Name, started, err)
+	})
+}
+
+func (m *model) reportLaunch(name string, started relay.Started, err error) {
+	if err == nil {
+		m.selectRow(started.ID)
+	}
+	m.report(withNotes("launched "+name+" as "+started.ID, started.Notes), err)
+}
+
+// drivePlan runs a plan for as long as the dashboard is open, unless something else already does.
+func (m *model) drivePlan(id string) {
+	drive := func(ctx context.Context) (driven bool, err error) {
+		err = m.client.DrivePlan(ctx, id)
+		if errors.Is(err, plan.ErrAttended) || errors.Is(err, plan.ErrCleaned) {
+			return false, nil
+		}
+		return true, err
+	}
+	t := startTask(m, "running plan "+id, drive, func(driven bool, err error) {
+		if driven {
+			m.report("", err)
+		}
+	})
+	t.advice = "Without the dashboard its agents go on, but no further one starts until you continue the plan with c."
+}
