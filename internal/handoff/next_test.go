@@ -87,6 +87,9 @@ var nextActions = []struct{ text, want string }{
 	{"## Next steps\n1. Add export options\n", "Add export options"},
 	{"## Next phase\nLikely candidates, by impact:\n\n1. Coupons\n2. Gift cards\n", ""},
 	{"## Next steps\n- Could add coupons\n- Could add gift cards\n", ""},
+	{"## Next steps\n### Potential extras\n1. Coupons\n2. Gift cards\n", ""},
+	{"## Next steps\nNo remaining work on the cart.\n", ""},
+	{"## Next steps\nBoth carts have been moved. Add the tax line.\n", "Add the tax line."},
 
 	// Nor are open problems.
 	{"## Known gaps and next steps\n- The total drifts\n", ""},

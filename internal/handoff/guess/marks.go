@@ -87,7 +87,8 @@ func SaysNothing(text string) bool {
 
 // endsWork reports whether a text says that nothing is left. "Nothing blocks the release" does not.
 func endsWork(text string) bool {
-	return SaysNothing(text) && !markdown.IsPlaceholder(text) && !namesWork.in(markdown.Words(text))
+	name := markdown.Words(text)
+	return SaysNothing(text) && !markdown.IsPlaceholder(text) && !namesWork.in(name[nothingWords.opening(name):])
 }
 
 func isImperative(text string) bool { return imperatives.opens(markdown.Words(text)) }

@@ -8,8 +8,8 @@ import (
 	"handoff-tui/internal/handoff/markdown"
 )
 
-// The bounds on how many sections are read, and on the reading of each.
-const mostTried, deepest, mostBlocks = 20, 4, 100
+// The bounds on how many sections are read, on the reading of each, and on the length of a step.
+const mostTried, deepest, mostBlocks, enoughText = 20, 4, 100, 120
 
 // FirstStep is the first thing still to do in a list of steps, or "".
 func FirstStep(blocks []markdown.Block) string { return stepWithin(blocks, false, 0) }
@@ -97,7 +97,7 @@ func headingStep(b markdown.Block, below []markdown.Block, depth int) string {
 	finished := doneWords.opens(b.Name) && !isImperative(b.Text)
 	announcesSteps := !numbered && rank(b.Name) > looseRank && len(below) > 0
 	switch {
-	case finished, isNoStep(b.Text), !numbered && asideWords.opens(b.Name):
+	case finished, isNoStep(b.Text), !numbered && asideWords.opens(b.Name), hedgeWords.opens(b.Name):
 		return ""
 	case announcesSteps, isGroup(b.Text):
 		return stepWithin(below, false, depth+1)
@@ -193,9 +193,8 @@ func stepText(marked string) string {
 	for reportsState(text) {
 		_, text, _ = strings.Cut(text, ". ")
 	}
-	const enough = 120
 	if strings.HasPrefix(marked, "**") || isImperative(text) {
-		return sentencesUpTo(text, enough)
+		return sentencesUpTo(text, enoughText)
 	}
 	return text
 }

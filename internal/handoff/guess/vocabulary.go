@@ -132,12 +132,12 @@ var (
 	choiceWords = newVocabulary(`option a, option 1, pick one, choose one, one of these, one of the following,
 		opción a, opção a, вариант, 方案 a, likely candidates, candidates are, two options, three options, options are,
 		possible directions`)
-	hedgeWords   = newVocabulary(`could, maybe, perhaps, optionally, possibly, user may, you could, we could`)
+	hedgeWords   = newVocabulary(`could, maybe, perhaps, optionally, user may, you could, we could, potential`)
 	readingWords = newVocabulary(`read, re read, reread, skim, see, leer, lee, ler, leia, lire, lies, прочитать,
 		прочитай*, 阅读, 先读`)
 	// stateWords make a sentence a report, unless a word of namesWork shows that it goes on to the work.
 	stateWords = newVocabulary(`is complete*, are complete*, is done, are done, is finished, is merged, are merged,
-		is waived, is closed, is green, was completed, has shipped`)
+		is waived, is closed, is green, was completed, has shipped, have been`)
 	namesWork = newVocabulary(`blocking, blocks, blocker*, except, but, next, remaining, remains, need*, must, should,
 		not, never, once, when, after, if, until, so`)
 	// listWords point ahead to a list.
