@@ -46,7 +46,8 @@ var (
 		whether while will with without work worked working would yet you your`)
 	reportWords = newWordSet(`is are was were has have work done now finished completed`)
 	// standingWords head what a template says to every writer and every reader.
-	standingWords = newWordSet(`checklist check convention format formatting guideline instruction rule template usage`)
+	standingWords = newWordSet(`checklist check comando command convention format formatting guideline instruction rule
+		startup template usage`)
 )
 
 // ownWords counts the words that could not stand in just any handoff.
@@ -78,7 +79,8 @@ func isVague(words []string) bool {
 // names some work.
 func advisesWriter(words []string) bool {
 	text := strings.Join(words, " ")
-	speaksOfFile := strings.Contains(text, "this file") || strings.Contains(text, "this document")
+	speaksOfFile := strings.Contains(text, "this file") || strings.Contains(text, "this document") ||
+		strings.Contains(text, "this handoff")
 	switch {
 	case strings.Contains(text, "this template"):
 		return true

@@ -126,6 +126,10 @@ func blockFilling(b markdown.Block) filling {
 		return rowFilling(markdown.Cells(b.Text))
 	case markdown.Code:
 		return codeFilling(b.Text)
+	case markdown.Item:
+		if _, value, labelled := markdown.CutLabel(b.Text); labelled && value == "" { // a field of a form
+			return placeholder
+		}
 	}
 	return fillingOf(b.Text)
 }

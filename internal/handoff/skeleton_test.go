@@ -22,6 +22,8 @@ func TestATemplateWithOnlyItsPlaceholdersIsRefused(t *testing.T) {
 		"status: draft\ngoal: <goal>\nnext:\n  - [first step]\n",
 		`{"version": 1, "goal": "<goal>", "next_steps": ["{{step}}"]}`,
 		`{"goal": "", "next_steps": []}`,
+		"## State\n- Passing:\n- Failing:\n## Next step\n- Biggest open ticket:\n## Commands\n- Lint: `make vet shop`\n",
+		"## State\n- Passing:\n- Failing:\n## Next session startup\n1. Review this handoff.\n2. Run `./setup.sh`.\n",
 		"# Handoff template\nCopy it when a session ends.\n## Done\n- List each item that was finished.\n" +
 			"## Blocked\n- Items that wait for someone else.\n## Next steps\n1. What to do first, and why.\n",
 		"# Handoff\n> This file is rewritten on each run.\n> Keep it short and fresh.\n\n## Next\n1. [Step]\n",
@@ -49,6 +51,8 @@ func TestOneFilledLineMakesATemplateAHandoff(t *testing.T) {
 		"## Next steps\n- Fix `<Cart>`\n",
 		strings.Replace(template, "Updated: [DATE]", "Next: tag it", 1),
 		"*The cart is half done.*\n",
+		"## State\n- Passing:\n- Failing: the cart total rounds down\n- Skipped:\n",
+		"## Commands\n- Lint: `make vet shop`\n",
 		"Status: half done\n",
 		strings.Replace(template, "[First thing to do]", "Run the tests", 1),
 		strings.Replace(template, "[First thing to do]", "Write the summary for the README", 1),

@@ -130,10 +130,11 @@ func completed(text string, below []markdown.Block, depth int) string {
 	if !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, "：") {
 		return text
 	}
-	if inner := stepWithin(below, true, depth+1); inner != "" || !slices.ContainsFunc(below, isListed) {
-		return joined(text, inner)
+	inner := stepWithin(below, true, depth+1)
+	if inner == "" && (len(below) == 0 || slices.ContainsFunc(below, isListed)) {
+		return "" // all that it lists is done, or not filled in
 	}
-	return "" // all that it lists is done, or not filled in
+	return joined(text, inner)
 }
 
 func joined(opening, step string) string {
@@ -173,8 +174,7 @@ func command(text string) string {
 	return ""
 }
 
-// stepText is a step without its box, number, emoji or "Start with:", without the sentences on the state that open it,
-// and without the later sentences of a long one that opens with the action.
+// stepText is a step without its box, number, emoji or label, and without the state before it or the detail after it.
 func stepText(marked string) string {
 	for _, box := range []string{"[ ]", "[~]", "[-]", "[/]", "[!NOTE]", "[!TIP]", "[!IMPORTANT]"} {
 		marked = strings.TrimSpace(strings.TrimPrefix(marked, box))
