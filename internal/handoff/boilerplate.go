@@ -46,7 +46,7 @@ var (
 		whether while will with without work worked working would yet you your`)
 	reportWords = newWordSet(`is are was were has have work done now finished completed`)
 	// standingWords head what a template says to every writer and every reader.
-	standingWords = newWordSet(`checklist check comando command convention format formatting guideline instruction rule
+	standingWords = newWordSet(`checklist check command convention format formatting guideline instruction rule
 		startup template usage`)
 )
 

@@ -70,7 +70,8 @@ func isAgentHeader(b markdown.Block) bool {
 func (d *document) plan() (Plan, refusal.Findings) {
 	at := d.planSection()
 	if at < 0 {
-		missing := refusal.New("there is no plan in this file", "add a `## Claude Handoff` section with a table of agents")
+		missing := refusal.New("there is no plan in this file",
+			"add a `## Claude Handoff` section with a table of agents")
 		return Plan{}, refusal.Findings{Refusals: refusal.List{missing}}
 	}
 	section := markdown.Under(d.blocks, at)

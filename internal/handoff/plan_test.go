@@ -16,12 +16,15 @@ func TestPlanIsRead(t *testing.T) {
 	want := handoff.Assignment{ID: "A3", Wave: 2, DependsOn: []string{"A1", "A2"}, Scope: handoff.Scope{Declared: true,
 		Paths: []string{"e2e/"}},
 		ScopeText: "`e2e/`", Model: "opus", Brief: "Cover both halves", Evidence: "`go test ./...`", Line: 15}
-	if !isClean(found) || len(p.Assignments) != 3 || !reflect.DeepEqual(p.Assignments[2], want) ||
-		p.Assignments[0].Evidence != "`go test ./api | tail`" ||
-		p.Assignments[1].Model != "" || p.Owner != "A3" || p.Check != "go test ./..." ||
-		!p.CodePolish ||
-		p.ContextPolish ||
-		p.Outcome != "# Rate limits\n\nLimit each key to 100 calls a minute." {
+	if !isClean(found) || len(p.Assignments) != 3 {
+		t.Fatalf("%+v %v", p, found)
+	}
+	keepsCells := p.Assignments[0].Evidence == "`go test ./api | tail`" && p.Assignments[1].Model == ""
+	readsRows := keepsCells && reflect.DeepEqual(p.Assignments[2], want)
+	readsOwner := p.Owner == "A3" && p.Check == "go test ./..."
+	readsPolish := p.CodePolish && !p.ContextPolish
+	readsOutcome := p.Outcome == "# Rate limits\n\nLimit each key to 100 calls a minute."
+	if !readsRows || !readsOwner || !readsPolish || !readsOutcome {
 		t.Errorf("%+v %v", p, found)
 	}
 	if p, found = handoff.ParsePlan(strings.Replace(fixture(t, "plan"), "`A3` — `go test ./...`",
@@ -31,7 +34,8 @@ func TestPlanIsRead(t *testing.T) {
 	}
 	research := "## Orchestration\n\nAgent | Wave | Scope | Brief\n-|-|-|-\nR1 | 1 | api/ | Map it\n" +
 		"R2 | 1 | api/ | Time it\n"
-	if p, found = handoff.ParsePlan(research); !isClean(found) || len(p.Assignments) != 2 || !p.Assignments[1].Research {
+	p, found = handoff.ParsePlan(research)
+	if !isClean(found) || len(p.Assignments) != 2 || !p.Assignments[1].Research {
 		t.Errorf("research alone: %+v %v", p, found)
 	}
 }

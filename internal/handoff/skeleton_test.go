@@ -22,7 +22,7 @@ func TestATemplateWithOnlyItsPlaceholdersIsRefused(t *testing.T) {
 		"status: draft\ngoal: <goal>\nnext:\n  - [first step]\n",
 		`{"version": 1, "goal": "<goal>", "next_steps": ["{{step}}"]}`,
 		`{"goal": "", "next_steps": []}`,
-		"## State\n- Passing:\n- Failing:\n## Next step\n- Biggest open ticket:\n## Commands\n- Lint: `make vet shop`\n",
+		"## State\n- Passing:\n- Failing:\n## Next step\n- Biggest ticket:\n## Commands\n- Lint: `make vet shop`\n",
 		"## State\n- Passing:\n- Failing:\n## Next session startup\n1. Review this handoff.\n2. Run `./setup.sh`.\n",
 		"# Handoff template\nCopy it when a session ends.\n## Done\n- List each item that was finished.\n" +
 			"## Blocked\n- Items that wait for someone else.\n## Next steps\n1. What to do first, and why.\n",
