@@ -35,14 +35,19 @@ type Screen struct {
 // fragment is the end of a colour sequence whose start was cut off.
 var fragment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\[[\d;]*|[\d;]+)m`) })
 
+// withoutFragment drops the fragment at the start of a recording. Text such as "5m" looks the same, so it takes a
+// semicolon, or other sequences in the recording, to count as one.
+func withoutFragment(recording []byte) []byte {
+	start := fragment().Find(recording)
+	if len(start) > 0 && (bytes.IndexByte(start, ';') >= 0 || bytes.IndexByte(recording, esc) >= 0) {
+		return recording[len(start):]
+	}
+	return recording
+}
+
 // Replay draws a recording on an emulator.
 func Replay(recording []byte) Screen {
-	if n := len(
-		fragment().Find(recording),
-	); n > 0 &&
-		(bytes.IndexByte(recording, esc) >= 0 || bytes.IndexByte(recording[:n], ';') >= 0) {
-		recording = recording[n:]
-	}
+	recording = withoutFragment(recording)
 	g := guard(recording)
 	cut := g.positioned && !g.cleared
 	if cut {
@@ -158,7 +163,9 @@ func (g *guarded) control(parameters string, final byte) {
 	a, b = min(max(a, 0), maxColumns), min(max(b, 0), maxColumns)
 	switch final {
 	case 'H', 'f':
-		g.positioned, g.rows, g.columns = true, max(g.rows, min(a, maxRows)), max(g.columns, b+overrun)
+		g.positioned = true
+		g.rows = max(g.rows, min(a, maxRows))
+		g.columns = max(g.columns, b+overrun)
 	case 'G':
 		g.columns = max(g.columns, a+overrun)
 	case 'J':

@@ -137,9 +137,8 @@ func TestScrollingOutputKeepsWhatLeftTheScreen(t *testing.T) {
 }
 
 func TestOfVeryLongOutputTheEndIsKept(t *testing.T) {
-	lines := Replay(
-		[]byte(strings.Repeat("early\n", 100_000) + strings.Repeat("late\n", scrollback+minRows-1) + "end"),
-	).Lines
+	recording := strings.Repeat("early\n", 100_000) + strings.Repeat("late\n", scrollback+minRows-1) + "end"
+	lines := Replay([]byte(recording)).Lines
 	if len(lines) != scrollback+minRows || lines[0] != "late" || lines[len(lines)-1] != "end" {
 		t.Errorf("got %d lines, from %q to %q", len(lines), lines[0], lines[len(lines)-1])
 	}

@@ -1,4 +1,3 @@
-// Package assets holds the texts that are built into the program.
 package assets
 
 import (
@@ -17,14 +16,8 @@ var prompts embed.FS
 
 // Prompt fills in one of the templates under prompts.
 func Prompt[T any](name string, values T) (string, error) {
-	t, err := template.New(
-		name+".md",
-	).Funcs(
-		template.FuncMap{"join": strings.Join},
-	).ParseFS(
-		prompts,
-		"prompts/"+name+".md",
-	)
+	functions := template.FuncMap{"join": strings.Join}
+	t, err := template.New(name+".md").Funcs(functions).ParseFS(prompts, "prompts/"+name+".md")
 	if err != nil {
 		return "", err
 	}

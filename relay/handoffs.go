@@ -52,13 +52,8 @@ func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
 
 // Editor is the user's editor on a file. The path is an argument to the shell, never part of its script.
 func Editor(cfg config.Config, path string) *exec.Cmd {
-	cmd := exec.Command(
-		"/bin/sh",
-		"-c",
-		cmp.Or(cfg.Env.Get("VISUAL"), cfg.Env.Get("EDITOR"), "vi")+` "$1"`,
-		"editor",
-		cfg.Absolute(path),
-	)
+	editor := cmp.Or(cfg.Env.Get("VISUAL"), cfg.Env.Get("EDITOR"), "vi")
+	cmd := exec.Command("/bin/sh", "-c", editor+` "$1"`, "editor", cfg.Absolute(path))
 	cmd.Env = cfg.Env
 	return cmd
 }
@@ -68,7 +63,9 @@ func Send(ctx context.Context, cfg config.Config, request send.Request, terminal
 	if cfg.ReadOnly {
 		return send.Receipt{}, ErrReadOnly
 	}
-	request.Env, request.Spool, request.Terminal = cfg.Env, filepath.Join(cfg.StateDir, "sent"), terminal
+	request.Env = cfg.Env
+	request.Spool = filepath.Join(cfg.StateDir, "sent")
+	request.Terminal = terminal
 	request.Waiting = func(panePID int) bool {
 		return slices.ContainsFunc(monitor.Read(ctx, cfg, monitor.Options{}).Registry.Dialogs, func(pid int) bool {
 			return slices.Contains(proc.Lineage(pid), panePID)

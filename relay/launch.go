@@ -28,7 +28,7 @@ type LaunchOptions struct {
 	Name, Cwd             string
 	Model, PermissionMode string
 	Carry                 []string // see carry.Request
-	FromDashboard         bool     // where the handoff lies and what it declares count, not where the user stands
+	FromDashboard         bool     // start from the handoff's checkout or declared worktree, not from cfg.Dir
 }
 
 // Launch is a dry run: what starting a successor would do, and what speaks against it.
@@ -80,7 +80,7 @@ func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string) 
 		l.Record.Parent = writer.ID
 	}
 	l.Refusals.Append(chains.Refusals(h, aim)...)
-	l.succeed(s)
+	l.supersede(s)
 	l.compose(ctx)
 	return l
 }
@@ -154,8 +154,8 @@ func (l *Launch) aim() monitor.Aim {
 	return aim
 }
 
-// succeed takes over the work of the rows that own the folder or the branch.
-func (l *Launch) succeed(s *monitor.Snapshot) {
+// supersede takes over the work of the rows that own the folder or the branch.
+func (l *Launch) supersede(s *monitor.Snapshot) {
 	aim := l.aim()
 	aim.Branch = l.Record.Branch
 	for _, r := range s.Rows {
@@ -193,7 +193,7 @@ func (l *Launch) inherit(r *monitor.Row) {
 	}
 }
 
-// merged gives a new map, since a snapshot's records are shared. A later one's entry wins.
+// merged gives a new map, since a snapshot's records are shared. Of two entries for a path, the later wins.
 func merged(digests ...map[string]string) map[string]string {
 	all := map[string]string{}
 	for _, some := range digests {

@@ -100,7 +100,9 @@ func (w *NewWorktree) Name(r *ledger.Record, prefix, stem, wanted string) {
 	w.start = r.Start
 	r.MadeWorktree = true
 	if old := w.interrupted; old != nil {
-		r.Key, r.Dir, r.Branch = old.Key, old.Dir, old.Branch
+		r.Key = old.Key
+		r.Dir = old.Dir
+		r.Branch = old.Branch
 		r.MadeBranch = old.MadeBranch
 		return
 	}

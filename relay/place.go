@@ -48,7 +48,8 @@ func (l *Launch) origin(o LaunchOptions, handoffCheckout git.Checkout) string {
 	return l.cfg.Dir
 }
 
-// place applies the three rules for where a successor starts.
+// place decides where a successor starts: in a folder that was given or declared, in the linked worktree that it is
+// launched from, or else in a new worktree.
 func (l *Launch) place(ctx context.Context, o LaunchOptions, handoffCheckout git.Checkout, writer *monitor.Row) {
 	h, origin := l.Handoff, l.origin(o, handoffCheckout)
 	dir, err := filepath.EvalSymlinks(origin)
@@ -80,8 +81,8 @@ func (l *Launch) place(ctx context.Context, o LaunchOptions, handoffCheckout git
 	}
 }
 
-// checkDeclared refuses a launch outside the worktree that the handoff declares. It gives the folder that the repair
-// leads to, so that the rest of the dry run is of that launch.
+// checkDeclared refuses a launch outside the worktree that the handoff declares. It returns the folder that the
+// repair would lead to, so that the rest of the dry run shows the repaired launch.
 func (l *Launch) checkDeclared(dir string, o LaunchOptions) string {
 	h := l.Handoff
 	declared, _ := filepath.EvalSymlinks(h.Worktree)
@@ -131,7 +132,7 @@ func (l *Launch) stayUnlessOnBase(ctx context.Context, dir, where string) {
 	}
 }
 
-// cut starts the successor in a new worktree. Deleted is one that this replaces, or "".
+// cut starts the successor in a new worktree. Deleted is the folder of a deleted worktree that it replaces, or "".
 func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted, deleted string) {
 	l.Record.Dir = here.Top
 	if !l.readRefs(ctx, here) {
@@ -160,7 +161,8 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted, deleted str
 		tip = cmp.Or(l.askRemote(ctx, wanted), tip, upstream)
 	}
 	l.Record.Start = cmp.Or(tip, head)
-	isBase := wanted == refs.Base || wanted == "main" || wanted == "master" // where its writer stood, whatever the base
+	// A handoff that names main or master only says where its author worked, even if the base is another branch.
+	isBase := wanted == refs.Base || wanted == "main" || wanted == "master"
 	if !isBase {
 		l.wanted = wanted
 	}
@@ -189,13 +191,13 @@ func (l *Launch) askRemote(ctx context.Context, branch string) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	said, err := git.Dir(l.repo.Top).AskRemote(ctx, remote)
+	advertised, err := git.Dir(l.repo.Top).AskRemote(ctx, remote)
 	if err != nil {
 		l.Warnings.Add("the branch "+branch+" is not a local one, and the remote cannot be asked for it",
 			"fetch it first, if it exists there")
 	}
-	if said.Tips[branch] != "" {
+	if advertised.Tips[branch] != "" {
 		l.worktree.fetch = branch
 	}
-	return said.Tips[branch]
+	return advertised.Tips[branch]
 }

@@ -151,11 +151,7 @@ func (w *NewWorktree) tree(r *ledger.Record) worktree.Worktree {
 }
 
 func (w *NewWorktree) create(
-	ctx context.Context,
-	p *Prepared,
-	r *ledger.Record,
-	handoffText string,
-	out io.Writer,
+	ctx context.Context, p *Prepared, r *ledger.Record, handoffText string, out io.Writer,
 ) error {
 	r.Carried = merged(r.Carried, worktree.Digests(w.from.Top, w.carry))
 	if err := w.reserve(ctx, p, r, handoffText); err != nil {
@@ -172,7 +168,7 @@ func (w *NewWorktree) create(
 	return err
 }
 
-// reserve settles the folder and the branch, and records them. Only this step excludes a repository's other launches.
+// reserve chooses the folder and the branch, and records them. Only this step excludes a repository's other launches.
 func (w *NewWorktree) reserve(ctx context.Context, p *Prepared, r *ledger.Record, handoffText string) error {
 	unlock, err := ledger.Ledger(w.cfg.StateDir).Lock(ctx, "worktree names "+w.from.Common)
 	if err != nil {

@@ -215,7 +215,7 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 	if !h.Scope.Declared {
 		r.Handoff.Scope = source.Scope
 	}
-	l.resettle(ctx, old)
+	l.placeAsBefore(ctx, old)
 	if was := old.Record; was != nil {
 		r.Model, r.PermissionMode = was.Model, was.PermissionMode
 		r.OutOfScope = was.OutOfScope
@@ -241,22 +241,22 @@ func withoutDocument(refusals refusal.List, h handoff.Handoff) refusal.List {
 	})
 }
 
-// resettle puts the new session where the old one was, making its worktree again if that has gone.
-func (l *Launch) resettle(ctx context.Context, old *monitor.Row) {
-	site := old.Workspace
+// placeAsBefore puts the new session where the old one was, making its worktree again if that has gone.
+func (l *Launch) placeAsBefore(ctx context.Context, old *monitor.Row) {
+	was := old.Workspace
 	switch {
-	case site.Gone && site.Checkout.Stranded(ctx, site.Dir) != "":
-		l.Refusals.Add(site.Dir+" was deleted with its HEAD detached at "+git.Short(site.Checkout.Stranded(ctx, site.Dir)),
+	case was.Gone && was.Checkout.Stranded(ctx, was.Dir) != "":
+		l.Refusals.Add(was.Dir+" was deleted with its HEAD detached at "+git.Short(was.Checkout.Stranded(ctx, was.Dir)),
 			"put that commit on a branch, then run `git worktree prune`")
-	case site.Gone && site.Checkout.Top != "":
-		l.cut(ctx, site.Checkout, old.BranchName(), site.Dir)
-	case !filestamp.Of(site.Dir).Exists():
-		l.Refusals.Add(site.Dir+", where it worked, is gone",
+	case was.Gone && was.Checkout.Top != "":
+		l.cut(ctx, was.Checkout, old.BranchName(), was.Dir)
+	case !filestamp.Of(was.Dir).Exists():
+		l.Refusals.Add(was.Dir+", where it worked, is gone",
 			"launch its handoff afresh, with a change, from another folder")
-	case site.Own:
-		l.stay(ctx, site.Dir, "where its predecessor worked")
+	case was.Own:
+		l.stay(ctx, was.Dir, "where its predecessor worked")
 	default:
-		l.Record.Dir = site.Dir
+		l.Record.Dir = was.Dir
 	}
 	l.inherit(old)
 }

@@ -36,7 +36,7 @@ func (a *app) demo() *cobra.Command {
 			}
 			defer func() { err = errors.Join(err, world.Close()) }()
 
-			// The process itself moves in, so that git and every other child see the simulation and nothing of the user's.
+			// Our own environment is replaced, so that git and other children see nothing of the user's.
 			os.Clearenv()
 			for _, entry := range world.Env {
 				name, value, _ := strings.Cut(entry, "=")

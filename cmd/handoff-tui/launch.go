@@ -112,9 +112,7 @@ func printStarted(s relay.Started, err error) error {
 		return err
 	}
 	printOut(s.ID + "\nhandoff-tui attach " + s.ID + "\n" + cmp.Or(s.NextAction, "(the handoff names no next action)"))
-	for _, note := range s.Notes {
-		printErr("note: " + note)
-	}
+	printNotes(s.Notes)
 	return nil
 }
 

@@ -29,7 +29,7 @@ func terminal() io.Writer {
 	return nil
 }
 
-// printOut prints data, and tell prints progress.
+// printOut prints data, and printErr prints progress.
 func printOut(text string) { fmt.Println(ansi.Sanitize(text)) }
 func printErr(text string) { fmt.Fprintln(os.Stderr, ansi.Sanitize(text)) }
 
@@ -72,7 +72,9 @@ func confirm(ctx context.Context, question string, yes bool) error {
 	}
 	fmt.Fprint(os.Stderr, question, " [y/N] ")
 	answer, err := interruptible(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
-	if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	agreed := answer == "y" || answer == "yes"
+	if err != nil || !agreed {
 		return errors.New("nothing was done")
 	}
 	return nil
@@ -107,7 +109,8 @@ func readStdin(ctx context.Context, limit int) (string, error) {
 
 func (a *app) edit(path string) error {
 	editor := relay.Editor(a.cfg, path)
-	editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stderr, os.Stderr
+	editor.Stdin = os.Stdin
+	editor.Stdout, editor.Stderr = os.Stderr, os.Stderr
 	if err := editor.Run(); err != nil {
 		return fmt.Errorf("the editor failed (%w): set $EDITOR; the text is in %s", err, path)
 	}

@@ -34,7 +34,9 @@ func TestNoConfigIsNeeded(t *testing.T) {
 
 func TestSettingsAreReadAsAnyEditorSavesThem(t *testing.T) {
 	want := Defaults()
-	want.StallAfter, want.RemoteEvery, want.Rescue = 90*time.Second, 0, false
+	want.StallAfter = 90 * time.Second
+	want.RemoteEvery = 0
+	want.Rescue = false
 	const plain = "stall_after = \"1m30s\"\nremote_every = \"0s\"\nrescue = false\n"
 	for name, text := range map[string]string{
 		"plain": plain, "with a BOM": "\ufeff" + plain, "with CRLF": strings.ReplaceAll(plain, "\n", "\r\n"),
@@ -58,10 +60,8 @@ func TestAFaultySettingIsRefusedWithItsRepair(t *testing.T) {
 		`model = "open`:              "correct that line",
 		strings.Repeat("#", 1<<20+1): "at most 1 MiB",
 	} {
-		if _, err := load(
-			t,
-			text,
-		); err == nil || !strings.Contains(err.Error(), want) ||
+		_, err := load(t, text)
+		if err == nil || !strings.Contains(err.Error(), want) ||
 			!strings.Contains(err.Error(), "config.toml") {
 			t.Errorf("%.30s: got %v, want %q", text, err, want)
 		}

@@ -1,4 +1,3 @@
-// Package filestamp tells whether a file has changed, with one system call and no allocation.
 package filestamp
 
 import (

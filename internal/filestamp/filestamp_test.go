@@ -24,7 +24,9 @@ func TestAStampChangesWithItsFile(t *testing.T) {
 		t.Errorf("an unchanged file gives %v and %v", first, Of(path))
 	}
 	for change, stamp := range map[string]Stamp{
-		"size": write(path, "ab", date), "date": write(path, "a", date.Add(time.Second)), "file": write(path+".new", "a", date),
+		"size": write(path, "ab", date),
+		"date": write(path, "a", date.Add(time.Second)),
+		"file": write(path+".new", "a", date),
 	} {
 		if stamp == first {
 			t.Errorf("another %s gives the same stamp", change)

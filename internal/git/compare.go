@@ -93,7 +93,7 @@ func (d Dir) ahead(ctx context.Context, s Span) (w Work, merges bool, err error)
 	return w, merges, err
 }
 
-// made tells commits from a mere catching up with the base, which moves the tip as well.
+// made reports whether commits were made on the branch. A moved tip may only have caught up with the base.
 func (d Dir) made(ctx context.Context, s Span, ahead int) (bool, error) {
 	if s.Tip == s.Start {
 		return false, nil
@@ -157,7 +157,7 @@ func (d Dir) files(ctx context.Context, s Span, fork string) ([]File, error) {
 	if err != nil || s.Start == "" || s.Start == fork {
 		return files, err
 	}
-	// A launch commit that has been pruned exempts nothing.
+	// If the launch commit has been pruned, no file counts as changed before the launch.
 	startFork, _ := d.Fork(ctx, s.Start, s.Bases...)
 	if startFork == "" || startFork == s.Start {
 		return files, nil

@@ -17,10 +17,8 @@ func (r repo) launched() string {
 func (r repo) compare(start string) git.Work {
 	r.t.Helper()
 	refs := r.refs(git.Target{})
-	work, err := r.checkout.Compare(
-		r.t.Context(),
-		git.Span{Branch: "work", Tip: refs.Tip("work"), Start: start, Bases: refs.BaseTips("work")},
-	)
+	span := git.Span{Branch: "work", Tip: refs.Tip("work"), Start: start, Bases: refs.BaseTips("work")}
+	work, err := r.checkout.Compare(r.t.Context(), span)
 	r.must(err)
 	return work
 }
@@ -31,69 +29,87 @@ func (r repo) squash() string {
 	return r.git("rev-parse", "HEAD")
 }
 
+// integrations each start on main, and return the commit that has the work, or "".
+var integrations = map[string]func(repo) string{
+	"not at all": func(r repo) string {
+		r.commit("other.txt", "x")
+		return ""
+	},
+	"fast-forward": func(r repo) string {
+		r.git("merge", "--ff-only", "work")
+		return r.git("rev-parse", "work")
+	},
+	"merge": func(r repo) string {
+		r.git("merge", "--no-ff", "--no-edit", "work")
+		return r.git("rev-parse", "work")
+	},
+	"rebase, and edited again": func(r repo) string {
+		r.commit("other.txt", "x")
+		r.git("cherry-pick", "..work")
+		defer func() { r.commit("a.txt", "edited\n") }()
+		return r.git("rev-parse", "HEAD")
+	},
+	"squash": func(r repo) string {
+		r.commit("other.txt", "x")
+		return r.squash()
+	},
+	"squash, and edited again": func(r repo) string {
+		defer func() { r.commit("a.txt", "edited\n") }()
+		return r.squash()
+	},
+	"squash with more in it": func(r repo) string {
+		r.git("merge", "-q", "--squash", "work")
+		return r.commit("changelog.txt", "x")
+	},
+	"squash on the remote only": func(r repo) string {
+		squash := r.squash()
+		r.git("push", "-q", r.Remote, "main")
+		r.git("reset", "-q", "--hard", "HEAD^")
+		r.must(r.dir.FetchPrivately(r.t.Context(), r.refs(git.Target{}), "main"))
+		return squash
+	},
+	"partly": func(r repo) string {
+		r.commit("other.txt", "x")
+		r.git("cherry-pick", "work^")
+		return ""
+	},
+	"squash, and a commit since": func(r repo) string {
+		r.squash()
+		r.git("switch", "-q", "work")
+		r.commit("c.txt", "c\n")
+		return ""
+	},
+	"but for white space": func(r repo) string {
+		r.commit("a.txt", "a\n")
+		r.commit("b [1].txt", "  b\n")
+		return ""
+	},
+	"but for a binary's bytes": func(r repo) string {
+		r.git("merge", "-q", "--squash", "work")
+		r.commit("logo.bin", "\x00theirs")
+		r.git("switch", "-q", "work")
+		r.commit("logo.bin", "\x00ours")
+		return ""
+	},
+	"but for a mode": func(r repo) string {
+		r.squash()
+		r.git("switch", "-q", "work")
+		r.git("update-index", "--chmod=+x", "a.txt")
+		r.git("commit", "-qm", "Make it run")
+		return ""
+	},
+	"but for a change in a merge": func(r repo) string {
+		r.commit("other.txt", "x")
+		r.git("cherry-pick", "..work")
+		r.git("switch", "-q", "work")
+		r.git("merge", "-q", "--no-commit", "main~2")
+		r.commit("adapted.txt", "x")
+		return ""
+	},
+}
+
 func TestLandedIsDecidedByContent(t *testing.T) {
-	// Each case starts on main, and returns the commit that has the work, or "".
-	for name, integrate := range map[string]func(repo) string{
-		"not at all":   func(r repo) string { r.commit("other.txt", "x"); return "" },
-		"fast-forward": func(r repo) string { r.git("merge", "--ff-only", "work"); return r.git("rev-parse", "work") },
-		"merge":        func(r repo) string { r.git("merge", "--no-ff", "--no-edit", "work"); return r.git("rev-parse", "work") },
-		"rebase, and edited again": func(r repo) string {
-			r.commit("other.txt", "x")
-			r.git("cherry-pick", "..work")
-			defer func() { r.commit("a.txt", "edited\n") }()
-			return r.git("rev-parse", "HEAD")
-		},
-		"squash": func(r repo) string { r.commit("other.txt", "x"); return r.squash() },
-		"squash, and edited again": func(r repo) string {
-			defer func() { r.commit("a.txt", "edited\n") }()
-			return r.squash()
-		},
-		"squash with more in it": func(r repo) string {
-			r.git("merge", "-q", "--squash", "work")
-			return r.commit("changelog.txt", "x")
-		},
-		"squash on the remote only": func(r repo) string {
-			squash := r.squash()
-			r.git("push", "-q", r.Remote, "main")
-			r.git("reset", "-q", "--hard", "HEAD^")
-			r.must(r.dir.FetchPrivately(r.t.Context(), r.refs(git.Target{}), "main"))
-			return squash
-		},
-		"partly": func(r repo) string { r.commit("other.txt", "x"); r.git("cherry-pick", "work^"); return "" },
-		"squash, and a commit since": func(r repo) string {
-			r.squash()
-			r.git("switch", "-q", "work")
-			r.commit("c.txt", "c\n")
-			return ""
-		},
-		"but for white space": func(r repo) string {
-			r.commit("a.txt", "a\n")
-			r.commit("b [1].txt", "  b\n")
-			return ""
-		},
-		"but for a binary's bytes": func(r repo) string {
-			r.git("merge", "-q", "--squash", "work")
-			r.commit("logo.bin", "\x00theirs")
-			r.git("switch", "-q", "work")
-			r.commit("logo.bin", "\x00ours")
-			return ""
-		},
-		"but for a mode": func(r repo) string {
-			r.squash()
-			r.git("switch", "-q", "work")
-			r.git("update-index", "--chmod=+x", "a.txt")
-			r.git("commit", "-qm", "Make it run")
-			return ""
-		},
-		"but for a change in a merge": func(r repo) string {
-			r.commit("other.txt", "x")
-			r.git("cherry-pick", "..work")
-			r.git("switch", "-q", "work")
-			r.git("merge", "-q", "--no-commit", "main~2")
-			r.commit("adapted.txt", "x")
-			return ""
-		},
-	} {
+	for name, integrate := range integrations {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRepo(t)
@@ -149,16 +165,11 @@ func TestFilesConflictsAndDates(t *testing.T) {
 	r.git("switch", "-q", "main")
 	r.commit("earlier.txt", "theirs\n")
 	work := r.compare(start)
-	same(
-		t,
-		"files",
-		work.Files,
-		[]git.File{
-			{Path: "earlier.txt", Added: 1, Earlier: true},
-			{Path: "main.go", Deleted: 7},
-			{Path: "new\nname.go", Added: 7},
-		},
-	)
+	same(t, "files", work.Files, []git.File{
+		{Path: "earlier.txt", Added: 1, Earlier: true},
+		{Path: "main.go", Deleted: 7},
+		{Path: "new\nname.go", Added: 7},
+	})
 	same(t, "conflicts", work.Conflicts, []string{"earlier.txt"})
 
 	r.git("rebase", "-q", "--onto", "main", start, "work")

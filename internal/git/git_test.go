@@ -41,23 +41,20 @@ func TestTheRemoteIsReadByWholeNamesAndFetchedPrivately(t *testing.T) {
 	r.git("tag", "v1")
 	r.git("push", "-q", r.Remote, "main", "v1", "main:refs/heads/x/ff", first+":refs/heads/ff")
 	r.git("tag", "-d", "v1")
-	said, err := r.dir.AskRemote(t.Context(), "origin")
+	advertised, err := r.dir.AskRemote(t.Context(), "origin")
 	r.must(err)
-	same(
-		t,
-		"advertised",
-		said,
-		git.Advertised{Head: "main", Tips: map[string]string{"main": second, "ff": first, "x/ff": second}},
-	)
+	same(t, "advertised", advertised, git.Advertised{
+		Head: "main",
+		Tips: map[string]string{"main": second, "ff": first, "x/ff": second},
+	})
 
 	r.must(r.dir.FetchPrivately(t.Context(), r.refs(git.Target{}), "main"))
 	refs := r.refs(git.Target{})
-	same(
-		t,
-		"refs",
-		refs.Tips,
-		map[string]string{git.Heads + "main": second, refs.TrackingRef("main"): first, refs.FetchedRef("main"): second},
-	)
+	same(t, "refs", refs.Tips, map[string]string{
+		git.Heads + "main":       second,
+		refs.TrackingRef("main"): first,
+		refs.FetchedRef("main"):  second,
+	})
 	same(t, "tags", r.git("tag"), "")
 	same(t, "FETCH_HEAD", filestamp.Of(filepath.Join(r.checkout.GitDir, "FETCH_HEAD")).Exists(), false)
 }
@@ -117,7 +114,8 @@ func TestWhatACleanStatusDoesNotShow(t *testing.T) {
 
 func TestForeignNamesAreNoOptions(t *testing.T) {
 	r := newRepo(t)
-	for name, valid := range map[string]bool{"fix/it": true, "": false, "-D": false, "HEAD": false, "a..b": false, "a b": false} {
+	names := map[string]bool{"fix/it": true, "": false, "-D": false, "HEAD": false, "a..b": false, "a b": false}
+	for name, valid := range names {
 		same(t, name, r.dir.ValidBranch(t.Context(), name), valid)
 	}
 	commit, err := r.dir.Commit(t.Context(), "--all")

@@ -29,7 +29,7 @@ func (n neutralRepo) prove(ctx context.Context, c change, base string) (proof, e
 	if err != nil {
 		return proof{}, err
 	}
-	commits := append(candidates, base)
+	commits := slices.Concat(candidates, []string{base})
 	results, err := n.merge(ctx, c.tip, commits)
 	if err != nil {
 		return proof{}, err
@@ -66,8 +66,8 @@ func (n neutralRepo) prove(ctx context.Context, c change, base string) (proof, e
 	return found, err
 }
 
-// candidates lists, oldest first, the commits of the base that may have brought a branch's content: those that touch
-// one of its files, from the one by which every file has been touched.
+// candidates lists, oldest first, the commits of the base that may have brought a branch's content. They touch one
+// of its files, and the list starts at the first commit by which all of its files have been touched.
 func (n neutralRepo) candidates(ctx context.Context, c change, base string) ([]string, error) {
 	const mark = "\x01"
 	out, err := n.ask(ctx, c.limit(c.fork+".."+base), "log", "--stdin", "--reverse", "--topo-order", "--full-history",
@@ -97,7 +97,7 @@ func (c change) limit(revisions string) []string {
 	return append([]string{revisions, "--"}, c.paths...)
 }
 
-// judge sets what the bases have of a branch's content. One that has reverted it outweighs one that has not yet.
+// judge sets what the bases have of a branch's content. If any base has reverted it, the work has not landed.
 func (c Checkout) judge(ctx context.Context, s Span, w *Work) error {
 	d := Dir(c.Main())
 	bases, err := d.independent(ctx, s.Bases)

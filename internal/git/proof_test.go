@@ -18,94 +18,112 @@ import (
 func blocks(values ...int) string {
 	var text strings.Builder
 	for i, value := range values {
-		fmt.Fprintf(
-			&text,
-			"block%d:\n  image: app\n  port: 80\n  tls: on\n  replicas: %d\n  cpu: 1\n  mem: 1G\n  log: info\n",
-			i,
-			value,
-		)
+		const block = "block%d:\n  image: app\n  port: 80\n  tls: on\n  replicas: %d\n  cpu: 1\n  mem: 1G\n  log: info\n"
+		fmt.Fprintf(&text, block, i, value)
 	}
 	return text.String()
 }
 
 func (r repo) revert(commit string) { r.git("revert", "--no-edit", commit) }
 
+type history struct {
+	play   func(repo)
+	landed bool
+}
+
+// histories are what the base does after a branch was made, and whether the branch then counts as landed.
+var histories = map[string]history{
+	"the same edit to a block that looks alike": {func(r repo) {
+		r.git("cherry-pick", "work~2", "work^")
+		r.commit("deploy.yml", blocks(3, 1, 1))
+	}, false},
+	"reverted": {func(r repo) { r.revert(r.squash()) }, false},
+	"reverted, and the lines edited": {func(r repo) {
+		r.revert(r.squash())
+		r.commit("deploy.yml", blocks(1, 7, 1))
+		r.commit("new.txt", "another\n")
+	}, false},
+	"reverted, and applied again": {func(r repo) {
+		r.revert(r.squash())
+		r.revert("HEAD")
+	}, true},
+	"reverted, applied again and edited": {func(r repo) {
+		r.revert(r.squash())
+		r.revert("HEAD")
+		r.commit("deploy.yml", blocks(1, 7, 1))
+	}, true},
+	"reverted after another block was edited": {func(r repo) {
+		r.squash()
+		r.commit("deploy.yml", blocks(5, 3, 1))
+		r.commit("deploy.yml", blocks(5, 1, 1))
+	}, false},
+	"edited, while a block that looks alike went there and back": {func(r repo) {
+		r.squash()
+		r.commit("deploy.yml", blocks(3, 5, 1))
+		r.commit("deploy.yml", blocks(1, 5, 1))
+	}, true},
+	"edited, and edited back": {func(r repo) {
+		r.squash()
+		r.commit("deploy.yml", blocks(1, 5, 1))
+		r.commit("deploy.yml", blocks(1, 1, 1))
+	}, false},
+	"one commit of several reverted": {func(r repo) {
+		r.commit("other.txt", "x")
+		r.git("cherry-pick", "..work")
+		r.revert("HEAD^")
+	}, false},
+	"its new file deleted": {func(r repo) {
+		r.squash()
+		r.git("rm", "-q", "new.txt")
+		r.commit("other.txt", "x")
+	}, false},
+	"its new file renamed": {func(r repo) {
+		r.squash()
+		r.git("mv", "new.txt", "newer.txt")
+		r.commit("other.txt", "x")
+	}, true},
+	"its new file rewritten": {func(r repo) {
+		r.squash()
+		r.commit("new.txt", "rewritten\n")
+	}, true},
+	"an old file deleted": {func(r repo) {
+		r.squash()
+		r.git("rm", "-q", "deploy.yml")
+		r.commit("other.txt", "x")
+	}, true},
+	"an old file renamed before": {func(r repo) {
+		r.git("mv", "deploy.yml", "moved.yml")
+		r.commit("other.txt", "x")
+		r.squash()
+		r.commit("moved.yml", blocks(1, 7, 1))
+	}, true},
+	"an old file renamed, and reverted there": {func(r repo) {
+		r.squash()
+		r.git("mv", "deploy.yml", "moved.yml")
+		r.commit("other.txt", "x")
+		r.commit("moved.yml", blocks(1, 1, 1))
+	}, false},
+	"dropped by a merge": {func(r repo) {
+		r.git("switch", "-qc", "side")
+		r.squash()
+		r.git("switch", "-q", "main")
+		r.git("merge", "-q", "--no-ff", "--no-edit", "-s", "ours", "side")
+	}, false},
+	"reverted on the remote alone": {func(r repo) {
+		r.revert(r.squash())
+		r.git("push", "-q", "origin", "main")
+		r.git("reset", "-q", "--hard", "HEAD^")
+		r.commit("other.txt", "x")
+	}, false},
+	"merged back into the branch": {func(r repo) {
+		r.squash()
+		r.git("switch", "-q", "work")
+		r.git("merge", "-q", "--no-edit", "main")
+	}, true},
+}
+
 func TestWhatTheBaseDoesAfterwardsDecidesWhetherWorkStaysLanded(t *testing.T) {
-	type history struct {
-		play   func(repo)
-		landed bool
-	}
-	for name, h := range map[string]history{
-		"the same edit to a block that looks alike": {func(r repo) {
-			r.git("cherry-pick", "work~2", "work^")
-			r.commit("deploy.yml", blocks(3, 1, 1))
-		}, false},
-		"reverted": {func(r repo) { r.revert(r.squash()) }, false},
-		"reverted, and the lines edited": {func(r repo) {
-			r.revert(r.squash())
-			r.commit("deploy.yml", blocks(1, 7, 1))
-			r.commit("new.txt", "another\n")
-		}, false},
-		"reverted, and applied again": {func(r repo) { r.revert(r.squash()); r.revert("HEAD") }, true},
-		"reverted, applied again and edited": {func(r repo) {
-			r.revert(r.squash())
-			r.revert("HEAD")
-			r.commit("deploy.yml", blocks(1, 7, 1))
-		}, true},
-		"reverted after another block was edited": {func(r repo) {
-			r.squash()
-			r.commit("deploy.yml", blocks(5, 3, 1))
-			r.commit("deploy.yml", blocks(5, 1, 1))
-		}, false},
-		"edited, while a block that looks alike went there and back": {func(r repo) {
-			r.squash()
-			r.commit("deploy.yml", blocks(3, 5, 1))
-			r.commit("deploy.yml", blocks(1, 5, 1))
-		}, true},
-		"edited, and edited back": {func(r repo) {
-			r.squash()
-			r.commit("deploy.yml", blocks(1, 5, 1))
-			r.commit("deploy.yml", blocks(1, 1, 1))
-		}, false},
-		"one commit of several reverted": {func(r repo) {
-			r.commit("other.txt", "x")
-			r.git("cherry-pick", "..work")
-			r.revert("HEAD^")
-		}, false},
-		"its new file deleted":   {func(r repo) { r.squash(); r.git("rm", "-q", "new.txt"); r.commit("other.txt", "x") }, false},
-		"its new file renamed":   {func(r repo) { r.squash(); r.git("mv", "new.txt", "newer.txt"); r.commit("other.txt", "x") }, true},
-		"its new file rewritten": {func(r repo) { r.squash(); r.commit("new.txt", "rewritten\n") }, true},
-		"an old file deleted":    {func(r repo) { r.squash(); r.git("rm", "-q", "deploy.yml"); r.commit("other.txt", "x") }, true},
-		"an old file renamed before": {func(r repo) {
-			r.git("mv", "deploy.yml", "moved.yml")
-			r.commit("other.txt", "x")
-			r.squash()
-			r.commit("moved.yml", blocks(1, 7, 1))
-		}, true},
-		"an old file renamed, and reverted there": {func(r repo) {
-			r.squash()
-			r.git("mv", "deploy.yml", "moved.yml")
-			r.commit("other.txt", "x")
-			r.commit("moved.yml", blocks(1, 1, 1))
-		}, false},
-		"dropped by a merge": {func(r repo) {
-			r.git("switch", "-qc", "side")
-			r.squash()
-			r.git("switch", "-q", "main")
-			r.git("merge", "-q", "--no-ff", "--no-edit", "-s", "ours", "side")
-		}, false},
-		"reverted on the remote alone": {func(r repo) {
-			r.revert(r.squash())
-			r.git("push", "-q", "origin", "main")
-			r.git("reset", "-q", "--hard", "HEAD^")
-			r.commit("other.txt", "x")
-		}, false},
-		"merged back into the branch": {func(r repo) {
-			r.squash()
-			r.git("switch", "-q", "work")
-			r.git("merge", "-q", "--no-edit", "main")
-		}, true},
-	} {
+	for name, h := range histories {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRepo(t)
@@ -151,23 +169,12 @@ func TestWatchingFetchesNothingIntoAPartialClone(t *testing.T) {
 	c, _ := git.Locate(clone)
 	refs, err := git.ReadRefs(t.Context(), c, git.Target{})
 	r.must(err)
-	span, objects := git.Span{
-		Tip:     tip,
-		Bases:   refs.BaseTips("work"),
-		Partial: refs.Partial,
-	}, r.Git(
-		clone,
-		"count-objects",
-		"-v",
-	)
+	span := git.Span{Tip: tip, Bases: refs.BaseTips("work"), Partial: refs.Partial}
+	objects := r.Git(clone, "count-objects", "-v")
 	work, err := c.Compare(git.Offline(t.Context()), span)
 	r.must(err)
-	same(
-		t,
-		"offline",
-		fmt.Sprint(work.InBase, work.Incomplete, r.Git(clone, "count-objects", "-v") == objects),
-		"true true",
-	)
+	fetchedNothing := r.Git(clone, "count-objects", "-v") == objects
+	same(t, "offline", fmt.Sprint(work.InBase, work.Incomplete, fetchedNothing), "true true")
 	work, err = c.Compare(t.Context(), span)
 	r.must(err)
 	same(t, "when it may fetch", work.InBase, squash)
@@ -204,22 +211,12 @@ func TestLandedAgreesWithAnOracle(t *testing.T) {
 	}
 	rapid.Check(t, func(draw *rapid.T) {
 		r.git("checkout", "-q", "--detach", root)
-		r.Write(
-			".gitattributes",
-			rapid.SampledFrom([]string{"", "*.yml merge=keep", "*.yml merge=union", "*.yml binary"}).Draw(draw, "attributes"),
-		)
+		attributes := rapid.SampledFrom([]string{"", "*.yml merge=keep", "*.yml merge=union", "*.yml binary"})
+		r.Write(".gitattributes", attributes.Draw(draw, "attributes"))
 		states := [][]int{{1, 1, 1, 1}}
 		commits := []string{save(states[0])}
-		work := rapid.SliceOfN(
-			rapid.SampledFrom([]int{3, 1}),
-			4,
-			4,
-		).Filter(
-			func(values []int) bool { return slices.Contains(values, 3) },
-		).Draw(
-			draw,
-			"work",
-		)
+		hasChange := func(values []int) bool { return slices.Contains(values, 3) }
+		work := rapid.SliceOfN(rapid.SampledFrom([]int{3, 1}), 4, 4).Filter(hasChange).Draw(draw, "work")
 		save(work)
 		r.git("commit", "-q", "--amend", "-m", "Work")
 		tip := r.git("rev-parse", "HEAD")

@@ -30,7 +30,8 @@ func (d Dir) Reflog(ctx context.Context, ref string) ([]string, error) {
 	return append(strings.Fields(out), now), err
 }
 
-// Heads picks, of some commits, the fewest whose histories hold all of them that the histories of others do not.
+// Heads picks the fewest commits that must be kept so that all of them stay reachable. Those that the others already
+// reach are left out.
 func (d Dir) Heads(ctx context.Context, commits, others []string) ([]string, error) {
 	lines := slices.Clone(commits)
 	for _, other := range others {

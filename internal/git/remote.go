@@ -24,31 +24,31 @@ func (d Dir) AskRemote(ctx context.Context, remote string) (Advertised, error) {
 	if err != nil {
 		return Advertised{}, err
 	}
-	said := Advertised{Tips: map[string]string{}}
+	advertised := Advertised{Tips: map[string]string{}}
 	for line := range strings.SplitSeq(out, "\n") {
 		value, name, _ := strings.Cut(line, "\t")
 		if head, symbolic := strings.CutPrefix(value, "ref: "+Heads); symbolic {
 			if name == "HEAD" {
-				said.Head = head
+				advertised.Head = head
 			}
 		} else if branch, ok := strings.CutPrefix(name, Heads); ok {
-			said.Tips[branch] = value
+			advertised.Tips[branch] = value
 		}
 	}
-	return said, nil
+	return advertised, nil
 }
 
 // AskRemotes gives each branch as the remote that it lives on has it.
 func (d Dir) AskRemotes(ctx context.Context, refs Refs) (Advertised, error) {
-	said, err := d.AskRemote(ctx, refs.Remote)
+	advertised, err := d.AskRemote(ctx, refs.Remote)
 	if err != nil || refs.PushRemote == refs.Remote {
-		return said, err
+		return advertised, err
 	}
 	fork, err := d.AskRemote(ctx, refs.PushRemote)
 	if err != nil {
 		return Advertised{}, err
 	}
-	fork.Head, fork.Tips[refs.Base] = said.Head, said.Tips[refs.Base]
+	fork.Head, fork.Tips[refs.Base] = advertised.Head, advertised.Tips[refs.Base]
 	return fork, nil
 }
 

@@ -27,10 +27,10 @@ func CheckVersion(ctx context.Context) error {
 	return nil
 }
 
-func checkVersion(said string) error {
+func checkVersion(output string) error {
 	var major, minor int
-	if _, err := fmt.Sscanf(said, "git version %d.%d", &major, &minor); err != nil {
-		return nil // a build that names itself in another way is given its chance
+	if _, err := fmt.Sscanf(output, "git version %d.%d", &major, &minor); err != nil {
+		return nil // a build with another form of version is assumed to work
 	}
 	oldMinor := major == oldestMajor && minor < oldestMinor
 	if major < oldestMajor || oldMinor {

@@ -15,8 +15,14 @@ func exists(path ...string) bool { return files.Exists(filepath.Join(path...)) }
 // Operation is the git command that has been left in progress in this working tree, or "".
 func (c Checkout) Operation() string {
 	for _, sign := range [][2]string{
-		{"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"rebase-merge", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"REVERT_HEAD", "revert"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"sequencer", "cherry-pick"}, {"BISECT_START", "bisect"},
+		{"rebase-apply/applying", "am"},
+		{"rebase-apply", "rebase"},
+		{"rebase-merge", "rebase"},
+		{"MERGE_HEAD", "merge"},
+		{"REVERT_HEAD", "revert"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"},
+		{"sequencer", "cherry-pick"},
+		{"BISECT_START", "bisect"},
 	} {
 		if exists(c.GitDir, sign[0]) {
 			return sign[1]

@@ -3,15 +3,15 @@ package ledger
 import "testing"
 
 func TestAVersion1ApprovalHoldsForItsCloneAndCommandsAlone(t *testing.T) {
-	book := Ledger("testdata/v1")
-	if !book.SetupApproved("clone", []string{"npm ci", "make"}) {
+	l := Ledger("testdata/v1")
+	if !l.SetupApproved("clone", []string{"npm ci", "make"}) {
 		t.Error("the approval is no longer found")
 	}
-	if book.SetupApproved("other", []string{"npm ci", "make"}) {
+	if l.SetupApproved("other", []string{"npm ci", "make"}) {
 		t.Error("it holds for another clone")
 	}
 	for _, commands := range [][]string{{"npm ci"}, {"make", "npm ci"}, {"npm cimake"}, {"npm ci", "make", ""}} {
-		if book.SetupApproved("clone", commands) {
+		if l.SetupApproved("clone", commands) {
 			t.Errorf("it holds for %q", commands)
 		}
 	}

@@ -35,10 +35,8 @@ func TestAFailureKeepsItsCodeAndItsWords(t *testing.T) {
 	if string(out) != "partial\n" || ExitCode(err) != 3 || err.Error() != "sh: it broke" {
 		t.Errorf("got %q, %v", out, err)
 	}
-	if _, err := Run(
-		t.Context(),
-		Command{Path: filepath.Join(t.TempDir(), "none")},
-	); ExitCode(err) != -1 ||
+	_, err = Run(t.Context(), Command{Path: filepath.Join(t.TempDir(), "none")})
+	if ExitCode(err) != -1 ||
 		!errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a missing program gives %v", err)
 	}
@@ -113,10 +111,8 @@ func TestAPidIsFollowedThroughItsLife(t *testing.T) {
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
 	pid := cmd.Process.Pid
 	info, _ := Inspect(pid)
-	if _, alive := Alive(
-		pid,
-		info.Start,
-	); !alive || info.Stopped || !slices.Contains(Lineage(pid), pid) ||
+	_, alive := Alive(pid, info.Start)
+	if !alive || info.Stopped || !slices.Contains(Lineage(pid), pid) ||
 		info.Parent != os.Getpid() {
 		t.Fatalf("alive %v, %+v", alive, info)
 	}

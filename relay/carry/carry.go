@@ -15,11 +15,11 @@ import (
 	"handoff-tui/relay/worktree"
 )
 
-// The choices that are no path.
+// The values of --carry other than a path.
 const (
 	All  = "all"
 	None = "none"
-	Auto = "auto" // what goes when there is no choice
+	Auto = "auto" // the default
 )
 
 // Reason says why a file is carried or left.

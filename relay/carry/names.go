@@ -113,9 +113,9 @@ func (d document) occurrences(path, suffix string) []mention {
 func (d document) startOf(path string, end int) (start int, whole, ok bool) {
 	for spelled := path; ; {
 		if before, found := strings.CutSuffix(d.text[:end], spelled); found {
-			lead := before[len(strings.TrimRightFunc(before, isPathRune)):]
+			prefix := before[len(strings.TrimRightFunc(before, isPathRune)):]
 			whole = spelled == path
-			return len(before) - len(lead), whole, lead == "" || (whole && d.isRoot(before, lead))
+			return len(before) - len(prefix), whole, prefix == "" || (whole && d.isRoot(before, prefix))
 		}
 		if _, spelled, ok = strings.Cut(spelled, "/"); !ok {
 			return 0, false, false
@@ -123,13 +123,13 @@ func (d document) startOf(path string, end int) (start int, whole, ok bool) {
 	}
 }
 
-// isRoot reports whether lead, the end of the text before a path, spells the checkout's root.
-func (d document) isRoot(before, lead string) bool {
-	if lead == "./" || strings.HasSuffix(before, d.top+"/") {
+// isRoot reports whether prefix, the end of the text before a path, spells the checkout's root.
+func (d document) isRoot(before, prefix string) bool {
+	if prefix == "./" || strings.HasSuffix(before, d.top+"/") {
 		return true
 	}
-	lead = files.ExpandHome(lead, d.home)
-	return strings.HasSuffix(lead, "/") && files.Resolve(filepath.Clean(lead)) == d.top
+	prefix = files.ExpandHome(prefix, d.home)
+	return strings.HasSuffix(prefix, "/") && files.Resolve(filepath.Clean(prefix)) == d.top
 }
 
 // endsPath reports whether a path can end where this text begins. A full stop does, and an extension does not.

@@ -163,7 +163,7 @@ func isStatusLine(text string, at, end int) bool {
 	if statusNote().MatchString(text[end:]) {
 		return true
 	}
-	lead := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
-	alone := strings.TrimSpace(lead) == ""
-	return statusCode().MatchString(lead) || (alone && slices.ContainsFunc(labels(text, at), statusLabel().MatchString))
+	prefix := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
+	alone := strings.TrimSpace(prefix) == ""
+	return statusCode().MatchString(prefix) || (alone && slices.ContainsFunc(labels(text, at), statusLabel().MatchString))
 }

@@ -63,7 +63,7 @@ func findWriter(home claude.Home, h handoff.Handoff, from git.Checkout) session 
 	return sessionOf(claude.Actions(writer))
 }
 
-// sign is how surely an action wrote the handoff as it now is, and not an earlier one in the same file.
+// sign ranks the evidence that an action wrote the handoff as it now is, and not an earlier one in the same file.
 type sign int
 
 const (
@@ -144,7 +144,7 @@ func (s session) edited(file string) bool {
 	if s.written[file] || slices.ContainsFunc(s.commandsAt(file), namesIt) {
 		return true
 	}
-	// A folder that it removed took its files along, and a deletion gives nothing away.
+	// Removing a folder deletes the files in it. Carrying a deletion cannot leak anything, so this is enough.
 	for dir := filepath.Dir(file); !files.Exists(dir); dir = filepath.Dir(dir) {
 		if s.written[dir] {
 			return true

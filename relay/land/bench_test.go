@@ -48,7 +48,9 @@ func BenchmarkLanding(b *testing.B) {
 			}
 		}})
 		w.must(err)
-		dry, landing, teardown = dry+shown.Sub(began), landing+landed.Sub(shown), teardown+time.Since(landed)
+		dry += shown.Sub(began)
+		landing += landed.Sub(shown)
+		teardown += time.Since(landed)
 		if exists(s.dir) {
 			b.Fatal("the worktree is still there")
 		}

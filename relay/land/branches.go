@@ -44,10 +44,9 @@ func (t *teardown) chooseRemoteBranches(names []string) {
 		}
 	}
 	if t.onRemote {
-		t.remoteBranches = slices.DeleteFunc(
-			names,
-			func(name string) bool { return t.lasting(name) || t.remote.Tips[name] == "" },
-		)
+		t.remoteBranches = slices.DeleteFunc(names, func(name string) bool {
+			return t.lasting(name) || t.remote.Tips[name] == ""
+		})
 	}
 }
 

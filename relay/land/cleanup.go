@@ -151,14 +151,8 @@ func (p *part) objectToUnlanded(ctx context.Context, compared git.Work) error {
 	if compared.Reverted {
 		lacks = "has reverted"
 	}
-	cause := text.Safef(
-		"%s has %s that %s %s (%s)",
-		p.label(),
-		text.Count(len(commits), "commit"),
-		p.base,
-		lacks,
-		text.Several(commits),
-	)
+	cause := text.Safef("%s has %s that %s %s (%s)",
+		p.label(), text.Count(len(commits), "commit"), p.base, lacks, text.Several(commits))
 	p.losses.Add(cause, "run `handoff-tui land "+p.row.ID+"`, or give the work up with --discard")
 	return err
 }

@@ -53,7 +53,9 @@ func TestCleanupRefusesWhatWouldBeLost(t *testing.T) {
 		"an untracked file": {func(w *world, s successor) { w.Write(filepath.Join(s.dir, "notes.txt"), "x") }, "notes.txt"},
 		"a live writer":     {func(w *world, s successor) { w.interactive(filepath.Join(s.dir, "sub")) }, "is open in"},
 		"the user in it":    {func(w *world, s successor) { w.cfg.Dir = s.dir }, "you are in"},
-		"the user's lock":   {func(w *world, s successor) { w.Git(w.Repo, "worktree", "lock", s.dir) }, "git worktree unlock"},
+		"the user's lock": {func(w *world, s successor) {
+			w.Git(w.Repo, "worktree", "lock", s.dir)
+		}, "git worktree unlock"},
 		"a commit on a detached HEAD": {func(w *world, s successor) {
 			w.Git(s.dir, "switch", "-q", "--detach")
 			w.Commit(s.dir, "loose.txt", "x")
@@ -62,7 +64,9 @@ func TestCleanupRefusesWhatWouldBeLost(t *testing.T) {
 			w.Git(s.dir, "update-index", "--assume-unchanged", "main.go")
 			w.Write(filepath.Join(s.dir, "main.go"), "edited")
 		}, "overlook changes to main.go"},
-		"a repository in an ignored folder": {func(w *world, s successor) { w.Git(s.dir, "init", "-q", "deps.local/lib") }, "deps.local/lib"},
+		"a repository in an ignored folder": {func(w *world, s successor) {
+			w.Git(s.dir, "init", "-q", "deps.local/lib")
+		}, "deps.local/lib"},
 		"a submodule": {func(w *world, s successor) {
 			w.Git(s.dir, "-c", "protocol.file.allow=always", "submodule", "add", "-q", w.Remote, "lib")
 			w.Commit(filepath.Join(s.dir, "lib"), "unpushed.txt", "x")
@@ -124,11 +128,8 @@ func TestWhatAppearsInIgnoredFoldersDuringTheGates(t *testing.T) {
 	built, cloned := w.finished("built"), w.finished("cloned")
 	w.land(built.id, land.Options{Gates: []string{"touch out.local"}})
 	w.tornDown(built)
-	w.says(
-		w.land(cloned.id, land.Options{Gates: []string{"git init -q clone.local"}}).Notes,
-		"another repository",
-		"clone.local",
-	)
+	outcome := w.land(cloned.id, land.Options{Gates: []string{"git init -q clone.local"}})
+	w.says(outcome.Notes, "another repository", "clone.local")
 }
 
 func TestALargeWorktreeIsDeletedInTheBackgroundUnderTheSameGuard(t *testing.T) {
@@ -181,7 +182,7 @@ func TestARowWithNothingOfItsOwn(t *testing.T) {
 	t.Run("superseded in a worktree of the CLI's", func(t *testing.T) {
 		w := newWorld(t)
 		id, dir := w.session(w.Repo, "edit:greeting"), filepath.Join(w.Repo, ".claude/worktrees/greeting")
-		heir := w.enter(ledger.Record{
+		later := w.enter(ledger.Record{
 			Supersedes: []string{
 				id,
 			},
@@ -194,11 +195,11 @@ func TestARowWithNothingOfItsOwn(t *testing.T) {
 			},
 		})
 		state := w.state(dir)
-		w.says(w.prepare(id, green).Refusals.Lines(), heir.id+" has taken over")
+		w.says(w.prepare(id, green).Refusals.Lines(), later.id+" has taken over")
 		w.cleanup(id)
 		w.equal("the state", w.state(dir), state)
-		w.land(heir.id, green)
-		w.tornDown(heir)
+		w.land(later.id, green)
+		w.tornDown(later)
 	})
 	t.Run("cut from a branch of the user's", func(t *testing.T) {
 		w := newWorld(t)

@@ -28,7 +28,9 @@ func (w *work) noticeInterruption(ctx context.Context) error {
 	if m == nil || !m.cutOff(w) {
 		return nil
 	}
-	w.interrupted, w.branch, w.tip = m, m.Branch, m.From
+	w.interrupted = m
+	w.branch = m.Branch
+	w.tip = m.From
 	written, err := w.written(ctx, m.To)
 	w.dirty = without(w.dirty, written)
 	return err
@@ -57,10 +59,8 @@ func (w *work) interruptionSteps() []step {
 	}
 	return []step{
 		{
-			text: text.Safef(
-				"Undo the rebase that an interrupted landing left, and keep its files under %s",
-				git.RecoveryRefs(w.row.ID),
-			),
+			text: text.Safef("Undo the rebase that an interrupted landing left, and keep its files under %s",
+				git.RecoveryRefs(w.row.ID)),
 			do: func(ctx context.Context) error { return w.undoInterruption(context.WithoutCancel(ctx)) },
 		},
 	}

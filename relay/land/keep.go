@@ -41,7 +41,9 @@ func (t *teardown) keep(ctx context.Context) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	kept.Key, kept.At, kept.Repo = t.key, time.Now(), string(t.git)
+	kept.Key = t.key
+	kept.At = time.Now()
+	kept.Repo = string(t.git)
 	if err := t.keepCommits(ctx, &kept); err != nil {
 		return err
 	}
@@ -73,9 +75,14 @@ func (t *teardown) keepCommits(ctx context.Context, kept *ledger.Teardown) error
 		tips, visited = append(tips, b.Tip), append(visited, past...)
 	}
 	if t.tree != "" {
-		kept.Worktree, kept.Branch, kept.Head, kept.Staged = t.tree, t.head.branch, t.head.commit, ""
+		kept.Worktree = t.tree
+		kept.Branch = t.head.branch
+		kept.Head = t.head.commit
+		kept.Staged = ""
 	} else if kept.Worktree == "" {
-		kept.Worktree, kept.Branch, kept.Head = t.row.Workspace.Dir, t.branch, t.tip
+		kept.Worktree = t.row.Workspace.Dir
+		kept.Branch = t.branch
+		kept.Head = t.tip
 	}
 	if t.tree != "" && len(t.row.Branch.Dirty) > 0 {
 		if kept.Staged, err = t.repo.CommitIndex(ctx, "What was staged when the worktree was discarded"); err != nil {
@@ -91,7 +98,10 @@ func (t *teardown) keepCommits(ctx context.Context, kept *ledger.Teardown) error
 }
 
 func (t *teardown) keepFiles(kept *ledger.Teardown) error {
-	kept.Uncommitted, kept.Ignored, kept.Bulky, kept.Expired = t.uncommitted, t.ignored, nil, false
+	kept.Uncommitted = t.uncommitted
+	kept.Ignored = t.ignored
+	kept.Bulky = nil
+	kept.Expired = false
 	for _, b := range t.bulky {
 		kept.Bulky = append(kept.Bulky, b.Path)
 	}

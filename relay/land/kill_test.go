@@ -72,12 +72,8 @@ func TestAKilledLandingIsFinishedByTheNext(t *testing.T) {
 				if deleted {
 					w.must(os.RemoveAll(s.dir))
 				}
-				if killed := w.Run(
-					w.Repo,
-					mortalName,
-					s.id,
-					strconv.Itoa(done),
-				); killed.Code != -1 ||
+				killed := w.Run(w.Repo, mortalName, s.id, strconv.Itoa(done))
+				if killed.Code != -1 ||
 					!strings.HasPrefix(killed.Stdout, next) {
 					t.Fatalf("got %+v", killed)
 				}

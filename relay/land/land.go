@@ -71,7 +71,12 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 		return nil, err
 	}
 	r := l.route
-	l.Base, l.Gates, l.NeedsGate, l.OutOfScope, l.Conflicts, l.Bulky = w.base, r.gates, r.needsGate, r.outOfScope, r.conflicts, t.bulky
+	l.Base = w.base
+	l.Gates = r.gates
+	l.NeedsGate = r.needsGate
+	l.OutOfScope = r.outOfScope
+	l.Conflicts = r.conflicts
+	l.Bulky = t.bulky
 	l.Obstacles = slices.Concat(l.Obstacles, r.obstacles)
 	l.Refusals = slices.Concat(l.Obstacles, r.choices)
 	preview := &run{work: w, shown: l, journal: &journal{}}

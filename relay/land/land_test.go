@@ -79,9 +79,13 @@ func TestRefusals(t *testing.T) {
 			w.WorkerPID(id)
 			w.update(s, func(r *ledger.Record) { r.ID = id })
 		}, []string{"middle of a turn"}},
-		"a neighbour":            {func(w *world, s successor) { w.session(s.dir, "text") }, []string{"is live in the same folder", "handoff-tui stop"}},
+		"a neighbour": {func(w *world, s successor) {
+			w.session(s.dir, "text")
+		}, []string{"is live in the same folder", "handoff-tui stop"}},
 		"an interactive session": {func(w *world, s successor) { w.interactive(s.dir) }, []string{"is open in", "quit it"}},
-		"a rebase in progress":   {func(w *world, s successor) { w.Run(s.dir, "git", "rebase", "--exec", "false", "main") }, []string{"git rebase --abort"}},
+		"a rebase in progress": {func(w *world, s successor) {
+			w.Run(s.dir, "git", "rebase", "--exec", "false", "main")
+		}, []string{"git rebase --abort"}},
 		"diverged bases": {func(w *world, _ successor) {
 			w.upstream("theirs.txt", "x")
 			w.Commit(w.Repo, "mine.txt", "x")
@@ -131,7 +135,7 @@ func TestScopeIsCheckedUnderBothNamesOfAMovedFile(t *testing.T) {
 	w.Git(s.dir, "commit", "-qm", "Move")
 	w.says(w.prepare(s.id, green).Refusals.Lines(), "out of scope: main.go", "--allow")
 	allowed := land.Options{NoGate: true, Allow: []string{"./main.go"}}
-	w.equal("strays", strings.Join(w.prepare(s.id, allowed).OutOfScope, " "), "main.go")
+	w.equal("out of scope", strings.Join(w.prepare(s.id, allowed).OutOfScope, " "), "main.go")
 	w.land(s.id, allowed)
 	w.tornDown(s)
 }
@@ -168,13 +172,8 @@ func TestAFailedLandingPutsEverythingBack(t *testing.T) {
 	w.equal("after a red gate", w.state(s.dir), state)
 
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err = w.prepare(
-		s.id,
-		land.Options{Gates: []string{"echo begun; sleep 600"}},
-	).Run(
-		ctx,
-		land.Progress{Output: canceller(cancel)},
-	)
+	landing := w.prepare(s.id, land.Options{Gates: []string{"echo begun; sleep 600"}})
+	_, err = landing.Run(ctx, land.Progress{Output: canceller(cancel)})
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
@@ -245,17 +244,13 @@ func TestABaseThatMovesIsGatedAgain(t *testing.T) {
 			s := w.finished("work")
 			var once sync.Once
 			var gated strings.Builder
-			outcome, err := w.prepare(
-				s.id,
-				land.Options{Gates: []string{"git rev-parse HEAD"}},
-			).Run(
-				t.Context(),
-				land.Progress{Output: &gated, Begin: func(step string) {
-					if strings.HasPrefix(step, "Push") {
-						once.Do(func() { move(w) })
-					}
-				}},
-			)
+			moveBeforePush := func(step string) {
+				if strings.HasPrefix(step, "Push") {
+					once.Do(func() { move(w) })
+				}
+			}
+			landing := w.prepare(s.id, land.Options{Gates: []string{"git rev-parse HEAD"}})
+			outcome, err := landing.Run(t.Context(), land.Progress{Output: &gated, Begin: moveBeforePush})
 			w.must(err)
 			if runs := strings.Fields(gated.String()); len(runs) != 2 || runs[1] != outcome.Commit {
 				t.Fatalf("gated %q, landed %s", runs, outcome.Commit)
@@ -311,7 +306,9 @@ func TestTheUsersFilesInTheBaseCheckoutAreNeverOverwritten(t *testing.T) {
 func TestTheUsersSettingsDoNotWidenALanding(t *testing.T) {
 	w := newWorld(t)
 	s := w.finished("work")
-	for _, setting := range []string{"rebase.updateRefs", "rebase.autoSquash", "rebase.autoStash", "push.followTags", "remote.origin.mirror"} {
+	for _, setting := range []string{
+		"rebase.updateRefs", "rebase.autoSquash", "rebase.autoStash", "push.followTags", "remote.origin.mirror",
+	} {
 		w.Git(w.Repo, "config", setting, "true")
 	}
 	w.Git(w.Repo, "config", "branch.main.mergeOptions", "--squash")
@@ -323,11 +320,8 @@ func TestTheUsersSettingsDoNotWidenALanding(t *testing.T) {
 	outcome := w.land(s.id, green)
 	w.equal("two commits", w.tip(w.Repo, "main~2"), theirs)
 	w.equal("the stacked branch", w.tip(w.Repo, "stacked"), stacked)
-	w.equal(
-		"the remote",
-		w.Git(w.Remote, "for-each-ref", "--format=%(refname) %(objectname)"),
-		"refs/heads/main "+outcome.Commit,
-	)
+	remoteRefs := w.Git(w.Remote, "for-each-ref", "--format=%(refname) %(objectname)")
+	w.equal("the remote", remoteRefs, "refs/heads/main "+outcome.Commit)
 }
 
 func TestAChangeMadeInAMergeCommitSurvives(t *testing.T) {
@@ -347,7 +341,11 @@ func TestLandingsOfOneRepositoryTakeTurns(t *testing.T) {
 	w := newWorld(t)
 	alone := land.Options{Gates: []string{"mkdir ~/gating && git status -s && rmdir ~/gating"}}
 	var all sync.WaitGroup
-	for _, l := range []*land.Landing{w.prepare(w.finished("a").id, alone), w.prepare(w.finished("b").id, alone), w.prepare(w.finished("c").id, alone)} {
+	var landings []*land.Landing
+	for _, name := range []string{"a", "b", "c"} {
+		landings = append(landings, w.prepare(w.finished(name).id, alone))
+	}
+	for _, l := range landings {
 		all.Go(func() {
 			if _, err := l.Run(t.Context(), land.Progress{}); err != nil {
 				t.Error(err)

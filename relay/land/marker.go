@@ -99,10 +99,9 @@ func (m *marker) mend(ctx context.Context, c git.Checkout) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	present := slices.DeleteFunc(
-		slices.Clone(m.Added),
-		func(path string) bool { return !files.Exists(filepath.Join(c.Top, path)) },
-	)
+	present := slices.DeleteFunc(slices.Clone(m.Added), func(path string) bool {
+		return !files.Exists(filepath.Join(c.Top, path))
+	})
 	changed := without(m.Clean, without(m.Clean, slices.Concat(status.Dirty, present)))
 	damaged := slices.DeleteFunc(changed, func(path string) bool { return !m.halfWritten(ctx, c, path) })
 	if len(damaged) == 0 {

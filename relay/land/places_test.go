@@ -45,10 +45,8 @@ func TestOtherNamesAndNoRemote(t *testing.T) {
 	w.equal("the remote base", w.land(first.id, green).Commit, w.tip(w.Remote, "stable"))
 
 	w.Git(w.Repo, "remote", "remove", "hub")
-	if outcome := w.land(
-		second.id,
-		green,
-	); outcome.Pushed || outcome.Commit != w.tip(w.Repo, "stable") ||
+	outcome := w.land(second.id, green)
+	if outcome.Pushed || outcome.Commit != w.tip(w.Repo, "stable") ||
 		exists(second.dir) {
 		t.Fatalf("got %+v", outcome)
 	}
@@ -91,9 +89,8 @@ func TestASuccessorInTheMainCheckout(t *testing.T) {
 		link := filepath.Join(w.Home, "link")
 		w.must(os.Symlink(w.Repo, link))
 		w.Git(w.Repo, "switch", "-qC", branch)
-		s := w.enter(
-			ledger.Record{Location: ledger.Location{Dir: link, Repo: w.Repo, Branch: branch, Start: w.tip(w.Repo, "HEAD")}},
-		)
+		place := ledger.Location{Dir: link, Repo: w.Repo, Branch: branch, Start: w.tip(w.Repo, "HEAD")}
+		s := w.enter(ledger.Record{Location: place})
 		return s, w.Commit(w.Repo, "work.txt", "work\n")
 	}
 	both := land.Options{Gates: []string{"test -f work.txt -a -f theirs.txt && touch litter"}}

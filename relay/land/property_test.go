@@ -63,15 +63,8 @@ func (x *trial) pick(label string, choices ...string) string {
 // change names a file, often one that others change too, and gives a text that nobody else has written.
 func (x *trial) change() (file, text string) {
 	x.serial++
-	return x.pick(
-			"file",
-			fmt.Sprint("own", x.serial),
-			fmt.Sprint("new", x.serial),
-			"shared.txt",
-		), fmt.Sprintln(
-			"text",
-			x.serial,
-		)
+	file = x.pick("file", fmt.Sprint("own", x.serial), fmt.Sprint("new", x.serial), "shared.txt")
+	return file, fmt.Sprintln("text", x.serial)
 }
 
 func (x *trial) commit(dir string) string {
@@ -89,17 +82,8 @@ func (x *trial) leave(dir string) {
 
 // event is something that a person or the successor does.
 func (x *trial) event() {
-	event := x.pick(
-		"event",
-		"colleague commits",
-		"successor commits",
-		"user commits",
-		"user edits",
-		"successor edits",
-		"successor merges",
-		"review",
-		"squash",
-	)
+	event := x.pick("event", "colleague commits", "successor commits", "user commits", "user edits", "successor edits",
+		"successor merges", "review", "squash")
 	if strings.HasPrefix(event, "successor") && !exists(x.s.dir) {
 		return
 	}
@@ -132,13 +116,8 @@ func (x *trial) event() {
 			x.Git(dir, "switch", "-q", "main")
 			return
 		}
-		x.Run(
-			dir,
-			"sh",
-			"-c",
-			`git merge --squash "$0" && git commit -m Squash && git push; git reset --hard`,
-			"origin/"+x.s.branch,
-		)
+		x.Run(dir,
+			"sh", "-c", `git merge --squash "$0" && git commit -m Squash && git push; git reset --hard`, "origin/"+x.s.branch)
 		x.bases = append(x.bases, x.tip(x.Remote, "main"))
 	}
 }
@@ -189,7 +168,8 @@ func (x *trial) check() {
 		x.holds(path, text)
 	}
 	allowed := slices.Concat(x.bases, strings.Fields(x.gated()))
-	for _, base := range append(strings.Fields(x.Git(x.Repo, "log", "-g", "--format=%H", "main")), x.tip(x.Remote, "main")) {
+	pastBases := strings.Fields(x.Git(x.Repo, "log", "-g", "--format=%H", "main"))
+	for _, base := range append(pastBases, x.tip(x.Remote, "main")) {
 		x.says(allowed, base)
 	}
 }

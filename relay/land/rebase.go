@@ -144,7 +144,9 @@ func (t *rebaseTree) rebase(ctx context.Context) (err error) {
 // rewrite runs the rebase or the merge. Git would skip a commit whose patch id the base has, which is no proof that the
 // base has its change.
 func (t *rebaseTree) rewrite(ctx context.Context) error {
-	w, way, dir := t.w, t.way, git.Dir(t.dir)
+	w := t.w
+	way := t.way
+	dir := git.Dir(t.dir)
 	args := []string{
 		"rebase", "--quiet", "--merge", "--reapply-cherry-picks", "--empty=drop",
 		"--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", way.onto,
@@ -177,12 +179,8 @@ func (t *rebaseTree) rewrite(ctx context.Context) error {
 		_, err = m.mend(ctx, here)
 	}
 	if err != nil {
-		return fmt.Errorf(
-			"the %s failed and could not be undone: remove the cause, and land it again\n%w\n%w",
-			op,
-			failure,
-			err,
-		)
+		return fmt.Errorf("the %s failed and could not be undone: remove the cause, and land it again\n%w\n%w",
+			op, failure, err)
 	}
 	m.remove()
 	if conflicts := slices.Compact(git.Fields(unmerged)); len(conflicts) > 0 {
@@ -208,11 +206,8 @@ func syncSubmodules(ctx context.Context, top string) error {
 func (t *rebaseTree) at(ctx context.Context, commit string) error {
 	now, err := headOf(ctx, t.dir)
 	if err == nil && now != (head{t.w.branch, commit}) {
-		err = fmt.Errorf(
-			"HEAD has been moved in %s, and is left there; the branch as it was is %s",
-			t.dir,
-			t.w.recoveryRef(t.w.tip),
-		)
+		err = fmt.Errorf("HEAD has been moved in %s, and is left there; the branch as it was is %s",
+			t.dir, t.w.recoveryRef(t.w.tip))
 	}
 	return err
 }

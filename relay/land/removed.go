@@ -58,8 +58,6 @@ func findRemoved(all []Removed, query string) (Removed, error) {
 	if len(found) == 1 && query != "" {
 		return found[0], nil
 	}
-	return Removed{}, refusal.New(
-		fmt.Sprintf("%q names no one row that was torn down", query),
-		"`handoff-tui restore` lists them",
-	)
+	return Removed{}, refusal.New(fmt.Sprintf("%q names no one row that was torn down", query),
+		"`handoff-tui restore` lists them")
 }

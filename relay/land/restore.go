@@ -103,10 +103,8 @@ func (r *restoration) plan(ctx context.Context) *refusal.Refusal {
 	kept := r.Kept
 	var found bool
 	if r.repo, found = git.Locate(kept.Repo); !found {
-		return refusal.New(
-			"its repository, "+kept.Repo+", is gone",
-			"put it back; the kept files are in "+r.ledger.KeptFiles(kept.Key),
-		)
+		return refusal.New("its repository, "+kept.Repo+", is gone",
+			"put it back; the kept files are in "+r.ledger.KeptFiles(kept.Key))
 	}
 	var err error
 	if r.refs, err = git.ReadRefs(ctx, r.repo, git.Target{}); err != nil {
@@ -271,7 +269,9 @@ func (r *restoration) restoreRow(ctx context.Context) error {
 		if !r.hasWork() {
 			return
 		}
-		record.TornDown, record.Dir, record.MadeWorktree = false, r.dir, true
+		record.TornDown = false
+		record.Dir = r.dir
+		record.MadeWorktree = true
 		if name := r.names[record.Branch]; name != "" {
 			record.Branch = name
 		} else if name := r.names[r.Kept.Branch]; name != "" {

@@ -87,11 +87,8 @@ func TestADiscardedExperimentComesBackExactly(t *testing.T) {
 		t.Fatalf("refusals: %v", c.Refusals)
 	}
 	w.discard(s.id)
-	w.equal(
-		"the worktree, the branch, the row",
-		fmt.Sprint(exists(s.dir), w.tip(w.Repo, s.branch), w.row(s.id)),
-		"false<nil>",
-	)
+	left := fmt.Sprint(exists(s.dir), w.tip(w.Repo, s.branch), w.row(s.id))
+	w.equal("the worktree, the branch, the row", left, "false<nil>")
 	w.equal("the remote branch", w.tip(w.Remote, s.branch), pushed)
 	w.Git(w.Repo, "gc", "-q", "--prune=now")
 

@@ -60,10 +60,8 @@ func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 			return r, err
 		}
 		if barred := slices.DeleteFunc(slices.Clone(r.outOfScope), o.allows); len(barred) > 0 {
-			r.choices.Add(
-				"out of scope: "+strings.Join(barred, ", "),
-				"have the change undone, or accept each file with --allow PATH",
-			)
+			r.choices.Add("out of scope: "+strings.Join(barred, ", "),
+				"have the change undone, or accept each file with --allow PATH")
 		}
 		w.chooseGates(ctx, o, &r)
 	}

@@ -174,15 +174,13 @@ func (r *run) routeSteps(way route) []step {
 	}
 	steps := append([]step{save}, r.rebased.steps(r.journal)...)
 	for _, command := range way.gates {
-		steps = append(
-			steps,
-			step{slow: true, text: "Run the gate: " + ansi.Reveal(command), do: func(ctx context.Context) error {
-				if err := Gate(ctx, r.cfg, r.rebased.dir, command, r.Output); err != nil {
-					return err
-				}
-				return r.rebased.verify(ctx, command)
-			}},
-		)
+		gate := func(ctx context.Context) error {
+			if err := Gate(ctx, r.cfg, r.rebased.dir, command, r.Output); err != nil {
+				return err
+			}
+			return r.rebased.verify(ctx, command)
+		}
+		steps = append(steps, step{slow: true, text: "Run the gate: " + ansi.Reveal(command), do: gate})
 	}
 	steps = append(steps, r.target(r.shown.options).steps(r, way)...)
 	return append(steps, r.recordStep("Record the landing"))
@@ -252,7 +250,9 @@ func (r *run) tearDown(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.remote, w.remoteBase, w.unreachable = r.remote, r.remoteBase, r.unreachable
+	w.remote = r.remote
+	w.remoteBase = r.remoteBase
+	w.unreachable = r.unreachable
 	if w.row.Live() || !w.own() {
 		return errors.New("a session may be at work there again")
 	}

@@ -52,10 +52,8 @@ func (t remoteBase) refusal() *refusal.Refusal {
 	if t.unreachable == nil {
 		return nil
 	}
-	return refusal.New(
-		t.refs.Remote+" cannot be reached ("+t.unreachable.Error()+")",
-		"try again, or land locally with --no-push",
-	)
+	return refusal.New(t.refs.Remote+" cannot be reached ("+t.unreachable.Error()+")",
+		"try again, or land locally with --no-push")
 }
 
 func (t remoteBase) steps(r *run, way route) []step {
@@ -95,7 +93,9 @@ func (r *run) pushBase(ctx context.Context) error {
 	} else {
 		r.remoteBase = commit
 	}
-	r.commit, r.ours, r.pushed = commit, true, true
+	r.commit = commit
+	r.ours = true
+	r.pushed = true
 	return nil
 }
 

@@ -35,9 +35,8 @@ type teardown struct {
 func (w *work) planTeardown(ctx context.Context, o teardownOptions) (*teardown, error) {
 	t := &teardown{work: w, teardownOptions: o}
 	if w.tornDown() {
-		t.chooseRemoteBranches(
-			slices.DeleteFunc([]string{w.branch}, func(name string) bool { return w.localTip(name) != "" }),
-		)
+		isLocal := func(name string) bool { return w.localTip(name) != "" }
+		t.chooseRemoteBranches(slices.DeleteFunc([]string{w.branch}, isLocal))
 		return t, nil
 	}
 	holder := w.refs.Worktrees[w.branch]
@@ -63,11 +62,8 @@ func (w *work) planTeardown(ctx context.Context, o teardownOptions) (*teardown, 
 	if err != nil {
 		return nil, err
 	}
-	t.object(
-		unshared,
-		"has commits that exist nowhere else in the submodule",
-		"push them, or remove the worktree with git",
-	)
+	t.object(unshared,
+		"has commits that exist nowhere else in the submodule", "push them, or remove the worktree with git")
 	if w.tree == "" {
 		return t, nil
 	}
@@ -179,11 +175,8 @@ func (t *teardown) run(ctx context.Context, j *journal) error {
 		j.note("the ignored %s was too bulky to keep", b.String())
 	}
 	if t.removesAnything() {
-		j.note(
-			"`handoff-tui restore %s` undoes the teardown; its commits are kept as %s*",
-			t.row.ID,
-			git.RecoveryRefs(t.row.ID),
-		)
+		j.note("`handoff-tui restore %s` undoes the teardown; its commits are kept as %s*",
+			t.row.ID, git.RecoveryRefs(t.row.ID))
 	}
 	// A branch that stays is still the row's to follow.
 	if t.localTip(t.branch) != "" && !slices.Contains(t.branches, t.branch) {

@@ -70,7 +70,9 @@ func find(ctx context.Context, cfg config.Config, id, plan string) (*work, error
 		return nil, fmt.Errorf("the branch of %s cannot be read: %w", row.Name, err)
 	}
 	w.repo, w.git = row.Workspace.Checkout, git.Dir(row.Workspace.Checkout.Main())
-	w.branch, w.tip, w.dirty = row.Branch.Name, row.Branch.Tip, row.Branch.Dirty
+	w.branch = row.Branch.Name
+	w.tip = row.Branch.Tip
+	w.dirty = row.Branch.Dirty
 	if err := w.readRefs(ctx); err != nil {
 		return nil, err
 	}

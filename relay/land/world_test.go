@@ -64,7 +64,9 @@ func (w *world) place(name string) ledger.Location {
 
 // enter records a launch. Without an id, its session has left the registry.
 func (w *world) enter(r ledger.Record) successor {
-	r.Key, r.Started, r.At = ledger.NewKey(), true, time.Now().Add(-time.Second)
+	r.Key = ledger.NewKey()
+	r.Started = true
+	r.At = time.Now().Add(-time.Second)
 	if r.ID == "" {
 		r.ID = r.Key
 	}
@@ -177,13 +179,8 @@ func (w *world) cleanup(id string) []string {
 }
 
 func (w *world) row(id string) *monitor.Row {
-	return monitor.Read(
-		context.Background(),
-		w.cfg,
-		monitor.Options{Branches: func(*monitor.Row) bool { return true }},
-	).Row(
-		id,
-	)
+	everyBranch := monitor.Options{Branches: func(*monitor.Row) bool { return true }}
+	return monitor.Read(context.Background(), w.cfg, everyBranch).Row(id)
 }
 
 func (w *world) must(err error) {

@@ -16,10 +16,17 @@ type briefValues struct {
 	Owner                 bool
 }
 
+const (
+	codePolishBrief = "Polish the code in the changed files, once: make it simpler and clearer, " +
+		"and remove what is repeated or unused. Behaviour stays as it is."
+	contextPolishBrief = "Bring what agents read about this repository, such as CLAUDE.md and AGENTS.md, " +
+		"up to date with the changed files, once. Change no behaviour."
+)
+
 // contextFiles are what agents read about a repository, which the context polish may edit beside the changed files.
 var contextFiles = []string{"**/CLAUDE.md", "**/AGENTS.md", ".claude/rules/", ".claude/skills/"}
 
-// brief gives an agent as it is launched, and a text that stands alone.
+// brief returns a member's assignment with its defaults filled in, and the text that it gets as its handoff.
 func brief(row *monitor.Row, m monitor.Member) (handoff.Assignment, string, error) {
 	p, a := row.Plan, m.Assignment
 	values := briefValues{
@@ -35,10 +42,10 @@ func brief(row *monitor.Row, m monitor.Member) (handoff.Assignment, string, erro
 	}
 	if m.Polish {
 		a.Scope = handoff.Scope{Declared: true, Paths: changedFiles(p)}
-		a.Brief = "Polish the code in the changed files, once: make it simpler and clearer, and remove what is repeated or unused. Behaviour stays as it is."
+		a.Brief = codePolishBrief
 		if a.ID == monitor.ContextPolish {
 			a.Scope.Paths = append(a.Scope.Paths, contextFiles...)
-			a.Brief = "Bring what agents read about this repository, such as CLAUDE.md and AGENTS.md, up to date with the changed files, once. Change no behaviour."
+			a.Brief = contextPolishBrief
 		}
 		a.ScopeText, a.Evidence = strings.Join(a.Scope.Paths, ", "), "the narrowest checks that cover what you touched"
 	}

@@ -1,7 +1,3 @@
-// Package plan runs an approved plan as waves of successors, and joins their work on one branch.
-//
-// It keeps no progress of its own: every step is the one that monitor.Derive gives for the ledger, git and the
-// channels as they are, so a run that is killed goes on where it was. The base is never touched.
 package plan
 
 import (
@@ -78,7 +74,7 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 	}
 	d.Record.Handoff = monitor.SourceOf(h)
 	if d.Resumes {
-		d.keepsLaunched(records.Records)
+		d.checkLaunched(records.Records)
 		d.readSetup(ctx)
 	} else {
 		d.place(ctx, cmp.Or(relay.Slug(h.Title), "plan"))
@@ -90,9 +86,9 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 	return d
 }
 
-// keepsLaunched refuses a table that drops or rewrites an agent that has been launched. The one would get round the
-// limit of eight, and the other would pass new work off as done, such as a new plan in the old one's file.
-func (d *Approval) keepsLaunched(records []*ledger.Record) {
+// checkLaunched refuses a table that drops or rewrites an agent that has been launched. Dropping would get round the
+// limit of eight agents. Rewriting would pass new work off as done, as when a new plan is saved in the old one's file.
+func (d *Approval) checkLaunched(records []*ledger.Record) {
 	text, err := ledger.Ledger(d.cfg.StateDir).Text(d.Record.Key)
 	if err != nil {
 		d.Refusals.Add("the plan as approved cannot be read: "+err.Error(),
@@ -257,7 +253,7 @@ func (d *Approval) Run(ctx context.Context, progress io.Writer) (string, error) 
 	err = records.Update(ctx, r.Key, func(stored *ledger.Record) {
 		stored.ID, stored.Started = r.Key, true
 		stored.MakingWorktree = false
-		attend(stored)
+		markRunner(stored)
 	})
 	if err != nil {
 		return "", prepared.Undo(ctx, err)

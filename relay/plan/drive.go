@@ -43,11 +43,12 @@ type Driver struct {
 	Patient  bool         // stay with a blocked plan, which the user may yet unblock
 	Progress func(string) // gets safe text
 
-	records ledger.Ledger
-	told    map[string]string
+	records  ledger.Ledger
+	reported map[string]string
 }
 
-func attend(r *ledger.Record) {
+// markRunner records this process as the one that runs a plan.
+func markRunner(r *ledger.Record) {
 	self, _ := proc.Inspect(os.Getpid())
 	r.Plan.RunnerPID, r.Plan.RunnerStart = os.Getpid(), self.Start
 }
@@ -57,7 +58,7 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	if d.Config.ReadOnly {
 		return nil, relay.ErrReadOnly
 	}
-	d.records, d.told = ledger.Ledger(d.Config.StateDir), map[string]string{}
+	d.records, d.reported = ledger.Ledger(d.Config.StateDir), map[string]string{}
 	unlock, err := d.records.TryLock("plan " + d.ID)
 	if errors.Is(err, ledger.ErrLocked) {
 		return nil, ErrAttended
@@ -66,7 +67,7 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	}
 	defer unlock()
 	if err := d.records.Update(ctx, d.ID, func(r *ledger.Record) {
-		attend(r)
+		markRunner(r)
 		if r.Plan.Check != nil && !r.Plan.Check.Passed {
 			r.Plan.Check = nil
 		}
@@ -86,7 +87,7 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	defer stop()
 	for s := range m.Subscribe() {
 		row := s.Row(d.ID)
-		// A snapshot only wakes us. Each step is decided on a reading made after the step before it.
+		// A snapshot may be older than the last step, so each step is decided on a fresh reading.
 		for row == nil || d.due(row.Plan) || d.over(row.Plan) {
 			row = monitor.Read(ctx, d.Config, want).Row(d.ID)
 			if ctx.Err() != nil {
@@ -94,7 +95,7 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 			} else if row == nil {
 				return nil, ErrCleaned
 			}
-			d.narrate(row.Plan)
+			d.reportChanges(row.Plan)
 			if d.over(row.Plan) {
 				return row, nil
 			}
@@ -103,7 +104,7 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 				return row, err
 			}
 		}
-		d.narrate(row.Plan)
+		d.reportChanges(row.Plan)
 	}
 	return nil, ctx.Err()
 }
@@ -119,7 +120,7 @@ func (d *Driver) due(p *monitor.Progress) bool {
 	})
 }
 
-func (d *Driver) narrate(p *monitor.Progress) {
+func (d *Driver) reportChanges(p *monitor.Progress) {
 	for _, m := range p.Members {
 		line := string(m.Phase)
 		switch {
@@ -134,8 +135,8 @@ func (d *Driver) narrate(p *monitor.Progress) {
 		case m.Why != "":
 			line = m.Why
 		}
-		if d.told[m.ID] != line {
-			d.told[m.ID] = line
+		if d.reported[m.ID] != line {
+			d.reported[m.ID] = line
 			slog.Debug("plan member changed", "plan", d.ID, "member", m.ID, "phase", m.Phase, "why", m.Why)
 			d.Progress(secret.Mask(ansi.Line(m.ID + " " + line)))
 		}

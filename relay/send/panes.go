@@ -43,10 +43,8 @@ func (t tmux) run(ctx context.Context, args ...string) (string, error) {
 	if path == "" {
 		return "", errors.New("tmux is not installed: install it, or send to clipboard, file:PATH or session:ID")
 	}
-	out, err := proc.Run(
-		ctx,
-		proc.Command{Path: path, Args: append([]string{"-u"}, args...), Env: t.env, Timeout: toolTimeout},
-	)
+	args = append([]string{"-u"}, args...)
+	out, err := proc.Run(ctx, proc.Command{Path: path, Args: args, Env: t.env, Timeout: toolTimeout})
 	return string(out), err
 }
 
@@ -56,10 +54,8 @@ func (t tmux) panes(ctx context.Context) ([]Pane, error) {
 		"#{session_name}:#{window_index}.#{pane_index}", "#{pane_current_command}", "#{s/\n/ /:pane_current_path}"}
 	out, err := t.run(ctx, "list-panes", "-a", "-F", strings.Join(columns, separator))
 	if proc.ExitCode(err) > 0 {
-		return nil, fmt.Errorf(
-			"no tmux server answers (%w): start the receiver in tmux, or send to clipboard or file:PATH",
-			err,
-		)
+		return nil, fmt.Errorf("no tmux server answers (%w): start the receiver in tmux, or send to clipboard or file:PATH",
+			err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -68,12 +64,17 @@ func (t tmux) panes(ctx context.Context) ([]Pane, error) {
 	for line := range strings.Lines(out) {
 		if f := strings.SplitN(line, separator, len(columns)); len(f) == len(columns) {
 			pid, _ := strconv.Atoi(f[1])
-			panes = append(
-				panes,
-				Pane{ID: ansi.Line(f[0]), Address: ansi.Line(f[5]), Command: ansi.Line(f[6]), Dir: ansi.Line(f[7]),
-					pid: pid, own: f[0] == t.env.Get("TMUX_PANE") || slices.Contains(ancestors, pid),
-					dead: f[2] == "1", scrolled: f[3] != "0", synchronized: f[4] == "1"},
-			)
+			panes = append(panes, Pane{
+				ID:           ansi.Line(f[0]),
+				Address:      ansi.Line(f[5]),
+				Command:      ansi.Line(f[6]),
+				Dir:          ansi.Line(f[7]),
+				pid:          pid,
+				own:          f[0] == t.env.Get("TMUX_PANE") || slices.Contains(ancestors, pid),
+				dead:         f[2] == "1",
+				scrolled:     f[3] != "0",
+				synchronized: f[4] == "1",
+			})
 		}
 	}
 	return panes, nil
@@ -99,19 +100,11 @@ func (f filters) reject(p Pane) error {
 	case p.dead:
 		return fmt.Errorf("the program in pane %s has ended: start the receiver again, or name another pane", p.ID)
 	case !f.command.MatchString(p.Command):
-		return fmt.Errorf(
-			"pane %s runs %s, which does not match --filter %q, and a shell would execute the line: name another pane, or change the filter",
-			p.ID,
-			p.Command,
-			f.command,
-		)
+		return fmt.Errorf("pane %s runs %s, which does not match --filter %q, and a shell would execute the line: "+
+			"name another pane, or change the filter", p.ID, p.Command, f.command)
 	case !f.address.MatchString(p.Address):
-		return fmt.Errorf(
-			"pane %s is %s, which does not match --filter-address %q: name another pane, or change the filter",
-			p.ID,
-			p.Address,
-			f.address,
-		)
+		return fmt.Errorf("pane %s is %s, which does not match --filter-address %q: "+
+			"name another pane, or change the filter", p.ID, p.Address, f.address)
 	}
 	return nil
 }

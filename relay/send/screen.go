@@ -19,20 +19,9 @@ type screen struct {
 }
 
 func (t tmux) capture(ctx context.Context, pane string) (screen, error) {
-	out, err := t.run(
-		ctx,
-		"display-message",
-		"-p",
-		"-t",
-		pane,
-		"#{cursor_x},#{cursor_y},#{history_size}",
-		";",
-		"capture-pane",
-		"-p",
-		"-e",
-		"-t",
-		pane,
-	)
+	out, err := t.run(ctx,
+		"display-message", "-p", "-t", pane, "#{cursor_x},#{cursor_y},#{history_size}", ";",
+		"capture-pane", "-p", "-e", "-t", pane)
 	cursor, shown, _ := strings.Cut(out, "\n")
 	return newScreen(cursor, shown), err
 }
@@ -68,5 +57,6 @@ func (s screen) dialog() bool {
 	// Above a prompt is conversation, which may quote a dialog.
 	start, end := s.Box()
 	// Claude Code draws every dialog under a rule and in place of its prompt, also those whose words are not known here.
-	return end == 0 && s.Framed() || dialogWords().MatchString(strings.Join(s.Lines[start:], "\n"))
+	replacesPrompt := end == 0 && s.Framed()
+	return replacesPrompt || dialogWords().MatchString(strings.Join(s.Lines[start:], "\n"))
 }

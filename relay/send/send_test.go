@@ -52,10 +52,8 @@ func TestBadRequests(t *testing.T) {
 
 func TestFileIsPrivateEvenWhenReplaced(t *testing.T) {
 	path := testbed.New(t).Write("old.md", "readable by all")
-	if _, err := Send(
-		t.Context(),
-		Request{Text: text, To: "file:~/old.md", Env: proc.Env{"HOME=" + filepath.Dir(path)}},
-	); err != nil {
+	toHome := Request{Text: text, To: "file:~/old.md", Env: proc.Env{"HOME=" + filepath.Dir(path)}}
+	if _, err := Send(t.Context(), toHome); err != nil {
 		t.Fatal(err)
 	}
 	isPrivateCopy(t, path)
@@ -83,18 +81,15 @@ func TestSessionReadsInsideItsOwnDirectory(t *testing.T) {
 	dir := filepath.Dir(bed.Write("web/.keep", ""))
 	before := bed.Git(dir, "status", "--porcelain", "-uall")
 	var got string
-	_, err := Send(
-		t.Context(),
-		Request{
-			Text: text,
-			To:   "session:7c5d",
-			Session: func(_ context.Context, id string, line func(string) (string, error)) (err error) {
-				got, err = line(dir)
-				got = id + got
-				return err
-			},
+	_, err := Send(t.Context(), Request{
+		Text: text,
+		To:   "session:7c5d",
+		Session: func(_ context.Context, id string, line func(string) (string, error)) (err error) {
+			got, err = line(dir)
+			got = id + got
+			return err
 		},
-	)
+	})
 	if err != nil || !strings.HasPrefix(got, "7c5d[handoff from agent] Read "+dir+"/") ||
 		bed.Git(dir, "status", "--porcelain", "-uall") != before {
 		t.Errorf("%q %v", got, err)

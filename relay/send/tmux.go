@@ -27,7 +27,7 @@ func (r Request) toPane(ctx context.Context, name string) (Receipt, error) {
 			return Receipt{}, err
 		}
 	}
-	pane, before, err := d.look(ctx)
+	pane, before, err := d.inspect(ctx)
 	if err == nil && before.Draft() {
 		err = fmt.Errorf("pane %s has unsent text in its prompt: send or clear that first", pane.ID)
 	}
@@ -70,11 +70,8 @@ func (d delivery) first(ctx context.Context) (id, note string, err error) {
 		return "", "", err
 	}
 	if len(panes) == 0 {
-		return "", "", fmt.Errorf(
-			"no other pane matches --filter %q and --filter-address %q: start the receiver in tmux, or change the filters",
-			d.filters.command,
-			d.filters.address,
-		)
+		return "", "", fmt.Errorf("no other pane matches --filter %q and --filter-address %q: "+
+			"start the receiver in tmux, or change the filters", d.filters.command, d.filters.address)
 	}
 	var others []string
 	for _, p := range panes[1:] {
@@ -86,8 +83,10 @@ func (d delivery) first(ctx context.Context) (id, note string, err error) {
 	return panes[0].ID, note, nil
 }
 
-// look reads the pane afresh, and fails unless a key may be pressed in it.
-func (d delivery) look(ctx context.Context) (Pane, screen, error) {
+func (d delivery) knownToWait(p Pane) bool { return d.waiting != nil && d.waiting(p.pid) }
+
+// inspect reads the pane afresh, and fails unless a key may be pressed in it.
+func (d delivery) inspect(ctx context.Context) (Pane, screen, error) {
 	p, err := d.named(ctx, d.filters, d.pane)
 	if err != nil {
 		return p, screen{}, err
@@ -99,7 +98,7 @@ func (d delivery) look(ctx context.Context) (Pane, screen, error) {
 		err = fmt.Errorf("pane %s is in copy mode: press q there, and send again", p.ID)
 	case p.synchronized:
 		err = fmt.Errorf("pane %s shares its keys with other panes: turn synchronize-panes off, and send again", p.ID)
-	case s.dialog() || d.waiting != nil && d.waiting(p.pid):
+	case s.dialog() || d.knownToWait(p):
 		err = fmt.Errorf("pane %s shows a dialog, which Enter would answer: answer it there, and send again", p.ID)
 	}
 	return p, s, err
@@ -120,7 +119,7 @@ func (d delivery) enter(ctx context.Context, line, mark string) error {
 	if !sees(func(s screen) bool { return shows(s.Lines, mark+tail) }) {
 		return fmt.Errorf("pane %s did not show the line, so Enter was not pressed: look at the pane", d.pane)
 	}
-	_, typed, err := d.look(ctx)
+	_, typed, err := d.inspect(ctx)
 	if err != nil {
 		return fmt.Errorf("the line was typed, but Enter was not pressed: %w", err)
 	}

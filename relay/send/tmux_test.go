@@ -70,20 +70,8 @@ func (s *server) until(what string, holds func() bool) {
 // receiver opens a pane that shows a screen, runs a command, and then records the lines that it is given.
 func (s *server) receiver(shown, command string) (id string) {
 	s.panes++
-	id = s.do(
-		"new-window",
-		"-P",
-		"-F",
-		"#{pane_id}",
-		"-c",
-		s.dir,
-		"/bin/sh",
-		"-c",
-		`printf %s "$1"; `+command+`; exec cat >"$2"`,
-		"sh",
-		shown,
-		"got%"+strconv.Itoa(s.panes),
-	)
+	id = s.do("new-window", "-P", "-F", "#{pane_id}", "-c", s.dir, "/bin/sh", "-c",
+		`printf %s "$1"; `+command+`; exec cat >"$2"`, "sh", shown, "got%"+strconv.Itoa(s.panes))
 	s.until("the receiver", func() bool {
 		return s.do("display-message", "-p", "-t", id, "#{pane_current_command}") == "cat" &&
 			shows([]string{s.do("capture-pane", "-p", "-t", id)}, shown)
@@ -103,7 +91,9 @@ func (s *server) request(pane string) Request {
 func TestAutoTakesTheFirstOtherPane(t *testing.T) {
 	s := newServer(t)
 	refuses(t, s.request("auto"), "no other pane")
-	own, first, second := s.receiver("", ":"), s.receiver("", ":"), s.receiver("", ":")
+	own := s.receiver("", ":")
+	first := s.receiver("", ":")
+	second := s.receiver("", ":")
 	r := s.request("auto")
 	r.Env, r.From = r.Env.With("TMUX_PANE="+own), "a]\r\nrm $(x);\x1b[A\x03 C-c"
 	receipt, err := Send(t.Context(), r)
@@ -118,12 +108,8 @@ func TestAutoTakesTheFirstOtherPane(t *testing.T) {
 		t.Errorf("got %q", s.got(first))
 	}
 	isPrivateCopy(t, path)
-	if panes, err := Panes(
-		t.Context(),
-		r.Env,
-		"cat",
-		`:[13]\.`,
-	); err != nil || len(panes) != 1 || panes[0].ID != second ||
+	panes, err := Panes(t.Context(), r.Env, "cat", `:[13]\.`)
+	if err != nil || len(panes) != 1 || panes[0].ID != second ||
 		filepath.Base(panes[0].Dir) != filepath.Base(s.dir) {
 		t.Errorf("%+v %v", panes, err)
 	}
@@ -131,7 +117,9 @@ func TestAutoTakesTheFirstOtherPane(t *testing.T) {
 
 func TestNothingIsTypedWhereItCouldDoHarm(t *testing.T) {
 	s := newServer(t)
-	plain, asking, gone := s.receiver("", ":"), s.receiver(permission, ":"), s.receiver("", ":")
+	plain := s.receiver("", ":")
+	asking := s.receiver(permission, ":")
+	gone := s.receiver("", ":")
 	s.do("kill-pane", "-t", gone)
 	before := s.do("capture-pane", "-p", "-t", asking)
 	refuses(t, s.request(gone), "no pane")
@@ -153,9 +141,8 @@ func TestNothingIsTypedWhereItCouldDoHarm(t *testing.T) {
 	refuses(t, s.request(plain), "synchronize-panes")
 	s.do("copy-mode", "-t", plain)
 	refuses(t, s.request(plain), "copy mode")
-	if _, err := os.Stat(
-		s.request("").Spool,
-	); err == nil || s.do("capture-pane", "-p", "-t", plain) != "" ||
+	_, err := os.Stat(s.request("").Spool)
+	if err == nil || s.do("capture-pane", "-p", "-t", plain) != "" ||
 		s.do("capture-pane", "-p", "-t", asking) != before {
 		t.Error("something was written or typed")
 	}

@@ -21,18 +21,18 @@ func (w Worktree) explain(err error) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
-	said := err.Error()
+	output := err.Error()
 	if failure, ok := errors.AsType[*proc.Error](err); ok && failure.Stderr != "" {
-		said = failure.Stderr
+		output = failure.Stderr
 	}
 	if _, ok := errors.AsType[hookError](err); ok {
 		return fmt.Errorf("the post-checkout hook failed in the new worktree: repair it, and try again\n%s",
-			indentEnd(said))
+			indentEnd(output))
 	}
-	return fmt.Errorf("the worktree %s could not be made: %s\n%s", ansi.Line(w.Dir), repairFor(said), indentEnd(said))
+	return fmt.Errorf("the worktree %s could not be made: %s\n%s", ansi.Line(w.Dir), repairFor(output), indentEnd(output))
 }
 
-func repairFor(said string) string {
+func repairFor(output string) string {
 	const mayBeFull = "free some disk space if the disk is full" // git does not always say why a write failed
 	for _, known := range []struct{ sign, repair string }{
 		{"no space left", "free some disk space"},
@@ -54,7 +54,7 @@ func repairFor(said string) string {
 		{"filter", "install or repair the filter that git names, such as Git LFS"},
 		{"hook", "repair the hook"},
 	} {
-		if strings.Contains(strings.ToLower(said), known.sign) {
+		if strings.Contains(strings.ToLower(output), known.sign) {
 			return known.repair + ", and try again"
 		}
 	}

@@ -109,7 +109,7 @@ func copyExtras(ctx context.Context, from git.Checkout, dir string, extras []str
 	return notes, err
 }
 
-// copyExtra writes the file under its own name alone, since no other is ignored. Of a linked folder it copies the link.
+// copyExtra uses no temporary name, since git would not ignore one. Of a linked folder it copies the link.
 func copyExtra(source string, to *os.Root, path string) error {
 	if info, err := os.Stat(source); err != nil || !info.IsDir() {
 		return files.Copy(source, to, path)

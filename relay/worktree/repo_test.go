@@ -52,11 +52,11 @@ func (r repo) worktree(name, start string, carry ...string) Worktree {
 func (r repo) add(name, start string, carry ...string) (dir, notes string) {
 	r.Helper()
 	w := r.worktree(name, start, carry...)
-	said, err := w.Add(r.Context())
+	lines, err := w.Add(r.Context())
 	if err != nil {
 		r.Fatal(err)
 	}
-	return w.Dir, strings.Join(said, "\n")
+	return w.Dir, strings.Join(lines, "\n")
 }
 
 // expect compares a script's output, with its white space folded.

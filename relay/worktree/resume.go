@@ -47,7 +47,7 @@ func (w Worktree) Resume(ctx context.Context, earlier ledger.Location) (notes []
 	return append(notes, more...), nil
 }
 
-// isCheckedOut gives a git that has outlived the killed run a moment to finish. The index is the last that it writes.
+// isCheckedOut gives a git that has outlived the killed run a moment to finish. Git writes the index last.
 func (w Worktree) isCheckedOut(ctx context.Context) bool {
 	const patience = 5 * time.Second
 	here, _ := git.Locate(w.Dir)

@@ -13,11 +13,7 @@ import (
 // PrepareMember works out the launch of one agent of a plan, in a new worktree cut from the plan's branch, with its
 // brief as its handoff.
 func PrepareMember(
-	ctx context.Context,
-	cfg config.Config,
-	plan *ledger.Record,
-	a handoff.Assignment,
-	brief string,
+	ctx context.Context, cfg config.Config, plan *ledger.Record, a handoff.Assignment, brief string,
 ) *Launch {
 	h := handoff.Parse("brief.md", []byte(brief))
 	h.Path, h.Title = plan.Handoff.Path, plan.Handoff.Title+": "+a.ID

@@ -1,0 +1,2 @@
+// Package assets holds the texts that are built into the program.
+package assets

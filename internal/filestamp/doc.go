@@ -1,0 +1,2 @@
+// Package filestamp tells whether a file has changed, with one system call and no allocation.
+package filestamp
