@@ -5,7 +5,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
@@ -159,7 +158,7 @@ func (b *Branch) addWorktree(r *Row, status git.Status) {
 	switchedAway := inMain && !r.Busy() && b.Name != status.Branch
 	for _, path := range status.Dirty {
 		// The main checkout holds everybody's memory records, and often the handoff itself.
-		isHandoff := strings.HasPrefix(path, handoff.MemoryDir+"/") || filepath.Join(top, path) == r.Source().Path
+		isHandoff := !handoff.IsWork(top, path, r.Source().Path)
 		switch {
 		case switchedAway, inMain && isHandoff:
 		case r.untouched(path):
