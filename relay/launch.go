@@ -3,6 +3,7 @@ package relay
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"maps"
 	"path/filepath"
 
@@ -58,6 +59,7 @@ func PrepareLaunch(ctx context.Context, cfg config.Config, o LaunchOptions) *Lau
 func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string) *Launch {
 	h := handoff.Read(cfg.Absolute(o.File))
 	l := newLaunch(cfg, h, key, o)
+	defer l.logDryRun()
 	l.redraft = func(ctx context.Context) *Launch { return draft(ctx, cfg, o, key) }
 	if h.Digest == "" {
 		return l
@@ -200,4 +202,10 @@ func merged(digests ...map[string]string) map[string]string {
 		maps.Copy(all, some)
 	}
 	return all
+}
+
+func (l *Launch) logDryRun() {
+	r := &l.Record
+	slog.Debug("launch checked", "key", r.Key, "file", l.Handoff.Path, "format", l.Handoff.Format, "hop", r.Hop,
+		"dir", r.Dir, "branch", r.Branch, "why", l.Where, "supersedes", r.Supersedes, "findings", l.Findings)
 }

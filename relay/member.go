@@ -21,6 +21,7 @@ func PrepareMember(
 	h.NextAction, h.Guessed = a.Brief, false
 	options := LaunchOptions{Name: plan.Name + "-" + a.ID, Model: a.Model, PermissionMode: plan.PermissionMode}
 	l := newLaunch(cfg, h, ledger.NewKey(), options)
+	defer l.logDryRun()
 	l.redraft = func(ctx context.Context) *Launch { return PrepareMember(ctx, cfg, plan, a, brief) }
 	l.Record.Hop = 1
 	l.Record.Member = &ledger.Member{Plan: plan.Key, ID: a.ID, Research: a.Research}

@@ -3,7 +3,6 @@ package relay
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -46,9 +45,6 @@ func (l *Launch) compose(ctx context.Context) {
 	if err := l.writeCall(worktree.Leftovers{}); err != nil {
 		l.Refusals.Append(refusal.Of(err, "report this as a bug"))
 	}
-	r := &l.Record
-	slog.Debug("launch checked", "key", r.Key, "file", l.Handoff.Path, "format", l.Handoff.Format, "hop", r.Hop,
-		"dir", r.Dir, "branch", r.Branch, "why", l.Where, "supersedes", r.Supersedes, "findings", l.Findings)
 }
 
 // writeCall is called again at the launch, once the worktree's name and contents are certain.

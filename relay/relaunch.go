@@ -197,6 +197,7 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 	source := a.Row.Source()
 	h := handoff.Parse(source.Path, []byte(text))
 	l := newLaunch(a.cfg, h, key, LaunchOptions{Name: a.Row.Name})
+	defer l.logDryRun()
 	l.redraft = func(ctx context.Context) *Launch { return a.draft(ctx, text, next, key) }
 	old, s, err := monitor.ReadRow(ctx, a.cfg, a.Row.ID)
 	if err == nil {

@@ -51,6 +51,7 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 	h := handoff.Read(o.File)
 	h.Title, h.NextAction = secret.Mask(h.Title), secret.Mask(h.NextAction)
 	d := &Approval{cfg: cfg, options: o, text: h.Text}
+	defer func() { slog.Debug("plan checked", "file", h.Path, "resumes", d.Resumes, "findings", d.Findings) }()
 	if h.Digest == "" {
 		d.Findings = h.Findings
 		return d
@@ -82,7 +83,6 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 	d.Record.Handoff.Scope = handoff.Scope{} // each agent is held to its own
 	d.Record.Model = cmp.Or(o.Model, d.Record.Model)
 	d.Record.PermissionMode = cmp.Or(o.PermissionMode, d.Record.PermissionMode)
-	slog.Debug("plan checked", "file", h.Path, "resumes", d.Resumes, "branch", d.Record.Branch, "findings", d.Findings)
 	return d
 }
 
