@@ -61,6 +61,13 @@ func (a action) unavailable(m *model) string {
 	return ""
 }
 
+func (a action) inFooter(m *model) bool {
+	if a.label == "" || a.unavailable(m) != "" {
+		return false
+	}
+	return a.suggest == nil || a.suggest(m)
+}
+
 // actions lists those that exist in the current view.
 func (m *model) actions() []action {
 	return slices.DeleteFunc(allActions(), func(a action) bool { return !m.isIn(a.scope) || m.forbids(a) })

@@ -18,7 +18,7 @@ type handoffs struct {
 	all         bool // also the dismissed ones, and earlier memory records
 	hidden      int
 	waiting     int
-	title, repo int
+	title, repo int // the widths of those columns
 	from        handoffsSource
 }
 
@@ -35,7 +35,9 @@ func (h *handoffs) fill(s *monitor.Snapshot, onlyHere bool, here git.Checkout) {
 	if s.Handoffs == nil || source == h.from {
 		return
 	}
-	h.from, h.rows, h.hidden, h.waiting = source, nil, 0, 0
+	h.from = source
+	h.rows = nil
+	h.hidden, h.waiting = 0, 0
 	var ids []string
 	for i := range s.Handoffs.List {
 		l := &s.Handoffs.List[i]
@@ -44,14 +46,10 @@ func (h *handoffs) fill(s *monitor.Snapshot, onlyHere bool, here git.Checkout) {
 		case (l.Dismissed || l.Earlier) && !h.all:
 			h.hidden++
 		case h.matches(l.Title, l.NextAction, l.Path, l.Branch, l.Agent, string(l.Format), string(l.State)):
-			h.rows, ids = append(h.rows, l), append(ids, l.Path)
-			h.title, h.repo = min(
-				max(h.title, titleCell(l).width()),
-				widestTitle,
-			), min(
-				max(h.repo, cells(filepath.Base(l.Repo))),
-				widestRepo,
-			)
+			h.rows = append(h.rows, l)
+			ids = append(ids, l.Path)
+			h.title = min(max(h.title, titleCell(l).width()), widestTitle)
+			h.repo = min(max(h.repo, cells(filepath.Base(l.Repo))), widestRepo)
 			if launchable(l) {
 				h.waiting++
 			}
@@ -106,28 +104,28 @@ func titleCell(l *monitor.Listing) line {
 
 func (h *handoffs) draw(t *theme, r rect, now time.Time) []string {
 	columns := []column{
-		{
-			title: "STATE",
-			width: 11,
-		},
+		{title: "STATE", width: 11},
 		{title: "AGE", rank: 3, right: true},
 		{title: "FORMAT", width: 7, rank: 2},
 		{title: "REPO", width: h.repo, rank: 1},
 		{title: "TITLE", width: min(h.title, r.width/3), slim: 16},
 		{title: "NEXT ACTION"},
 	}
-	return h.list.draw(t, r, columns, 22, func(i int, _ []int) []line {
+	const narrowestNext = 22
+	return h.list.draw(t, r, columns, narrowestNext, func(i int, _ []int) []line {
 		l := h.rows[i]
-		name, next, age := titleCell(l), styled(l.NextAction, muted), "<1m"
+		name := titleCell(l)
 		if i == h.index {
 			name[1].style = strong
 		}
+		next := styled(l.NextAction, muted)
 		if l.Format == handoff.PlanFormat {
 			next = styled("run its agents in waves", muted)
 		}
 		if l.State == monitor.Refused {
 			next = styled(l.Refusals[0].Cause, danger)
 		}
+		age := "<1m"
 		if now.Sub(l.Written) >= time.Minute {
 			age = text.Age(now.Sub(l.Written))
 		}
@@ -135,6 +133,7 @@ func (h *handoffs) draw(t *theme, r rect, now time.Time) []string {
 		if l.Repo != "" {
 			repo = filepath.Base(l.Repo)
 		}
-		return []line{{stateSpan(l)}, styled(age, muted), styled(string(l.Format), muted), styled(repo, muted), name, next}
+		format := styled(string(l.Format), muted)
+		return []line{{stateSpan(l)}, styled(age, muted), format, styled(repo, muted), name, next}
 	})
 }

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// Bubbles does the editing. The drawing is ours, so that typed text passes the same gate as any other.
+// Bubbles does the editing. The drawing is ours, so that typed text passes through clean like any other.
 
 // input is one line of editable text.
 type input struct{ model textinput.Model }
@@ -62,7 +62,8 @@ func (e *editor) lines(width, height int) []line {
 		if i == e.model.Line() {
 			l = withCursor([]rune(row), e.model.Column())
 		}
-		if lines = append(lines, l.wrap(width, 0)...); i == e.model.Line() {
+		lines = append(lines, l.wrap(width, 0)...)
+		if i == e.model.Line() {
 			last = len(lines)
 		}
 	}

@@ -12,6 +12,7 @@ const (
 	minWidth, minHeight = 40, 10
 	roomyHeight         = 30
 	paneBeside          = 72 // the narrowest pane that is worth a column of its own
+	dividerWidth        = 3  // between the table and a pane beside it
 	minPane             = 10 // its title, six lines of log and the pending question
 )
 
@@ -42,42 +43,26 @@ func (m *model) layout() layout {
 		l.table = l.body
 	case m.zoomed:
 		l.pane = l.body
-	case m.view == successorsView && width >= full+paneBeside+3:
+	case m.view == successorsView && width >= full+paneBeside+dividerWidth:
 		tableWidth := max(full, width*11/20)
-		l.table, l.pane = rect{
-			margin,
-			top,
-			tableWidth,
-			l.body.height,
-		}, rect{
-			margin + tableWidth + 3,
-			top,
-			width - tableWidth - 3,
-			l.body.height,
-		}
+		l.table = rect{margin, top, tableWidth, l.body.height}
+		l.pane = rect{margin + tableWidth + dividerWidth, top, width - tableWidth - dividerWidth, l.body.height}
 	default:
 		height := min(rows+1, max(min(l.body.height-minPane, l.body.height*3/5), 3))
 		if height < l.body.height-minPane {
 			gap = 1
 		}
-		l.table, l.pane = rect{
-			margin,
-			top,
-			width,
-			height,
-		}, rect{
-			margin,
-			top + height + gap,
-			width,
-			max(l.body.height-height-gap, 0),
-		}
+		l.table = rect{margin, top, width, height}
+		l.pane = rect{margin, top + height + gap, width, max(l.body.height-height-gap, 0)}
 	}
 	return l
 }
 
 func (m *model) View() tea.View {
 	v := tea.NewView(strings.Join(m.draw(), "\n"))
-	v.AltScreen, v.MouseMode, v.WindowTitle = true, tea.MouseModeCellMotion, m.windowTitle()
+	v.AltScreen = true
+	v.MouseMode = tea.MouseModeCellMotion
+	v.WindowTitle = m.windowTitle()
 	return v
 }
 

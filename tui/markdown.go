@@ -8,6 +8,8 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	tableast "github.com/yuin/goldmark/extension/ast"
 	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
@@ -16,7 +18,7 @@ import (
 )
 
 const (
-	measure = 110 // prose is hard to read in longer lines
+	widestProse = 110 // prose is hard to read in longer lines
 	// maxMarkdown is the longest text that is parsed: some inputs take the parser quadratic time.
 	maxMarkdown = 128 << 10
 )
@@ -24,13 +26,14 @@ const (
 // markdown renders a handoff. Data files and very long ones are shown as they are.
 func markdown(path, document string, width int) []line {
 	document = ansi.Sanitize(document)
-	if len(document) > maxMarkdown ||
-		slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(path))) {
+	isData := slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
+	if isData || len(document) > maxMarkdown {
 		return paragraphs(document, plain, width)
 	}
 	front, body := handoff.SplitFront(document)
 	r := renderer{[]byte(body), width}
-	lines := r.blocks(goldmark.DefaultParser().Parse(source.NewReader(r.source)), min(width, measure), true)
+	parser := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
+	lines := r.blocks(parser.Parse(source.NewReader(r.source)), min(width, widestProse), true)
 	if front = strings.TrimSpace(front); front != "" { // last, since it is for programs
 		lines = slices.Concat(lines, []line{nil}, barred(paragraphs(front, muted, width-2)))
 	}
@@ -45,13 +48,21 @@ type renderer struct {
 func (r renderer) blocks(parent ast.Node, width int, spaced bool) []line {
 	var lines []line
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		if before := n.PreviousSibling(); spaced && before != nil &&
-			(before.Kind() != ast.KindHeading || n.Kind() == ast.KindHeading) {
+		if spaced && needsGap(n) {
 			lines = append(lines, nil)
 		}
 		lines = append(lines, r.block(n, width)...)
 	}
 	return lines
+}
+
+// needsGap reports whether an empty line goes before a block. A heading's text follows it directly.
+func needsGap(n ast.Node) bool {
+	before := n.PreviousSibling()
+	if before == nil {
+		return false
+	}
+	return before.Kind() != ast.KindHeading || n.Kind() == ast.KindHeading
 }
 
 func (r renderer) block(n ast.Node, width int) []line {
@@ -66,10 +77,9 @@ func (r renderer) block(n ast.Node, width int) []line {
 		}
 		return r.inline(n, title, width)
 	case *ast.Paragraph, *ast.TextBlock:
-		if raw := r.raw(n); strings.HasPrefix(raw, "|") {
-			return table(raw, r.width)
-		}
 		return r.inline(n, plain, width)
+	case *tableast.Table:
+		return r.table(n)
 	case *ast.List:
 		var lines []line
 		for i, item := 0, n.FirstChild(); item != nil; i, item = i+1, item.NextSibling() {
@@ -101,65 +111,77 @@ func (r renderer) raw(n ast.Node) string {
 	return strings.TrimRight(string(n.Lines().Value(r.source)), "\n")
 }
 
-// inline keeps the author's line breaks before a line that starts with a label, as handoffs use them for fields.
-func (r renderer) inline(parent ast.Node, base style, width int) []line {
+func (r renderer) inline(parent ast.Node, st style, width int) []line {
 	var lines []line
-	var row line
-	var walk func(ast.Node, style)
-	walk = func(parent ast.Node, st style) {
-		for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-			switch n := n.(type) {
-			case *ast.Text:
-				value := n.Value(r.source)
-				if st != code {
-					value = util.UnescapePunctuations(value)
-				}
-				row = append(row, span{string(value), st})
-				if n.HardLineBreak() || n.SoftLineBreak() && r.startsField(n.Segment.Stop) {
-					lines, row = append(lines, row.wrap(width, 0)...), nil
-				} else if n.SoftLineBreak() {
-					row = append(row, spaces(1))
-				}
-			case *ast.CodeSpan:
-				walk(n, code)
-			case *ast.Emphasis:
-				walk(n, []style{italic, strong}[min(n.Level, 2)-1])
-			case *ast.Link:
-				walk(n, info)
-				row = append(row, span{" (" + string(n.Destination) + ")", muted})
-			case *ast.AutoLink:
-				row = append(row, span{string(n.URL(r.source)), info})
-			case *ast.RawHTML:
-				row = append(row, span{string(n.Segments.Value(r.source)), muted})
-			default:
-				walk(n, st)
+	for _, l := range r.appendInline([]line{nil}, parent, st) {
+		lines = append(lines, l.wrap(width, 0)...)
+	}
+	return lines
+}
+
+// appendInline adds a node's text to the last of the lines, and starts a new one at each line break that is kept.
+func (r renderer) appendInline(lines []line, parent ast.Node, st style) []line {
+	add := func(s span) { lines[len(lines)-1] = append(lines[len(lines)-1], s) }
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		switch n := n.(type) {
+		case *ast.Text:
+			value := n.Value(r.source)
+			if st != code {
+				value = util.UnescapePunctuations(value)
 			}
+			add(span{string(value), st})
+			if r.keepsBreakAfter(n) {
+				lines = append(lines, nil)
+			} else if n.SoftLineBreak() {
+				add(spaces(1))
+			}
+		case *ast.CodeSpan:
+			lines = r.appendInline(lines, n, code)
+		case *ast.Emphasis:
+			emphasis := strong
+			if n.Level == 1 {
+				emphasis = italic
+			}
+			lines = r.appendInline(lines, n, emphasis)
+		case *ast.Link:
+			lines = r.appendInline(lines, n, info)
+			add(span{" (" + string(n.Destination) + ")", muted})
+		case *ast.AutoLink:
+			add(span{string(n.URL(r.source)), info})
+		case *ast.RawHTML:
+			add(span{string(n.Segments.Value(r.source)), muted})
+		default:
+			lines = r.appendInline(lines, n, st)
 		}
 	}
-	walk(parent, base)
-	return append(lines, row.wrap(width, 0)...)
+	return lines
 }
 
-func (r renderer) startsField(afterLine int) bool {
+// keepsBreakAfter keeps the author's line break before a label, as handoffs use those for fields, and before a row of
+// a table that is not valid Markdown.
+func (r renderer) keepsBreakAfter(n *ast.Text) bool {
 	const longestLabel = 24
-	next := strings.TrimSpace(string(r.source[afterLine:min(afterLine+longestLabel, len(r.source))]))
-	return strings.HasPrefix(next, "**") || strings.Contains(next, ": ")
+	if n.HardLineBreak() {
+		return true
+	}
+	if !n.SoftLineBreak() {
+		return false
+	}
+	after := r.source[n.Segment.Stop:]
+	next := strings.TrimSpace(string(after[:min(longestLabel, len(after))]))
+	return strings.HasPrefix(next, "**") || strings.HasPrefix(next, "|") || strings.Contains(next, ": ")
 }
 
-// table aligns a pipe table, or gives each row as a record where that would be too wide.
-func table(raw string, width int) []line {
+// table aligns a table's columns, or gives each row as a record where that would be too wide.
+func (r renderer) table(table *tableast.Table) []line {
 	var rows [][]string
-	var widths []int
-	for row := range strings.Lines(raw) {
-		if strings.Trim(row, "|-: \n") == "" {
-			continue
-		}
-		values := handoff.Cells(strings.NewReplacer("`", "", "**", "").Replace(strings.TrimSpace(row)))
-		for i, value := range values {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], cells(value)+gutter)
+	widths := make([]int, len(table.Alignments))
+	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+		var values []string
+		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			value := slices.Concat(r.appendInline([]line{nil}, cell, plain)...).String()
+			widths[len(values)] = max(widths[len(values)], cells(value)+gutter)
+			values = append(values, value)
 		}
 		rows = append(rows, values)
 	}
@@ -167,24 +189,33 @@ func table(raw string, width int) []line {
 	for _, w := range widths {
 		total += w
 	}
+	header, body := rows[0], rows[1:]
+	if total > r.width {
+		return records(header, body, r.width)
+	}
+	lines := []line{alignedRow(header, widths, muted)}
+	for _, values := range body {
+		lines = append(lines, alignedRow(values, widths, plain))
+	}
+	return lines
+}
+
+func alignedRow(values []string, widths []int, st style) line {
+	var row line
+	for i, value := range values {
+		row = append(row, span{padded(value, widths[i]), st})
+	}
+	return row
+}
+
+func records(header []string, rows [][]string, width int) []line {
 	var lines []line
-	for y, values := range rows {
-		var row line
-		for x, value := range values {
-			switch {
-			case total <= width && y == 0:
-				row = append(row, styled(value, muted).fit(widths[x])...)
-			case total <= width:
-				row = append(row, styled(value, plain).fit(widths[x])...)
-			case y > 0 && x > 0 && x < len(rows[0]):
-				row = append(row, span{"  " + rows[0][x] + ": ", muted}, span{value, plain})
-			case y > 0:
-				row = append(row, span{value, strong})
-			}
+	for _, values := range rows {
+		record := styled(values[0], strong)
+		for i := 1; i < len(values); i++ {
+			record = append(record, span{"  " + header[i] + ": ", muted}, span{values[i], plain})
 		}
-		if len(row) > 0 {
-			lines = append(lines, row.wrap(width, 2)...)
-		}
+		lines = append(lines, record.wrap(width, 2)...)
 	}
 	return lines
 }

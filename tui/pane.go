@@ -2,13 +2,11 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
-	"handoff-tui/relay/plan"
 )
 
 type tab int
@@ -77,11 +75,13 @@ func (p *pane) scroll(by int) {
 }
 
 func (p *pane) search(query string) {
-	if p.query = query; query != "" {
+	p.query = query
+	if query != "" {
 		p.entries = maxEntries
 	}
 	p.find()
-	if p.current = 0; p.tail {
+	p.current = 0
+	if p.tail {
 		p.current = len(p.matches) - 1
 	}
 	p.jump(0)
@@ -89,9 +89,12 @@ func (p *pane) search(query string) {
 
 func (p *pane) find() {
 	p.matches = p.matches[:0]
+	if p.query == "" {
+		return
+	}
+	hasQuery := func(s span) bool { return strings.Contains(strings.ToLower(s.text), p.query) }
 	for i, l := range p.lines {
-		if p.query != "" &&
-			slices.ContainsFunc(l, func(s span) bool { return strings.Contains(strings.ToLower(s.text), p.query) }) {
+		if slices.ContainsFunc(l, hasQuery) {
 			p.matches = append(p.matches, i)
 		}
 	}
@@ -110,168 +113,13 @@ func (p *pane) show(c content) {
 	if grewAbove {
 		p.top += len(c.lines) - len(p.lines)
 	}
-	p.content, p.loaded = c, true
-	if hadNone := len(p.matches) == 0; p.query != "" && (hadNone || grewAbove) {
+	p.content = c
+	p.loaded = true
+	switch {
+	case p.query == "":
+	case len(p.matches) == 0 || grewAbove:
 		p.search(p.query)
-	} else if p.query != "" {
+	default:
 		p.find()
 	}
-}
-
-// syncPane follows the selection, and starts the load that the pane lacks.
-func (m *model) syncPane(l layout) {
-	p := &m.pane
-	wanted := subject{m.list().selected, p.tab}
-	if m.view == handoffsView {
-		wanted.tab = previewTab
-	}
-	if wanted != p.subject {
-		p.fetcher.drop()
-		*p = pane{tab: p.tab, subject: wanted, entries: firstEntries}
-	}
-	p.height = max(l.pane.height-1-len(m.pinned(l.pane.width)), 0)
-	if wanted.id != "" && l.pane.width > 0 {
-		m.loadPane(l.pane.width)
-	}
-	p.top = max(min(p.top, p.bottom()), 0)
-	if p.tail && !p.scrolled {
-		p.top = p.bottom()
-	}
-}
-
-// loadPane brings the pane's lines up to date: at once if the snapshot has all that they need, else by a fetch.
-func (m *model) loadPane(width int) {
-	p := &m.pane
-	if lines, ok := m.linesFromSnapshot(width); ok {
-		p.show(content{lines: lines})
-		return
-	}
-	load, wanted := m.paneLoader(width)
-	upToDate := p.loaded && wanted == p.version
-	if load == nil || upToDate || p.fetcher.inFlight() {
-		return
-	}
-	fetchValue(m, &p.fetcher, load, func(c content) {
-		p.version = wanted
-		p.show(c)
-	})
-}
-
-func (m *model) linesFromSnapshot(width int) (lines []line, ok bool) {
-	r := m.successors.row()
-	switch tab := m.pane.subject.tab; {
-	case tab == previewTab:
-		return nil, false
-	case tab == evidenceTab || r.Verdict == monitor.Queued:
-		return evidence(m.home, m.snapshot, r, m.now, width), true
-	case r.Plan != nil && (tab == logTab || tab == screenTab):
-		return planLines(plan.Report(r), width), true
-	}
-	return nil, false
-}
-
-// paneLoader gives the loader of the current tab and the version that it would load. It is nil if it is too early.
-func (m *model) paneLoader(width int) (loader, version) {
-	p, r := &m.pane, m.successors.row()
-	switch p.subject.tab {
-	case previewTab:
-		listing := m.handoffs.row()
-		return loadPreview(m.client, m.home, m.snapshot, listing, m.now, width), version{width: width, listing: listing}
-	case logTab:
-		if r.Log == nil && r.Session != nil { // the monitor is about to read it
-			return nil, version{}
-		}
-		if r.Log != nil && (r.Log.Path == "" || r.Log.Err != nil) {
-			return loadScreen(m.client, r, true, width), m.screenVersion(r, width)
-		}
-		return loadLog(r, p.log, p.entries, width), version{width: width, log: r.Log, entries: p.entries}
-	case screenTab:
-		return loadScreen(m.client, r, false, width), m.screenVersion(r, width)
-	case changesTab:
-		return loadChanges(m.client, m.snapshot, r, width), version{width: width, branch: r.Branch}
-	default:
-		return loadHandoff(m.client, m.home, m.snapshot, r, width), version{width: width, ledger: m.snapshot.Ledger}
-	}
-}
-
-// screenVersion changes with the clock while a session is busy, and otherwise with its log.
-func (m *model) screenVersion(r *monitor.Row, width int) version {
-	if r.Busy() {
-		return version{width: width, period: m.now.Unix() / screenSeconds}
-	}
-	return version{width: width, log: r.Log}
-}
-
-func (m *model) paneTabs() []line {
-	tabs := make([]line, len(tabNames))
-	for i, name := range tabNames {
-		if tabs[i] = styled(" "+name+" ", muted); tab(i) == m.pane.tab {
-			tabs[i] = styled("▌"+name+" ", title)
-		}
-	}
-	return tabs
-}
-
-// pinned keeps what a row asks or suffers below its log, whole where the table had to cut it.
-func (m *model) pinned(width int) []line {
-	r := m.successors.row()
-	if m.view != successorsView || r == nil || m.pane.tab != logTab || r.Plan != nil ||
-		slices.Index(monitor.ByUrgency, r.Verdict) >= slices.Index(monitor.ByUrgency, monitor.Ready) {
-		return nil
-	}
-	look := verdictStyles[r.Verdict]
-	return atMost(3, hanging(styled(look.glyph+" ", look.style), r.Reason, look.style, width), width)
-}
-
-func (m *model) paneTitle(width int) line {
-	p := &m.pane
-	left, about := styled("▌Preview ", title), []line{}
-	switch {
-	case p.query != "" && len(p.matches) == 0:
-		about = append(about, styled("no match for "+p.query, warning))
-	case p.query != "":
-		about = append(about, styled(fmt.Sprintf("match %d of %d", p.current+1, len(p.matches)), warning))
-	case p.top < p.bottom():
-		about = append(about, styled(fmt.Sprint("↓ ", p.bottom()-p.top), accent))
-	}
-	if r := m.successors.row(); m.view == successorsView {
-		left, about = slices.Concat(m.paneTabs()...), append(about, styled(r.Name, plain).clip(28), styled(r.ID, muted))
-		if r.Hop() > 0 {
-			about = append(about, styled(fmt.Sprint("hop ", r.Hop()), muted))
-		}
-	}
-	right := joined(about, span{" · ", faint})
-	for len(about) > 0 && left.width()+right.width()+2 > width {
-		about = about[:len(about)-1]
-		right = joined(about, span{" · ", faint})
-	}
-	if len(right) > 0 {
-		right = append(line{spaces(1)}, right...)
-	}
-	return slices.Concat(left, styled(strings.Repeat("─", max(width-left.width()-right.width(), 0)), faint), right)
-}
-
-func (m *model) drawPane(r rect) []string {
-	if r.height == 0 {
-		return nil
-	}
-	p := &m.pane
-	lines := []line{m.paneTitle(r.width)}
-	for _, l := range p.lines[min(p.top, len(p.lines)):min(p.top+p.height, len(p.lines))] {
-		lines = append(lines, l.highlight(p.query))
-	}
-	if p.loaded {
-		lines = append(lines, m.pinned(r.width)...)
-	} else if p.subject.tab == screenTab {
-		lines = append(lines, styled("asking Claude Code…", muted))
-	}
-	rows := make([]string, r.height)
-	for i, l := range lines[:min(len(lines), r.height)] {
-		rows[i] = m.theme.paint(l.clip(r.width), false)
-	}
-	return rows
-}
-
-func note(message string, width int) content {
-	return content{lines: paragraphs(message, muted, width)}
 }

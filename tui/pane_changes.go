@@ -16,7 +16,8 @@ const maxFiles = 500
 func loadChanges(c client, s *monitor.Snapshot, r *monitor.Row, width int) loader {
 	return func(ctx context.Context) content {
 		b := r.Branch
-		if b == nil || b.Tip == "" && r.Verdict != monitor.Landed {
+		hasBranch := b != nil && (b.Tip != "" || r.Verdict == monitor.Landed)
+		if !hasBranch {
 			return note("No changes of its own: "+s.BranchReading(r)+".", width)
 		}
 		commits, err := c.Commits(ctx, r)
@@ -52,7 +53,7 @@ func loadChanges(c client, s *monitor.Snapshot, r *monitor.Row, width int) loade
 func fileLines(b *monitor.Branch) []line {
 	remarks := func(path string) line {
 		var l line
-		if _, stray := slices.BinarySearch(b.OutOfScope, path); stray {
+		if _, found := slices.BinarySearch(b.OutOfScope, path); found {
 			l = append(l, span{"  ! out of scope", attention})
 		}
 		if slices.Contains(b.Conflicts, path) {
@@ -61,20 +62,14 @@ func fileLines(b *monitor.Branch) []line {
 		return l
 	}
 	var lines []line
-	if added, deleted := b.Lines(); len(b.Files) > 0 {
+	if len(b.Files) > 0 {
+		added, deleted := b.Lines()
 		lines = heading(fmt.Sprintf("%s, +%d −%d", text.Count(len(b.Files), "file"), added, deleted))
 	}
 	for _, f := range b.Files[:min(len(b.Files), maxFiles)] {
-		lines = append(
-			lines,
-			append(
-				line{
-					{fmt.Sprintf("%-6s", fmt.Sprint("+", f.Added)), good},
-					{fmt.Sprintf("−%-5d", f.Deleted), danger},
-					{f.Path, plain},
-				},
-				remarks(f.Path)...),
-		)
+		added := span{fmt.Sprintf("+%-5d", f.Added), good}
+		deleted := span{fmt.Sprintf("−%-5d", f.Deleted), danger}
+		lines = append(lines, append(line{added, deleted, {f.Path, plain}}, remarks(f.Path)...))
 	}
 	if len(b.Dirty) > 0 {
 		lines = append(lines, heading(text.Count(len(b.Dirty), "uncommitted file"))...)
@@ -94,15 +89,13 @@ func diffLines(diff string, width int) []line {
 		case strings.HasPrefix(row, "diff --git "):
 			names := strings.TrimPrefix(row, "diff --git a/") // "NAME b/NAME", as renames are not detected
 			name := names[:max(len(names)-len(" b/"), 0)/2]
-			lines, inHunk = append(
-				lines,
-				nil,
-				line{{name + " ", strong}, {strings.Repeat("─", max(width-cells(name)-1, 0)), faint}},
-			), false
+			rule := strings.Repeat("─", max(width-cells(name)-1, 0))
+			lines = append(lines, nil, line{{name + " ", strong}, {rule, faint}})
+			inHunk = false
 			continue
 		case strings.HasPrefix(row, "@@"):
 			inHunk, st = true, info
-		case !inHunk && (strings.HasPrefix(row, "index ") || strings.HasPrefix(row, "--- ") || strings.HasPrefix(row, "+++ ")):
+		case !inHunk && isRedundantHeader(row):
 			continue
 		case !inHunk:
 			st = muted
@@ -114,4 +107,9 @@ func diffLines(diff string, width int) []line {
 		lines = append(lines, styled(row, st).wrap(width, 2)...)
 	}
 	return lines
+}
+
+// isRedundantHeader reports whether a line of a file's header in a diff tells a reader nothing new.
+func isRedundantHeader(row string) bool {
+	return strings.HasPrefix(row, "index ") || strings.HasPrefix(row, "--- ") || strings.HasPrefix(row, "+++ ")
 }

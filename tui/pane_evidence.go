@@ -29,23 +29,15 @@ var nextSteps = map[monitor.Verdict]string{
 func heading(name string) []line { return []line{nil, styled(name, strong)} }
 
 func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width int) []line {
-	const transitions = 8
-	look, next := verdictStyleOf(r), nextSteps[r.Verdict]
-	if r.Plan != nil && r.Plan.Stage == monitor.Halted {
-		next = "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
-	} else if why := planBlocker(s, r); why != "" {
-		next = "it blocks its plan (" + why + "): r asks it to mend that; a relaunches it"
-	} else if r.PlanID != "" && r.Verdict == monitor.Ready {
-		next = "nothing: its plan joins its work when the wave is over"
-	}
-	lines := slices.Concat(hanging(line{look.span()}.fit(labelWidth), r.Reason, plain, width),
-		field("because", r.Rule, plain, width), field("next", next, accent, width), []line{nil})
+	lines := hanging(line{verdictStyleOf(r).span()}.fit(labelWidth), r.Reason, plain, width)
+	lines = append(lines, field("because", r.Rule, plain, width)...)
+	lines = append(lines, field("next", nextStep(s, r), accent, width)...)
+	lines = append(lines, nil)
 	current := *s
 	current.At = now
 	for _, c := range current.Readings(r) {
-		lines = append(
-			lines,
-			hanging(line{markSpan(c.Mark), {" " + c.Channel, muted}}.fit(labelWidth), c.Reading, plain, width)...)
+		label := line{markSpan(c.Mark), {" " + c.Channel, muted}}.fit(labelWidth)
+		lines = append(lines, hanging(label, c.Reading, plain, width)...)
 	}
 
 	var facts []string
@@ -53,38 +45,69 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 		facts = append(facts, log.Model, tokens(log.Context)+" of context")
 	}
 	if r.Session != nil {
-		facts = append(facts, text.Count(r.Session.Restarts, "restart"), "started "+text.Age(now.Sub(r.Began()))+" ago")
-		lines = append(append(lines, nil), field("session", strings.Join(facts, " · "), plain, width)...)
+		age := text.Age(now.Sub(r.Began()))
+		facts = append(facts, text.Count(r.Session.Restarts, "restart"), "started "+age+" ago")
+		lines = append(lines, nil)
+		lines = append(lines, field("session", strings.Join(facts, " · "), plain, width)...)
 	}
 	lines = append(lines, field("folder", h.short(r.Workspace.Dir), plain, width)...)
+	return slices.Concat(lines, subagentLines(r, now, width), transitionLines(s, r, width))
+}
 
-	if r.Log != nil && len(r.Log.Subagents) > 0 {
-		lines = append(lines, heading("Subagents")...)
-		for _, a := range r.Log.Subagents {
-			state := verdictStyles[monitor.Working].span()
-			if a.Finished {
-				state = verdictStyles[monitor.Done].span()
-			} else if !r.Live() {
-				state = verdictStyles[monitor.Stopped].span()
-			}
-			about := fmt.Sprintf("%s · %s · %s · moved %s ago", a.Description, a.Type, a.Model, text.Age(now.Sub(a.Written)))
-			lines = append(lines, hanging(line{state}.fit(labelWidth), about, plain, width)...)
-		}
+func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
+	switch blocker := planBlocker(s, r); {
+	case r.Plan != nil && r.Plan.Stage == monitor.Halted:
+		return "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
+	case blocker != "":
+		return "it blocks its plan (" + blocker + "): r asks it to mend that; a relaunches it"
+	case r.PlanID != "" && r.Verdict == monitor.Ready:
+		return "nothing: its plan joins its work when the wave is over"
 	}
+	return nextSteps[r.Verdict]
+}
 
-	var history []line
-	shown := 0
-	for _, e := range slices.Backward(s.Events) {
-		if shown < transitions && (e.ID == r.ID || e.ID == "" && e.At.After(r.Began())) {
-			what := e.String()
-			if e.ID != "" {
-				what = strings.TrimPrefix(e.From+" → "+e.To, " → ") + ": " + e.Reason
-			}
-			history, shown = append(history, field(e.At.Local().Format(time.TimeOnly), what, plain, width)...), shown+1
-		}
+func subagentLines(r *monitor.Row, now time.Time, width int) []line {
+	if r.Log == nil || len(r.Log.Subagents) == 0 {
+		return nil
 	}
-	if shown > 0 {
-		lines = slices.Concat(lines, heading("Transitions"), history)
+	lines := heading("Subagents")
+	for _, a := range r.Log.Subagents {
+		state := monitor.Working
+		if a.Finished {
+			state = monitor.Done
+		} else if !r.Live() {
+			state = monitor.Stopped
+		}
+		quiet := text.Age(now.Sub(a.Written))
+		about := fmt.Sprintf("%s · %s · %s · moved %s ago", a.Description, a.Type, a.Model, quiet)
+		lines = append(lines, hanging(line{verdictStyles[state].span()}.fit(labelWidth), about, plain, width)...)
 	}
 	return lines
+}
+
+// transitionLines lists the latest events of a row, and those of all rows since it began, newest first.
+func transitionLines(s *monitor.Snapshot, r *monitor.Row, width int) []line {
+	const most = 8
+	var lines []line
+	shown := 0
+	for _, e := range slices.Backward(s.Events) {
+		var what string
+		switch {
+		case e.ID == r.ID:
+			what = strings.TrimPrefix(e.From+" → "+e.To, " → ") + ": " + e.Reason
+		case e.ID == "" && e.At.After(r.Began()):
+			what = e.String()
+		default:
+			continue
+		}
+		lines = append(lines, field(e.At.Local().Format(time.TimeOnly), what, plain, width)...)
+		shown++
+		if shown == most {
+			break
+		}
+	}
+	if shown == 0 {
+		return nil
+	}
+	return append(heading("Transitions"), lines...)
 }

@@ -15,34 +15,12 @@ import (
 
 func loadHandoff(c client, h home, s *monitor.Snapshot, r *monitor.Row, width int) loader {
 	return func(context.Context) content {
-		var lines []line
-		if chain := s.Chain(r); len(chain) > 1 {
-			for _, hop := range chain {
-				lead, state, about := spaces(2), span{"  cleaned up", muted}, hop.Handoff.Title
-				if hop.ID == r.ID {
-					lead = span{"▸ ", title}
-				}
-				if row := s.Row(hop.ID); row != nil {
-					state = verdictStyleOf(row).span()
-				}
-				if hop.Relaunch {
-					about = "relaunched: " + hop.Handoff.NextAction
-				}
-				lines = append(
-					lines,
-					slices.Concat(
-						line{lead, {fmt.Sprintf("hop %d  ", hop.Hop), strong}, {hop.ID + "  ", muted}},
-						line{state}.fit(14),
-						styled(about, plain),
-					),
-				)
-			}
-			lines = append(lines, nil)
-		}
+		lines := chainLines(s, r)
 		if path := r.Source().Path; path != "" {
 			lines = append(lines, field("from", h.short(path), plain, width)...)
 		} else {
-			lines = append(lines, paragraphs("It was not launched from a handoff. This was its prompt.", muted, width)...)
+			const noHandoff = "It was not launched from a handoff. This was its prompt."
+			lines = append(lines, paragraphs(noHandoff, muted, width)...)
 		}
 		document, err := c.LaunchedHandoff(r)
 		if err != nil {
@@ -50,6 +28,33 @@ func loadHandoff(c client, h home, s *monitor.Snapshot, r *monitor.Row, width in
 		}
 		return content{lines: slices.Concat(lines, []line{nil}, markdown(r.Source().Path, document, width))}
 	}
+}
+
+// chainLines lists the hops of a row's chain, if it has more than one.
+func chainLines(s *monitor.Snapshot, r *monitor.Row) []line {
+	const stateWidth = 14
+	chain := s.Chain(r)
+	if len(chain) <= 1 {
+		return nil
+	}
+	var lines []line
+	for _, hop := range chain {
+		marker := spaces(2)
+		if hop.ID == r.ID {
+			marker = span{"▸ ", title}
+		}
+		state := span{"  cleaned up", muted}
+		if row := s.Row(hop.ID); row != nil {
+			state = verdictStyleOf(row).span()
+		}
+		about := hop.Handoff.Title
+		if hop.Relaunch {
+			about = "relaunched: " + hop.Handoff.NextAction
+		}
+		name := line{marker, {fmt.Sprintf("hop %d  ", hop.Hop), strong}, {hop.ID + "  ", muted}}
+		lines = append(lines, slices.Concat(name, line{state}.fit(stateWidth), styled(about, plain)))
+	}
+	return append(lines, nil)
 }
 
 func problemLines(refusals, warnings refusal.List, width int) []line {
@@ -62,11 +67,8 @@ func problemLines(refusals, warnings refusal.List, width int) []line {
 		if p.Line > 0 {
 			cause = fmt.Sprintf("line %d: %s", p.Line, cause)
 		}
-		lines = slices.Concat(
-			lines,
-			hanging(line{label}, cause, label.style, width),
-			hanging(styled("  → ", muted), p.Repair, muted, width),
-		)
+		lines = append(lines, hanging(line{label}, cause, label.style, width)...)
+		lines = append(lines, hanging(styled("  → ", muted), p.Repair, muted, width)...)
 	}
 	return lines
 }

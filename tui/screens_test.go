@@ -26,12 +26,8 @@ func TestScreens(t *testing.T) {
 	empty := func(testing.TB) *monitor.Snapshot { return snapshot() }
 	missing := func(testing.TB) *monitor.Snapshot {
 		s := snapshot()
-		s.Daemon, s.Registry = monitor.Daemon{
-			State: monitor.DaemonIdle,
-		}, monitor.Registry{
-			Missing: true,
-			Referee: "claude is not installed",
-		}
+		s.Daemon = monitor.Daemon{State: monitor.DaemonIdle}
+		s.Registry = monitor.Registry{Missing: true, Referee: "claude is not installed"}
 		return s
 	}
 	for _, c := range []struct {
@@ -40,9 +36,18 @@ func TestScreens(t *testing.T) {
 		width, height int
 		keys          string
 	}{
-		{"small", fleet, 80, 24, ""}, {"roomy", fleet, 140, 32, ""}, {"wide", fleet, 200, 20, ""}, {"tiny", fleet, 20, 5, ""},
-		{"evidence", fleet, 100, 32, "tab tab"}, {"handoffs", fleet, 100, 16, "2"}, {"help", fleet, 120, 36, "?"}, {"stop", fleet, 80, 24, "s"},
-		{"daemon down", crashed, 80, 24, ""}, {"empty", empty, 80, 14, ""}, {"no handoffs", empty, 80, 14, "2"}, {"no claude", missing, 80, 14, ""},
+		{"small", fleet, 80, 24, ""},
+		{"roomy", fleet, 140, 32, ""},
+		{"wide", fleet, 200, 20, ""},
+		{"tiny", fleet, 20, 5, ""},
+		{"evidence", fleet, 100, 32, "tab tab"},
+		{"handoffs", fleet, 100, 16, "2"},
+		{"help", fleet, 120, 36, "?"},
+		{"stop", fleet, 80, 24, "s"},
+		{"daemon down", crashed, 80, 24, ""},
+		{"empty", empty, 80, 14, ""},
+		{"no handoffs", empty, 80, 14, "2"},
+		{"no claude", missing, 80, 14, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := open(t, c.state(t), c.width, c.height)
@@ -53,14 +58,28 @@ func TestScreens(t *testing.T) {
 }
 
 func TestMarkdown(t *testing.T) {
-	const document = "---\nhop: 1\n---\n# Coupon totals\n\n**Branch:** `fix/coupons`\n**State:** half\ndone, and *not* pushed\n\n## Next steps\n\n" +
-		"1. Round the discount once for each order, not once for each of its lines\n   - [ ] see [the spec](spec.md)\n2. Test it\n\n" +
-		"> Ask before a release\n\n```sh\n# not a heading\nnpm test\n```\n\n| file | why |\n|---|---|\n| `total.js` | a \\| b |\n"
+	const document = "---\nhop: 1\n---\n# Coupon totals\n\n" +
+		"**Branch:** `fix/coupons`\n**State:** half\ndone, and *not* pushed\n\n## Next steps\n\n" +
+		"1. Round the discount once for each order, not once for each of its lines\n" +
+		"   - [ ] see [the spec](spec.md)\n2. Test it\n\n" +
+		"> Ask before a release\n\n```sh\n# not a heading\nnpm test\n```\n\n" +
+		"| file | why |\n|---|---|\n| `total.js` | a \\| b |\n"
 	var out strings.Builder
 	for _, l := range markdown("HANDOFF.md", document, 50) {
 		out.WriteString(strings.TrimRight(l.String(), " ") + "\n")
 	}
 	golden.RequireEqual(t, out.String())
+}
+
+func TestTablesThatCannotBeAligned(t *testing.T) {
+	for document, want := range map[string]string{
+		"| file | why |\n|---|---|\n| a.js | rounds |\n| a-long-file-name.js |\n": "a.js  why: rounds",
+		"| file | why |\n| a.js | rounds |\n":                                     "| file | why |",
+	} {
+		if got := markdown("HANDOFF.md", document, 24)[0].String(); got != want {
+			t.Errorf("%q starts with %q, not %q", document, got, want)
+		}
+	}
 }
 
 func TestSmallWindowKeepsTheQuestionAndSixLogLines(t *testing.T) {
@@ -80,23 +99,11 @@ func TestFrameHoldsWhateverItShows(t *testing.T) {
 	seeded(t)
 	colours := regexp.MustCompile(`\x1b\[[\d;]*m`)
 	pieces := []string{
-		"\u200e",
-		"\u2066",
-		"\U0001F6E0\ufe0f",
-		"한국어",
-		"\n",
-		"\r",
-		"\t",
-		"\x1b[2J",
-		"\x1b]0;x\a",
-		"\x9c",
-		"👩\u200d💻",
-		"👍🏽",
-		"e\u0301",
-		"word ",
-		"# ",
-		"| a | b |\n",
+		"\u200e", "\u2066", "\U0001F6E0\ufe0f", "한국어", "👩\u200d💻", "👍🏽", "e\u0301",
+		"\n", "\r", "\t", "\x1b[2J", "\x1b]0;x\a", "\x9c",
+		"word ", "# ", "| a | b |\n", "|---|---|\n",
 	}
+	keys := rapid.SliceOfN(rapid.SampledFrom(strings.Fields("tab tab z 2 1 ? s esc j G pgup / v . y")), 0, 6)
 	foreign := rapid.Map(
 		rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30),
 		func(p []string) string { return strings.Join(p, "") },
@@ -104,12 +111,14 @@ func TestFrameHoldsWhateverItShows(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		text := foreign.Draw(rt, "text")
 		r := row("7c5dcf5d", text, "shop", text, monitor.NeedsYou, text, time.Minute)
-		r.Log.Path, r.Session.Intent, r.Branch.Dirty = transcript(t, text, "$ "+text), text, []string{text}
+		r.Log.Path = transcript(t, text, "$ "+text)
+		r.Session.Intent = text
+		r.Branch.Dirty = []string{text}
 		state := fleet(t)
 		state.Rows[0], state.Handoffs.List[0].Title = r, text
 		width, height := rapid.IntRange(1, 220).Draw(rt, "width"), rapid.IntRange(1, 50).Draw(rt, "height")
 		s := open(t, state, width, height)
-		for _, key := range rapid.SliceOfN(rapid.SampledFrom(strings.Fields("tab tab z 2 1 ? s esc j G pgup / v . y")), 0, 6).Draw(rt, "keys") {
+		for _, key := range keys.Draw(rt, "keys") {
 			s.press(key)
 		}
 		rows := s.draw()
@@ -137,7 +146,8 @@ func TestWrappingLosesNothing(t *testing.T) {
 		}
 		width, got := rapid.IntRange(4, 40).Draw(t, "width"), ""
 		for _, row := range l.wrap(width, rapid.IntRange(0, 30).Draw(t, "hang")) {
-			if got += row.String(); row.width() > width {
+			got += row.String()
+			if row.width() > width {
 				t.Fatalf("%q is wider than %d", row, width)
 			}
 		}
@@ -151,10 +161,8 @@ func TestDialogStaysWithItsSessionWhenARowAppearsAbove(t *testing.T) {
 	state := fleet(t)
 	s := open(t, state, 120, 30)
 	s.press("j s")
-	s.take(
-		snapshot(
-			append([]*monitor.Row{row("ffffffff", "newcomer", "web", "new", monitor.Orphaned, "", 0)}, state.Rows...)...),
-	)
+	newcomer := row("ffffffff", "newcomer", "web", "new", monitor.Orphaned, "", 0)
+	s.take(snapshot(append([]*monitor.Row{newcomer}, state.Rows...)...))
 	s.wants("Stop flaky-import?", "b7e01c22")
 	s.Update(keyOf("enter"))
 	s.wants("stopping flaky-import")
@@ -177,31 +185,26 @@ func TestSlowLogOfAnotherSessionIsDropped(t *testing.T) {
 func TestSessionsOfOneNameAreToldApartAt80Columns(t *testing.T) {
 	var rows []*monitor.Row
 	for _, end := range []string{"alpha", "beta", "gamma"} {
-		rows = append(
-			rows,
-			row(
-				end,
-				"a-rather-long-shared-name",
-				"shop",
-				"handoff/a-rather-long-shared-name-"+end,
-				monitor.Working,
-				"thinking",
-				0,
-			),
-		)
+		const name = "a-rather-long-shared-name"
+		rows = append(rows, row(end, name, "shop", "handoff/"+name+"-"+end, monitor.Working, "thinking", 0))
 	}
 	open(t, snapshot(rows...), 80, 24).wants("-alpha ", "-beta ", "-gamma ")
 }
 
-func TestFilterMatchesNameBranchRepositoryAndNextAction(t *testing.T) {
-	var rows []*monitor.Row
-	for i := range 200 {
-		rows = append(
-			rows,
-			row(fmt.Sprintf("%08d", i), fmt.Sprint("row-", i), "shop", "work", monitor.Working, "thinking", 0),
-		)
+func workingRows(n int) []*monitor.Row {
+	rows := make([]*monitor.Row, n)
+	for i := range rows {
+		id, name := fmt.Sprintf("%08d", i), fmt.Sprint("row-", i)
+		rows[i] = row(id, name, "shop", "work", monitor.Working, "Bash: npm test", 0)
 	}
-	rows[50].Name, rows[90].Branch.Name, rows[130].Workspace.Checkout.Top = "OAuth", "fix/auth", "/home/u/authority"
+	return rows
+}
+
+func TestFilterMatchesNameBranchRepositoryAndNextAction(t *testing.T) {
+	rows := workingRows(200)
+	rows[50].Name = "OAuth"
+	rows[90].Branch.Name = "fix/auth"
+	rows[130].Workspace.Checkout.Top = "/home/u/authority"
 	rows[170].Workspace.Named.NextAction = "Rotate the auth keys"
 	s := open(t, snapshot(rows...), 120, 30)
 	s.press("/ a u t h enter")
@@ -284,29 +287,18 @@ func TestMouseSelectsRowsAndTabs(t *testing.T) {
 
 func TestManualListsEveryKey(t *testing.T) {
 	var table strings.Builder
+	scopes := []string{anywhere: "anywhere", onSuccessor: "a successor", onHandoff: "a handoff", onSearch: "a search"}
 	for _, a := range allActions() {
-		fmt.Fprintf(
-			&table,
-			"| `%s` | %s | %s |\n",
-			strings.Join(a.keys, "` `"),
-			[]string{"anywhere", "a successor", "a handoff", "a search"}[a.scope],
-			a.help,
-		)
+		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(a.keys, "` `"), scopes[a.scope], a.help)
 	}
-	if manual, err := os.ReadFile(
-		"../docs/dashboard.md",
-	); err != nil ||
-		!strings.Contains(string(manual), "|---|---|---|\n"+table.String()+"\n") {
+	manual, err := os.ReadFile("../docs/dashboard.md")
+	if err != nil || !strings.Contains(string(manual), "|---|---|---|\n"+table.String()+"\n") {
 		t.Fatalf("docs/dashboard.md must have this table of keys (%v):\n%s", err, &table)
 	}
 }
 
 func BenchmarkKey(b *testing.B) {
-	rows := make([]*monitor.Row, 1000)
-	for i := range rows {
-		rows[i] = row(fmt.Sprintf("%08d", i), fmt.Sprint("row-", i), "shop", "work", monitor.Working, "Bash: npm test", 0)
-	}
-	s := open(b, snapshot(rows...), 200, 50)
+	s := open(b, snapshot(workingRows(1000)...), 200, 50)
 	for b.Loop() {
 		s.press("j k")
 		s.View()

@@ -32,20 +32,12 @@ func (s *successors) fill(snapshot *monitor.Snapshot, wanted func(*monitor.Row) 
 		s.measured = map[string]*monitor.Row{}
 	}
 	for _, r := range snapshot.Rows {
-		if !wanted(r) ||
-			s.filter != "" &&
-				!s.matches(
-					r.ID,
-					r.Name,
-					r.BranchName(),
-					r.Workspace.Repo(),
-					r.Source().NextAction,
-					r.Reason,
-					verdictStyles[r.Verdict].word,
-				) {
+		if !wanted(r) || !s.passesFilter(r) {
 			continue
 		}
-		if s.rows, ids = append(s.rows, r), append(ids, r.ID); s.measured[r.ID] != r {
+		s.rows = append(s.rows, r)
+		ids = append(ids, r.ID)
+		if s.measured[r.ID] != r {
 			s.measured[r.ID] = r
 			s.name = min(max(s.name, nameCell(r).width()), widestName)
 			s.repo = min(max(s.repo, cells(r.Workspace.Repo())), widestRepo)
@@ -53,6 +45,14 @@ func (s *successors) fill(snapshot *monitor.Snapshot, wanted func(*monitor.Row) 
 		}
 	}
 	s.set(ids)
+}
+
+func (s *successors) passesFilter(r *monitor.Row) bool {
+	if s.filter == "" {
+		return true
+	}
+	verdict := verdictStyles[r.Verdict].word
+	return s.matches(r.ID, r.Name, r.BranchName(), r.Workspace.Repo(), r.Source().NextAction, r.Reason, verdict)
 }
 
 func (s *successors) row() *monitor.Row {
@@ -88,11 +88,11 @@ func (s *successors) fullWidth() int {
 }
 
 func (s *successors) draw(t *theme, r rect, snapshot *monitor.Snapshot, now time.Time) []string {
-	const branchColumn = 4
+	const nameColumn, branchColumn = 2, 4
 	return s.list.draw(t, r, s.columns(), narrowNow, func(i int, widths []int) []line {
 		values := rowCells(snapshot, s.rows[i], now, widths[branchColumn])
-		if name := values[2]; i == s.index {
-			name[1].style = strong
+		if i == s.index {
+			values[nameColumn][1].style = strong
 		}
 		return values
 	})
@@ -108,7 +108,8 @@ func rowCells(s *monitor.Snapshot, r *monitor.Row, now time.Time, branchWidth in
 		context = tokens(r.Log.Context)
 	}
 	if at := r.Active(); !at.IsZero() {
-		if quiet = text.Age(now.Sub(at)); now.Sub(at) < time.Minute && r.Verdict != monitor.Working {
+		quiet = text.Age(now.Sub(at))
+		if now.Sub(at) < time.Minute && r.Verdict != monitor.Working {
 			quiet = "<1m"
 		}
 	}
@@ -128,7 +129,8 @@ func tokens(n int) string {
 func nameCell(r *monitor.Row) line {
 	cell := line{{"", faint}, {r.Name, plain}}
 	if r.PlanID != "" {
-		if cell[0].text = "└ "; r.Record != nil {
+		cell[0].text = "└ "
+		if r.Record != nil {
 			cell[1].text = r.Record.Member.ID
 		}
 	}
@@ -184,40 +186,4 @@ func nowCell(r *monitor.Row) line {
 		return line{{"out of scope: " + text.Some(b.OutOfScope) + " · ", warning}, {r.Reason, st}}
 	}
 	return styled(r.Reason, st)
-}
-
-// Table is the table of sessions as plain text, with each one's id and its whole reason.
-func Table(s *monitor.Snapshot) string {
-	if len(s.Rows) == 0 {
-		return "No background session. Launch one from a handoff with `handoff-tui relay FILE`.\n"
-	}
-	var table successors
-	table.fill(s, func(*monitor.Row) bool { return true })
-	table.name = 0
-	for _, r := range s.Rows {
-		table.name = max(table.name, nameCell(r).width())
-	}
-	columns := append([]column{{title: "ID", width: 8}}, table.columns()...)
-	const widest = 60
-	columns[3].width = min(columns[3].width, widest)
-	widths, titles := make([]int, len(columns)), make([]line, len(columns))
-	for i, c := range columns {
-		widths[i], titles[i] = max(c.width, len(c.title)), styled(c.title, plain)
-	}
-	var out strings.Builder
-	write := func(values []line) {
-		last := len(values) - 1
-		out.WriteString(
-			strings.TrimRight(tableRow(columns, widths, values[:last]).String()+"  "+values[last].String(), " ") + "\n",
-		)
-	}
-	write(titles)
-	for _, r := range s.Rows {
-		values := append([]line{styled(r.ID, plain)}, rowCells(s, r, s.At, table.branch)...)
-		if values[1] = styled(verdictStyles[r.Verdict].glyph+" "+string(r.Verdict), plain); r.Verdict == monitor.Queued {
-			values[0] = nil
-		}
-		write(values)
-	}
-	return out.String()
 }

@@ -35,7 +35,7 @@ func printable(s string) bool {
 	return true
 }
 
-// clean is the one gate between any text and the terminal. It also drops the joiners and skin tones on whose width
+// clean makes any text safe for the terminal. It also drops the joiners and skin tones on whose width
 // terminals disagree, so that no text can push a column aside.
 func clean(s string) string {
 	if printable(s) {
@@ -94,7 +94,8 @@ func (l line) split(at int) (left, right line) {
 func (l line) clip(width int) line {
 	if width <= 0 {
 		return nil
-	} else if l.width() <= width {
+	}
+	if l.width() <= width {
 		return l
 	}
 	left, right := l.split(width - 1)
@@ -105,6 +106,17 @@ func (l line) clip(width int) line {
 func (l line) fit(width int) line {
 	l = l.clip(width)
 	return append(slices.Clip(l), spaces(width-l.width()))
+}
+
+func joined(parts []line, separator span) line {
+	var l line
+	for i, part := range parts {
+		if i > 0 {
+			l = append(l, separator)
+		}
+		l = append(l, part...)
+	}
+	return l
 }
 
 // between puts one line at the left and one at the right. The left one gives way.
@@ -122,21 +134,16 @@ func (l line) wrap(width, hang int) []line {
 	var lines []line
 	var row line
 	used := 0
-	next := func() { lines, row, used = append(lines, row), line{spaces(hang)}, hang }
 	for _, s := range l {
 		for rest := clean(s.text); rest != ""; {
-			n := prefix(rest, width-used)
-			if n < len(rest) && rest[n] != ' ' {
-				if i := strings.LastIndexByte(rest[:n], ' '); i >= 0 {
-					n = i + 1
-				} else if word, _, _ := strings.Cut(rest[:prefix(rest, width+1)], " "); used > hang && cells(word) <= width-hang {
-					n = 0
-				}
-			}
-			row, used = append(row, span{rest[:n], s.style}), used+cells(rest[:n])
-			if rest = rest[n:]; rest != "" {
+			n := breakAt(rest, width-used, width-hang)
+			row = append(row, span{rest[:n], s.style})
+			used += cells(rest[:n])
+			rest = rest[n:]
+			if rest != "" {
 				rest = strings.TrimPrefix(rest, " ")
-				next()
+				lines = append(lines, row)
+				row, used = line{spaces(hang)}, hang
 			}
 		}
 	}
@@ -144,6 +151,23 @@ func (l line) wrap(width, hang int) []line {
 		lines = append(lines, row)
 	}
 	return lines
+}
+
+// breakAt is how many bytes of a clean text go on a row that has room cells left, when the next row has nextRoom.
+func breakAt(s string, room, nextRoom int) int {
+	n := prefix(s, room)
+	if n == len(s) || s[n] == ' ' {
+		return n
+	}
+	if space := strings.LastIndexByte(s[:n], ' '); space >= 0 {
+		return space + 1
+	}
+	const widestCharacter = 2
+	word, _, _ := strings.Cut(s[:prefix(s, nextRoom+widestCharacter)], " ")
+	if room < nextRoom && cells(word) <= nextRoom {
+		return 0
+	}
+	return n
 }
 
 // prefix is the length in bytes of the longest start of a clean text that fits a width.
@@ -228,7 +252,8 @@ func (t *theme) paint(l line, selected bool) string {
 			continue
 		}
 		on := background + t.sequences[s.style]
-		if b.WriteString(on + clean(s.text)); on != "" {
+		b.WriteString(on + clean(s.text))
+		if on != "" {
 			b.WriteString(xansi.ResetStyle)
 		}
 	}

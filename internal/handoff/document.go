@@ -90,6 +90,3 @@ func (d *document) sections() []Section {
 	}
 	return sections
 }
-
-// Cells splits a table row.
-func Cells(line string) []string { return markdown.Cells(line) }

@@ -1,0 +1,81 @@
+package tui
+
+import (
+	"errors"
+	"testing"
+
+	"handoff-tui/internal/claude"
+	"handoff-tui/relay"
+)
+
+var (
+	textRequest       = relay.Request{Kind: relay.Open, Text: "Shall I publish?", Token: "t1"}
+	permissionRequest = relay.Request{Kind: relay.Permission, Text: "Bash\ncommand: npm publish", Token: "t1"}
+)
+
+func withRequest(t *testing.T, request relay.Request) *screen {
+	s := open(t, fleet(t), 120, 30)
+	s.fake.request = request
+	s.press("r")
+	return s
+}
+
+func TestReplyWithText(t *testing.T) {
+	s := withRequest(t, textRequest)
+	s.wants("Reply to auth-refresh", "│ Shall I publish?")
+	s.press("enter")
+	s.called()
+	s.press("n o ctrl+j esc r")
+	s.pasteText("wait")
+	s.press("enter")
+	s.called(`Reply 7c5dcf5d "no\nwait" [] token=t1`)
+	s.wants("✓ delivered to auth-refresh")
+	s.press("r")
+	s.wants("❯ ▏")
+}
+
+func TestAStrayEnterApprovesNothing(t *testing.T) {
+	s := withRequest(t, permissionRequest)
+	s.wants("command: npm publish", "1 Approve", "2 Deny")
+	s.press("enter 3")
+	s.called()
+	s.press("1")
+	s.called(`Reply 7c5dcf5d "" [1] token=t1`)
+}
+
+func TestQuestionsAreAnsweredTogether(t *testing.T) {
+	s := withRequest(t, relay.Request{Kind: relay.Questions, Token: "t1", Questions: []claude.Question{
+		{Question: "Which store?", Options: []claude.Option{{Label: "Redis"}, {Label: "Postgres"}}},
+		{Question: "Which region?", Options: []claude.Option{{Label: "EU"}, {Label: "US"}}},
+	}})
+	s.wants("Question 1 of 2", "Which store?", "2 Postgres")
+	s.press("2")
+	s.wants("Question 2 of 2", "Which region?")
+	s.called()
+	s.press("down enter")
+	s.called(`Reply 7c5dcf5d "" [2 1] token=t1`)
+}
+
+func TestUnknownDialogNeedsAnAttach(t *testing.T) {
+	s := withRequest(t, relay.Request{Kind: relay.Other, Text: "Trust this folder?"})
+	s.press("1 enter")
+	s.wants("Trust this folder?", "Only an attach can answer")
+	s.called()
+}
+
+func TestChangedRequestCannotBeAnsweredUnread(t *testing.T) {
+	s := withRequest(t, permissionRequest)
+	s.fake.err = relay.ErrChanged
+	s.press("1 1")
+	s.called(`Reply 7c5dcf5d "" [1] token=t1`)
+	s.wants("nothing was sent", "!1 Approve")
+}
+
+func TestReplyThatFailsInTheBackgroundComesBackWithItsText(t *testing.T) {
+	s := withRequest(t, textRequest)
+	s.fake.err = errors.New("its input box holds a draft")
+	s.pressNow("n o enter esc")
+	s.wants("… answering auth-refresh", "!Reply to")
+	s.finish()
+	s.wants("❯ no", "✕ its input box holds a draft", "!… answering")
+}

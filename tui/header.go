@@ -1,0 +1,149 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"handoff-tui/internal/text"
+	"handoff-tui/monitor"
+)
+
+// rescueShown is how long a rescue stays in the banner. The Evidence pane and `health` keep it longer.
+const rescueShown = time.Hour
+
+// counts says how many rows have each verdict that matters, most urgent first.
+func (m *model) counts() []line {
+	n := map[monitor.Verdict]int{}
+	for _, r := range m.snapshot.Rows {
+		if !r.Pending && (r.PlanID == "" || r.Verdict != monitor.Ready) {
+			n[r.Verdict]++
+		}
+	}
+	var counts []line
+	for _, v := range monitor.ByUrgency[:slices.Index(monitor.ByUrgency, monitor.Idle)] {
+		if n[v] > 0 {
+			counts = append(counts, styled(fmt.Sprint(n[v], " ", verdictStyles[v].word), verdictStyles[v].style))
+		}
+	}
+	return counts
+}
+
+func (m *model) windowTitle() string {
+	return strings.TrimPrefix(joined(m.counts(), span{text: ", "}).String()+" · handoff-tui", " · ")
+}
+
+func (m *model) header(width int) line {
+	s := m.snapshot
+	left := line{{" handoff-tui ", badge}}
+	for _, h := range s.Health() {
+		label := span{h.Channel, muted}
+		switch {
+		case h.Channel == "daemon" && s.Daemon.State != monitor.DaemonUp:
+			label.text += " " + string(s.Daemon.State)
+		case h.Channel == "registry" && s.Registry.Distrusted:
+			label.text += " via CLI"
+		}
+		if h.Mark >= monitor.Stale {
+			label.style = markSpan(h.Mark).style
+		}
+		left = append(left, spaces(2), markSpan(h.Mark), spaces(1), label)
+	}
+	right := joined(m.counts(), span{" · ", faint})
+	if m.countsInHeader(width) && left.width()+right.width()+2 <= width {
+		return between(left, right, width)
+	}
+	return between(left, m.modes(), width)
+}
+
+func (m *model) countsInHeader(width int) bool {
+	const channels = 74 // the name and the four channels at their longest
+	return channels+joined(m.counts(), span{text: " · "}).width() <= width
+}
+
+// modes names whatever makes this dashboard differ from an ordinary one.
+func (m *model) modes() line {
+	var modes []line
+	if m.label != "" {
+		modes = append(modes, styled(m.label, attention))
+	}
+	if m.cfg.ReadOnly {
+		modes = append(modes, styled("read-only", attention))
+	}
+	return joined(modes, span{" · ", faint})
+}
+
+func (m *model) viewTabs() []line {
+	viewTab := func(v view, name string, count int) line {
+		marker, st := " ", muted
+		if v == m.view {
+			marker, st = "▌", title
+		}
+		return line{{marker, accent}, {fmt.Sprint(v+1, " "), muted}, {name, st}, {fmt.Sprint(" ", count, "  "), muted}}
+	}
+	return []line{
+		viewTab(successorsView, "Successors", len(m.successors.rows)),
+		viewTab(handoffsView, "Handoffs", len(m.handoffs.rows)),
+	}
+}
+
+func (m *model) tabs(width int) line {
+	left := slices.Concat(m.viewTabs()...)
+	if m.onlyHere {
+		left = append(left, span{"this repository  ", accent})
+	}
+	if filter := m.list().filter; filter != "" {
+		left = append(left, span{"/" + filter + "  ", accent})
+	}
+	withTasks := slices.Concat(left, m.taskList())
+	if m.countsInHeader(width) {
+		return between(withTasks, m.modes(), width)
+	}
+	counts := m.counts()
+	for len(counts) > 0 && left.width()+joined(counts, span{text: " · "}).width() >= width {
+		counts = counts[:len(counts)-1]
+	}
+	return between(withTasks, joined(counts, span{" · ", faint}), width)
+}
+
+// taskList names the tasks that are running.
+func (m *model) taskList() line {
+	if len(m.tasks) == 0 {
+		return nil
+	}
+	names := make([]string, len(m.tasks))
+	for i, t := range m.tasks {
+		names[i] = t.name
+	}
+	return styled("… "+text.Some(names), info)
+}
+
+// banner reports the channel that is in the worst state, or else a recent rescue.
+func (m *model) banner(width int) []line {
+	marked := func(mark monitor.Mark, message string) []line {
+		glyph := markSpan(mark)
+		return atMost(2, hanging(line{glyph, spaces(1)}, message, glyph.style, width), width)
+	}
+	s := m.snapshot
+	var rescue monitor.Rescue
+	if n := len(s.Rescues); n > 0 && m.now.Sub(s.Rescues[n-1].At) < rescueShown {
+		rescue = s.Rescues[n-1]
+	}
+	health := s.Health()
+	daemon := &health[0]
+	if s.Daemon.Crashed() && s.Daemon.Orphans > 0 && m.cfg.Rescue && !m.cfg.ReadOnly {
+		daemon.Repair = cmp.Or(rescue.Err, "starting a new one…")
+	}
+	worst := slices.MaxFunc(health, func(a, b monitor.Health) int { return cmp.Compare(a.Mark, b.Mark) })
+	switch {
+	case worst.Mark >= monitor.Stale && worst == *daemon:
+		return marked(worst.Mark, "The daemon is "+worst.Reading+" → "+worst.Repair)
+	case worst.Mark >= monitor.Stale:
+		return marked(worst.Mark, worst.String())
+	case !rescue.At.IsZero() && rescue.Err == "":
+		return marked(monitor.Good, "At "+rescue.At.Local().Format("15:04")+" "+rescue.String()+".")
+	}
+	return nil
+}

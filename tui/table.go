@@ -1,0 +1,93 @@
+package tui
+
+import "fmt"
+
+// column is one column of a table. Those with a lower rank drop out first, and rank 0 never does.
+type column struct {
+	title string
+	width int // if there is room
+	snug  int // what it shrinks to before any column drops out
+	slim  int // what it shrinks to after all that can drop out have
+	rank  int
+	right bool
+}
+
+const gutter = 2
+
+// arrange gives the widths that fit, leaving at least rest for the last column. A width of 0 drops a column.
+func arrange(columns []column, total, rest int) []int {
+	widths := make([]int, len(columns))
+	over := rest - total
+	for i, c := range columns[:len(columns)-1] {
+		widths[i] = max(c.width, len(c.title))
+		over += widths[i] + gutter
+	}
+	squeeze := func(least func(column) int) {
+		for squeezed := true; squeezed; {
+			squeezed = false
+			for i, c := range columns {
+				if over > 0 && least(c) > 0 && widths[i] > least(c) {
+					widths[i]--
+					over--
+					squeezed = true
+				}
+			}
+		}
+	}
+	squeeze(func(c column) int { return c.snug })
+	for rank := 1; rank < len(columns) && over > 0; rank++ {
+		for i, c := range columns {
+			if c.rank == rank {
+				over -= widths[i] + gutter
+				widths[i] = 0
+			}
+		}
+	}
+	squeeze(func(c column) int { return c.slim })
+	widths[len(widths)-1] = max(rest-over, 1)
+	return widths
+}
+
+func tableRow(columns []column, widths []int, values []line) line {
+	var row line
+	for i, value := range values {
+		switch {
+		case widths[i] == 0:
+			continue
+		case columns[i].right:
+			row = append(row, between(nil, value, widths[i])...)
+		default:
+			row = append(row, value.fit(widths[i])...)
+		}
+		if i < len(values)-1 {
+			row = append(row, spaces(gutter))
+		}
+	}
+	return row
+}
+
+// draw paints a table with its heading. values gives the cells of one row for the widths chosen.
+func (l *list) draw(t *theme, r rect, columns []column, rest int, values func(i int, widths []int) []line) []string {
+	const pointer = 2
+	widths := arrange(columns, r.width-pointer, rest)
+	titles := make([]line, len(columns))
+	for i, c := range columns {
+		titles[i] = styled(c.title, muted)
+	}
+	heading := append(line{spaces(pointer)}, tableRow(columns, widths, titles)...)
+	if last := min(l.top+r.height-1, len(l.ids)); last-l.top < len(l.ids) {
+		position := styled(fmt.Sprintf("%d-%d of %d", l.top+1, last, len(l.ids)), muted)
+		heading, _ = heading.split(r.width - position.width() - 1)
+		heading = between(heading, position, r.width)
+	}
+	rows := []string{t.paint(heading.fit(r.width), false)}
+	for i := l.top; i < len(l.ids) && len(rows) < r.height; i++ {
+		marker := spaces(pointer)
+		if i == l.index {
+			marker = span{"▸ ", title}
+		}
+		row := append(line{marker}, tableRow(columns, widths, values(i, widths))...)
+		rows = append(rows, t.paint(row.fit(r.width), i == l.index))
+	}
+	return rows
+}
