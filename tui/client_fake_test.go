@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -54,7 +55,7 @@ func (f *fakeClient) change(ctx context.Context, format string, args ...any) err
 		select {
 		case <-f.hold:
 		case <-ctx.Done():
-			return ctx.Err()
+			return cmp.Or(f.err, ctx.Err())
 		}
 	}
 	return f.err

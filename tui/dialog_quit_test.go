@@ -59,6 +59,14 @@ func TestInterruptedTaskIsPrinted(t *testing.T) {
 	}
 }
 
+func TestInterruptedTaskKeepsItsOwnAccount(t *testing.T) {
+	s := withRequest(t, permissionRequest)
+	s.fake.hold = make(chan struct{})
+	s.fake.err = errors.New("nothing was sent")
+	s.pressNow("1 ctrl+c x")
+	s.exited("answering auth-refresh was interrupted: nothing was sent")
+}
+
 func TestTaskThatFailsWhileQuittingIsPrinted(t *testing.T) {
 	s := withRequest(t, permissionRequest)
 	s.fake.err = errors.New("it did not arrive")

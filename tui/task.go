@@ -12,7 +12,10 @@ type task struct {
 	name      string // such as "landing rate-limits"
 	advice    string // for a user who interrupts it, or ""
 	interrupt context.CancelFunc
-	err       error // written by its goroutine, and read only once that has sent its update or ended
+
+	// Its goroutine writes these, so they are read only once that has sent its update or ended.
+	err         error
+	interrupted bool
 }
 
 // startTask runs work off the UI loop, and then done on it. The work must use nothing of the model but its client.
@@ -24,6 +27,7 @@ func startTask[T any](m *model, name string, work func(context.Context) (T, erro
 		defer cancel()
 		result, err := work(ctx)
 		t.err = err
+		t.interrupted = ctx.Err() != nil
 		m.send(func() {
 			m.tasks = slices.DeleteFunc(m.tasks, func(other *task) bool { return other == t })
 			if quit := m.quitDialog(); quit != nil && err != nil {
@@ -75,7 +79,7 @@ func (m *model) shutDown() error {
 }
 
 func (t *task) failure() string {
-	if !errors.Is(t.err, context.Canceled) {
+	if !t.interrupted {
 		return t.name + " failed: " + t.err.Error()
 	}
 	text := t.name + " was interrupted"
