@@ -144,7 +144,7 @@ func crash(b *testing.B, bed *testbed.Bed, ours *testbed.Terminal, workers []str
 	time.Sleep(70*time.Second - adopted)
 	kept := 0
 	for i, id := range workers {
-		if bed.World.WorkerPID(id) == pids[i] {
+		if bed.LiveWorker(id) == pids[i] {
 			kept++
 		}
 	}

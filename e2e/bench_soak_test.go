@@ -43,7 +43,7 @@ func BenchmarkSoak(b *testing.B) {
 			b.Fatal(r.Stderr)
 		}
 		ids = append(ids, strings.Fields(r.Stdout)[0])
-		if pid := bed.World.WorkerPID(ids[len(ids)/2]); n%5 == 4 && pid != 0 {
+		if pid := bed.LiveWorker(ids[len(ids)/2]); n%5 == 4 && pid != 0 {
 			_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended by itself
 		}
 		if len(ids) > kept {

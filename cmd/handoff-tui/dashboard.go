@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"handoff-tui/internal/config"
-	"handoff-tui/internal/standin"
+	"handoff-tui/internal/standin/demo"
 	"handoff-tui/tui"
 )
 
@@ -30,7 +30,7 @@ func (a *app) demo() *cobra.Command {
 				return err
 			}
 			printErr("This is a simulation, in a throwaway repository, with a stand-in for Claude Code.")
-			world, err := standin.Demo(ctx, self)
+			world, err := demo.New(ctx, self)
 			if err != nil {
 				return fmt.Errorf("the demo could not be set up: %w", err)
 			}

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"syscall"
@@ -40,7 +39,7 @@ func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 type usageError struct{ error }
 
 func main() {
-	if filepath.Base(os.Args[0]) == standin.Name {
+	if standin.Invoked() {
 		os.Exit(standin.Main(os.Args[1:]))
 	}
 	os.Exit(run())

@@ -1,22 +1,25 @@
-// Package standin is a pretend Claude Code CLI, for the demo and for fast tests.
-//
-// It takes the commands of the real CLI and writes the same files, from real processes: a daemon, and a worker for
-// each session. Its tools really run; only the model is scripted, by package script. It opens no network connection.
-// It shares no code with the readers of those files, and one contract suite holds it to the real CLI.
-//
-// It differs on purpose in three ways: it restarts a worker sooner, it retries the API sooner, and in mode auto it
-// allows every tool.
 package standin
 
 import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
 // Name is the program name under which a binary acts as the stand-in.
 const Name = "claude"
+
+// Marker is the entry of the environment without which no binary acts as the stand-in, whatever its name.
+const Marker = markerName + "=1"
+
+const markerName = "HANDOFF_STAND_IN"
+
+// Invoked reports whether this process was started as the stand-in: under its name, and with its marker.
+func Invoked() bool {
+	return filepath.Base(os.Args[0]) == Name && os.Getenv(markerName) == "1"
+}
 
 // Version is the release of the real CLI that the stand-in imitates.
 const Version = "2.1.328"

@@ -16,14 +16,15 @@ import (
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/standin"
 	"handoff-tui/internal/standin/script"
+	"handoff-tui/internal/standin/world"
 )
 
-// patience is how long a test waits for anything. It is generous, since it only passes when the test fails.
+// patience is how long a test waits for anything. Only a test that fails waits that long.
 const patience = 45 * time.Second
 
 // Bed is the world of one test. Its methods fail the test instead of returning errors.
 type Bed struct {
-	*standin.World
+	*world.World
 	t testing.TB
 }
 
@@ -52,11 +53,11 @@ func With(t testing.TB, programs map[string]string) *Bed {
 	if links == nil {
 		t.Fatal("TestMain must call testbed.Main")
 	}
-	world, err := standin.NewWorld(t.Context(), scratch, programs[standin.Name], "proj", starterFiles())
+	w, err := world.New(t.Context(), scratch, programs[standin.Name], "proj", starterFiles())
 	if err != nil {
 		t.Fatal(err)
 	}
-	b := Adopt(t, world)
+	b := Adopt(t, w)
 	for name, path := range programs {
 		if name != standin.Name {
 			b.must(os.Symlink(path, filepath.Join(b.Bin, name)))
@@ -66,14 +67,14 @@ func With(t testing.TB, programs map[string]string) *Bed {
 }
 
 // Adopt makes a bed of an existing world, and closes that world when the test ends.
-func Adopt(t testing.TB, world *standin.World) *Bed {
+func Adopt(t testing.TB, w *world.World) *Bed {
 	t.Cleanup(func() {
-		if err := world.Close(); err != nil {
+		if err := w.Close(); err != nil {
 			t.Error(err)
 		}
 	})
-	world.Env = world.Env.With(carried...)
-	return &Bed{world, t}
+	w.Env = w.Env.With(carried...)
+	return &Bed{w, t}
 }
 
 func (b *Bed) must(err error) {
@@ -147,12 +148,8 @@ func (b *Bed) Start(dir, name, scenario string, flags ...string) string {
 	if scenario != "" && !strings.Contains(scenario, "SCENARIO:") && !strings.Contains(scenario, " ") {
 		scenario = "SCENARIO:" + scenario
 	}
-	id, err := b.Launch(
-		context.Background(),
-		dir,
-		name,
-		scenario,
-		append([]string{"--permission-mode", "manual"}, flags...)...)
+	flags = append([]string{"--permission-mode", "manual"}, flags...)
+	id, err := b.Launch(context.Background(), dir, name, scenario, flags...)
 	b.must(err)
 	return id
 }
@@ -181,55 +178,10 @@ func (b *Bed) Script(name, sh, say string) {
 	b.Write(script.File(b.Home, name+".say"), say)
 }
 
-// DaemonPID waits for a live daemon and returns its pid. It is never 0, so it is safe to signal.
-func (b *Bed) DaemonPID() (pid int) {
-	b.t.Helper()
-	b.Until("the daemon runs", func() bool { pid = b.World.DaemonPID(); return pid != 0 })
-	return pid
-}
-
-// WorkerPID waits for a session's live process and returns its pid. It is never 0, so it is safe to signal.
-func (b *Bed) WorkerPID(id string) (pid int) {
-	b.t.Helper()
-	b.Until("session "+id+" has a process", func() bool { pid = b.World.WorkerPID(id); return pid != 0 })
-	return pid
-}
-
 // Until polls a condition, and fails the test if it never holds.
 func (b *Bed) Until(what string, holds func() bool) {
 	b.t.Helper()
 	if !proc.Until(context.Background(), patience, holds) {
 		b.t.Fatalf("waited %s in vain until %s", patience, what)
-	}
-}
-
-// Seed fills the bed for a benchmark with that many sessions in all, spread over repos repositories, of which Repo is
-// the first. The live ones stay busy and write nothing. One in twenty of the others has a worktree and a commit.
-func (b *Bed) Seed(sessions, live, repos int) {
-	b.t.Helper()
-	dirs := []string{b.Repo}
-	for len(dirs) < repos {
-		repo, _, err := b.AddRepo(context.Background(), fmt.Sprintf("proj-%d", len(dirs)), starterFiles())
-		b.must(err)
-		dirs = append(dirs, repo)
-	}
-	for i := range sessions - live {
-		name, dir, branch := fmt.Sprintf("past-%04d", i), dirs[(i+i/20)%len(dirs)], "main"
-		if i%20 == 0 {
-			worktree := filepath.Join(b.Home, "worktrees", name)
-			b.Git(dir, "worktree", "add", "-qb", name, worktree)
-			dir, branch = worktree, name
-		}
-		b.must(b.Archive(dir, branch, name))
-		if branch != "main" {
-			b.Commit(dir, name+".txt", name+"\n")
-		}
-	}
-	var ids []string
-	for i := range live {
-		ids = append(ids, b.Start(dirs[i%len(dirs)], fmt.Sprintf("live-%02d", i), "hang"))
-	}
-	for _, id := range ids {
-		b.WorkerPID(id)
 	}
 }

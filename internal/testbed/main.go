@@ -1,7 +1,3 @@
-// Package testbed gives a test a world of its own: a home, a repository with a remote, a claude and terminals.
-//
-// Nothing in it reaches the machine's own claude, home folder, daemon or tmux server. Beds are independent, so tests
-// may run in parallel, and each ends its processes and removes its files when its test ends. Only tests import it.
 package testbed
 
 import (
@@ -12,6 +8,7 @@ import (
 	"testing"
 
 	"handoff-tui/internal/standin"
+	"handoff-tui/internal/standin/world"
 )
 
 // Set by Main before any test runs.
@@ -24,9 +21,13 @@ var (
 // Main is the body of a TestMain. Run under the name claude or under that of one of programs, the test binary acts as
 // that program. Otherwise it runs the tests with a cleared environment and a scratch home.
 func Main(m *testing.M, programs map[string]func()) {
+	if standin.Invoked() {
+		os.Exit(standin.Main(os.Args[1:]))
+	}
 	name := filepath.Base(os.Args[0])
 	if name == standin.Name {
-		os.Exit(standin.Main(os.Args[1:]))
+		fmt.Fprintln(os.Stderr, "testbed: claude was run without", standin.Marker)
+		os.Exit(1)
 	}
 	// A program that runs itself again does so under the test binary's own name.
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
@@ -63,7 +64,7 @@ func run(m *testing.M, programs map[string]func()) (int, error) {
 		return 0, err
 	}
 	defer func() { _ = os.RemoveAll(root) }()
-	env, err := standin.Furnish(root)
+	env, err := world.MakeHome(root)
 	if err != nil {
 		return 0, err
 	}

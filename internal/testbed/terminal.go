@@ -32,7 +32,7 @@ type Terminal struct {
 	changed  chan struct{} // closed and replaced whenever output arrives
 }
 
-// Terminal starts a program from the bed's PATH on a new pty. It is killed when the test ends.
+// Terminal starts a program from the bed's PATH on a new pty. It is ended when the test ends.
 func (b *Bed) Terminal(dir string, cols, rows int, argv ...string) *Terminal {
 	b.t.Helper()
 	cmd := b.command(context.Background(), dir, argv)
@@ -49,12 +49,7 @@ func (b *Bed) Terminal(dir string, cols, rows int, argv ...string) *Terminal {
 		close(t.exited)
 	}()
 	b.t.Cleanup(func() {
-		select {
-		case <-t.exited:
-		default:
-			_ = syscall.Kill(-t.PID(), syscall.SIGKILL)
-			<-t.exited
-		}
+		t.end()
 		file.Close()
 		// Closing the emulator itself would race with its reader.
 		if replies, ok := t.emulator.InputPipe().(io.Closer); ok {
@@ -62,6 +57,25 @@ func (b *Bed) Terminal(dir string, cols, rows int, argv ...string) *Terminal {
 		}
 	})
 	return t
+}
+
+// exitGrace is how long a program may take to exit on SIGTERM.
+const exitGrace = 3 * time.Second
+
+// end sends SIGTERM before SIGKILL, because a program writes its coverage counters only when it exits by itself.
+func (t *Terminal) end() {
+	select {
+	case <-t.exited:
+		return
+	default:
+	}
+	_ = syscall.Kill(-t.PID(), syscall.SIGTERM)
+	select {
+	case <-t.exited:
+	case <-time.After(exitGrace):
+	}
+	_ = syscall.Kill(-t.PID(), syscall.SIGKILL) // also ends what is left of its group
+	<-t.exited
 }
 
 // answer keeps reading when the program has gone, since the emulator blocks on a reply that nobody takes.
@@ -138,10 +152,8 @@ func (t *Terminal) Wait(texts ...string) {
 // WaitGone returns as soon as the screen lacks the text.
 func (t *Terminal) WaitGone(text string) {
 	t.bed.t.Helper()
-	t.WaitFunc(
-		fmt.Sprintf("the screen lacks %q", text),
-		func(screen string) bool { return !strings.Contains(screen, text) },
-	)
+	lacks := func(screen string) bool { return !strings.Contains(screen, text) }
+	t.WaitFunc(fmt.Sprintf("the screen lacks %q", text), lacks)
 }
 
 // WaitFunc tests the screen after each piece of output, and fails the test if the condition never holds.

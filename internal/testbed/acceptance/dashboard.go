@@ -87,7 +87,7 @@ func crashIsShown(u user) {
 	term.Wait("crashed")
 	u.says(2, "crashed", "health")
 	u.says(2, `"daemon": "down"`, "status", "--json")
-	equal(u, "the daemon under --read-only", u.World.DaemonPID(), 0)
+	equal(u, "the daemon under --read-only", u.LiveDaemon(), 0)
 }
 
 func handoffToLanded(u user) {

@@ -13,7 +13,7 @@ func (u user) crash() {
 	old := u.DaemonPID()
 	u.signal(old, syscall.SIGKILL)
 	u.Until("a new daemon answers", func() bool {
-		pid := u.World.DaemonPID()
+		pid := u.LiveDaemon()
 		return pid != 0 && pid != old && u.in(u.Repo, "health").Code == 0
 	})
 }
@@ -187,7 +187,7 @@ func continueInWorktree(u user) {
 
 	// An attach that has to start the daemon comes back as any other does.
 	u.Run(u.Repo, "claude", "daemon", "stop", "--any")
-	u.Until("the daemon has gone", func() bool { return u.World.DaemonPID() == 0 })
+	u.Until("the daemon has gone", func() bool { return u.LiveDaemon() == 0 })
 	term := u.Terminal(u.Repo, 120, 40, program, "attach", id)
 	term.Wait(attached)
 	term.Send(leftArrow)

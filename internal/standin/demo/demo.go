@@ -1,4 +1,4 @@
-package standin
+package demo
 
 import (
 	"context"
@@ -9,8 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/standin/script"
+	"handoff-tui/internal/standin/world"
 )
 
 // demoArchive holds the demo's project and handoffs, each file after a line "-- path --".
@@ -18,12 +21,12 @@ import (
 //go:embed demo.txt
 var demoArchive string
 
-// Demo makes a world with a small project, handoffs that wait, and a session in each state worth seeing. The path
-// self is a binary that calls Main when it is run as claude. The caller must close the world.
-func Demo(ctx context.Context, self string) (*World, error) {
+// New makes a world with a small project, handoffs that wait, and a session in each state worth seeing. The path
+// self is a binary that can act as the stand-in. The caller must close the world.
+func New(ctx context.Context, self string) (*world.World, error) {
 	written := time.Now().Add(-4 * time.Minute).UTC()
 	files := demoFiles(written)
-	w, err := NewWorld(ctx, os.TempDir(), self, "shop", files)
+	w, err := world.New(ctx, os.TempDir(), self, "shop", files)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +40,7 @@ func Demo(ctx context.Context, self string) (*World, error) {
 			err = errors.Join(err, os.Chtimes(filepath.Join(w.Repo, path), at, at))
 		}
 	}
-	if err = errors.Join(err, w.shareTerminal(), w.populate(ctx)); err != nil {
+	if err = errors.Join(err, shareTerminal(w), populate(ctx, w)); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -59,7 +62,7 @@ func demoFiles(written time.Time) map[string]string {
 }
 
 // shareTerminal lets through what describes the user's terminal and editor.
-func (w *World) shareTerminal() error {
+func shareTerminal(w *world.World) error {
 	machine := proc.Env(os.Environ())
 	for name := range strings.FieldsSeq("TERM COLORTERM TERMINFO TERM_PROGRAM NO_COLOR COLORFGBG LANG LC_ALL TZ") {
 		if value := machine.Get(name); value != "" {
@@ -81,34 +84,29 @@ func (w *World) shareTerminal() error {
 }
 
 // populate starts the session that is to die first and alone, since it takes the loss of every process to kill one.
-func (w *World) populate(ctx context.Context) error {
+func populate(ctx context.Context, w *world.World) error {
 	const revival = "revival"
 	doomed := cacheKeys(script.File(w.Home, revival))
-	id, err := w.stage(ctx, doomed)
+	id, err := startRole(ctx, w, doomed)
 	if err != nil {
 		return err
 	}
-	h := home(w.ConfigDir)
-	if !proc.Until(ctx, answerWithin, func() bool {
-		j, _ := h.job(id)
-		records := loadLines[record](j.Transcript)
-		return j.Detail == lastWords && len(records) > 0 && records[len(records)-1].Type == "api-request"
-	}) {
+	if !proc.Until(ctx, 30*time.Second, func() bool { return waitsAtGate(w, id) }) {
 		return errors.New("the demo's first session did not get going")
 	}
-	if err := errors.Join(w.Kill(), writeFile(script.File(w.Home, revival), "")); err != nil {
+	if err := errors.Join(w.Kill(), os.WriteFile(script.File(w.Home, revival), nil, 0o600)); err != nil {
 		return err
 	}
 	for _, r := range []role{rateLimits(), authRefresh(), flakyImport(), searchIndex(), docsSite()} {
-		if _, err := w.stage(ctx, r); err != nil {
+		if _, err := startRole(ctx, w, r); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// stage gives a role its worktree and starts its session.
-func (w *World) stage(ctx context.Context, r role) (string, error) {
+// startRole gives a role its worktree and starts its session.
+func startRole(ctx context.Context, w *world.World, r role) (string, error) {
 	dir := filepath.Join(w.Repo, ".claude", "worktrees", r.name)
 	if _, err := w.Output(ctx, w.Repo, "git", "worktree", "add", "-qb", r.branch, dir); err != nil {
 		return "", err
@@ -127,4 +125,13 @@ func (w *World) stage(ctx context.Context, r role) (string, error) {
 	}
 	return w.Launch(ctx, dir, r.name, r.prompt, "--permission-mode", "manual",
 		"--allowedTools", "Edit,Write,Bash(git:*),Bash(sh scripts/check.sh),Bash(sh scripts/import.sh:*)")
+}
+
+// waitsAtGate reports whether the session that is to die has made its last call and asked the model again.
+func waitsAtGate(w *world.World, id string) bool {
+	job, _ := os.ReadFile(filepath.Join(w.ConfigDir, "jobs", id, "state.json"))
+	transcript, _ := os.ReadFile(gjson.GetBytes(job, "linkScanPath").Str)
+	lines := strings.Split(strings.TrimSpace(string(transcript)), "\n")
+	asking := gjson.Get(lines[len(lines)-1], "type").Str == "api-request"
+	return asking && gjson.GetBytes(job, "detail").Str == lastWords
 }
