@@ -41,6 +41,10 @@ func TestTheRemoteIsReadByWholeNamesAndFetchedPrivately(t *testing.T) {
 	r.git("tag", "v1")
 	r.git("push", "-q", r.Remote, "main", "v1", "main:refs/heads/x/ff", first+":refs/heads/ff")
 	r.git("tag", "-d", "v1")
+	// Newer git updates the tracking refs even when a push names the remote by its URL.
+	r.git("update-ref", "refs/remotes/origin/main", first)
+	r.git("update-ref", "-d", "refs/remotes/origin/ff")
+	r.git("update-ref", "-d", "refs/remotes/origin/x/ff")
 	advertised, err := r.dir.AskRemote(t.Context(), "origin")
 	r.must(err)
 	same(t, "advertised", advertised, git.Advertised{
