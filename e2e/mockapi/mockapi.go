@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,8 +14,8 @@ import (
 	"handoff-tui/internal/standin/script"
 )
 
-// pingEvery keeps a hanging stream open, as a live server's pings do.
 const (
+	// pingEvery keeps a hanging stream open, as a live server's pings do.
 	pingEvery = 5 * time.Second
 	// latency is the least that an answer takes. When a turn ends at once, the CLI can write its start over its end.
 	latency = 200 * time.Millisecond
@@ -73,19 +74,25 @@ func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	conversation := req.conversation(s.Home)
-	var reply script.Reply // a request without tools asks for a name or a summary, and gets none
-	if len(req.Tools) > 0 {
+	var reply script.Reply // a request without tools asks for a name or a status line, and gets none
+	switch {
+	case req.asksForSummary():
+		reply = script.Say("<summary>\n" + script.Summary(conversation) + "</summary>")
+	case len(req.Tools) > 0:
 		reply = script.Next(conversation)
 		reply.Delay = max(reply.Delay, latency)
 	}
 	if !reply.Await(r.Context()) {
 		return
 	}
+	if reply.ResetsAt != 0 {
+		announceLimit(w.Header(), reply.ResetsAt)
+	}
 	if reply.Status != 0 {
 		fail(w, reply.Status)
 		return
 	}
-	m := compose(reply, req.Model, conversation.Usage())
+	m := compose(reply, req.Model, conversation.Usage(reply))
 	switch {
 	case req.Stream:
 		stream(w, r, m, reply)
@@ -102,6 +109,16 @@ func fail(w http.ResponseWriter, status int) {
 	fmt.Fprintf(w, `{"type": "error", "error": {"type": %q, "message": %q}}`, kind, message)
 }
 
+// announceLimit sets the headers of a refusal by a subscription's five-hour limit.
+func announceLimit(header http.Header, resetsAt int64) {
+	const prefix = "Anthropic-Ratelimit-Unified-"
+	header.Set(prefix+"Status", "rejected")
+	header.Set(prefix+"Reset", strconv.FormatInt(resetsAt, 10))
+	header.Set(prefix+"Representative-Claim", "five_hour")
+	header.Set(prefix+"Overage-Status", "rejected")
+	header.Set(prefix+"Overage-Disabled-Reason", "org_level_disabled")
+}
+
 func compose(reply script.Reply, model string, usage script.Usage) message {
 	m := message{
 		ID:         "msg_" + rand.Text(),
@@ -111,14 +128,12 @@ func compose(reply script.Reply, model string, usage script.Usage) message {
 		StopReason: "end_turn",
 		Usage:      usage,
 	}
-	if reply.Text != "" || reply.Call == nil {
+	if reply.Text != "" || len(reply.Calls) == 0 {
 		m.Content = append(m.Content, block{Type: "text", Text: &reply.Text})
 	}
-	if call := reply.Call; call != nil {
-		m.Content = append(
-			m.Content,
-			block{Type: "tool_use", ID: "toolu_" + rand.Text(), Name: call.Name, Input: &call.Input},
-		)
+	for _, call := range reply.Calls {
+		use := block{Type: "tool_use", ID: "toolu_" + rand.Text(), Name: call.Name, Input: &call.Input}
+		m.Content = append(m.Content, use)
 		m.StopReason = "tool_use"
 	}
 	return m
@@ -145,9 +160,8 @@ func stream(w http.ResponseWriter, r *http.Request, m message, reply script.Repl
 			input, _ := json.Marshal(b.Input)
 			b.Input = &script.Input{}
 			send(event{Type: "content_block_start", Index: i, Block: &b})
-			send(
-				event{Type: "content_block_delta", Index: i, Delta: &delta{Type: "input_json_delta", PartialJSON: string(input)}},
-			)
+			whole := delta{Type: "input_json_delta", PartialJSON: string(input)}
+			send(event{Type: "content_block_delta", Index: i, Delta: &whole})
 		}
 		send(event{Type: "content_block_stop", Index: i})
 	}

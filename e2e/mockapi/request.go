@@ -1,11 +1,11 @@
 package mockapi
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"handoff-tui/internal/standin/script"
 )
@@ -48,9 +48,20 @@ func (c content) text() string {
 }
 
 // The CLI tells the model where it is at the start, and again when it enters a worktree.
-var workingDir = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)orking directory: (/.*?)(?: \(was .*)?$|worktree at “(/.*?)”`)
-})
+var workingDir = regexp.MustCompile(`(?m)orking directory: (/.*?)(?: \(was .*)?$|worktree at “(/.*?)”`)
+
+// In plan mode the CLI names the file for the plan.
+var planFile = regexp.MustCompile(`/\S+/plans/[\w-]+\.md`)
+
+// asksForSummary reports whether this is the request with which the CLI compacts a conversation.
+func (r request) asksForSummary() bool {
+	for _, m := range slices.Backward(r.Messages) {
+		if m.Role == "user" {
+			return strings.Contains(m.Content.text(), "a <summary> block")
+		}
+	}
+	return false
+}
 
 // filler is the reply that the CLI makes up for a turn that was cut short, when it resumes the session.
 const filler = "No response requested."
@@ -58,7 +69,8 @@ const filler = "No response requested."
 func (r request) conversation(home string) script.Conversation {
 	c := script.Conversation{Home: home, ReadOnly: !slices.Contains(r.Tools, tool{"Write"})}
 	locate := func(text string) {
-		for _, match := range workingDir().FindAllStringSubmatch(text, -1) {
+		c.PlanFile = cmp.Or(planFile.FindString(text), c.PlanFile)
+		for _, match := range workingDir.FindAllStringSubmatch(text, -1) {
 			c.Dir = match[1] + match[2]
 		}
 	}

@@ -53,9 +53,9 @@ func (c *console) close() {
 	_ = term.Restore(0, c.saved)
 }
 
-// die ends as the real CLI does on SIGTERM: the line discipline is restored and the private modes are left on.
-func (c *console) die() {
-	_ = term.Restore(0, c.saved)
+// exitOnSignal restores the terminal and exits, as the real CLI does on SIGTERM.
+func (c *console) exitOnSignal() {
+	c.close()
 	os.Exit(128 + int(syscall.SIGTERM))
 }
 
@@ -80,11 +80,11 @@ func (h home) attach(id string) error {
 		return err
 	}
 	var worker *link
-	if !proc.Until(
-		context.Background(),
-		answerWithin,
-		func() bool { worker, err = dial(h.runtime(id + ".sock")); return err == nil },
-	) {
+	connected := func() bool {
+		worker, err = dial(h.runtime(id + ".sock"))
+		return err == nil
+	}
+	if !proc.Until(context.Background(), answerWithin, connected) {
 		return err
 	}
 	defer worker.Close()
@@ -92,6 +92,16 @@ func (h home) attach(id string) error {
 	if err != nil {
 		return err
 	}
+	if c.showSession(id, worker) {
+		worker.Close()
+		return h.showAgents(c)
+	}
+	return nil
+}
+
+// showSession passes keys to a worker and paints its frames, and reports whether the user asked for the agent view.
+// Otherwise it closes the console.
+func (c *console) showSession(id string, worker *link) bool {
 	frames := make(chan frame, 64)
 	go func() {
 		defer close(frames)
@@ -108,22 +118,22 @@ func (h home) attach(id string) error {
 			_ = worker.send(input{Keys: keys})
 			if detach || !open {
 				c.close()
-				return nil
+				return false
 			}
 		case s := <-c.signals:
 			if s == syscall.SIGTERM {
-				c.die()
+				c.exitOnSignal()
 			}
 			_ = worker.send(consoleSize())
 		case f, open := <-frames:
 			if !open {
 				c.close()
 				fmt.Printf("Session %s has exited — run `claude attach %[1]s` to resume it.\n", id)
-				return nil
+				return false
 			}
-			if fmt.Print(f.Paint); f.Leave {
-				worker.Close()
-				return h.showAgents(c)
+			fmt.Print(f.Paint)
+			if f.Leave {
+				return true
 			}
 		}
 	}
@@ -150,7 +160,8 @@ func (h home) showAgents(c *console) error {
 	defer c.close()
 	fmt.Print("\x1b]0;claude agents\a")
 	var board keyboard
-	for refresh := time.Tick(2 * time.Second); ; {
+	refresh := time.Tick(2 * time.Second)
+	for {
 		lines := []string{" Claude Code " + dim("v"+Version+" · simulated"), ""}
 		for _, row := range h.rows() {
 			lines = append(lines, hang(fmt.Sprintf(" ✻ %-8s ", row.State), row.Name)[0])
@@ -159,13 +170,13 @@ func (h home) showAgents(c *console) error {
 		fmt.Print(clearScreen + strings.Join(fit(append(lines, "", dim(" esc to quit")), size.Cols, size.Rows), "\r\n"))
 		select {
 		case data, open := <-c.keys:
-			if !open ||
-				slices.ContainsFunc(board.feed(data), func(k key) bool { return k.name == keyEsc || k.name == keyCtrlC }) {
+			quits := func(k key) bool { return k.name == keyEsc || k.name == keyCtrlC }
+			if !open || slices.ContainsFunc(board.feed(data), quits) {
 				return nil
 			}
 		case s := <-c.signals:
 			if s == syscall.SIGTERM {
-				c.die()
+				c.exitOnSignal()
 			}
 		case <-refresh:
 		}

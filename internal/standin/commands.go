@@ -34,7 +34,8 @@ func (h home) rows() []Row {
 		created, _ := time.Parse(time.RFC3339, j.CreatedAt)
 		s, live := sessions[j.ID]
 		worker, listed := workers[j.ID]
-		running := live || listed && (supervised || worker.alive())
+		hosted := listed && (supervised || worker.alive())
+		running := live || hosted
 		row := Row{
 			PID:        s.PID,
 			ID:         j.ID,
@@ -50,8 +51,9 @@ func (h home) rows() []Row {
 		if s.Status == "shell" {
 			row.Status = "busy"
 		}
+		wakesUp := live && j.InFlight != nil && slices.Contains(j.InFlight.Kinds, wakeUpKind)
 		switch {
-		case s.Status == "busy":
+		case s.Status == "busy", wakesUp && j.State == "done":
 		case j.settled():
 			row.State = j.State
 		case !running && j.State != "blocked" && time.Since(created) > startupGrace:

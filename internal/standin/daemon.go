@@ -14,7 +14,7 @@ const (
 	idleExit     = 5 * time.Second
 	restartDelay = 2 * time.Second
 	maxAttempts  = 3
-	patrolEvery  = 100 * time.Millisecond
+	checkEvery   = 100 * time.Millisecond
 )
 
 // daemon starts workers, restarts those that crash, and adopts those of its predecessor.
@@ -58,10 +58,11 @@ func runDaemon(h home) error {
 	if err := errors.Join(save(h.path("daemon.lock"), self), d.adopt(), serve(h.socket(), d.handle)); err != nil {
 		return err
 	}
-	for patrols, leave := time.Tick(patrolEvery), false; !leave; {
+	checks := time.Tick(checkEvery)
+	for leave := false; !leave; {
 		select {
-		case <-patrols:
-			leave = d.patrol()
+		case <-checks:
+			leave = d.checkWorkers()
 		case <-signals:
 			leave = true
 		case <-d.done:
@@ -97,7 +98,7 @@ func (d *daemon) handle(l *link) {
 	d.mu.Lock()
 	d.clients++
 	problem := ""
-	if err := d.obey(r); err != nil {
+	if err := d.perform(r); err != nil {
 		problem = err.Error()
 	}
 	d.mu.Unlock()
@@ -113,21 +114,21 @@ func (d *daemon) handle(l *link) {
 	}
 }
 
-func (d *daemon) obey(r request) (err error) {
+func (d *daemon) perform(r request) (err error) {
 	switch {
 	case r.Op == opStart && !d.workers[r.ID].alive():
-		return d.host(r.ID, opening{Text: r.Prompt}, r.Env, 1)
+		return d.startWorker(r.ID, userMessage{Text: r.Prompt}, r.Env, 1)
 	case r.Op == opStop:
-		return d.dismiss(r.ID)
+		return d.stopWorker(r.ID)
 	case r.Op == opShutdown && !r.KeepWorkers:
 		for id := range d.workers {
-			err = errors.Join(err, d.dismiss(id))
+			err = errors.Join(err, d.stopWorker(id))
 		}
 	}
 	return err
 }
 
-func (d *daemon) host(id string, first opening, env []string, attempt int) error {
+func (d *daemon) startWorker(id string, first userMessage, env []string, attempt int) error {
 	j, err := d.job(id)
 	if err != nil {
 		return fmt.Errorf("job %s: %w", id, err)
@@ -144,7 +145,7 @@ func (d *daemon) host(id string, first opening, env []string, attempt int) error
 	return d.saveRoster()
 }
 
-func (d *daemon) dismiss(id string) error {
+func (d *daemon) stopWorker(id string) error {
 	return errors.Join(d.endWorker(id, d.workers[id].process), d.forget(id))
 }
 
@@ -154,12 +155,12 @@ func (d *daemon) forget(id string) error {
 	return d.saveRoster()
 }
 
-// patrol deals with workers that have gone, and reports whether the daemon has nothing left to do.
-func (d *daemon) patrol() bool {
+// checkWorkers deals with workers that have gone, and reports whether the daemon has nothing left to do.
+func (d *daemon) checkWorkers() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for id, worker := range d.workers {
-		if !worker.alive() && d.revive(id, worker.Attempt) != nil {
+		if !worker.alive() && d.restart(id, worker.Attempt) != nil {
 			_ = d.forget(id)
 		}
 	}
@@ -169,7 +170,7 @@ func (d *daemon) patrol() bool {
 	return time.Since(d.lastBusy) > idleExit
 }
 
-func (d *daemon) revive(id string, attempt int) error {
+func (d *daemon) restart(id string, attempt int) error {
 	j, err := d.job(id)
 	since, noticed := d.crashed[id]
 	switch {
@@ -189,8 +190,9 @@ func (d *daemon) revive(id string, attempt int) error {
 	case time.Since(since) < restartDelay:
 		return nil
 	case j.State == "blocked":
-		return d.host(id, opening{}, os.Environ(), attempt+1)
+		return d.startWorker(id, userMessage{}, os.Environ(), attempt+1)
 	}
-	const carryOn = "Continue from where you left off. Note: this session was automatically restarted after its process exited unexpectedly."
-	return d.host(id, opening{Text: carryOn, Meta: true}, os.Environ(), attempt+1)
+	const carryOn = "Continue from where you left off. " +
+		"Note: this session was automatically restarted after its process exited unexpectedly."
+	return d.startWorker(id, userMessage{Text: carryOn, Meta: true}, os.Environ(), attempt+1)
 }

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +13,8 @@ const (
 	keyEsc       = "\x1b"
 	keyUp        = "\x1b[A"
 	keyDown      = "\x1b[B"
+	keyRight     = "\x1b[C"
+	keyTab       = "\t"
 	keyLeft      = "\x1b[D"
 	keyBackspace = "\x7f"
 	keyCtrlC     = "\x03"
@@ -24,6 +27,15 @@ const (
 type key struct {
 	name, text string
 	pasted     bool
+}
+
+// digit is the number on a key that was typed, or 0.
+func (k key) digit() int {
+	if k.pasted {
+		return 0
+	}
+	n, _ := strconv.Atoi(k.text)
+	return n
 }
 
 // edit applies the key to a line being typed.
@@ -49,7 +61,8 @@ func (b *keyboard) feed(data []byte) []key {
 			if !closed {
 				break
 			}
-			keys, b.pending = append(keys, key{text: strings.ReplaceAll(text, "\r", "\n"), pasted: true}), rest
+			keys = append(keys, key{text: strings.ReplaceAll(text, "\r", "\n"), pasted: true})
+			b.pending = rest
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(b.pending)
@@ -59,13 +72,15 @@ func (b *keyboard) feed(data []byte) []key {
 			return keys
 		case r == ansi.ESC && len(b.pending) > 1 && strings.ContainsRune("[]P_", rune(b.pending[1])):
 			var state byte
-			if k.name, _, size, state = ansi.DecodeSequence(b.pending, ansi.NormalState, nil); state != ansi.NormalState {
+			k.name, _, size, state = ansi.DecodeSequence(b.pending, ansi.NormalState, nil)
+			if state != ansi.NormalState {
 				return keys
 			}
 		case r >= ' ' && r != ansi.DEL, r == '\n':
 			k = key{text: k.name}
 		}
-		keys, b.pending = append(keys, k), b.pending[size:]
+		keys = append(keys, k)
+		b.pending = b.pending[size:]
 	}
 	return keys
 }

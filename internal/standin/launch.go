@@ -56,10 +56,9 @@ func (h home) launch(o options) error {
 	}
 	for _, added := range o.dirs {
 		if added, _ = filepath.Abs(added); !h.account().trusts(added) {
-			return refusal(
-				"Added folder not trusted: " + added + ". Leave out its --add-dir or, if you trust it and everything " +
-					"in its repository or below it, start `claude` there once and accept the trust prompt.",
-			)
+			const advice = "Leave out its --add-dir or, if you trust it and everything in its repository or below it, " +
+				"start `claude` there once and accept the trust prompt."
+			return refusal("Added folder not trusted: " + added + ". " + advice)
 		}
 	}
 	if o.mode == "bypassPermissions" {

@@ -22,7 +22,7 @@ func Invoked() bool {
 }
 
 // Version is the release of the real CLI that the stand-in imitates.
-const Version = "2.1.328"
+const Version = "2.1.358"
 
 // refusal is an error in the real CLI's own words.
 type refusal string
@@ -67,7 +67,6 @@ func dispatch(h home, args []string) error {
 	case has("--bg"):
 		return h.launch(parseOptions(args))
 	}
-	return errors.New(
-		"this is a stand-in for claude: it takes --bg, agents, attach, logs, stop, rm, daemon run and daemon stop",
-	)
+	const commands = "--bg, agents, attach, logs, stop, rm, daemon run and daemon stop"
+	return errors.New("this is a stand-in for claude: it takes " + commands)
 }

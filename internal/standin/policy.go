@@ -21,35 +21,60 @@ type settings struct {
 	Worktree struct {
 		Isolation string `json:"bgIsolation"`
 	} `json:"worktree"`
+	Hooks           map[string][]hookGroup `json:"hooks"`
+	EnabledServers  []string               `json:"enabledMcpjsonServers"`
+	DisabledServers []string               `json:"disabledMcpjsonServers"`
 }
 
 // policy decides which tool calls need a person's approval.
 type policy struct {
 	mode, isolation   string
 	allow, deny, dirs []string
+
+	permissionHooks                 []hookGroup
+	enabledServers, disabledServers []string // of the project's .mcp.json
 }
 
 func (h home) policy(dir string, o options) policy {
 	p := policy{mode: "auto", allow: splitRules(o.allowed), deny: splitRules(o.disallowed), dirs: o.dirs}
 	top, _ := git(dir, "rev-parse", "--show-toplevel")
 	project := filepath.Join(cmp.Or(top, dir), ".claude")
-	for _, source := range []string{
-		h.path("settings.json"), filepath.Join(project, "settings.json"), filepath.Join(project, "settings.local.json"), o.settings,
-	} {
+	sources := []string{
+		h.path("settings.json"),
+		filepath.Join(project, "settings.json"),
+		filepath.Join(project, "settings.local.json"),
+		o.settings,
+	}
+	for _, source := range sources {
 		data, err := os.ReadFile(source)
 		if err != nil {
 			data = []byte(source) // --settings takes the JSON itself as well as a path
 		}
 		var s settings
 		if json.Unmarshal(data, &s) == nil {
-			p.mode, p.isolation = cmp.Or(s.Permissions.Mode, p.mode), cmp.Or(s.Worktree.Isolation, p.isolation)
-			p.allow, p.deny = append(p.allow, s.Permissions.Allow...), append(p.deny, s.Permissions.Deny...)
+			p.merge(s)
 		}
 	}
-	if p.mode = cmp.Or(o.mode, p.mode); p.mode == "default" {
-		p.mode = "manual"
-	}
+	p.mode = modeOfSetting(cmp.Or(o.mode, p.mode))
 	return p
+}
+
+func (p *policy) merge(s settings) {
+	p.mode = cmp.Or(s.Permissions.Mode, p.mode)
+	p.isolation = cmp.Or(s.Worktree.Isolation, p.isolation)
+	p.allow = append(p.allow, s.Permissions.Allow...)
+	p.deny = append(p.deny, s.Permissions.Deny...)
+	p.permissionHooks = append(p.permissionHooks, s.Hooks[permissionEvent]...)
+	p.enabledServers = append(p.enabledServers, s.EnabledServers...)
+	p.disabledServers = append(p.disabledServers, s.DisabledServers...)
+}
+
+// modeOfSetting translates the name that settings and hooks have for manual mode.
+func modeOfSetting(mode string) string {
+	if mode == "default" {
+		return "manual"
+	}
+	return mode
 }
 
 // splitRules cuts lists of tools at the commas and spaces that lie outside brackets.
@@ -64,7 +89,8 @@ func splitRules(lists []string) []string {
 		case ')':
 			depth--
 		}
-		if depth > 0 || r != ',' && r != ' ' {
+		separates := depth == 0 && (r == ',' || r == ' ')
+		if !separates {
 			rule += string(r)
 		} else if rule != "" {
 			rules, rule = append(rules, rule), ""
@@ -77,32 +103,39 @@ func covers(rules []string, tool, subject string) bool {
 	return slices.ContainsFunc(rules, func(rule string) bool {
 		name, pattern, narrowed := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
 		prefix := strings.TrimRight(pattern, ":* ")
-		return name == tool && (!narrowed || subject == pattern || prefix != pattern && strings.HasPrefix(subject, prefix))
+		byPrefix := prefix != pattern && strings.HasPrefix(subject, prefix)
+		return name == tool && (!narrowed || subject == pattern || byPrefix)
 	})
 }
 
-func (p policy) forbids(call *script.Call) bool { return covers(p.deny, call.Name, subject(call)) }
+func (p policy) forbids(tool, subject string) bool { return covers(p.deny, tool, subject) }
 
 // permits reports whether a call made in dir may run without a prompt.
-func (p policy) permits(call *script.Call, dir string) bool {
+func (p policy) permits(call script.Call, dir string) bool {
+	if needsPerson(call) {
+		return false
+	}
 	if p.mode == "auto" || covers(p.allow, call.Name, subject(call)) {
 		return true
 	}
-	near := slices.ContainsFunc(append([]string{dir}, p.dirs...), func(root string) bool {
+	inside := slices.ContainsFunc(append([]string{dir}, p.dirs...), func(root string) bool {
 		relative, err := filepath.Rel(root, call.Input.FilePath)
 		return err == nil && filepath.IsLocal(relative)
 	})
 	switch call.Name {
 	case "Read":
-		return near
+		return inside
 	case "Write", "Edit":
-		return near && p.mode == "acceptEdits"
-	case "Bash":
+		return inside && p.mode == "acceptEdits"
+	case "WebFetch":
+		return false
+	case "Bash", "Monitor":
 		return !slices.ContainsFunc(strings.Split(call.Input.Command, " && "), func(command string) bool {
 			return !onlyReads(command) && !covers(p.allow, "Bash", command)
 		})
 	}
-	return true
+	_, _, isMCP := splitMCPName(call.Name)
+	return !isMCP
 }
 
 func onlyReads(command string) bool {
@@ -112,10 +145,10 @@ func onlyReads(command string) bool {
 }
 
 // subject is what a call acts on.
-func subject(call *script.Call) string {
+func subject(call script.Call) string {
 	in := call.Input
 	if len(in.Questions) > 0 {
 		return in.Questions[0].Question
 	}
-	return cmp.Or(in.Command, in.FilePath, in.Name, in.Description)
+	return cmp.Or(in.Command, in.FilePath, in.URL, in.Name, in.Description)
 }

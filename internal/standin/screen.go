@@ -28,23 +28,23 @@ type screen struct {
 
 	partial string // a reply that is still arriving
 	typed   string
-	dialog  *dialog
-}
-
-// input is a message from `attach` or `logs` to a worker.
-type input struct {
-	Replay     bool
-	Cols, Rows int
-	Keys       []byte
-}
-
-// frame is a message from a worker.
-type frame struct {
-	Paint string
-	Leave bool // the user asked for the agent view
+	panel   panel
 }
 
 func dim(text string) string { return "\x1b[38;5;246m" + text + "\x1b[39m" }
+
+func rule(dash string, width int) string { return dim(strings.Repeat(dash, max(width, 0))) }
+
+// namedRule is a rule that ends in the session's name.
+func namedRule(name string, width int) string {
+	if name == "" {
+		return rule("─", width)
+	}
+	label := " " + ansi.Truncate(oneLine(name), width/2, "…") + " "
+	return rule("─", width-ansi.StringWidth(label)-1) + label + rule("─", 1)
+}
+
+func shortenHome(path string) string { return strings.Replace(path, os.Getenv("HOME"), "~", 1) }
 
 // hang puts a mark before the first line of a text and indents the others.
 func hang(mark, text string) []string {
@@ -61,7 +61,8 @@ func hang(mark, text string) []string {
 func display(role string, p part) []string {
 	switch {
 	case p.Type == "tool_use" && p.Input != nil:
-		return append([]string{""}, hang("\x1b[32m●\x1b[39m ", p.Name+"("+subject(&script.Call{Input: *p.Input})+")")...)
+		call := displayName(p.Name) + "(" + subject(script.Call{Input: *p.Input}) + ")"
+		return append([]string{""}, hang("\x1b[32m●\x1b[39m ", call)...)
 	case p.Type == "tool_result":
 		lines := hang("  ⎿  ", p.Content)
 		if len(lines) > 3 {
@@ -88,33 +89,56 @@ func fit(lines []string, cols, rows int) []string {
 	return wrapped[max(0, len(wrapped)-rows):]
 }
 
+// render lays out the screen: the conversation, and below it a dialog or the input box. The panel of changes stands
+// beside the conversation and a dialog, and above the input box.
 func (w *worker) render() []string {
 	s := &w.screen
-	rule := dim(strings.Repeat("─", s.cols))
-	top := slices.Concat([]string{
-		"", " \x1b[1mClaude Code\x1b[22m " + dim("v"+Version+" · simulated"),
-		" " + dim(strings.Replace(w.main.dir, os.Getenv("HOME"), "~", 1)),
-	}, w.main.shown)
-	if s.partial != "" {
-		top = append(top, display("assistant", part{Text: s.partial})...)
-	}
-	footer := "  ⏸ " + w.policy.mode + " mode on · ← for agents"
-	var bottom []string
-	if s.dialog != nil {
-		bottom = slices.Concat([]string{"", rule}, s.dialog.render())
+	width := s.cols - s.panel.width(s.cols)
+	var dialog, box []string
+	if p := w.openPrompt(); p != nil {
+		dialog = append([]string{""}, p.dialog.render(width)...)
+		if !p.atStartup {
+			dialog = append(dialog, namedRule(w.job.Name, width))
+		}
+		dialog = fit(dialog, width, s.rows)
 	} else {
-		if bottom = []string{""}; w.interrupt != nil {
-			bottom, footer = []string{"", "\x1b[38;5;174m✻ Working…\x1b[39m"}, footer+" · esc to interrupt"
-		}
-		typed := s.typed
-		if lines := strings.Count(typed, "\n"); lines > s.rows/4 || len(typed) > s.cols*s.rows/4 {
-			typed = fmt.Sprintf("[Pasted text #1 +%d lines]", lines)
-		}
-		bottom = slices.Concat(bottom, []string{rule}, hang("❯\u00a0", typed), []string{rule, dim(footer)})
+		box = fit(w.renderInputBox(), s.cols, s.rows)
 	}
-	bottom = fit(bottom, s.cols, s.rows)
-	top = fit(top, s.cols, s.rows-len(bottom))
-	return slices.Concat(top, make([]string, s.rows-len(top)-len(bottom)), bottom)
+	free := s.rows - len(dialog) - len(box)
+	conversation := fit(w.renderConversation(), width, free)
+	rows := slices.Concat(conversation, make([]string, free-len(conversation)), dialog)
+	s.panel.drawBeside(rows, s.cols)
+	return append(rows, box...)
+}
+
+func (w *worker) renderConversation() []string {
+	banner := []string{
+		"",
+		" \x1b[1mClaude Code\x1b[22m " + dim("v"+Version+" · simulated"),
+		" " + dim(shortenHome(w.main.dir)),
+	}
+	lines := slices.Concat(banner, w.main.shown)
+	if w.screen.partial != "" {
+		lines = append(lines, display("assistant", part{Text: w.screen.partial})...)
+	}
+	return lines
+}
+
+func (w *worker) renderInputBox() []string {
+	s := &w.screen
+	lines := []string{""}
+	footer := "  ⏸ " + w.policy.mode + " mode on · ← for agents"
+	if w.interrupt != nil {
+		lines = append(lines, "\x1b[38;5;174m✻ Working…\x1b[39m")
+		footer += " · esc to interrupt"
+	}
+	typed := s.typed
+	if breaks := strings.Count(typed, "\n"); breaks > s.rows/4 || len(typed) > s.cols*s.rows/4 {
+		typed = fmt.Sprintf("[Pasted text #1 +%d lines]", breaks)
+	}
+	lines = append(lines, namedRule(w.job.Name, s.cols))
+	lines = append(lines, hang("❯\u00a0", typed)...)
+	return append(lines, rule("─", s.cols), dim(footer))
 }
 
 // paint sends the rows that changed to the recording and to every viewer.
@@ -145,60 +169,4 @@ func (w *worker) paint() {
 			delete(s.viewers, viewer)
 		}
 	}
-}
-
-// handle serves one `attach` or `logs`.
-func (w *worker) handle(l *link) {
-	var (
-		board    keyboard
-		previous key
-	)
-	for in := (input{}); l.receive(&in) == nil; in = (input{}) {
-		w.mu.Lock()
-		answer := frame{}
-		if in.Replay {
-			answer.Paint = w.screen.recording
-		}
-		if in.Cols > 0 && in.Rows > 0 {
-			w.screen.cols, w.screen.rows, w.screen.painted, w.screen.viewers[l] = in.Cols, in.Rows, nil, true
-		}
-		for _, k := range board.feed(in.Keys) {
-			answer.Leave = answer.Leave || w.press(k, k == previous)
-			previous = k
-		}
-		w.paint()
-		w.mu.Unlock()
-		if answer != (frame{}) {
-			_ = l.conn.SetWriteDeadline(time.Time{})
-			_ = l.send(answer)
-		}
-	}
-}
-
-// press handles a key, and reports whether it leads to the agent view.
-func (w *worker) press(k key, repeated bool) bool {
-	s := &w.screen
-	switch {
-	case k.name == keyLeft && s.typed == "", repeated && (k.name == keyCtrlC || k.name == keyCtrlD):
-		return true
-	case k.name == keyEsc:
-		w.cutShort()
-	case k.name == keyCtrlC:
-		s.typed = ""
-		w.cutShort()
-	case s.dialog != nil:
-		s.dialog.press(k)
-	case k.name != keyEnter:
-		s.typed = k.edit(s.typed)
-	case s.typed == "/exit":
-		s.typed = ""
-		return true
-	case strings.TrimSpace(s.typed) != "" && len(w.inbox) < cap(w.inbox):
-		if w.interrupt != nil {
-			w.main.add(record{Type: "queue-operation", Operation: "enqueue"})
-		}
-		w.inbox <- opening{Text: strings.TrimSpace(s.typed), Origin: "human"}
-		s.typed = ""
-	}
-	return false
 }

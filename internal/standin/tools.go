@@ -1,17 +1,12 @@
 package standin
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"handoff-tui/internal/standin/script"
 )
@@ -24,27 +19,52 @@ type outcome struct {
 
 func failed(text string) outcome { return outcome{text, facts{failure: "Error: " + text}} }
 
-func rejected() outcome {
-	return outcome{
-		"The user doesn't want to proceed with this tool use. The tool use was rejected.",
-		facts{failure: "User rejected tool use"},
-	}
+const (
+	rejection    = "The user doesn't want to proceed with this tool use. The tool use was rejected."
+	rejectedNote = "User rejected tool use"
+)
+
+func rejected() outcome { return outcome{rejection, facts{failure: rejectedNote}} }
+
+func editsFile(call script.Call) bool { return call.Name == "Write" || call.Name == "Edit" }
+
+// needsPerson reports whether a call opens a dialog in every permission mode.
+func needsPerson(call script.Call) bool {
+	return call.Name == "AskUserQuestion" || call.Name == "ExitPlanMode"
 }
 
-// use runs a tool, once the policy or a person has allowed it.
-func (w *worker) use(ctx context.Context, t *thread, call *script.Call, callID string) outcome {
-	in := call.Input
-	switch edits := call.Name == "Write" || call.Name == "Edit"; {
-	case w.policy.forbids(call):
+// use runs a tool, once the policy, a hook or a person has allowed it.
+func (w *worker) use(ctx context.Context, t *thread, call script.Call, callID string) outcome {
+	_, _, isMCP := splitMCPName(call.Name)
+	_, connected := w.mcpTools[call.Name]
+	var d decision
+	switch {
+	case w.policy.forbids(call.Name, subject(call)), isMCP && !connected:
 		return failed("No such tool available: " + call.Name)
-	case edits && w.policy.isolation != "none" && inMainCheckout(t.dir):
+	case call.Name == "Write" && call.Input.FilePath == w.planFile():
+	case editsFile(call) && w.policy.isolation != "none" && inMainCheckout(t.dir):
 		return failed("This background session hasn't isolated its changes yet. Call EnterWorktree first.")
 	case w.policy.permits(call, t.dir):
 	case w.policy.mode == "dontAsk":
 		return failed("Permission to use " + call.Name + " has been denied.")
-	case !w.approved(ctx, call):
-		return rejected()
+	default:
+		d = w.askPermission(ctx, t, call)
+		if d.message != "" {
+			return failed(d.message)
+		}
+		if !d.allowed {
+			return rejected()
+		}
+		t.add(record{Type: "call-started", ToolUseID: callID, Name: call.Name, Input: &call.Input})
 	}
+	if call.Name == "AskUserQuestion" {
+		return answered(call.Input.Questions, d.answers)
+	}
+	return w.run(ctx, t, call, callID)
+}
+
+func (w *worker) run(ctx context.Context, t *thread, call script.Call, callID string) outcome {
+	in := call.Input
 	switch call.Name {
 	case "Bash":
 		if in.Background {
@@ -54,15 +74,28 @@ func (w *worker) use(ctx context.Context, t *thread, call *script.Call, callID s
 	case "Read":
 		return readTool(in.FilePath)
 	case "Write":
-		return changed(in.FilePath, writeFile(in.FilePath, in.Content))
+		return w.fileChanged(in.FilePath, writeFile(in.FilePath, in.Content))
 	case "Edit":
-		return changed(in.FilePath, editTool(in))
+		return w.fileChanged(in.FilePath, editTool(in))
+	case "WebFetch":
+		return failed("The stand-in has no network, so it cannot fetch " + in.URL)
 	case "EnterWorktree":
 		return w.relocate(in.Name)
-	case "AskUserQuestion":
-		return w.question(ctx, in.Questions[0])
+	case "ExitPlanMode":
+		return w.exitPlanMode(in)
 	case "Agent":
 		return w.delegate(t, in, callID)
+	case "Monitor":
+		return w.monitor(t, in)
+	case "CronCreate":
+		return w.schedule(in)
+	case "TaskCreate":
+		return w.createTodo(in)
+	case "TaskUpdate":
+		return w.updateTodo(in)
+	}
+	if tool, ok := w.mcpTools[call.Name]; ok {
+		return w.callMCP(ctx, tool, in)
 	}
 	return failed("No such tool available: " + call.Name)
 }
@@ -90,92 +123,35 @@ func editTool(in script.Input) error {
 	return writeFile(in.FilePath, strings.Replace(string(data), in.OldString, in.NewString, 1))
 }
 
-func changed(path string, err error) outcome {
+// fileChanged is the outcome of a Write or an Edit.
+func (w *worker) fileChanged(path string, err error) outcome {
 	if err != nil {
 		return failed(err.Error())
 	}
+	if path != w.planFile() && w.screen.cols >= panelOpensAt {
+		w.screen.panel.open = true
+	}
+	w.screen.panel.refresh(w.main.dir)
 	return outcome{"The file " + path + " has been updated successfully.", facts{FilePath: path}}
 }
 
-func (w *worker) shell(ctx context.Context, t *thread, command string) outcome {
-	var out bytes.Buffer
-	cmd := exec.Command("sh", "-c", command)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = t.dir, &out, &out, time.Second
-	cmd.Env = append(
-		cmd.Environ(),
-		"CLAUDECODE=1",
-		"CLAUDE_CODE_SESSION_ID="+t.sessionID,
-		"CLAUDE_JOB_DIR="+w.path("jobs", w.job.ID),
-	)
-	p, err := w.start(cmd)
-	if err != nil {
-		return failed(err.Error())
+func answered(questions []script.Question, answers map[string]string) outcome {
+	var pairs []string
+	for _, q := range questions {
+		if answer, ok := answers[q.Question]; ok {
+			pairs = append(pairs, fmt.Sprintf("%q=%q", q.Question, answer))
+		}
 	}
-	w.shells[p] = true
-	defer context.AfterFunc(ctx, p.kill)()
-	w.unlocked(func() { _ = cmd.Wait() })
-	delete(w.shells, p)
-	if !onlyReads(command) {
-		t.branch = branchOf(t.dir)
-	}
-	text := strings.TrimSpace(out.String())
-	if code := cmd.ProcessState.ExitCode(); code != 0 {
-		return failed(strings.TrimSpace(fmt.Sprintf("Exit code %d\n%s", code, text)))
-	}
-	return outcome{cmp.Or(text, "(Bash completed with no output)"), facts{Stdout: text}}
+	return outcome{"Your questions have been answered: " + strings.Join(pairs, ", ") + ".", facts{Answers: answers}}
 }
 
-// alongside runs a task that outlives the turn, and tells the model when it has finished.
-func (w *worker) alongside(t task, run func()) {
-	t.StartedAt = millis()
-	w.job.Fan = append(w.job.Fan, t)
-	go func() {
-		w.mu.Lock()
-		run()
-		w.job.Fan[slices.Index(w.job.Fan, t)].DoneAt = millis()
-		w.mu.Unlock()
-		w.inbox <- opening{Origin: "task-notification", Text: "<task-notification>\n<task-id>" + t.ID +
-			"</task-id>\n<status>completed</status>\n</task-notification>"}
-	}()
-}
+func (w *worker) planFile() string { return w.path("plans", w.job.ID+".md") }
 
-func (w *worker) backgroundShell(t *thread, command string) outcome {
-	id := "b" + token(4)
-	w.alongside(task{ID: id, Kind: "shell", Label: command}, func() { w.shell(w.life, t, command) })
-	return outcome{"Command running in background with ID: " + id, facts{BackgroundTask: id}}
-}
-
-// agentMeta is subagents/agent-<id>.meta.json.
-type agentMeta struct {
-	Type        string `json:"agentType"`
-	Description string `json:"description"`
-	ToolUseID   string `json:"toolUseId"`
-	Model       string `json:"model"`
-	Finished    bool   `json:"finished,omitempty"`
-}
-
-func (w *worker) delegate(parent *thread, in script.Input, callID string) outcome {
-	id := "a" + token(8)
-	base := filepath.Join(strings.TrimSuffix(w.main.path, ".jsonl"), "subagents", "agent-"+id)
-	meta := agentMeta{Type: in.SubagentType, Description: in.Description, ToolUseID: callID, Model: parent.model}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(base), 0o700), save(base+".meta.json", meta)); err != nil {
-		return failed(err.Error())
+func (w *worker) exitPlanMode(in script.Input) outcome {
+	if w.policy.mode == "plan" {
+		w.policy.mode = "manual"
 	}
-	t := &thread{
-		path:      base + ".jsonl",
-		sessionID: parent.sessionID,
-		agentID:   id,
-		dir:       parent.dir,
-		branch:    parent.branch,
-		model:     parent.model,
-	}
-	w.alongside(task{ID: id, Kind: "agent", Label: in.Description}, func() {
-		t.prompt(opening{Text: in.Prompt})
-		w.work(w.life, t)
-		meta.Finished = true
-		_ = save(base+".meta.json", meta)
-	})
-	return outcome{"Async agent launched successfully.\nagentId: " + id, facts{AgentID: id}}
+	return outcome{"User has approved your plan.\n\n" + in.Plan, facts{FilePath: in.PlanFile}}
 }
 
 // relocate enters a new worktree. The transcript moves with the session.
@@ -188,10 +164,9 @@ func (w *worker) relocate(name string) outcome {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(moved), 0o700), os.Rename(w.main.path, moved)); err != nil {
 		return failed(err.Error())
 	}
-	w.main.path, w.main.dir, w.main.branch = moved, dir, branch
+	w.main.path = moved
+	w.main.dir, w.main.branch = dir, branch
 	w.publish()
-	return outcome{
-		"Created worktree at “" + dir + "” on branch “" + branch + "”.",
-		facts{WorktreePath: dir, WorktreeBranch: branch},
-	}
+	text := "Created worktree at “" + dir + "” on branch “" + branch + "”."
+	return outcome{text, facts{WorktreePath: dir, WorktreeBranch: branch}}
 }

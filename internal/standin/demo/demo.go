@@ -85,8 +85,8 @@ func shareTerminal(w *world.World) error {
 
 // populate starts the session that is to die first and alone, since it takes the loss of every process to kill one.
 func populate(ctx context.Context, w *world.World) error {
-	const revival = "revival"
-	doomed := cacheKeys(script.File(w.Home, revival))
+	const gate = "after-the-kill"
+	doomed := cacheKeys(script.File(w.Home, gate))
 	id, err := startRole(ctx, w, doomed)
 	if err != nil {
 		return err
@@ -94,7 +94,7 @@ func populate(ctx context.Context, w *world.World) error {
 	if !proc.Until(ctx, 30*time.Second, func() bool { return waitsAtGate(w, id) }) {
 		return errors.New("the demo's first session did not get going")
 	}
-	if err := errors.Join(w.Kill(), os.WriteFile(script.File(w.Home, revival), nil, 0o600)); err != nil {
+	if err := errors.Join(w.Kill(), os.WriteFile(script.File(w.Home, gate), nil, 0o600)); err != nil {
 		return err
 	}
 	for _, r := range []role{rateLimits(), authRefresh(), flakyImport(), searchIndex(), docsSite()} {
@@ -111,16 +111,14 @@ func startRole(ctx context.Context, w *world.World, r role) (string, error) {
 	if _, err := w.Output(ctx, w.Repo, "git", "worktree", "add", "-qb", r.branch, dir); err != nil {
 		return "", err
 	}
-	replies := make([]script.Reply, len(r.replies))
-	for i, reply := range r.replies {
-		if reply.Call != nil && reply.Call.Input.FilePath != "" {
-			call := *reply.Call
-			call.Input.FilePath = filepath.Join(dir, call.Input.FilePath)
-			reply.Call = &call
+	for _, reply := range r.replies {
+		for i, call := range reply.Calls {
+			if path := call.Input.FilePath; filepath.IsLocal(path) {
+				reply.Calls[i].Input.FilePath = filepath.Join(dir, path)
+			}
 		}
-		replies[i] = reply
 	}
-	if err := script.Save(w.Home, r.name, replies); err != nil {
+	if err := script.Save(w.Home, r.name, r.replies); err != nil {
 		return "", err
 	}
 	return w.Launch(ctx, dir, r.name, r.prompt, "--permission-mode", "manual",
@@ -133,5 +131,5 @@ func waitsAtGate(w *world.World, id string) bool {
 	transcript, _ := os.ReadFile(gjson.GetBytes(job, "linkScanPath").Str)
 	lines := strings.Split(strings.TrimSpace(string(transcript)), "\n")
 	asking := gjson.Get(lines[len(lines)-1], "type").Str == "api-request"
-	return asking && gjson.GetBytes(job, "detail").Str == lastWords
+	return asking && gjson.GetBytes(job, "detail").Str == lastCall
 }

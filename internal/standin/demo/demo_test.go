@@ -73,7 +73,11 @@ func TestDemo(t *testing.T) {
 	for name, row := range seen {
 		paths, _ := filepath.Glob(filepath.Join(bed.ConfigDir, "projects", "*", row.SessionID+".jsonl"))
 		text, err := os.ReadFile(strings.Join(paths, ""))
-		if failed := strings.Contains(string(text), `"is_error":true`); err != nil || failed != (name == "flaky-import") {
+		if failed := strings.Contains(
+			string(text),
+			`"is_error":true`,
+		); err != nil ||
+			failed != (name == "flaky-import" || name == "rate-limits") {
 			t.Errorf("a call of %s failed: %t (%v)", name, failed, err)
 		}
 	}

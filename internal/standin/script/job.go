@@ -9,47 +9,39 @@ import (
 	"handoff-tui/internal/proc"
 )
 
-// thought is the pause before each step of a job, so that a person can see it at work.
-const thought = 600 * time.Millisecond
+// stepDelay is the pause before each step of a job, so that a person can see it at work.
+const stepDelay = 600 * time.Millisecond
 
 // job is what a session does when nothing picks a scenario. Its own writes must not change the number of its steps,
 // since it is worked out afresh for each of them.
 func (c Conversation) job(prompt string) []Reply {
-	replies := []Reply{
-		{Text: "I will start from the recent history.", Call: Bash("git log --oneline -5", "Show recent commits")},
-	}
+	first := Say("I will start from the recent history.", Bash("git log --oneline -5", "Show recent commits"))
 	brief := prompt
 	if files := namedFiles(prompt); len(files) > 0 {
 		brief = contents(files[0]) + "\n" + prompt
-		replies[0] = Reply{Text: "I will start with the handoff.", Call: Read(files[0])}
+		first = Say("I will start with the handoff.", Read(files[0]))
 	}
 	task := filepath.Base(c.Dir)
 	file := target(c.Dir, scope(brief), task)
 	path := filepath.Join(c.Dir, file)
-	look := Bash("git status --short --branch", "Check the working tree")
+	inspect := Bash("git status --short --branch", "Check the working tree")
 	if exists(path) {
-		look = Read(path)
+		inspect = Read(path)
 	}
-	replies = append(replies, Reply{Text: "Next, where the work stands.", Call: look})
+	replies := []Reply{first, Say("Next, where the work stands.", inspect)}
 
 	if c.ReadOnly {
-		replies = append(replies, Reply{Text: report("the change belongs in "+file, "none") + "\n\nresult: surveyed " + file})
+		replies = append(replies, Say(report("the change belongs in "+file, "none")+"\n\nresult: surveyed "+file))
 	} else {
-		replies = append(
-			replies,
-			Reply{
-				Text: "The change belongs in " + file + ".",
-				Call: Write(path, contents(path)+remark(file, "Carried on from the handoff in "+task+".")),
-			},
-			Reply{Call: Commit("Update "+file, file)},
-		)
+		write := Write(path, contents(path)+remark(file, "Carried on from the handoff in "+task+"."))
+		replies = append(replies, Say("The change belongs in "+file+".", write), Do(Commit("Update "+file, file)))
 		if c.hasRemote() {
-			replies = append(replies, Reply{Call: Push()})
+			replies = append(replies, Do(Push()))
 		}
-		replies = append(replies, Reply{Text: report("updated "+file, file) + "\n\nresult: updated " + file})
+		replies = append(replies, Say(report("updated "+file, file)+"\n\nresult: updated "+file))
 	}
 	for i := range replies {
-		replies[i].Delay = thought
+		replies[i].Delay = stepDelay
 	}
 	return replies
 }
@@ -95,9 +87,7 @@ func remark(file, text string) string {
 }
 
 func (c Conversation) hasRemote() bool {
-	_, err := proc.Run(
-		context.Background(),
-		proc.Command{Path: "git", Args: []string{"remote", "get-url", "origin"}, Dir: c.Dir},
-	)
+	getURL := proc.Command{Path: "git", Args: []string{"remote", "get-url", "origin"}, Dir: c.Dir}
+	_, err := proc.Run(context.Background(), getURL)
 	return err == nil
 }

@@ -5,6 +5,9 @@ import (
 	"unicode"
 )
 
+const markerPrefix = "SCENARIO:"
+
+// marker picks a scenario.
 type marker struct {
 	name, arg string
 	file      string // the file that held it, if the message did not
@@ -24,12 +27,11 @@ func findMarker(message string) (marker, bool) {
 }
 
 func lastMarker(text string) (m marker, ok bool) {
-	const opening = "SCENARIO:"
-	at := strings.LastIndex(text, opening)
+	at := strings.LastIndex(text, markerPrefix)
 	if at < 0 {
 		return m, false
 	}
-	text = text[at+len(opening):]
+	text = text[at+len(markerPrefix):]
 	if end := strings.IndexFunc(text, func(r rune) bool { return !inWord(r) && r != ':' }); end >= 0 {
 		text = text[:end]
 	}

@@ -14,25 +14,28 @@ func TestNext(t *testing.T) {
 		t.Fatal(err)
 	}
 	model := Message{Assistant: true}
-	for name, c := range map[string]struct {
-		messages []Message
-		want     string
-	}{
-		"the last marker wins":          {[]Message{{Text: "SCENARIO:text"}, model, {Text: "SCENARIO:ask SCENARIO:needs"}}, "needs input:"},
-		"a named file is read first":    {[]Message{{Text: "Read `" + handoff + "`."}}, "Read " + handoff},
-		"and then it is followed":       {[]Message{{Text: "Read " + handoff}, model}, "failed: the schema"},
-		"a message carries a script on": {[]Message{{Text: "SCENARIO:tick:5"}, model, {Text: "Go on."}}, "Step 1"},
-		"an interruption ends it":       {[]Message{{Text: "SCENARIO:tick:5"}, model, {Text: Interrupted + "]"}, {Text: "No."}}, "Noted."},
-		"a misspelt scenario fails":     {[]Message{{Text: "SCENARIO:txet"}}, "failed: there is no scenario named txet"},
-	} {
-		reply := Next(Conversation{Messages: c.messages, Home: home, Dir: home})
-		if reply.Call != nil {
-			reply.Text += reply.Call.Name + " " + reply.Call.Input.FilePath
+	user := func(text string) Message { return Message{Text: text} }
+	check := func(name, want string, messages ...Message) {
+		t.Helper()
+		reply := Next(Conversation{Messages: messages, Home: home, Dir: home})
+		for _, call := range reply.Calls {
+			reply.Text += call.Name + " " + call.Input.FilePath
 		}
-		if !strings.Contains(reply.Text, c.want) {
-			t.Errorf("%s: got %q, want %q", name, reply.Text, c.want)
+		if !strings.Contains(reply.Text, want) {
+			t.Errorf("%s: got %q, want %q", name, reply.Text, want)
 		}
 	}
+	ticking := user("SCENARIO:tick:5")
+	check("the last marker wins", "needs input:", user("SCENARIO:text"), model, user("SCENARIO:ask SCENARIO:needs"))
+	check("a named file is read first", "Read "+handoff, user("Read `"+handoff+"`."))
+	check("and then it is followed", "failed: the schema", user("Read "+handoff), model)
+	check("a message carries a script on", "Step 1", ticking, model, user("Go on."))
+	check("an interruption ends it", "Noted.", ticking, model, user(Interrupted+"]"), user("No."))
+	check("a misspelt scenario fails", "failed: there is no scenario named txet", user("SCENARIO:txet"))
+
+	summary := func(messages ...Message) Message { return user(Summary(Conversation{Messages: messages})) }
+	check("a summary keeps the step", "Step 3", summary(ticking, model, model), model)
+	check("a summary spares a second reading", "failed: the schema", summary(user("Read "+handoff), model))
 }
 
 func TestAJobStaysInItsScope(t *testing.T) {

@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -47,7 +46,8 @@ func leaving(c cli) {
 	term.Resize(150, 30)
 	term.Wait(strings.Repeat("─", 150))
 	term.Send(ctrlZ)
-	if c.exits(term); altScreenOn(term) {
+	c.exits(term)
+	if altScreenOn(term) {
 		c.t.Error("Ctrl+Z left the alternate screen on")
 	}
 
@@ -55,10 +55,9 @@ func leaving(c cli) {
 		term = c.attach(id, footer)
 		term.Send(keys)
 		c.Until("the agent view opens", func() bool { return strings.Contains(term.Raw(), agentTitle) })
-		term.WaitFunc(
-			"it lists the session",
-			func(s string) bool { return strings.Contains(s, "visited") && !strings.Contains(s, footer) },
-		)
+		term.WaitFunc("it lists the session", func(screen string) bool {
+			return strings.Contains(screen, "visited") && !strings.Contains(screen, footer)
+		})
 		term.Send(esc)
 		c.exits(term)
 	}
@@ -67,8 +66,9 @@ func leaving(c cli) {
 	if err := syscall.Kill(term.PID(), syscall.SIGTERM); err != nil {
 		c.t.Fatal(err)
 	}
-	if term.Exit(); !altScreenOn(term) {
-		c.t.Error("SIGTERM no longer leaves the alternate screen on")
+	term.Exit()
+	if altScreenOn(term) {
+		c.t.Error("SIGTERM left the alternate screen on")
 	}
 
 	term = c.attach(id, footer)
@@ -81,20 +81,28 @@ func leaving(c cli) {
 
 func approveAndDeny(c cli) {
 	yes, no := c.Start(c.Repo, "yes", "permission:yes"), c.Start(c.Repo, "no", "permission:no")
-	touched := func(name string) string { return filepath.Join(c.Home, "mock", name) }
-	c.equal("the need", c.reaches(yes, "working/blocked").Get("needs").Str, "approve Bash: touch "+touched("yes"))
+	c.equal("the need", c.reaches(yes, "working/blocked").Get("needs").Str, "approve Bash: touch "+c.mock("yes"))
 	c.listed(yes, "blocked/waiting/permission prompt")
 	c.recorded(yes, `message.content.0.name=="Bash"`)
 
-	c.attach(yes, "Bash command", "Do you want to proceed?", "❯ 1. Yes", "Esc to cancel").Send("1")
+	c.attach(
+		yes,
+		"Bash command",
+		"Do you want to proceed?",
+		"❯ 1. Yes",
+		"tab to amend · esc to cancel",
+		" yes ─",
+	).Send(
+		"1",
+	)
 	c.reaches(yes, "done/idle")
 
 	c.attach(no, "Do you want to proceed?").Send(esc)
 	c.equal("the need after Esc", c.reaches(no, "working/idle").Get("needs").Str, "")
 	c.recorded(no, `toolUseResult=="User rejected tool use"`)
 	c.recorded(no, `message.content.0.text=="[Request interrupted by user for tool use]"`)
-	if !exists(touched("yes")) || exists(touched("no")) {
-		c.t.Errorf("the approved command ran: %t; the denied one ran: %t", exists(touched("yes")), exists(touched("no")))
+	if !exists(c.mock("yes")) || exists(c.mock("no")) {
+		c.t.Errorf("the approved command ran: %t; the denied one ran: %t", exists(c.mock("yes")), exists(c.mock("no")))
 	}
 }
 
@@ -105,7 +113,7 @@ func questionAndPaste(c cli) {
 	c.equal("the second option", job.Get("block.questions.0.options.1.label").Str, "SQLite")
 	c.listed(id, "blocked/waiting/input needed")
 
-	term := c.attach(id, "❯ 1. Postgres", "2. SQLite", "3. Type something.", "Enter to select")
+	term := c.attach(id, "Ask · Database", "❯ 1. Postgres", "2. SQLite", "3. Type something else", "enter to select")
 	term.Send("2")
 	c.reaches(id, "done/idle")
 	c.recorded(id, `message.content.0.content%"*=\"SQLite\"*"`)

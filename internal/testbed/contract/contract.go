@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,34 +11,57 @@ import (
 	"github.com/tidwall/gjson"
 
 	"handoff-tui/internal/standin"
+	"handoff-tui/internal/standin/script"
 	"handoff-tui/internal/testbed"
 )
 
+var clauses = []struct {
+	name string
+	test func(cli)
+}{
+	{"a killed worker is restarted", workerRestart},
+	{"an idle daemon exits", idleExit},
+	{"a new daemon adopts orphans", adoption},
+	{"a new daemon fails dead jobs", powerCut},
+	{"launch", launch},
+	{"launches that go wrong", badLaunches},
+	{"no login", noLogin},
+	{"how a turn ends", endings},
+	{"API errors", apiErrors},
+	{"work beside the turn", sideWork},
+	{"a worktree", worktree},
+	{"what needs approval", approvals},
+	{"the shell tool", shellTool},
+	{"a job from a handoff", handoffJob},
+	{"stop, resume and rm", stopResumeRemove},
+	{"leaving an attach", leaving},
+	{"approve and deny", approveAndDeny},
+	{"a question and a paste", questionAndPaste},
+	{"a realistic session", feature},
+	{"a prompt to write", writePrompt},
+	{"an edit denied with a reason", denialWithReason},
+	{"two edits and the panel of changes", twoEdits},
+	{"a prompt to fetch", fetchPrompt},
+	{"two calls of an MCP tool", mcpPrompts},
+	{"a subagent's prompt", subagentPrompt},
+	{"a plan", planPrompt},
+	{"a question with several answers", multiSelect},
+	{"several questions and free text", severalQuestions},
+	{"a start-up dialog", startupDialog},
+	{"a hook allows and denies", hookAllowsAndDenies},
+	{"a hook grants more", hookGrants},
+	{"a hook answers a question and a plan", hookAnswers},
+	{"a hook leaves the dialog working", keyBeforeHook},
+	{"a hook holds back a subagent's dialog", subagentHook},
+	{"a usage limit", usageLimit},
+	{"a monitor and a wake-up", waits},
+	{"polling and a message in mid-turn", polling},
+	{"slash commands", slashCommands},
+}
+
 // Run holds the claude of the beds that newBed makes to the contract.
 func Run(t *testing.T, newBed func(testing.TB) *testbed.Bed) {
-	for _, c := range []struct {
-		name string
-		test func(cli)
-	}{
-		{"a killed worker is restarted", workerRestart},
-		{"an idle daemon exits", idleExit},
-		{"a new daemon adopts orphans", adoption},
-		{"a new daemon fails dead jobs", powerCut},
-		{"launch", launch},
-		{"launches that go wrong", badLaunches},
-		{"no login", noLogin},
-		{"how a turn ends", endings},
-		{"API errors", apiErrors},
-		{"work beside the turn", sideWork},
-		{"a worktree", worktree},
-		{"what needs approval", approvals},
-		{"the shell tool", shellTool},
-		{"a job from a handoff", handoffJob},
-		{"stop, resume and rm", stopResumeRemove},
-		{"leaving an attach", leaving},
-		{"approve and deny", approveAndDeny},
-		{"a question and a paste", questionAndPaste},
-	} {
+	for _, c := range clauses {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			c.test(cli{newBed(t), t})
@@ -73,14 +95,17 @@ func (c cli) equal(what, got, want string) {
 	}
 }
 
+func (c cli) begins(what, got, want string) {
+	c.t.Helper()
+	if !strings.HasPrefix(got, want) {
+		c.t.Errorf("%s is %q, want it to begin with %q", what, got, want)
+	}
+}
+
 // row is a job's entry in `agents --json`, or the zero Row.
 func (c cli) row(id string, flags ...string) standin.Row {
 	c.t.Helper()
-	var rows []standin.Row
-	r := c.claude(append([]string{"agents", "--json"}, flags...)...)
-	if err := json.Unmarshal([]byte(r.Stdout), &rows); err != nil {
-		c.t.Fatalf("agents --json gave %+v: %v", r, err)
-	}
+	rows := c.Rows(flags...)
 	if i := slices.IndexFunc(rows, func(r standin.Row) bool { return r.ID == id }); i >= 0 {
 		return rows[i]
 	}
@@ -118,12 +143,7 @@ func (c cli) reaches(id, want string) (job gjson.Result) {
 	return job
 }
 
-func (c cli) file(names ...string) gjson.Result {
-	data, _ := os.ReadFile(filepath.Join(c.ConfigDir, filepath.Join(names...)))
-	return gjson.ParseBytes(data)
-}
-
-func (c cli) job(id string) gjson.Result { return c.file("jobs", id, "state.json") }
+func (c cli) job(id string) gjson.Result { return c.ConfigFile("jobs", id, "state.json") }
 
 // glob is the first file below the config folder that matches, or "".
 func (c cli) glob(pattern string) string {
@@ -162,4 +182,18 @@ func (c cli) kill(pid int) {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// mock is the path of a file that the scenarios read or write.
+func (c cli) mock(name string) string { return script.File(c.Home, name) }
+
+// contents is the text of a file that may be absent.
+func contents(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+// roster reads a field of the daemon's list of workers.
+func (c cli) roster(field string) gjson.Result {
+	return c.ConfigFile("daemon", "roster.json").Get(field)
 }

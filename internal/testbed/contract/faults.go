@@ -48,11 +48,8 @@ func adoption(c cli) {
 	c.says(1, "ECONNREFUSED", "logs", id)
 
 	c.openAgents()
-	c.await(
-		"the roster's supervisor",
-		strconv.Itoa(c.DaemonPID()),
-		func() string { return c.file("daemon", "roster.json").Get("supervisorPid").Raw },
-	)
+	supervisor := func() string { return c.roster("supervisorPid").Raw }
+	c.await("the roster's supervisor", strconv.Itoa(c.DaemonPID()), supervisor)
 	c.Until("its log can be read again", func() bool { return c.claude("logs", id).Code == 0 })
 	c.Open("go")
 	c.reaches(id, "done/idle")
@@ -85,12 +82,9 @@ func workerRestart(c cli) {
 	c.equal("the detail", c.reaches(id, "crashed/idle").Get("detail").Str, "SIGKILL (137); respawning")
 	c.Open("go")
 	c.reaches(id, "done/idle")
-	c.equal("the attempt", c.file("daemon", "roster.json").Get("workers."+id+".attempt").Raw, "2")
-	c.equal(
-		"isMeta of the order to continue",
-		c.recorded(id, `message.content.0.text%"Continue from where you left off*"`).Get("isMeta").Raw,
-		"true",
-	)
+	c.equal("the attempt", c.roster("workers."+id+".attempt").Raw, "2")
+	order := c.recorded(id, `message.content.0.text%"Continue from where you left off*"`)
+	c.equal("isMeta of the order to continue", order.Get("isMeta").Raw, "true")
 	if c.WorkerPID(id) == first {
 		c.t.Error("the worker kept its pid")
 	}

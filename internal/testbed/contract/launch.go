@@ -25,7 +25,7 @@ func launch(c cli) {
 	c.listed(id, "working/busy")
 
 	job, pid := c.reaches(id, "working/active"), c.WorkerPID(id)
-	session, hosted := c.file("sessions", strconv.Itoa(pid)+".json"), c.file("daemon", "roster.json").Get("workers."+id)
+	session, hosted := c.ConfigFile("sessions", strconv.Itoa(pid)+".json"), c.roster("workers."+id)
 	info, _ := proc.Inspect(pid)
 	c.equal("the job's name", job.Get("name").Str, "first try")
 	c.equal("its intent", job.Get("intent").Str, prompt)
@@ -34,12 +34,9 @@ func launch(c cli) {
 	c.equal("the session's kind and job", session.Get("kind").Str+" "+session.Get("jobId").Str, "bg "+id)
 	c.equal("its procStart", session.Get("procStart").Str, info.Start)
 	c.equal("the roster's attempt", hosted.Get("attempt").Raw, "1")
-	c.await(
-		"the roster's replPid",
-		strconv.Itoa(pid),
-		func() string { return c.file("daemon", "roster.json").Get("workers." + id + ".replPid").Raw },
-	)
-	c.equal("its supervisor", c.file("daemon", "roster.json").Get("supervisorPid").Raw, strconv.Itoa(c.DaemonPID()))
+	replPID := func() string { return c.roster("workers." + id + ".replPid").Raw }
+	c.await("the roster's replPid", strconv.Itoa(pid), replPID)
+	c.equal("its supervisor", c.roster("supervisorPid").Raw, strconv.Itoa(c.DaemonPID()))
 	c.equal("the socket", c.connect(), "ok")
 
 	c.Open("go")
@@ -50,63 +47,38 @@ func launch(c cli) {
 	c.equal("the prompt's record", c.recorded(id, `type=="user"`).Get("message.content").Str, prompt)
 	c.recorded(id, `subtype=="turn_duration"`)
 	reply := c.recorded(id, `type=="assistant"`)
-	c.equal(
-		"the reply",
-		reply.Get("[message.content.0.text,message.stop_reason,message.usage.cache_read_input_tokens,gitBranch]").Raw,
-		`["Done.\n\nresult: gate go opened","end_turn",20000,"main"]`,
-	)
-	if model := reply.Get("message.model").Str; !strings.HasPrefix(model, "claude-sonnet") {
-		c.t.Errorf("the model is %q", model)
-	}
-	c.Until(
-		"the recording shows the reply",
-		func() bool { return strings.Contains(c.claude("logs", id).Stdout, "opened") },
-	)
-	if recording := c.claude(
-		"logs",
-		id,
-	).Stdout; !strings.Contains(recording, "\x1b[2J") ||
-		strings.Contains(recording, "\n") {
+	facts := reply.Get("[message.content.0.text,message.stop_reason,message.usage.cache_read_input_tokens,gitBranch]")
+	c.equal("the reply", facts.Raw, `["Done.\n\nresult: gate go opened","end_turn",20000,"main"]`)
+	c.equal("the model", reply.Get("message.model").Str, "claude-sonnet-5-6")
+
+	var recording string
+	c.Until("the recording shows the reply", func() bool {
+		recording = c.claude("logs", id).Stdout
+		return strings.Contains(recording, "opened")
+	})
+	if !strings.Contains(recording, "\x1b[2J") || strings.Contains(recording, "\n") {
 		c.t.Errorf("the recording is not that of a fullscreen UI: %q", recording)
 	}
 }
 
 func badLaunches(c cli) {
 	elsewhere := filepath.Dir(c.Write(filepath.Join(c.Home, "elsewhere", "file"), ""))
-	if r := c.Run(
-		elsewhere,
-		"claude",
-		"--bg",
-		"--",
-		"SCENARIO:text",
-	); r.Code != 1 ||
-		!strings.HasPrefix(r.Stderr, "Workspace not trusted. Run `claude` in "+elsewhere) {
+	r := c.Run(elsewhere, "claude", "--bg", "--", "SCENARIO:text")
+	if r.Code != 1 || !strings.HasPrefix(r.Stderr, "Workspace not trusted. Run `claude` in "+elsewhere) {
 		c.t.Errorf("a launch in an untrusted folder gave %+v", r)
 	}
 	c.says(1, "requires accepting the disclaimer", "--bg", "--permission-mode", "bypassPermissions", "--", "SCENARIO:text")
-	flag, mode := c.Start(
-		c.Repo,
-		"flag",
-		"text",
-		"--no-such-flag",
-	), c.Start(
-		c.Repo,
-		"mode",
-		"text",
-		"--permission-mode",
-		"nonsense",
+
+	failure := func(flags ...string) string {
+		return c.reaches(c.Start(c.Repo, "misspelt", "text", flags...), "failed/idle").Get("detail").Str
+	}
+	const (
+		badFlag = "exit 1 before init — error: unknown option '--no-such-flag'"
+		badMode = "exit 1 before init — error: option '--permission-mode <mode>' argument 'nonsense' is invalid. " +
+			"Allowed choices are acceptEdits, auto, bypassPermissions, manual, dontAsk, plan."
 	)
-	c.equal(
-		"the detail",
-		c.reaches(flag, "failed/idle").Get("detail").Str,
-		"exit 1 before init — error: unknown option '--no-such-flag'",
-	)
-	c.equal(
-		"the detail",
-		c.reaches(mode, "failed/idle").Get("detail").Str,
-		"exit 1 before init — error: option '--permission-mode <mode>' "+
-			"argument 'nonsense' is invalid. Allowed choices are acceptEdits, auto, bypassPermissions, manual, dontAsk, plan.",
-	)
+	c.equal("the detail", failure("--no-such-flag"), badFlag)
+	c.equal("the detail", failure("--permission-mode", "nonsense"), badMode)
 	c.says(0, "(idle — send a prompt to start)", "--bg", "--allowedTools", "Bash", "SCENARIO:text")
 }
 
@@ -137,23 +109,14 @@ func stopResumeRemove(c cli) {
 	}
 
 	session := c.reaches(asking, "blocked/blocked").Get("sessionId").Str
-	if r := c.claude(
-		"--bg",
-		"--resume",
-		session,
-		"--",
-		"SCENARIO:text",
-	); r.Code != 0 ||
-		strings.HasPrefix(r.Stdout, "backgrounded · "+asking) {
+	r := c.claude("--bg", "--resume", session, "--", "SCENARIO:text")
+	if r.Code != 0 || strings.HasPrefix(r.Stdout, "backgrounded · "+asking) {
 		c.t.Errorf("resuming a live session gave %+v, want a copy", r)
 	}
 	c.says(0, "stopped", "stop", asking)
 	c.listed(asking, "stopped")
 	// The real stop returns early, and a resume that comes too soon after it starts a copy.
-	c.Until(
-		"the roster drops it",
-		func() bool { return !c.file("daemon", "roster.json").Get("workers." + asking).Exists() },
-	)
+	c.Until("the roster drops it", func() bool { return !c.roster("workers." + asking).Exists() })
 	c.says(0, "backgrounded · "+asking+" · asking", "--bg", "--resume", session, "--", "Call it blue.")
 	c.equal("the result", c.reaches(asking, "done/idle").Get("output.result").Str, "named")
 	c.recorded(asking, `message.content=="Call it blue."`)

@@ -8,16 +8,14 @@ import (
 )
 
 func endings(c cli) {
+	const (
+		need     = "the name of the staging cluster"
+		question = "Should I use the queue or the poller?"
+	)
 	cases := []struct{ scenario, file, row, detail, needs string }{
 		{"fail", "failed/idle", "failed/idle", "the schema file does not exist", ""},
-		{"needs", "blocked/blocked", "blocked/idle", "the name of the staging cluster", "the name of the staging cluster"},
-		{
-			"ask",
-			"blocked/blocked",
-			"blocked/idle",
-			"Should I use the queue or the poller?",
-			"Should I use the queue or the poller?",
-		},
+		{"needs", "blocked/blocked", "blocked/idle", need, need},
+		{"ask", "blocked/blocked", "blocked/idle", question, question},
 		{"plain", "working/idle", "working/idle", "The handoff leaves nothing to change.", ""},
 		{"long:20", "done/idle", "done/idle", "the task is complete", ""},
 	}
@@ -33,27 +31,12 @@ func endings(c cli) {
 func apiErrors(c cli) {
 	c.Env = c.Env.With("CLAUDE_CODE_MAX_RETRIES=2")
 	refused, overloaded := c.Start(c.Repo, "refused", "error:400"), c.Start(c.Repo, "overloaded", "error:500")
-	c.equal(
-		"the detail",
-		c.reaches(refused, "failed/idle").Get("detail").Str,
-		"API Error: 400 scripted invalid_request_error",
-	)
-	if needs := c.reaches(
-		overloaded,
-		"blocked/blocked",
-	).Get(
-		"needs",
-	).Str; !strings.HasPrefix(
-		needs,
-		"API unavailable — retry · API Error: 500",
-	) {
-		c.t.Errorf("it needs %q", needs)
-	}
-	c.equal(
-		"the error's record",
-		c.recorded(overloaded, "isApiErrorMessage==true").Get("[type,message.model,apiErrorStatus]").Raw,
-		`["assistant","<synthetic>",500]`,
-	)
+	detail := c.reaches(refused, "failed/idle").Get("detail").Str
+	c.equal("the detail", detail, "API Error: 400 scripted invalid_request_error")
+	needs := c.reaches(overloaded, "blocked/blocked").Get("needs").Str
+	c.begins("the need", needs, "API unavailable — retry · API Error: 500")
+	facts := c.recorded(overloaded, "isApiErrorMessage==true").Get("[type,message.model,apiErrorStatus]")
+	c.equal("the error's record", facts.Raw, `["assistant","<synthetic>",500]`)
 	if attempts := len(c.records(overloaded, `#(querySource=="repl_main_thread")#`).Array()); attempts != 3 {
 		c.t.Errorf("the transcript has %d requests, want one and two retries", attempts)
 	}
@@ -70,7 +53,7 @@ func sideWork(c cli) {
 
 	c.await("the subagent", `["general-purpose","Survey the repo",true]`, func() string {
 		meta := strings.TrimPrefix(c.glob("projects/*/"+parent+"*/subagents/agent-*.meta.json"), c.ConfigDir)
-		return c.file(meta).Get("[agentType,description,finished]").Raw
+		return c.ConfigFile(meta).Get("[agentType,description,finished]").Raw
 	})
 	if c.glob("projects/*/"+parent+"*/subagents/agent-*.jsonl") == "" {
 		c.t.Error("the subagent has no transcript")
@@ -88,12 +71,8 @@ func worktree(c cli) {
 	c.equal("the job's cwd", job.Get("cwd").Str, c.Repo)
 	c.equal("the row's cwd", c.row(id).Cwd, path)
 	c.equal("the pushed commit", c.Git(c.Remote, "log", "-1", "--format=%s", "worktree-greeting"), "Greet by name")
-	if transcript := c.glob(
-		"projects/*/" + id + "*.jsonl",
-	); !strings.HasSuffix(
-		filepath.Dir(transcript),
-		"-proj--claude-worktrees-greeting",
-	) {
+	transcript := c.glob("projects/*/" + id + "*.jsonl")
+	if !strings.HasSuffix(filepath.Dir(transcript), "-proj--claude-worktrees-greeting") {
 		c.t.Errorf("the transcript did not move: %s", transcript)
 	}
 	call := c.recorded(id, `message.content.0.input.description=="Push"`)
@@ -115,8 +94,7 @@ func worktree(c cli) {
 }
 
 func approvals(c cli) {
-	dir := filepath.Join(c.Home, "linked")
-	c.Git(c.Repo, "worktree", "add", "-qb", "linked", dir)
+	dir := c.linked("linked")
 	outside := c.Write(".claude/.runtime/handoff.md", "SCENARIO:text\n")
 	stuck := c.Start(dir, "stuck", "Read "+outside)
 	c.equal("the need", c.reaches(stuck, "working/blocked").Get("needs").Str, "approve Read: "+outside)
@@ -129,10 +107,8 @@ func approvals(c cli) {
 	c.reaches(c.Start(c.Repo, "in place", "commit:here", "--settings", `{"worktree":{"bgIsolation":"none"}}`), "done/idle")
 	c.equal("the pushed commit", c.Git(c.Remote, "log", "-1", "--format=%s", "main"), "Add here")
 
-	early := c.reaches(
-		c.Start(c.Repo, "early", "commit:early", "-w", "early", "--allowedTools", "Write,Bash"),
-		"done/idle",
-	)
+	id := c.Start(c.Repo, "early", "commit:early", "-w", "early", "--allowedTools", "Write,Bash")
+	early := c.reaches(id, "done/idle")
 	c.equal("the branch that -w made", early.Get("worktreeBranch").Str, "worktree-early")
 }
 
@@ -157,10 +133,8 @@ func handoffJob(c cli) {
 	c.Allow("Bash", "Write")
 	dir := filepath.Join(c.Home, "linked")
 	c.Git(c.Repo, "worktree", "add", "-qb", "docs", dir)
-	prompt := "Carry on from " + c.Write(
-		filepath.Join(dir, ".claude", ".runtime", "handoff.md"),
-		"edit only: `docs/`, README.md\n",
-	) + "."
+	handoff := c.Write(filepath.Join(dir, ".claude", ".runtime", "handoff.md"), "edit only: `docs/`, README.md\n")
+	prompt := "Carry on from " + handoff + "."
 
 	survey := c.Start(dir, "survey", prompt, "--disallowedTools", "Write,Edit")
 	c.reaches(survey, "done/idle")
