@@ -22,14 +22,8 @@ func BenchmarkPeer(b *testing.B) {
 	bed := realBed(b)
 	bed.Allow("Bash(git *)", "Bash(echo *)", "Write")
 	inWorktree := func(name, scenario string) string {
-		r := bed.Run(
-			bed.Repo,
-			product,
-			"relay",
-			"--name",
-			name,
-			bed.Write(filepath.Join(bed.Home, name+".md"), "# "+name+"\n\n## Next steps\n\nSCENARIO:"+scenario+"\n"),
-		)
+		file := bed.Write(filepath.Join(bed.Home, name+".md"), benchHandoff(name, scenario))
+		r := bed.Run(bed.Repo, product, "relay", "--name", name, file)
 		if r.Code != 0 {
 			b.Fatal(r.Stderr)
 		}
@@ -63,18 +57,8 @@ func BenchmarkPeer(b *testing.B) {
 		ms(timeCommand(b, bed, 21, product, "status", "--json")),
 	)
 
-	peer, ours := bed.Terminal(
-		bed.Repo,
-		benchCols,
-		benchRows,
-		"claude",
-		"agents",
-	), bed.Terminal(
-		bed.Repo,
-		benchCols,
-		benchRows,
-		product,
-	)
+	peer := bed.Terminal(bed.Repo, benchCols, benchRows, "claude", "agents")
+	ours := bed.Terminal(bed.Repo, benchCols, benchRows, product)
 	peer.Wait("pushed-a")
 	ours.Wait("pushed-a", "approve Bash")
 	time.Sleep(10 * time.Second)
@@ -148,11 +132,6 @@ func crash(b *testing.B, bed *testbed.Bed, ours *testbed.Terminal, workers []str
 			kept++
 		}
 	}
-	fmt.Printf(
-		"\nA killed daemon showed after %.0f ms and was replaced after %.0f ms; 70 s later %d of %d workers ran under their old pids.\n",
-		ms(shown),
-		ms(adopted),
-		kept,
-		len(workers),
-	)
+	fmt.Printf("\nA killed daemon showed after %.0f ms and was replaced after %.0f ms; ", ms(shown), ms(adopted))
+	fmt.Printf("70 s later %d of %d workers ran under their old pids.\n", kept, len(workers))
 }

@@ -49,10 +49,9 @@ func dashboard(b *testing.B, bed *testbed.Bed, table *figures) {
 		before := term.Screen()
 		return timed(func() {
 			term.Send(s.key)
-			term.WaitFunc(
-				"a key's effect, "+s.shows,
-				func(screen string) bool { return screen != before && strings.Contains(screen, s.shows) },
-			)
+			term.WaitFunc("a key's effect, "+s.shows, func(screen string) bool {
+				return screen != before && strings.Contains(screen, s.shows)
+			})
 		})
 	}
 	press(step{"G", ""})
@@ -125,10 +124,9 @@ func BenchmarkTranscripts(b *testing.B) {
 	bed := realBed(b)
 	bed.Allow("Bash")
 	id := bed.Start(bed.Repo, "long", "tick:8")
-	bed.Until(
-		"it has finished",
-		func() bool { return strings.Contains(bed.Run(bed.Repo, product, "status").Stdout, "done") },
-	)
+	bed.Until("it has finished", func() bool {
+		return strings.Contains(bed.Run(bed.Repo, product, "status").Stdout, "done")
+	})
 	bed.Run(bed.Repo, product, "stop", id)
 	paths, _ := filepath.Glob(filepath.Join(bed.ConfigDir, "projects", "*", id+"*.jsonl"))
 	records, err := os.ReadFile(paths[0])

@@ -33,12 +33,8 @@ func BenchmarkSoak(b *testing.B) {
 	for n := 0; len(columns) < samples; n++ {
 		name := fmt.Sprint("soak-", n)
 		scenario := []string{"tick:20", "commit:" + name, "long:400", "loop", "permission", "tick:600"}[n%6]
-		r := bed.Run(
-			bed.Repo,
-			product,
-			"relay",
-			bed.Write(".claude/handoffs/"+name+".md", "# "+name+"\n\n## Next steps\n\nSCENARIO:"+scenario+"\n"),
-		)
+		file := bed.Write(".claude/handoffs/"+name+".md", benchHandoff(name, scenario))
+		r := bed.Run(bed.Repo, product, "relay", file)
 		if r.Code != 0 {
 			b.Fatal(r.Stderr)
 		}

@@ -28,6 +28,11 @@ func standinBed(b *testing.B) *testbed.Bed {
 	return testbed.With(b, map[string]string{standin.Name: productPath, product: productPath})
 }
 
+// benchHandoff is the least handoff whose successor plays a scenario.
+func benchHandoff(name, scenario string) string {
+	return "# " + name + "\n\n## Next steps\n\nSCENARIO:" + scenario + "\n"
+}
+
 func median(n int, measure func(i int) time.Duration) time.Duration {
 	samples := make([]time.Duration, n)
 	for i := range samples {

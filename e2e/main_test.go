@@ -98,20 +98,12 @@ func install() (string, error) {
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(partial) }()
-	npm := exec.Command(
-		"npm",
-		"install",
-		"--ignore-scripts",
-		"--no-audit",
-		"--no-fund",
-		"--prefix",
-		partial,
-		"@anthropic-ai/claude-code@"+standin.Version,
-	)
+	pinned := "@anthropic-ai/claude-code@" + standin.Version
+	npm := exec.Command("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", partial, pinned)
 	if out, err := npm.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("install Claude Code with npm: %w\n%s", err, out)
 	}
-	_ = os.Rename(partial, dir) // fails when another run was first, which serves as well
+	_ = os.Rename(partial, dir) // fails if another run has installed it meanwhile
 	_, err = os.Stat(cli)
 	return cli, err
 }

@@ -43,10 +43,8 @@ func enterSandbox(work, cli, product string) (int, error) {
 		return 0, err
 	}
 	// The log for go test's cache lies outside the sandbox. Without it, results are never cached.
-	flags := slices.DeleteFunc(
-		slices.Clone(os.Args[1:]),
-		func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile=") },
-	)
+	isCacheLog := func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile=") }
+	flags := slices.DeleteFunc(slices.Clone(os.Args[1:]), isCacheLog)
 	attr := &syscall.SysProcAttr{
 		Cloneflags: unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWIPC, Pdeathsig: unix.SIGKILL,
 	}
@@ -76,7 +74,7 @@ func enterSandbox(work, cli, product string) (int, error) {
 	return cmd.ProcessState.ExitCode(), nil
 }
 
-// sandboxInit furnishes the namespaces, starts the tests, and reaps orphans until the tests end.
+// sandboxInit sets up the namespaces, starts the tests, and reaps orphans until the tests end.
 func sandboxInit() (int, error) {
 	if os.Getpid() != 1 {
 		return 0, errors.New("not in a sandbox")
@@ -115,9 +113,7 @@ func changeRoot(root string) error {
 		return err
 	}
 	shared := map[string]string{
-		cliPath: os.Getenv(
-			"CLI",
-		),
+		cliPath:     os.Getenv("CLI"),
 		productPath: os.Getenv("PRODUCT"),
 		testsPath:   os.Getenv("TESTS"),
 		modulePath:  os.Getenv("MODULE"),
@@ -135,17 +131,20 @@ func changeRoot(root string) error {
 	err = errors.Join(
 		err,
 		mount("tmpfs", "/usr/local", ""), // where a claude of the machine's would be
-		mount(
-			"tmpfs",
-			"/tmp",
-			"mode=1777",
-		),
+		mount("tmpfs", "/tmp", "mode=1777"),
 		mount("proc", "/proc", ""),
 		mount("devpts", "/dev/pts", "newinstance,ptmxmode=666"),
 		os.WriteFile(root+"/etc/passwd", []byte("dev:x:0:0::/tmp:/bin/sh\n"), 0o644),
 		os.WriteFile(root+"/etc/hosts", []byte("127.0.0.1 localhost\n"), 0o644),
 	)
-	for name, target := range map[string]string{"ptmx": "pts/ptmx", "fd": "/proc/self/fd", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2"} {
+	devices := map[string]string{
+		"ptmx":   "pts/ptmx",
+		"fd":     "/proc/self/fd",
+		"stdin":  "fd/0",
+		"stdout": "fd/1",
+		"stderr": "fd/2",
+	}
+	for name, target := range devices {
 		err = errors.Join(err, os.Symlink(target, root+"/dev/"+name))
 	}
 	if err = errors.Join(err, os.Chdir(root)); err != nil {
@@ -169,11 +168,8 @@ func share(source, target string) error {
 		err = errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, nil, 0o644))
 	}
 	var fs unix.Statfs_t
-	if err = errors.Join(
-		err,
-		unix.Mount(source, target, "", unix.MS_BIND|unix.MS_REC, ""),
-		unix.Statfs(target, &fs),
-	); err == nil {
+	err = errors.Join(err, unix.Mount(source, target, "", unix.MS_BIND|unix.MS_REC, ""), unix.Statfs(target, &fs))
+	if err == nil {
 		// In a user namespace a remount has to repeat the restrictions that the mount already has.
 		kept := uintptr(fs.Flags) & (unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC)
 		err = unix.Mount("", target, "", unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY|kept, "")

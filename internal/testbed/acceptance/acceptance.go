@@ -9,7 +9,7 @@ import (
 // CLI is the claude that a bed holds.
 type CLI int
 
-// The two.
+// The CLIs that a scenario can be meant for.
 const (
 	StandIn CLI = 1 << iota
 	Real
@@ -61,7 +61,7 @@ var scenarios = []struct {
 	{"awkward replies arrive as written", both, awkwardReplies},
 	{"a draft is never sent along", both, draftIsKept},
 	{"a subagent's prompt is shown whole and approved", both, subagentPrompt},
-	{"several questions at once", Real, severalQuestions},
+	{"several questions at once", both, severalQuestions},
 	{"a stop that does not stop says so", StandIn, stubbornStop},
 	{"a session that entered a worktree continues there", both, continueInWorktree},
 	{"dead sessions continue", both, continueDead},

@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,9 +15,7 @@ const (
 )
 
 func launchAndWatch(u user) {
-	u.Script("work", `until [ -e "$HOME/mock/go" ]; do sleep 0.1; done
-		echo hi >greeting.txt && git add greeting.txt && git commit -qm Greet && git push -qu origin HEAD`, "The greeting is in place.\n\nresult: greeted")
-	u.handoff("greeting", "run:work")
+	u.handoff("greeting", "feature:greeting:go")
 	term := u.dashboard()
 	term.Wait("n launch")
 	term.Send("n")
@@ -27,8 +24,9 @@ func launchAndWatch(u user) {
 	showsRow(term, "working", "greeting")
 	u.Open("go")
 	showsRow(term, "ready", "handoff/greeting", "pushed")
-	term.Wait("The greeting is in place.")
-	equal(u, "the pushed file", u.Git(u.Remote, "show", "handoff/greeting:greeting.txt"), "hi")
+	term.Wait("Nothing calls the function yet.")
+	const pushed = "greeting.sh\ngreeting.txt\ngreeting_test.sh"
+	equal(u, "the pushed files", u.Git(u.Remote, "diff", "--name-only", "main", "handoff/greeting"), pushed)
 
 	for _, key := range []string{ctrlZ, leftArrow} {
 		term.Send("\r")
@@ -57,17 +55,10 @@ func (u user) restored(term *testbed.Terminal) {
 func killedAttach(u user) {
 	id := u.Start(u.Repo, "visited", "text")
 	u.becomes(id, "done")
-	u.configure(
-		"claude = " + strconv.Quote(u.install("noted", `[ "$1" = attach ] && echo $$ >"$HOME/mock/pid"; exec claude "$@"`)),
-	)
-	term := u.Terminal(
-		u.Repo,
-		120,
-		40,
-		"sh",
-		"-c",
-		`before=$(stty -g); handoff-tui attach visited; [ "$before" = "$(stty -g)" ]`,
-	)
+	wrapper := u.install("wrapper", `[ "$1" = attach ] && echo $$ >"$HOME/mock/pid"; exec claude "$@"`)
+	u.configure("claude = " + strconv.Quote(wrapper))
+	const attachAndCompare = `before=$(stty -g); handoff-tui attach visited; [ "$before" = "$(stty -g)" ]`
+	term := u.Terminal(u.Repo, 120, 40, "sh", "-c", attachAndCompare)
 	term.Wait(attached)
 	term.Resize(150, 30)
 	term.Wait(strings.Repeat("─", 150))
@@ -91,13 +82,13 @@ func crashIsShown(u user) {
 }
 
 func handoffToLanded(u user) {
-	u.Commit(u.Repo, ".handoff-tui.toml", `gates = ["test -f limits.txt"]`+"\n")
+	u.Commit(u.Repo, ".handoff-tui.toml", `gates = ["sh limits_test.sh"]`+"\n")
 	u.Git(u.Repo, "push", "-q")
-	id := u.launch(u.Repo, "relay", u.handoff("limits", "commit:limits"))
+	id := u.launch(u.Repo, "relay", u.handoff("limits", "feature:limits"))
 	r := u.becomes(id, "ready")
 	u.Commit(u.Repo, "other.txt", "the base moves on\n")
 	u.Git(u.Repo, "push", "-q")
-	u.says(0, "test -f limits.txt", "land", id, "--dry-run")
+	u.says(0, "sh limits_test.sh", "land", id, "--dry-run")
 	u.says(1, "--yes", "land", id)
 	u.says(1, "no good", "land", id, "--yes", "--gate", "echo no good; false")
 	equal(u, "the base after a red gate", u.Git(u.Remote, "log", "-1", "--format=%s", "main"), "Update other.txt")
@@ -105,12 +96,12 @@ func handoffToLanded(u user) {
 	term := u.dashboard()
 	showsRow(term, "ready", "limits")
 	term.Send("L")
-	term.Wait("enter land", "test -f limits.txt")
+	term.Wait("enter land", "sh limits_test.sh")
 	term.Send("\r")
 	term.Wait("landed in main")
 	equal(u, "the verdict", u.row(id).Verdict, "landed")
 	equal(u, "the remote's base", u.Git(u.Remote, "log", "-2", "--format=%s", "main"), "Add limits\nUpdate other.txt")
-	equal(u, "the landed file", contents(filepath.Join(u.Repo, "limits.txt")), "limits\n")
+	equal(u, "the landed test", u.sh(u.Repo, "sh limits_test.sh"), "ok: 3 cases")
 	equal(u, "the worktree's presence", exists(r.Cwd), false)
 	equal(u, "the branches", u.Git(u.Repo, "branch", "--list", r.Branch)+u.Git(u.Remote, "branch", "--list", r.Branch), "")
 	u.does("cleanup", id, "--yes")
@@ -118,13 +109,23 @@ func handoffToLanded(u user) {
 }
 
 func readOnly(u user) {
-	id := u.launch(u.Repo, "relay", u.handoff("kept", "commit:kept"))
+	id := u.launch(u.Repo, "relay", u.handoff("kept", "feature:kept"))
 	pid := u.becomes(id, "ready").PID
 	waiting, plan := u.handoff("waiting", "text"), u.plan("A1", agent("A1", 1, "none", "a.txt", "commit:a"))
 	before := u.traces(u.Repo)
 	for _, args := range [][]string{
-		{"relay", waiting}, {"plan", plan}, {"attach", id}, {"reply", id, "hello"}, {"stop", id}, {"continue", id}, {"continue", "--all"},
-		{"relaunch", id, "--note", "again"}, {"land", id, "--yes", "--no-gate"}, {"cleanup", id, "--yes"}, {"new"}, {"send", waiting, "--to", "file:copy.md"},
+		{"relay", waiting},
+		{"plan", plan},
+		{"attach", id},
+		{"reply", id, "hello"},
+		{"stop", id},
+		{"continue", id},
+		{"continue", "--all"},
+		{"relaunch", id, "--note", "again"},
+		{"land", id, "--yes", "--no-gate"},
+		{"cleanup", id, "--yes"},
+		{"new"},
+		{"send", waiting, "--to", "file:copy.md"},
 	} {
 		u.says(1, "--read-only", append([]string{"--read-only"}, args...)...)
 	}
@@ -153,16 +154,15 @@ func demo(u user) {
 		u.restored(term)
 		left, _ := os.ReadDir(temp)
 		equal(u, "the number of files left", len(left), 0)
-		u.Until(
-			"the demo's processes are gone",
-			func() bool { return !strings.Contains(u.Run("/", "ps", "-Aww", "-o", "args").Stdout, temp) },
-		)
+		u.Until("the demo's processes are gone", func() bool {
+			return !strings.Contains(u.Run("/", "ps", "-Aww", "-o", "args").Stdout, temp)
+		})
 	}
 	equal(u, "the user's own rows", len(u.rows()), 0)
 }
 
 func conflict(u user) {
-	id := u.launch(u.Repo, "relay", u.handoff("clash", "commit:clash"))
+	id := u.launch(u.Repo, "relay", u.handoff("clash", "feature:clash"))
 	r := u.becomes(id, "ready")
 	tip, base := u.Git(r.Cwd, "rev-parse", "HEAD"), u.Commit(u.Repo, "clash.txt", "something else\n")
 	u.Git(u.Repo, "push", "-q")

@@ -106,12 +106,8 @@ func stalls(u user) {
 
 func stubbornStop(u user) {
 	id := u.busy("stubborn", "never")
-	u.configure(
-		fmt.Sprintf(
-			"claude = %q",
-			u.install("liar", `if [ "$1" = stop ]; then echo "stopped $2"; else exec claude "$@"; fi`),
-		),
-	)
+	pretender := u.install("pretender", `if [ "$1" = stop ]; then echo "stopped $2"; else exec claude "$@"; fi`)
+	u.configure(fmt.Sprintf("claude = %q", pretender))
 	u.says(1, "did not stop", "stop", id)
 	equal(u, "the verdict", u.row(id).Verdict, "working")
 }
@@ -145,7 +141,8 @@ func alerts(u user) {
 	u.configure(fmt.Sprintf("rescue = false\nalert_command = [\"sh\", \"-c\", 'cat >>\"$0\"', %q]\n", raised))
 	log := u.watch()
 	ids := map[string]string{
-		"ready": u.launch(u.Repo, "relay", u.handoff("finisher", "commit:work")), "failed": u.Start(u.Repo, "failer", "fail"),
+		"ready":     u.launch(u.Repo, "relay", u.handoff("finisher", "feature:work")),
+		"failed":    u.Start(u.Repo, "failer", "fail"),
 		"needs-you": u.Start(u.Repo, "asker", "question"),
 	}
 	for verdict, id := range ids {
@@ -154,14 +151,10 @@ func alerts(u user) {
 		})
 	}
 	u.signal(u.DaemonPID(), syscall.SIGKILL)
-	u.Until(
-		"each is orphaned",
-		func() bool { return len(u.events(log, func(e event) bool { return e.To == "orphaned" })) == len(ids) },
-	)
-	u.Until(
-		"the crash is raised",
-		func() bool { return len(u.events(raised, func(e event) bool { return e.Event == "daemon" })) > 0 },
-	)
+	orphaned := func(e event) bool { return e.To == "orphaned" }
+	u.Until("each is orphaned", func() bool { return len(u.events(log, orphaned)) == len(ids) })
+	crash := func(e event) bool { return e.Event == "daemon" }
+	u.Until("the crash is raised", func() bool { return len(u.events(raised, crash)) > 0 })
 	alert := func(e event) bool { return e.Alert }
 	equal(u, "the alerts", len(u.events(raised, alert)), len(ids)+1)
 	equal(u, "the stream's alerts", fmt.Sprint(u.events(log, alert)), fmt.Sprint(u.events(raised, alert)))

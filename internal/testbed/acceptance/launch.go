@@ -40,7 +40,7 @@ func readsItsHandoff(u user) {
 	u.becomes(id, "done")
 	log := u.logs(id, "nothing to change")
 	u.holds(log, "Read: ", " lines", "hop: 1", "Branch: handoff/reader",
-		"Next action: Finish reader", "Edit only: *.txt")
+		"Next action: Finish reader", "Edit only: *.txt, *.sh")
 }
 
 func newWorktree(u user) {
@@ -69,7 +69,7 @@ func newWorktree(u user) {
 func givenPlaces(u user) {
 	linked := filepath.Join(u.Home, "linked")
 	u.Git(u.Repo, "worktree", "add", "-qb", "feature", linked)
-	r := u.becomes(u.launch(linked, "relay", u.handoff("from-linked", "commit:linked")), "ready")
+	r := u.becomes(u.launch(linked, "relay", u.handoff("from-linked", "feature:linked")), "ready")
 	equal(u, "the place", r.Cwd+" "+r.Branch, linked+" feature")
 
 	id := u.launch(u.Repo, "relay", u.handoff("in-place", "commit:here"), "--cwd", ".")
@@ -144,7 +144,7 @@ func chain(u user) {
 
 	second := u.sees("second", "has finished", func(r row) bool { return r.Verdict == "ready" })
 	old := u.sees(first, "has been stopped", func(r row) bool { return r.PID == 0 && r.Verdict == "stopped" })
-	equal(u, "the first's heir", old.SupersededBy, second.ID)
+	equal(u, "the first's successor", old.SupersededBy, second.ID)
 	u.logs(first, "Handed over.")
 	equal(u, "the success of its own relay", exists(u.mock("relayed")), true)
 	equal(u, "the second's hop", second.Hop, 2)
@@ -157,7 +157,7 @@ func chain(u user) {
 	equal(u, "the third's hop", third.Hop, 3)
 
 	u.says(1, "unchanged", "relaunch", third.ID)
-	const note = "Write the schema first. SCENARIO:commit:schema"
+	const note = "Write the schema first. SCENARIO:feature:schema"
 	again := u.becomes(u.launch(u.Repo, "relaunch", third.ID, "--note", note), "ready")
 	equal(u, "the relaunch", [...]string{again.Cwd, again.Branch}, [...]string{old.Cwd, "handoff/first"})
 	equal(u, "its hop and commits", [...]int{again.Hop, again.Ahead}, [...]int{3, 3})
@@ -215,11 +215,11 @@ func inTheEditor(u user) {
 	showsRow(term, "failed", "edited")
 	old := u.row("edited")
 
-	types(`echo "Make the schema up. SCENARIO:commit:schema" >>"$1"`)
+	types(`echo "Make the schema up. SCENARIO:feature:schema" >>"$1"`)
 	term.Wait("a amend")
 	term.Send("a")
 	showsRow(term, "ready", "handoff/edited")
-	equal(u, "the old session's heir", u.row(old.ID).SupersededBy, u.row("edited").ID)
+	equal(u, "the old session's successor", u.row(old.ID).SupersededBy, u.row("edited").ID)
 	equal(u, "the folder", u.row("edited").Cwd, old.Cwd)
 }
 

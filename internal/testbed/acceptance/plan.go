@@ -8,15 +8,10 @@ import (
 	"syscall"
 )
 
+// agent is a row of a plan's table.
 func agent(id string, wave int, after, scope, scenario string) string {
-	return fmt.Sprintf(
-		"| `%s` | `%d` | %s | %s | | Do your part. SCENARIO:%s | `git status` |\n",
-		id,
-		wave,
-		after,
-		scope,
-		scenario,
-	)
+	const format = "| `%s` | `%d` | %s | %s | | Do your part. SCENARIO:%s | `git status` |\n"
+	return fmt.Sprintf(format, id, wave, after, scope, scenario)
 }
 
 // plan writes a plan named limits. Its lines are the table's rows, and then whatever follows them.
@@ -25,22 +20,19 @@ func (u user) plan(owner string, lines ...string) string {
 	if owner != "" {
 		owner = "- Validation owner: " + owner + "\n"
 	}
-	return u.Write(
-		filepath.Join(u.Home, "plan.md"),
-		"# Limits\n\nLimit each key.\n\n## Claude Handoff\n\n- Strategy: `hybrid`\n"+owner+"\n"+
-			"| Agent | Wave | Depends on | Scope | Model | Implementation brief | Completion evidence |\n|---|---|---|---|---|---|---|\n"+strings.Join(lines, ""),
+	const (
+		opening = "# Limits\n\nLimit each key.\n\n## Claude Handoff\n\n- Strategy: `hybrid`\n"
+		header  = "| Agent | Wave | Depends on | Scope | Model | Implementation brief | Completion evidence |\n" +
+			"|---|---|---|---|---|---|---|\n"
 	)
+	return u.Write(filepath.Join(u.Home, "plan.md"), opening+owner+"\n"+header+strings.Join(lines, ""))
 }
 
+// result is the last message of a plan's agent.
 func result(status, summary, files, blockers string) string {
-	return fmt.Sprintf(
-		"status: %s\nsummary: %s\nchanged files: %s\nverification: looked\nresidual risks: none\nblockers: %s\n\nresult: %s",
-		status,
-		summary,
-		files,
-		blockers,
-		summary,
-	)
+	const format = "status: %s\nsummary: %s\nchanged files: %s\nverification: looked\nresidual risks: none\n" +
+		"blockers: %s\n\nresult: %[2]s"
+	return fmt.Sprintf(format, status, summary, files, blockers)
 }
 
 func commits(file, text string) string {
@@ -77,11 +69,8 @@ func (u user) twoWaves(first string) string {
 
 func planToLanded(u user) {
 	base := u.Git(u.Repo, "rev-parse", "main")
-	u.Script(
-		"join",
-		"cat a.txt b.txt >c.txt && git add . && git commit -qm Join",
-		result("completed", "joined both", "c.txt", "none"),
-	)
+	const join = "cat a.txt b.txt >c.txt && git add . && git commit -qm Join"
+	u.Script("join", join, result("completed", "joined both", "c.txt", "none"))
 	plan := u.plan(
 		"`parent` — `test -s c.txt`",
 		agent("A1", 1, "none", "`a.txt`", "commit:a"),
@@ -106,13 +95,8 @@ func planToLanded(u user) {
 
 func planDryRun(u user) {
 	before := u.traces(u.Repo)
-	u.holds(
-		u.does("plan", u.twoWaves("text"), "--dry-run", "--model", "opus"),
-		"Wave 2",
-		"A3 · opus",
-		"after A1, A2",
-		"Do your part.",
-	)
+	shown := u.does("plan", u.twoWaves("text"), "--dry-run", "--model", "opus")
+	u.holds(shown, "Wave 2", "A3 · opus", "after A1, A2", "Do your part.")
 	bad := u.plan("`A1`", agent("A1", 1, "none", "`api/`", "text"), agent("A2", 1, "`A9`", "`api/x.go`", "text"))
 	u.holds(u.says(1, "refused", "plan", bad), "A9", "overlap")
 	equal(u, "what is there", u.traces(u.Repo), before)
@@ -132,11 +116,8 @@ func blockedAgent(u user) {
 }
 
 func strayAgent(u user) {
-	u.Script(
-		"stray",
-		commits("a.txt", "a")+commits("elsewhere.txt", "x"),
-		result("completed", "all fine", "a.txt", "none"),
-	)
+	work := commits("a.txt", "a") + commits("elsewhere.txt", "x")
+	u.Script("stray", work, result("completed", "all fine", "a.txt", "none"))
 	u.holds(u.says(1, "out of scope: elsewhere.txt", "plan", u.twoWaves("run:stray")), "A3: held back by A1")
 	equal(u, "the plan's files", u.joined(), "b.txt")
 }
@@ -175,11 +156,8 @@ func missingFields(u user) {
 }
 
 func killedPlan(u user) {
-	u.Script(
-		"slow",
-		`until [ -e "$HOME/mock/go" ]; do sleep 0.1; done; `+commits("a.txt", "a"),
-		result("completed", "a", "a.txt", "none"),
-	)
+	const waitForGate = `until [ -e "$HOME/mock/go" ]; do sleep 0.1; done; `
+	u.Script("slow", waitForGate+commits("a.txt", "a"), result("completed", "a", "a.txt", "none"))
 	plan := u.twoWaves("run:slow")
 	killAt := func(line string) {
 		runner := u.Terminal(u.Repo, 120, 40, program, "plan", plan)

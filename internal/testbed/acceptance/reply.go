@@ -9,6 +9,12 @@ func (u user) asks(id, kind string) row {
 	return u.sees(id, "asks for "+kind, func(r row) bool { return r.Request.Kind == kind })
 }
 
+// asksAbout waits for a request that holds a text, and returns its token.
+func (u user) asksAbout(id, text string) string {
+	u.t.Helper()
+	return u.sees(id, "asks about "+text, func(r row) bool { return strings.Contains(r.Request.Text, text) }).Request.Token
+}
+
 func answerFromTable(u user) {
 	u.Allow()
 	term := u.dashboard()
@@ -46,15 +52,11 @@ func answerByCommand(u user) {
 	u.says(1, "no prompt", "reply", id, "--choose", "1")
 
 	u.does("reply", id, "Try another way.\nSCENARIO:permission:second")
-	second := u.sees(id, "asks again", func(r row) bool { return strings.Contains(r.Request.Text, "second") }).Request
+	u.asksAbout(id, "second")
 	u.says(1, "no longer waits", "reply", id, "--choose", "1", "--request", first.Token)
 	equal(u, "the command's run on a stale approval", exists(u.mock("second")), false)
-	u.sees(
-		id,
-		"has logged its call",
-		func(r row) bool { second = r.Request; return strings.Contains(second.Text, "command: ") },
-	)
-	u.does("reply", id, "--choose", "1", "--request", second.Token)
+	second := u.asksAbout(id, "command: touch "+u.mock("second"))
+	u.does("reply", id, "--choose", "1", "--request", second)
 	u.becomes(id, "done")
 	equal(u, "what ran", [...]bool{exists(u.mock("first")), exists(u.mock("second"))}, [...]bool{false, true})
 
@@ -113,11 +115,7 @@ func severalQuestions(u user) {
 func subagentPrompt(u user) {
 	u.Allow()
 	id := u.Start(u.Repo, "delegator", "subperm:delegated")
-	r := u.sees(
-		id,
-		"shows the subagent's call",
-		func(r row) bool { return strings.Contains(r.Request.Text, "command: touch "+u.mock("delegated")) },
-	)
-	u.does("reply", id, "--choose", "1", "--request", r.Request.Token)
+	token := u.asksAbout(id, "command: touch "+u.mock("delegated"))
+	u.does("reply", id, "--choose", "1", "--request", token)
 	u.Until("the command has run", func() bool { return exists(u.mock("delegated")) })
 }

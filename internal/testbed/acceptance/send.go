@@ -23,10 +23,9 @@ func (u user) tmux(args ...string) string {
 
 func (u user) paneShows(text string) {
 	u.t.Helper()
-	u.Until(
-		"the pane shows "+text,
-		func() bool { return strings.Contains(u.tmux("capture-pane", "-p", "-t", "%0"), text) },
-	)
+	u.Until("the pane shows "+text, func() bool {
+		return strings.Contains(u.tmux("capture-pane", "-p", "-t", "%0"), text)
+	})
 }
 
 // pointedAt is the content of the file that a receiver was told to read.
@@ -37,19 +36,14 @@ func pointedAt(told string) string {
 }
 
 func writeAndSend(u user) {
-	body := u.Write(
-		u.mock("body"),
-		"## Done\n\n- Parsed the limits\n\n## Remaining\n\n- Enforce the limits\n\n## Decisions\n\n- Count by key\n",
-	)
+	const sections = "## Done\n\n- Parsed the limits\n\n## Remaining\n\n- Enforce the limits\n\n" +
+		"## Decisions\n\n- Count by key\n"
+	body := u.Write(u.mock("body"), sections)
 	written := u.Run(u.Repo, "sh", "-c", `handoff-tui new --format memory --summary "Limits are parsed" <"$0"`, body)
 	record := strings.TrimSpace(written.Stdout)
 	equal(u, "the record", record, filepath.Join(u.Repo, ".claude/handoff/handoffs/main/0001.md"))
-	equal(
-		u,
-		"its listing",
-		u.listed(record),
-		listing{Path: record, Format: "memory", Title: "Limits are parsed", State: "waiting"},
-	)
+	want := listing{Path: record, Format: "memory", Title: "Limits are parsed", State: "waiting"}
+	equal(u, "its listing", u.listed(record), want)
 	u.holds(u.does("pickup"), "Enforce the limits", "Count by key")
 
 	id := u.launch(u.Repo, "relay", record)
@@ -71,10 +65,9 @@ func writeAndSend(u user) {
 
 	u.tmux("new-session", "-d", "-x", "250", "sh", "-c", `echo listening; exec cat >"$0"`, u.mock("pane"))
 	u.paneShows("listening")
-	u.Until(
-		"the pane runs cat",
-		func() bool { return u.tmux("display-message", "-p", "#{pane_current_command}") == "cat\n" },
-	)
+	u.Until("the pane runs cat", func() bool {
+		return u.tmux("display-message", "-p", "#{pane_current_command}") == "cat\n"
+	})
 	u.says(1, "--filter", "send", record, "--to", "tmux:%0")
 	send("tmux:auto", "--filter", "cat")
 	u.Until("the pane has been told", func() bool { return pointedAt(contents(u.mock("pane"))) == text })

@@ -88,14 +88,15 @@ func (u user) rows() []row {
 func (u user) row(idOrName string) row {
 	u.t.Helper()
 	for _, r := range u.rows() {
-		if r.ID == idOrName || r.Name == idOrName && r.SupersededBy == "" {
+		newestOfName := r.Name == idOrName && r.SupersededBy == ""
+		if r.ID == idOrName || newestOfName {
 			return r
 		}
 	}
 	return row{}
 }
 
-// sees waits until a row satisfies a condition. It pauses between looks, since each one starts processes.
+// sees waits until a row satisfies a condition. It pauses between readings, since each one starts processes.
 func (u user) sees(id, what string, holds func(row) bool) (r row) {
 	u.t.Helper()
 	u.Until(id+" "+what, func() bool {
@@ -170,11 +171,10 @@ func document(title, scenario string, frontMatter ...string) string {
 	if !slices.ContainsFunc(frontMatter, func(line string) bool { return strings.HasPrefix(line, "active_branch") }) {
 		front = append(front, "active_branch: main")
 	}
-	return "---\n" + strings.Join(
-		append(front, frontMatter...),
-		"\n",
-	) + "\n---\n\n# " + title + "\n\n## Where the work stopped\n\nHalf way. SCENARIO:" +
-		scenario + "\n\n## Authorization scope\n\nedit only: `*.txt`\n\n## Suggested skills\n\n- `/review`\n"
+	const body = "## Where the work stopped\n\nHalf way. SCENARIO:%s\n\n" +
+		"## Authorization scope\n\nedit only: `*.txt`, `*.sh`\n\n## Suggested skills\n\n- `/review`\n"
+	front = append(front, frontMatter...)
+	return fmt.Sprintf("---\n%s\n---\n\n# %s\n\n"+body, strings.Join(front, "\n"), title, scenario)
 }
 
 const handoffDir = ".claude/.runtime/handoff/"

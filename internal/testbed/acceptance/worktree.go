@@ -227,7 +227,7 @@ func namesakes(u user) {
 }
 
 func relaunchDeleted(u user) {
-	old := u.becomes(u.launch(u.Repo, "relay", u.handoff("gone", "commit:kept")), "ready")
+	old := u.becomes(u.launch(u.Repo, "relay", u.handoff("gone", "feature:kept")), "ready")
 	u.does("stop", old.ID)
 	u.sh(u.Repo, "rm -rf "+old.Cwd)
 	u.commitSetup("true")
