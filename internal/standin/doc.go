@@ -6,5 +6,6 @@
 // the real CLI.
 //
 // It differs on purpose in these ways: it restarts a worker and retries the API sooner, it runs the calls of one reply
-// one after another, in mode auto it allows every tool, WebFetch always fails, and a scheduled wake-up never fires.
+// one after another, in mode auto it allows every tool, a new dialog takes keys at once, WebFetch always fails, and a
+// scheduled wake-up never fires.
 package standin

@@ -158,15 +158,15 @@ func (f *form) tabs() string {
 	if len(f.pages) == 1 {
 		return "  Ask · " + f.pages[0].Header
 	}
-	line := "  Ask  "
+	var tabs []string
 	for _, p := range f.pages {
-		line += p.Header
+		tab := p.Header
 		if p.answer() != "" {
-			line += " ✔"
+			tab += " ✔"
 		}
-		line += "   "
+		tabs = append(tabs, tab)
 	}
-	return line + "Submit"
+	return "  Ask  " + strings.Join(append(tabs, "Submit"), "   ")
 }
 
 func (f *form) renderPage(p *page) []string {

@@ -92,11 +92,11 @@ func FinishTask(number int) Call {
 
 // Commit is a call that commits files or folders.
 func Commit(subject string, paths ...string) Call {
-	command := "git add"
-	for _, path := range paths {
-		command += " " + quote(path)
+	words := make([]string, len(paths))
+	for i, path := range paths {
+		words[i] = quote(path)
 	}
-	return Bash(command+" && git commit -m "+quote(subject), "Commit")
+	return Bash("git add "+strings.Join(words, " ")+" && git commit -m "+quote(subject), "Commit")
 }
 
 // Push is a call that pushes the current branch.

@@ -3,6 +3,7 @@ package contract
 import (
 	"strings"
 	"syscall"
+	"time"
 
 	"handoff-tui/internal/testbed"
 )
@@ -18,6 +19,23 @@ func (c cli) attach(id string, shows ...string) *testbed.Terminal {
 	c.t.Helper()
 	term := c.Terminal(c.Repo, 120, 40, "claude", "attach", id)
 	term.Wait(shows...)
+	return term
+}
+
+// keyGuard is how long the real CLI ignores keys after it has opened a dialog. Nothing shows when that time is over.
+const keyGuard = 200 * time.Millisecond
+
+// awaitDialog waits until a dialog is on the screen and takes keys.
+func awaitDialog(term *testbed.Terminal, shows ...string) {
+	term.Wait(shows...)
+	time.Sleep(keyGuard)
+}
+
+// attachToDialog attaches to a session, and waits until its dialog takes keys.
+func (c cli) attachToDialog(id string, shows ...string) *testbed.Terminal {
+	c.t.Helper()
+	term := c.attach(id)
+	awaitDialog(term, shows...)
 	return term
 }
 
@@ -97,7 +115,7 @@ func approveAndDeny(c cli) {
 	)
 	c.reaches(yes, "done/idle")
 
-	c.attach(no, "Do you want to proceed?").Send(esc)
+	c.attachToDialog(no, "Do you want to proceed?").Send(esc)
 	c.equal("the need after Esc", c.reaches(no, "working/idle").Get("needs").Str, "")
 	c.recorded(no, `toolUseResult=="User rejected tool use"`)
 	c.recorded(no, `message.content.0.text=="[Request interrupted by user for tool use]"`)
@@ -113,7 +131,14 @@ func questionAndPaste(c cli) {
 	c.equal("the second option", job.Get("block.questions.0.options.1.label").Str, "SQLite")
 	c.listed(id, "blocked/waiting/input needed")
 
-	term := c.attach(id, "Ask · Database", "❯ 1. Postgres", "2. SQLite", "3. Type something else", "enter to select")
+	term := c.attachToDialog(
+		id,
+		"Ask · Database",
+		"❯ 1. Postgres",
+		"2. SQLite",
+		"3. Type something else",
+		"enter to select",
+	)
 	term.Send("2")
 	c.reaches(id, "done/idle")
 	c.recorded(id, `message.content.0.content%"*=\"SQLite\"*"`)

@@ -103,7 +103,7 @@ func hookAnswers(c cli) {
 func keyBeforeHook(c cli) {
 	id := c.Start(c.Repo, "hasty", "permission", c.withHook())
 	pid := int(c.hookCall(0).Get("pid").Int())
-	c.attach(id, "Do you want to proceed?").Send("1")
+	c.attachToDialog(id, "Do you want to proceed?").Send("1")
 	c.reaches(id, "done/idle")
 	if _, running := proc.Inspect(pid); !running {
 		c.t.Error("the hook was ended")
@@ -111,7 +111,7 @@ func keyBeforeHook(c cli) {
 
 	id = c.Start(c.Repo, "unhooked", "permission:late", c.withHook())
 	c.kill(int(c.hookCall(1).Get("pid").Int()))
-	c.attach(id, "Do you want to proceed?").Send("1")
+	c.attachToDialog(id, "Do you want to proceed?").Send("1")
 	c.Until("the command has run", func() bool { return exists(c.mock("late")) })
 }
 

@@ -36,7 +36,14 @@ func writePrompt(c cli) {
 	file := filepath.Join(dir, "notes.txt")
 	c.needs(id, "approve Write: "+file)
 	c.listed(id, "blocked/waiting/permission prompt")
-	term := c.attach(id, " Create file", "  2 second line", "Do you want to create notes.txt?", "3. No", " writer ─")
+	term := c.attachToDialog(
+		id,
+		" Create file",
+		"  2 second line",
+		"Do you want to create notes.txt?",
+		"3. No",
+		" writer ─",
+	)
 	term.Send("1")
 	c.reaches(id, "done/idle")
 	c.equal("the file", contents(file), "first line\nsecond line\n")
@@ -47,7 +54,7 @@ func denialWithReason(c cli) {
 	dir := c.linked("editor")
 	id := c.Start(dir, "editor", "editperm")
 	c.needs(id, "approve Update: "+filepath.Join(dir, "main.go"))
-	term := c.attach(id, " Edit file", `6 +  fmt.Println("goodbye")`, "Do you want to make this edit to main.go?")
+	term := c.attachToDialog(id, " Edit file", `6 +  fmt.Println("goodbye")`, "Do you want to make this edit to main.go?")
 	typeIn(term, up, "❯ 3. No")
 	term.Send(tab)
 	term.WaitGone("tab to amend")
@@ -70,18 +77,18 @@ func twoEdits(c cli) {
 	c.needs(id, "approve Update: "+filepath.Join(dir, "main.go"))
 	c.recorded(id, `message.content.0.input.new_string==".scratch"`)
 	term := c.Terminal(c.Repo, 200, 50, "claude", "attach", id)
-	term.Wait("Do you want to make this edit to main.go?")
+	awaitDialog(term, "Do you want to make this edit to main.go?")
 	term.Send("1")
 
 	c.needs(id, "approve Update: "+filepath.Join(dir, ".gitignore"))
 	term.Wait("Do you want to make this edit to .gitignore?", "│1 file changed +1 -1", " editor ─│")
 	for cols, border := range map[int]int{200: 110, 150: 83, 120: 70} {
 		term.Resize(cols, 50)
-		term.Wait("\n" + fmt.Sprintf("%-*s│", border, " ❯ 1. Yes"))
+		term.Wait(fmt.Sprintf("\n%-*s│", border, " ❯ 1. Yes"))
 	}
 	term.Resize(100, 50)
 	term.WaitGone("1 file changed")
-	term.Wait("❯ 1. Yes")
+	awaitDialog(term, "❯ 1. Yes")
 	term.Send("1")
 	c.reaches(id, "done/idle")
 	c.equal("the edited files", c.Git(dir, "diff", "--name-only"), ".gitignore\nmain.go")
@@ -90,7 +97,7 @@ func twoEdits(c cli) {
 func fetchPrompt(c cli) {
 	id := c.Start(c.Repo, "reader", "webfetch")
 	c.needs(id, "approve Fetch: https://example.invalid/limits")
-	term := c.attach(id,
+	term := c.attachToDialog(id,
 		"Claude wants to fetch content from example.invalid",
 		"prompt: List the rate limits",
 		"3. No, and tell Claude what to do differently",
@@ -105,8 +112,15 @@ func mcpPrompts(c cli) {
 	queries := c.AddMCPServer(c.Repo)
 	id := c.Start(c.Repo, "analyst", "mcp", testbed.ApproveMCP)
 	c.needs(id, "approve db - query (MCP)")
-	term := c.attach(id, " Tool use", "db — Query Tool: (MCP)", `sql: "select count(*) from orders"`, "│ Runs a query")
-	typeIn(term, "1", `sql: "delete from orders"`)
+	term := c.attachToDialog(
+		id,
+		" Tool use",
+		"db — Query Tool: (MCP)",
+		`sql: "select count(*) from orders"`,
+		"│ Runs a query",
+	)
+	term.Send("1")
+	awaitDialog(term, `sql: "delete from orders"`)
 	c.needs(id, "approve db - query (MCP)")
 	term.Send(esc)
 	c.reaches(id, "working/idle")
@@ -118,7 +132,7 @@ func subagentPrompt(c cli) {
 	c.recorded(id, `subtype=="turn_duration"`)
 	c.needs(id, "approve Bash: touch "+c.mock("delegated"))
 	c.listed(id, "blocked/waiting/permission prompt")
-	c.attach(id, "Bash command · from the general-purpose agent", "❯ 1. Yes").Send("1")
+	c.attachToDialog(id, "Bash command · from the general-purpose agent", "❯ 1. Yes").Send("1")
 	c.Until("the command has run", func() bool { return exists(c.mock("delegated")) })
 	c.listed(id, "done/idle")
 }
@@ -129,7 +143,7 @@ func planPrompt(c cli) {
 	c.listed(id, "blocked/waiting/permission prompt")
 	call := c.recorded(id, `message.content.0.name=="ExitPlanMode"`).Get("message.content.0.input")
 	c.equal("the plan in the call", call.Get("plan").Str, contents(call.Get("planFilePath").Str))
-	term := c.attach(id,
+	term := c.attachToDialog(id,
 		"Ready to code?",
 		"2. Test a partial page.",
 		"❯ 1. Yes, and use auto mode",
@@ -149,7 +163,7 @@ func (c cli) answers(id string) string {
 func multiSelect(c cli) {
 	id := c.Start(c.Repo, "curious", "multi")
 	c.needs(id, "answer: Which platforms get a build? (Linux · macOS · Windows)")
-	term := c.attach(id, "Ask · Platforms", "❯ 1. [ ] Linux", "4. [ ] Type something else", "space to toggle")
+	term := c.attachToDialog(id, "Ask · Platforms", "❯ 1. [ ] Linux", "4. [ ] Type something else", "space to toggle")
 	typeIn(term, "1", "❯ 1. [✔] Linux")
 	typeIn(term, "3", "3. [✔] Windows")
 	for _, row := range []string{"❯ 2.", "❯ 3.", "❯ 4."} {
@@ -165,11 +179,13 @@ func severalQuestions(c cli) {
 	id := c.Start(c.Repo, "curious", "questions")
 	job := c.reaches(id, "working/blocked")
 	c.equal("the second question", job.Get("block.questions.1.question").Str, "Which cache should it use?")
-	term := c.attach(id, "Ask  Database   Cache   Submit", "❯ 1. Postgres", "←/→ to switch")
-	typeIn(term, "2", "Database ✔", "❯ 1. Redis")
+	term := c.attachToDialog(id, "Ask  Database   Cache   Submit", "❯ 1. Postgres", "←/→ to switch")
+	term.Send("2")
+	awaitDialog(term, "Database ✔", "❯ 1. Redis")
 	typeIn(term, "3", "❯ 3.")
 	typeIn(term, "neither", "3. neither")
-	typeIn(term, enter, "Cache:     neither", "❯ 1. Submit answers", "2. Cancel")
+	term.Send(enter)
+	awaitDialog(term, "Cache:     neither", "❯ 1. Submit answers", "2. Cancel")
 	term.Send("1")
 	const want = `{"Which cache should it use?":"neither","Which database should the service use?":"SQLite"}`
 	c.equal("the answers", c.answers(id), want)
@@ -182,7 +198,7 @@ func startupDialog(c cli) {
 	c.reaches(id, "blocked/blocked")
 	c.listed(id, "blocked")
 	c.equal("the session's file", c.glob("sessions/*.json"), "")
-	term := c.attach(id, "New MCP server found in this project: db", "❯ Continue without using this MCP server")
+	term := c.attachToDialog(id, "New MCP server found in this project: db", "❯ Continue without using this MCP server")
 	term.Send(enter)
 	c.reaches(id, "done/idle")
 	settings := contents(filepath.Join(c.Repo, ".claude", "settings.local.json"))

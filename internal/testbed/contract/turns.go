@@ -98,7 +98,7 @@ func approvals(c cli) {
 	outside := c.Write(".claude/.runtime/handoff.md", "SCENARIO:text\n")
 	stuck := c.Start(dir, "stuck", "Read "+outside)
 	c.equal("the need", c.reaches(stuck, "working/blocked").Get("needs").Str, "approve Read: "+outside)
-	c.attach(stuck, "Read file", "Do you want to proceed?", "3. No").Send("3")
+	c.attachToDialog(stuck, "Read file", "Do you want to proceed?", "3. No").Send("3")
 	c.recorded(stuck, `toolUseResult=="User rejected tool use"`)
 	c.reaches(c.Start(dir, "widened", "Read "+outside, "--add-dir", filepath.Dir(outside)), "done/idle")
 	c.says(1, "Added folder not trusted: "+c.Bin, "--bg", "--add-dir", c.Bin, "--", "SCENARIO:text")
@@ -125,7 +125,7 @@ func shellTool(c cli) {
 		c.t.Fatal(err)
 	}
 	c.listed(id, "blocked/waiting/permission prompt")
-	c.attach(id, "4. No").Send("4")
+	c.attachToDialog(id, "4. No").Send("4")
 	c.reaches(id, "working/idle")
 }
 
