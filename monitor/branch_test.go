@@ -8,9 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/monitor/branch"
 )
 
 // squashOnRemote merges a pushed branch as a forge would, and deletes it there.
@@ -82,11 +83,9 @@ func TestWatchingTouchesNoIndexLockTrackingRefOrFetchHead(t *testing.T) {
 	w.expect(merged, Landed, "")
 	w.expect(rebasing, Ready, "merges cleanly")
 	row := w.expect(conflicting, Ready, "conflicts in merged-1.txt")
-	diff, err := Diff(t.Context(), row)
-	if commits, _ := Commits(
-		t.Context(),
-		row,
-	); err != nil || !strings.Contains(diff, "+uncommitted") ||
+	diff, err := branch.Diff(t.Context(), row.Subject(), row.Branch)
+	commits, _ := branch.Commits(t.Context(), row.Subject(), row.Branch)
+	if err != nil || !strings.Contains(diff, "+uncommitted") ||
 		len(commits) != 2 {
 		t.Errorf("commits %q, %v\n%s", commits, err, diff)
 	}

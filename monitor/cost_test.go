@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -14,8 +15,9 @@ import (
 
 	"go.uber.org/goleak"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/task"
 )
 
 // gone makes sessions that each have a branch to be read, without the cost of a worktree each.
@@ -32,20 +34,20 @@ func (w *world) gone(n int) (jobs []*job) {
 func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	w := newWorld(t)
-	w.want.CrossCheck, w.want.Handoffs = true, true
+	w.want.CrossCheck, w.want.Handoffs = true, listAll
 	w.daemon()
 	jobs := w.gone(60)
 	for _, j := range jobs {
 		j.log(prompted).quietFor(10*time.Minute).status(claude.Busy).save(claude.Working, claude.TempoActive)
 	}
-	cacheFile[awake](cachePath(w.cfg, "awake", "")).store(awake{Slept: proc.Slept()})
+	newSleepDetector(w.cfg.CacheDir).cache.Store(awake{Slept: proc.Slept()})
 	hung := w.claude("exec sleep 600")
 	w.git(
 		`case "$*" in *for-each-ref*|*" config "*|*" version"|*cat-file*) ;; *) echo $$ >>"` + string(
 			hung,
 		) + `.calls"; exec sleep 600;; esac`,
 	)
-	const bound = 2*maxErrands + 2 // branches and screens; the referee and the remote
+	const bound = 2*task.MaxOfKind + 2 // branches and screens; the cross-check and the remote
 	running := func() (n int) {
 		for _, call := range hung.calls() {
 			pid, _ := strconv.Atoi(call)
@@ -56,7 +58,7 @@ func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
 		return n
 	}
 	d := w.watch()
-	w.Until("every errand hangs", func() bool { return running() >= bound })
+	w.Until("every task hangs", func() bool { return running() >= bound })
 	for _, j := range jobs[:10] {
 		d.Focus(j.id)
 		d.Refresh()
@@ -69,13 +71,6 @@ func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
 	started := len(hung.calls())
 	if d.quit(); running() > 0 || len(hung.calls()) > started+bound {
 		t.Errorf("after quitting %d children run, and %d more were started", running(), len(hung.calls())-started)
-	}
-}
-
-func TestACommandEndsThoughGitKeepsFailing(t *testing.T) {
-	c := branchChannel{reading: &Branch{Err: os.ErrDeadlineExceeded}, statted: longAgo()}
-	if c.outdated(&Row{}, nil, true) || !c.outdated(&Row{}, nil, false) {
-		t.Error("a failure is to be tried again by the dashboard alone")
 	}
 }
 
@@ -95,8 +90,8 @@ func TestFinishedRowsAreNotPolledAndAQuietRowStartsNoProcess(t *testing.T) {
 	o, run := newObserver(w.cfg, w.want, false), newRunner(t.Context())
 	pass := func(d depth) *Snapshot {
 		s := o.pass(d, false)
-		for o.dispatch(run, s); len(run.flying) > 0; o.dispatch(run, s) {
-			s = o.pass(run.settle(<-run.returned), false)
+		for o.startTasks(run, s); !run.Idle(); o.startTasks(run, s) {
+			s = o.pass(applyResults(run, <-run.Results()), false)
 		}
 		return s
 	}
@@ -105,7 +100,7 @@ func TestFinishedRowsAreNotPolledAndAQuietRowStartsNoProcess(t *testing.T) {
 	if !is(ready, Ready, "")(first) || first.Row(working.id).Branch.Ahead != 1 {
 		t.Fatal(describe(first))
 	}
-	for _, d := range []depth{depthErrand, depthEvent, depthTick, depthTick, depthSweep} {
+	for _, d := range []depth{depthTask, depthEvent, depthTick, depthTick, depthSweep} {
 		if pass(d).differs(first, true) {
 			t.Errorf("a pass of depth %d gives a new snapshot", d)
 		}
@@ -119,12 +114,9 @@ func TestFinishedRowsAreNotPolledAndAQuietRowStartsNoProcess(t *testing.T) {
 			logs++
 		}
 	}
-	if watched := len(o.registry.files.Unsettled()); logs != 20 || watched != 0 {
-		t.Errorf(
-			"%d transcripts are followed and %d jobs watched, want the 20 that are live and none, since they are busy",
-			logs,
-			watched,
-		)
+	isJob := func(dir string) bool { return filepath.Base(filepath.Dir(dir)) == "jobs" }
+	if logs != 20 || slices.ContainsFunc(o.agents[0].registry.Watched(), isJob) {
+		t.Errorf("%d transcripts are followed, want the 20 that are live; and no busy job is to be watched", logs)
 	}
 
 	o.save()
@@ -184,33 +176,6 @@ func TestTheRemoteWantsAPasswordOrAPassphrase(t *testing.T) {
 	}
 }
 
-func TestARemoteThatFailsIsAskedLessAndLessOften(t *testing.T) {
-	w := parallelWorld(t)
-	w.pushed("fix")
-	away := w.Remote + ".away"
-	w.must(os.Rename(w.Remote, away))
-	o, run := newObserver(w.cfg, Options{Branches: w.want.Branches}, false), newRunner(t.Context())
-	for o.dispatch(run, o.pass(depthSweep, true)); len(run.flying) > 0; {
-		o.dispatch(run, o.pass(run.settle(<-run.returned), false))
-	}
-	repo := o.repo(o.last.Rows[0])
-	askAfter := func(pause time.Duration) {
-		t.Helper()
-		if repo.remoteDue(repo.Remote.Tried.Add(pause-time.Second), false) ||
-			!repo.remoteDue(repo.Remote.Tried.Add(pause), false) {
-			t.Fatalf("after %d failures the pause is not %s", repo.Remote.Failures, pause)
-		}
-		repo.remoteErrand(repo.Remote.Tried.Add(pause), false)(t.Context())()
-	}
-	repo.remoteErrand(time.Now(), false)(t.Context())()
-	for _, minutes := range []time.Duration{1, 2, 4, 8, 10} {
-		askAfter(minutes * time.Minute)
-	}
-	w.must(os.Rename(away, w.Remote))
-	askAfter(maxBackoff)
-	askAfter(w.cfg.RemoteEvery)
-}
-
 func TestNothingIsKeptForSessionsThatHaveGone(t *testing.T) {
 	w := parallelWorld(t)
 	stays := w.finished(w.Repo)
@@ -220,25 +185,17 @@ func TestNothingIsKeptForSessionsThatHaveGone(t *testing.T) {
 		o.pass(depthSweep, true)
 		w.must(os.RemoveAll(filepath.Dir(j.file())))
 	}
-	if o.pass(
-		depthSweep,
-		true,
-	); o.rows[stays.id] == nil || len(o.rows) != 1 || len(o.events.rows) != 1 || len(o.locator) != 1 ||
-		len(o.repos) != 0 {
-		t.Errorf(
-			"%d rows, %d histories, %d folders and %d repositories are kept",
-			len(o.rows),
-			len(o.events.rows),
-			len(o.locator),
-			len(o.repos),
-		)
+	o.pass(depthSweep, true)
+	kept := [4]int{len(o.rows), len(o.events.rows), len(o.locator), len(o.repos)}
+	if o.rows[stays.id] == nil || kept != [4]int{1, 1, 1, 0} {
+		t.Errorf("of rows, histories, folders and repositories it keeps %v", kept)
 	}
 }
 
 func TestAMonitorWaitsForNoReaderAndLeavesNothingBehind(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	w := newWorld(t)
-	w.want.Handoffs = true
+	w.want.Handoffs = listAll
 	first, d := w.finished(w.Repo).log(prompted, answered), w.watch()
 	unread := d.Subscribe()
 	for i := range 1000 {

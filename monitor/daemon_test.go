@@ -9,25 +9,26 @@ import (
 	"testing"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent/claude"
+	"handoff-tui/monitor/daemon"
 )
 
 func TestTheDaemonIsIdleUpFrozenAndDown(t *testing.T) {
 	w := parallelWorld(t)
 	d := w.watch()
-	d.awaitDaemon(DaemonIdle)
+	d.awaitDaemon(daemon.Idle)
 	first := w.daemon()
 	j := w.busy(w.Repo)
 	d.await(j, Working, "")
-	d.awaitDaemon(DaemonUp)
+	d.awaitDaemon(daemon.Up)
 
 	w.must(first.Process.Signal(syscall.SIGSTOP))
-	d.awaitDaemon(DaemonFrozen)
+	d.awaitDaemon(daemon.Frozen)
 	if repair := d.last.DaemonHealth().Repair; !strings.Contains(repair, fmt.Sprint("kill -CONT ", first.Process.Pid)) {
 		t.Errorf("the repair is %q", repair)
 	}
 	first.crash()
-	if down := d.awaitDaemon(DaemonDown); !down.Crashed() || down.Orphans != 1 {
+	if down := d.awaitDaemon(daemon.Down); !down.Crashed() || down.Orphans != 1 {
 		t.Errorf("after a crash: %+v", down)
 	}
 	d.await(j, Orphaned, "exits in about")
@@ -36,7 +37,7 @@ func TestTheDaemonIsIdleUpFrozenAndDown(t *testing.T) {
 	d.await(j, Working, "")
 	w.must(os.Remove(w.home.Path("daemon.lock")))
 	second.crash()
-	if d.awaitDaemon(DaemonDown).Crashed() {
+	if d.awaitDaemon(daemon.Down).Crashed() {
 		t.Error("a deliberate stop is taken for a crash")
 	}
 }
@@ -45,7 +46,7 @@ func TestACrashThatNoSessionFeltIsHealthy(t *testing.T) {
 	w := parallelWorld(t)
 	w.daemon().crash()
 	w.finished(w.Repo)
-	if got := w.look().Daemon.State; got != DaemonIdle {
+	if got := w.look().Daemon.State; got != daemon.Idle {
 		t.Errorf("the daemon is %s", got)
 	}
 }
@@ -60,7 +61,7 @@ func count(s *Snapshot, verdict Verdict) (n int) {
 }
 
 // fleet is twenty busy sessions with one pty host, under an observer that makes a pass only when the test says so.
-func fleet(t *testing.T) (daemon, process, []*job, func(Verdict) *Snapshot) {
+func fleet(t *testing.T) (daemonProcess, process, []*job, func(Verdict) *Snapshot) {
 	w := parallelWorld(t)
 	d, host := w.daemon(), w.process()
 	var jobs []*job
@@ -93,7 +94,7 @@ func TestTheDaemonDiesUnderTwentySessions(t *testing.T) {
 		j.worker.kill()
 	}
 	// The pty hosts outlive their workers for a while.
-	if s := all(Dead); s.Daemon.State != DaemonDown {
+	if s := all(Dead); s.Daemon.State != daemon.Down {
 		t.Errorf("the daemon is %s", s.Daemon.State)
 	}
 	host.kill()
@@ -172,7 +173,7 @@ func TestEventsAreBoundedAndNoneIsGivenTwice(t *testing.T) {
 func TestARescueByAnotherProcessIsTold(t *testing.T) {
 	w := parallelWorld(t)
 	d := w.watch()
-	NoteRescue(w.cfg, Rescue{At: time.Now(), Workers: 3})
+	daemon.NoteRescue(w.cfg, daemon.Rescue{At: time.Now(), Workers: 3})
 	s := d.until("there is an event", func(s *Snapshot) bool { return len(s.Events) > 0 })
 	if e := s.Events[0]; e.Kind != EventRescue || !strings.Contains(e.Reason, "adopted 3 sessions") ||
 		len(s.Rescues) != 1 {

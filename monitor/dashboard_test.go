@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"handoff-tui/monitor/daemon"
+	"handoff-tui/monitor/search"
 )
 
 func (w *world) look() *Snapshot { return Read(w.t.Context(), w.cfg, w.want) }
@@ -57,7 +60,7 @@ func (w *world) watchWith(events func() *watcher) *dashboard {
 func (d *dashboard) until(what string, holds func(*Snapshot) bool) *Snapshot {
 	d.w.t.Helper()
 	// Shorter than the time between two full searches for handoffs, which would hide a missed event.
-	for patience := time.After(searchEvery * 3 / 4); !holds(d.last); {
+	for patience := time.After(search.SweepEvery * 3 / 4); !holds(d.last); {
 		select {
 		case d.last = <-d.snapshots:
 		case <-patience:
@@ -72,7 +75,7 @@ func (d *dashboard) await(j *job, verdict Verdict, reason string) *Row {
 	return d.until(fmt.Sprintf("%s is %s: %s", j.id, verdict, reason), is(j, verdict, reason)).Row(j.id)
 }
 
-func (d *dashboard) awaitDaemon(state DaemonState) Daemon {
+func (d *dashboard) awaitDaemon(state daemon.State) daemon.Reading {
 	d.w.t.Helper()
 	return d.until("the daemon is "+string(state), func(s *Snapshot) bool { return s.Daemon.State == state }).Daemon
 }

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/secret"
+	"handoff-tui/monitor/daemon"
 )
 
 // EventKind is what an Event is about.
@@ -46,6 +47,8 @@ func lastSeq(events []Event) int {
 	return events[len(events)-1].Seq
 }
 
+const maxEvents = 2048
+
 // sharedFor is how long one alert speaks for all the sessions that meet the same cause.
 const sharedFor = 5 * time.Minute
 
@@ -81,7 +84,7 @@ func (l *eventLog) note(old, s *Snapshot) []Event {
 		})
 		deaths := Judgement{Verdict: Dead, Cause: CauseDaemon}
 		delete(l.shared, deaths)
-		if to.State == DaemonDown && to.Orphans == 0 { // this alert has told of them
+		if to.State == daemon.Down && to.Orphans == 0 { // this alert has told of them
 			l.shared[deaths] = s.At
 		}
 	}
@@ -110,8 +113,8 @@ func (l *eventLog) noteRow(r *Row, now time.Time) {
 		return
 	}
 	is := situation{verdict: r.Verdict}
-	if r.Session != nil && r.Session.Status == claude.Waiting {
-		is.dialog = r.Session.StatusSince
+	if r.Phase == agent.Prompting {
+		is.dialog = r.Session.Changed
 		if r.Session.Needs == "" && now.Sub(is.dialog) < time.Second {
 			return // its request is about to be written
 		}

@@ -8,8 +8,10 @@ import (
 	"syscall"
 	"testing"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/monitor/daemon"
 )
 
 func TestTheConfigFolderAppearsAndVanishes(t *testing.T) {
@@ -17,7 +19,7 @@ func TestTheConfigFolderAppearsAndVanishes(t *testing.T) {
 	w.want.CrossCheck = true
 	w.claude(`mkdir -p "$CLAUDE_CONFIG_DIR"; exit 1`)
 	w.must(os.RemoveAll(w.ConfigDir))
-	if s := w.look(); s.Registry.Err != nil || s.Daemon.State != DaemonIdle || filestamp.Of(w.ConfigDir).Exists() {
+	if s := w.look(); s.Registry.Err != nil || s.Daemon.State != daemon.Idle || filestamp.Of(w.ConfigDir).Exists() {
 		t.Errorf("with no config folder, which looking must not make: %s", describe(s))
 	}
 	w.want.CrossCheck = false
@@ -68,7 +70,7 @@ func (d *dashboard) awaitSearch() {
 
 func TestWithoutFileEventsEverythingIsPolled(t *testing.T) {
 	w := parallelWorld(t)
-	w.want.Handoffs = true
+	w.want.Handoffs = listAll
 	d := w.watchWith(func() *watcher { return &watcher{err: syscall.EMFILE} })
 	d.awaitSearch()
 	j := w.finished(w.worktree("fix"))
@@ -82,7 +84,7 @@ func TestWithoutFileEventsEverythingIsPolled(t *testing.T) {
 
 func TestAHandoffWrittenWhileWatchingAppears(t *testing.T) {
 	w := parallelWorld(t)
-	w.want.Handoffs = true
+	w.want.Handoffs = listAll
 	d := w.watch()
 	d.awaitSearch()
 	first := w.handoff("HANDOFF.md")
@@ -103,17 +105,10 @@ func TestAHandoffWrittenWhileWatchingAppears(t *testing.T) {
 
 func TestAHandoffAppearsInAWorktreeThatGitWasSlowToMake(t *testing.T) {
 	w := parallelWorld(t)
-	w.want.Handoffs = true
+	w.want.Handoffs = listAll
 	dir := w.worktree("slow")
-	path, pointer := w.handoff(
-		filepath.Join(dir, "HANDOFF.md"),
-	), filepath.Join(
-		w.Repo,
-		".git",
-		"worktrees",
-		"slow",
-		"gitdir",
-	)
+	path := w.handoff(filepath.Join(dir, "HANDOFF.md"))
+	pointer := filepath.Join(w.Repo, ".git", "worktrees", "slow", "gitdir")
 	w.must(os.Rename(pointer, pointer+".later"))
 	d := w.watch()
 	d.awaitSearch()
@@ -122,15 +117,14 @@ func TestAHandoffAppearsInAWorktreeThatGitWasSlowToMake(t *testing.T) {
 	d.until("it shows", listsHandoff(path, Waiting))
 }
 
-func TestAHandoffThatAnotherToolLaunchedIsNotWaiting(t *testing.T) {
+func TestASessionThatAnotherToolLaunchedKnowsItsHandoff(t *testing.T) {
 	w := parallelWorld(t)
-	w.want.Handoffs = true
 	path, j := w.handoff("HANDOFF.md"), w.job(w.Repo)
 	w.date(path, j.CreatedAt.AddDate(0, 0, -1))
 	j.Intent = "Continue from `HANDOFF.md`."
 	j.save(claude.Done, claude.TempoIdle)
-	if s := w.look(); !listsHandoff(path, Launched)(s) || s.Row(j.id).Hop() != 1 {
-		t.Errorf("got %+v", s.Handoffs)
+	if r := w.look().Row(j.id); r.Source().Digest != handoff.Read(path).Digest || r.Hop() != 1 {
+		t.Errorf("got hop %d from %+v", r.Hop(), r.Source())
 	}
 }
 
@@ -177,11 +171,12 @@ func TestALedgerRecordThatCannotBeReadCostsNoRow(t *testing.T) {
 
 func TestWithNoClaudeAndNoRepositoryHandoffsAreStillListed(t *testing.T) {
 	w := parallelWorld(t)
-	w.want.CrossCheck, w.want.Handoffs, w.cfg.Dir = true, true, filepath.Join(w.Home, "plain")
+	w.want.CrossCheck, w.want.Handoffs = true, listAll
+	w.cfg.Dir = filepath.Join(w.Home, "plain")
 	w.must(os.Remove(filepath.Join(w.Bin, "claude")))
 	path, j := w.handoff(filepath.Join(w.cfg.Dir, "HANDOFF.md")), w.finished(w.cfg.Dir)
 	s := w.look()
-	if !s.Registry.Missing || !strings.Contains(s.registryHealth().Reading, "handoff-tui demo") ||
+	if !s.Registry.Missing || !strings.Contains(s.registryHealth().Repair, "handoff-tui demo") ||
 		!listsHandoff(path, Waiting)(s) ||
 		!is(j, Done, "")(s) {
 		t.Error(describe(s))

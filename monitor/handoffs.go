@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"handoff-tui/internal/config"
-	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/refusal"
 )
@@ -45,28 +44,19 @@ func (l Listing) Identity() string {
 	return l.Digest
 }
 
-// List gives each handoff its state, as a launch with no options would find it.
-func (s *Snapshot) List(cfg config.Config, found []handoff.Found) []Listing {
-	chains, where := s.Chains(), locator{}
-	list := make([]Listing, len(found))
-	for i, f := range found {
-		l := Listing{Found: f, State: Waiting, Refusals: slices.Clone(f.Refusals)}
-		l.Dismissed = s.Ledger.Dismissed[l.Identity()]
-		checkout := where.locate(f.Root)
-		l.Repo = checkout.Main()
-		aim := Aim{Author: chains.Author(f, checkout), HopMax: cfg.HopMax}
-		if f.Worktree != "" {
-			aim.Checkout = where.locate(f.Worktree)
-		} else if checkout.Linked() {
-			aim.Checkout = checkout
-		}
-		if l.Successor = chains.LaunchedAs(f.Digest); l.Successor != "" {
-			l.State, aim.Checkout = Launched, git.Checkout{}
-		}
-		if l.Refusals = append(l.Refusals, chains.Refusals(f.Handoff, aim)...); len(l.Refusals) > 0 && l.State == Waiting {
-			l.State = Refused
-		}
-		list[i] = l
+// ListerFunc gives each handoff its state. That is the policy of launches, which is not the monitor's to know.
+type ListerFunc func(config.Config, *Snapshot, []handoff.Found) []Listing
+
+// listHandoffs lists the handoffs again if they have changed, or anything that their states rest on.
+func (o *observer) listHandoffs(s *Snapshot) {
+	found, old := o.search.Result(), &o.last
+	if found == nil {
+		return
 	}
-	return list
+	sameRows := len(s.Rows) == len(old.Rows) && lastSeq(s.Events) == lastSeq(old.Events)
+	sameLaunches := s.Ledger == old.Ledger && slices.Equal(s.Registry.Workers, old.Registry.Workers)
+	if found != o.found || !sameRows || !sameLaunches {
+		o.found = found
+		s.Handoffs = &Handoffs{List: o.options.Handoffs(o.cfg, s, found.Found), Present: found.Present}
+	}
 }

@@ -1,69 +1,93 @@
 package monitor
 
 import (
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
+	"handoff-tui/monitor/branch"
+	"handoff-tui/monitor/daemon"
+	"handoff-tui/monitor/logs"
+	"handoff-tui/monitor/registry"
+	"handoff-tui/monitor/search"
+	"handoff-tui/monitor/workspace"
 )
 
 // depth is how much a pass reads again.
 type depth int
 
 const (
-	depthErrand depth = iota // nothing: an errand has returned
-	depthEvent               // what can change by itself
-	depthTick                // that, and the refs of active repositories
-	depthSweep               // everything
+	depthTask  depth = iota // nothing: a task has returned
+	depthEvent              // what can change by itself
+	depthTick               // that, and the refs of the repositories that are watched
+	depthSweep              // everything
 )
 
-// observer holds the channels. It belongs to one goroutine.
+// observer holds the channels, and makes snapshots of them. It belongs to one goroutine.
 type observer struct {
-	cfg      config.Config
-	want     Options
-	oneShot  bool
-	daemon   daemonChannel
-	registry *registryChannel
-	ledger   ledger.Reader
-	locator  locator
-	repos    map[string]*repoChannel
-	rows     map[string]*tracked
-	handoffs handoffChannel
-	sleep    sleepChannel
-	events   eventLog
-	focus    string
+	cfg     config.Config
+	options Options
+	oneShot bool
+	focus   string // the row on screen
 
-	sessions    []*claude.Session
+	agents  []*watchedAgent
+	repos   map[string]*branch.Repo
+	rows    map[string]*tracked
+	ledger  ledger.Reader
+	locator workspace.Locator
+	search  search.Search
+	sleep   sleepDetector
+	events  eventLog
+
+	sessions    []*agent.Session
 	now         Circumstances
 	last        Snapshot
+	found       *search.Result // from which last.Handoffs was made
 	rescueStamp filestamp.Stamp
 }
 
-// tracked is the state behind one row.
+// watchedAgent is the two channels that all the sessions of one backend share.
+type watchedAgent struct {
+	backend  agent.Backend
+	registry agent.Registry
+	daemon   *daemon.Channel
+	reading  daemon.Reading
+}
+
+// tracked is the two channels that one row has to itself, with the row as last published.
 type tracked struct {
 	row    *Row
-	log    *logChannel
-	branch *branchChannel
-	plan   *planChannel
+	log    *logs.Channel
+	branch *branch.Channel
+	plan   *planState
 	seen   time.Time
 }
 
-func newObserver(cfg config.Config, want Options, oneShot bool) *observer {
-	return &observer{
-		cfg: cfg, want: want, oneShot: oneShot,
-		daemon:   daemonChannel{prober: claude.Prober{Home: cfg.CLI.Home}},
-		registry: newRegistryChannel(cfg),
-		handoffs: handoffChannel{once: oneShot},
-		sleep:    sleepChannel{cache: cacheFile[awake](cachePath(cfg, "awake", ""))},
-		ledger:   ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)},
-		locator:  locator{}, repos: map[string]*repoChannel{}, rows: map[string]*tracked{},
-		now: Circumstances{StallAfter: cfg.StallAfter, ToolStallAfter: cfg.ToolStallAfter},
+func newObserver(cfg config.Config, options Options, oneShot bool) *observer {
+	o := &observer{
+		cfg:     cfg,
+		options: options,
+		oneShot: oneShot,
+		repos:   map[string]*branch.Repo{},
+		rows:    map[string]*tracked{},
+		ledger:  ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)},
+		locator: workspace.Locator{},
+		search:  search.Search{Config: cfg, OneShot: oneShot},
+		sleep:   newSleepDetector(cfg.CacheDir),
+		now:     Circumstances{StallAfter: cfg.StallAfter, ToolStallAfter: cfg.ToolStallAfter},
 	}
+	for _, backend := range cfg.Agents {
+		service, _ := backend.(agent.Daemon)
+		channel := daemon.New(backend.Info().Name, service)
+		o.agents = append(o.agents, &watchedAgent{backend: backend, registry: backend.NewRegistry(), daemon: channel})
+	}
+	return o
 }
 
 // pass reads the quick channels and judges every row.
@@ -71,21 +95,22 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 	s := o.last
 	s.At = time.Now()
 	if d >= depthEvent {
-		o.readRegistry(&s, d == depthSweep)
+		o.readAgents(&s, d == depthSweep)
 	}
 	if d == depthSweep || ledgerChanged {
 		s.Ledger = o.ledger.Read()
 	}
-	o.now.Now, o.now.Daemon, o.now.RegistryErr = s.At, s.Daemon, s.Registry.Err
+	o.now.Now, o.now.RegistryErr = s.At, s.Registry.Err
 	o.now.Woke = o.sleep.read(s.At, proc.Slept(), !o.oneShot)
 
 	rows := o.gather(s.Ledger, d)
-	o.inherit(rows, s.Ledger)
+	o.assignWork(rows, s.Ledger)
 	for _, repo := range o.repos {
-		if d == depthSweep || d == depthTick && repo.watched {
-			repo.recheck()
+		watchedAndDue := d == depthTick && repo.Watched()
+		if d == depthSweep || watchedAndDue {
+			repo.Recheck()
 		}
-		repo.used, repo.watched = false, false
+		repo.BeginPass()
 	}
 	for i := range rows {
 		o.read(&rows[i], d)
@@ -94,81 +119,106 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 	if !o.oneShot {
 		s.Events = o.events.note(&o.last, &s)
 	}
-	if o.want.Handoffs {
-		s.Handoffs = o.handoffs.list(o.cfg, &s, s.altersHandoffs(&o.last))
-	}
+	o.listHandoffs(&s)
 	o.last = s
 	return &s
 }
 
-func (o *observer) readRegistry(s *Snapshot, all bool) {
-	lock := o.daemon.prober.Lock()
-	o.sessions, s.Registry = o.registry.read(all, lock.Alive)
-	if !lock.Alive && len(s.Registry.Workers) > 0 { // a daemon may have started them while the registry was being read
-		lock = o.daemon.prober.Lock()
+// readAgents reads the daemon and the registry of each agent.
+func (o *observer) readAgents(s *Snapshot, all bool) {
+	listings := make([]agent.Listing, len(o.agents))
+	for i, a := range o.agents {
+		process := a.daemon.Process()
+		listings[i] = a.registry.Read(all, process.Alive)
+		if !process.Alive && len(listings[i].Workers) > 0 { // a daemon may have started them during that reading
+			process = a.daemon.Process()
+		}
+		before := a.reading
+		a.reading = a.daemon.Read(process, listings[i].Sessions, s.At)
+		if a.reading != before {
+			slog.Debug("daemon", "agent", a.reading.Agent, "state", a.reading.State, "process", process)
+		}
+		if i == 0 || a.reading.Worse(s.Daemon) {
+			s.Daemon = a.reading
+		}
 	}
-	s.Daemon = o.daemon.read(lock, o.sessions, s.At)
-	file := rescueFile(o.cfg)
+	s.Registry, o.sessions = registry.Merge(listings)
+	if !s.Registry.Equal(o.last.Registry) {
+		slog.Debug("registry", "sessions", len(o.sessions), "workers", len(s.Registry.Workers),
+			"fallback", s.Registry.Fallback, "error", s.Registry.Err, "problem", s.Registry.Problem)
+	}
+	file := daemon.Rescues(o.cfg)
 	if stamp := filestamp.Of(string(file)); stamp != o.rescueStamp {
-		o.rescueStamp, s.Rescues = stamp, file.load()
+		o.rescueStamp, s.Rescues = stamp, file.Load()
 	}
 }
 
-// read adds the log and the branch to a row, and judges it.
+// read adds the channels' readings to a row, and judges it.
 func (o *observer) read(r *Row, d depth) {
 	t := o.rows[r.ID]
-	if r.Session != nil {
+	if s := r.Session; s != nil {
+		o.now.Daemon = o.daemonOf(s)
 		if t.log == nil && (r.ID == o.focus || restsOnLog(r, t.branch != nil)) {
-			t.log = &logChannel{}
+			t.log = &logs.Channel{}
 		}
 		if t.log != nil {
-			if r.Log = t.log.reading; d >= depthEvent || r.Log == nil || t.log.screen.Moved.After(r.Log.Moved) {
-				r.Log = t.log.read(o.cfg.CLI.Home, r.Session, o.now.Now)
+			if r.Log = t.log.Last(); r.Log == nil || d >= depthEvent {
+				r.Log = t.log.Read(s, o.now.Now)
 			}
+			r.Phase = o.phaseOf(r)
 		}
 	}
 	if t.branch != nil {
-		repo, busy := o.repo(r), r.Busy()
-		r.Pending = t.branch.observe(r, repo, busy, d >= depthTick, o.now.Now)
-		r.Branch = t.branch.reading
-		repo.used = true
-		working := r.Live() && busy
-		// Until its worktree is gone, a row that has landed is watched for a revert on the remote.
-		removable := r.Branch != nil && r.Branch.Made && !r.Workspace.Gone
-		unlanded := r.Branch != nil && r.Branch.Unlanded()
-		repo.watched = repo.watched || working || unlanded || removable
+		r.Pending = t.branch.Observe(r.Subject(), o.repo(r), d >= depthTick, o.now.Now)
+		r.Branch = t.branch.Reading()
 	}
 	if !r.isPlan() {
-		r.Judgement = Judge(r, o.now)
+		r.Judgement = Judge(r, &o.now)
 		r.Pending = r.Pending && r.Verdict != Orphaned && r.Verdict != Unknown
 	}
 }
 
-// restsOnLog reports whether a session's transcript bears on its verdict. That of most finished ones is never opened.
-func restsOnLog(r *Row, hasBranch bool) bool {
-	s := r.Session
-	inMain := r.Workspace.Own && !r.Workspace.Gone && !r.Workspace.Checkout.Linked()
-	owesResult := r.PlanID != "" && !r.Record.Member.Joined
-	return s.Live() || s.State == claude.Failed || s.Reported == claude.Blocked ||
-		s.State == claude.Stopped && hasBranch ||
-		inMain ||
-		owesResult
+func (o *observer) phaseOf(r *Row) agent.Phase {
+	return r.Session.State.Phase(agent.Evidence{Log: r.Log, DaemonDown: r.Daemon == daemon.Down, Now: o.now.Now})
 }
 
-func (o *observer) repo(r *Row) *repoChannel {
+func (o *observer) daemonOf(s *agent.Session) daemon.Reading {
+	i := slices.IndexFunc(o.agents, func(a *watchedAgent) bool { return a.backend == s.Backend })
+	return o.agents[i].reading
+}
+
+// restsOnLog reports whether a session's transcript bears on its verdict. That of most finished ones is never opened.
+func restsOnLog(r *Row, hasBranch bool) bool {
+	owesResult := r.PlanID != "" && !r.Record.Member.Joined
+	switch {
+	case r.Live() || r.Workspace.InMainCheckout() || owesResult:
+		return true
+	case r.Phase == agent.Stopped:
+		return hasBranch
+	}
+	return r.Phase != agent.Done
+}
+
+func (o *observer) repo(r *Row) *branch.Repo {
 	common := r.Workspace.Checkout.Common
 	if o.repos[common] == nil {
-		o.repos[common] = newRepoChannel(o.cfg, r.Workspace.Checkout)
+		o.repos[common] = branch.NewRepo(o.cfg, r.Workspace.Checkout)
 	}
 	return o.repos[common]
 }
 
 // usedRepos lists the repositories in which a row has a branch, and lets go of the others.
-func (o *observer) usedRepos() []Repo {
-	maps.DeleteFunc(o.repos, func(_ string, repo *repoChannel) bool { return !repo.used })
-	var repos []Repo
+func (o *observer) usedRepos() []branch.RepoReading {
+	maps.DeleteFunc(o.repos, func(_ string, repo *branch.Repo) bool { return !repo.Used() })
+	var repos []branch.RepoReading
 	for _, common := range slices.Sorted(maps.Keys(o.repos)) {
-		repos = append(repos, o.repos[common].public())
+		repos = append(repos, o.repos[common].Reading())
 	}
 	return repos
+}
+
+func (o *observer) save() {
+	for _, repo := range o.repos {
+		repo.Save(func(id string) bool { return o.rows[id] != nil })
+	}
 }

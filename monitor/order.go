@@ -2,91 +2,97 @@ package monitor
 
 import (
 	"cmp"
+	"context"
+	"log/slog"
 	"slices"
 
 	"handoff-tui/internal/ledger"
 )
 
-// arrange publishes the rows in the order of the table. A row that has not changed keeps its pointer.
-func (o *observer) arrange(rows []Row, book *ledger.Contents) []*Row {
+// group is a row of the table with the rows below it, and its place in the order.
+type group struct {
+	rank  int
+	began int64
+	row   *Row
+	below []*Row
+}
+
+func groupOf(r *Row, below []*Row) group {
+	g := group{rank: rank(r), began: r.Began().UnixNano(), row: r, below: below}
+	for _, member := range below {
+		if member.Verdict != Ready { // its plan joins it, and the user has nothing to do
+			g.rank = min(g.rank, rank(member))
+		}
+	}
+	return g
+}
+
+// arrange publishes the rows by urgency and then newest first, with each plan's agents below it.
+func (o *observer) arrange(rows []Row, contents *ledger.Contents) []*Row {
 	var plans []*Row
-	top, agents := make([]*Row, 0, len(rows)), map[string][]*Row{}
+	groups, members := make([]group, 0, len(rows)), map[string][]*Row{}
 	for i := range rows {
 		if r := &rows[i]; r.isPlan() {
 			plans = append(plans, r)
-			agents[r.ID] = []*Row{}
+			members[r.ID] = []*Row{}
 		}
 	}
 	for i := range rows {
-		r := &rows[i]
-		if r.isPlan() {
+		if rows[i].isPlan() {
 			continue
 		}
-		if row := o.keep(r); agents[r.PlanID] != nil {
-			agents[r.PlanID] = append(agents[r.PlanID], row)
-		} else if listed(row, o.oneShot && o.rows[r.ID].branch == nil) {
-			top = append(top, row)
+		r := o.publish(&rows[i])
+		branchUnread := o.oneShot && o.rows[r.ID].branch == nil
+		if members[r.PlanID] != nil {
+			members[r.PlanID] = append(members[r.PlanID], r)
+		} else if listed(r, branchUnread) {
+			groups = append(groups, groupOf(r, nil))
 		}
 	}
-	urgency := map[*Row]int{}
 	for _, r := range plans {
-		o.progress(r, agents[r.ID], book)
-		row := o.keep(r)
-		agents[r.ID], urgency[row] = row.Plan.rows, rank(row)
-		for _, agent := range row.Plan.rows {
-			if agent.Verdict != Ready {
-				urgency[row] = min(urgency[row], rank(agent))
-			}
-		}
-		top = append(top, row)
+		below := o.judgePlan(r, members[r.ID], contents)
+		groups = append(groups, groupOf(o.publish(r), below))
 	}
-	return ordered(top, urgency, agents)
-}
-
-// ordered sorts by urgency and then newest first, and puts each plan's agents below it.
-func ordered(top []*Row, planRanks map[*Row]int, agents map[string][]*Row) []*Row {
-	type keyed struct {
-		rank int
-		at   int64
-		row  *Row
-	}
-	order := make([]keyed, len(top))
-	for i, r := range top {
-		if order[i] = (keyed{rank(r), r.Began().UnixNano(), r}); r.Plan != nil {
-			order[i].rank = planRanks[r]
-		}
-	}
-	slices.SortFunc(order, func(a, b keyed) int {
-		if c := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.at, a.at)); c != 0 {
-			return c
+	slices.SortFunc(groups, func(a, b group) int {
+		if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.began, a.began)); order != 0 {
+			return order
 		}
 		return cmp.Compare(a.row.ID, b.row.ID)
 	})
-	top = top[:0]
-	for _, k := range order {
-		if top = append(top, k.row); k.row.Plan != nil {
-			top = append(top, agents[k.row.ID]...)
-		}
+	table := make([]*Row, 0, len(rows))
+	for _, g := range groups {
+		table = append(append(table, g.row), g.below...)
 	}
-	return top
+	return table
 }
 
 // listed keeps a successor that has left the registry only while it has work to land, or to clean up after.
-func listed(r *Row, unread bool) bool {
-	if r.Session != nil || r.Record.Landing != nil || r.Record.Restored {
+func listed(r *Row, branchUnread bool) bool {
+	switch {
+	case r.Session != nil, r.Record.Landing != nil, r.Record.Restored, r.Verdict == Ready, r.Verdict == Unknown:
 		return true
+	case r.SupersededBy != "":
+		return false
 	}
-	return r.Verdict == Ready || r.Verdict == Unknown || r.SupersededBy == "" && (unread || r.Verdict == Landed)
+	return branchUnread || r.Verdict == Landed
 }
 
 func rank(r *Row) int {
 	return min(slices.Index(ByUrgency, r.Verdict), slices.Index(ByUrgency, Landed))
 }
 
-func (o *observer) keep(r *Row) *Row {
+// publish gives a row that has not changed its old pointer.
+func (o *observer) publish(r *Row) *Row {
 	t := o.rows[r.ID]
-	if *t.row != *r {
-		t.row = new(*r)
+	if *t.row == *r {
+		return t.row
 	}
+	if t.row.Judgement != r.Judgement && debugging() {
+		slog.Debug("verdict", "row", r.ID, "verdict", r.Verdict, "reason", r.Reason, "rule", r.Rule,
+			"pending", r.Pending, "phase", r.Phase, "readings", o.last.Readings(r))
+	}
+	t.row = new(*r)
 	return t.row
 }
+
+func debugging() bool { return slog.Default().Enabled(context.Background(), slog.LevelDebug) }

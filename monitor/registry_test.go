@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent/claude"
+	"handoff-tui/monitor/daemon"
 )
 
 func TestThePidInTheRosterIsNowAnotherProgramsOrGone(t *testing.T) {
@@ -77,7 +78,7 @@ func TestSessionsThatShareANameAreRefusedWithTheirIDs(t *testing.T) {
 	}
 }
 
-// listing makes the CLI the referee, with a list that the test can change.
+// listing makes the CLI the cross-check, with a list that the test can change.
 func (w *world) listing() (spy, func(j *job, state claude.State)) {
 	w.want.CrossCheck = true
 	answer := w.Write(filepath.Join(w.Home, "agents.json"), "[]")
@@ -131,7 +132,7 @@ func TestADisagreementThatASecondLookClearsIsNone(t *testing.T) {
 	_, list := w.listing()
 	list(w.finished(w.Repo), claude.Done)
 	cli := w.claude(`if [ -e "$0.asked" ]; then cat "$HOME/agents.json"; else touch "$0.asked"; echo []; fi`)
-	if s := w.look(); s.Registry.Distrusted || len(cli.calls()) != 2 {
+	if s := w.look(); s.Registry.Fallback || len(cli.calls()) != 2 {
 		t.Errorf("%d calls: %s", len(cli.calls()), describe(s))
 	}
 }
@@ -143,7 +144,7 @@ func TestACorruptJobThatTheCLIOmitsStaysAsUnknown(t *testing.T) {
 	list(sound, claude.Done)
 	w.replace(corrupt.file(), `{"state":"wor`)
 	w.expect(corrupt, Unknown, "corrupt")
-	if s := w.look(); s.Registry.Distrusted || len(cli.calls()) != 1 || !is(sound, Done, "")(s) ||
+	if s := w.look(); s.Registry.Fallback || len(cli.calls()) != 1 || !is(sound, Done, "")(s) ||
 		s.registryHealth().Mark != Stale {
 		t.Errorf("%d calls: %s", len(cli.calls()), describe(s))
 	}
@@ -180,9 +181,9 @@ func TestASessionOfTheStandInGoesFromWorkingToReady(t *testing.T) {
 	d.await(j, Ready, "")
 	d.until("it is pushed", func(s *Snapshot) bool { return s.Row(j.id).Branch.Pushed })
 	w.must(os.RemoveAll(w.cfg.CacheDir))
-	if s := w.look(); s.Row(j.id).BranchName() != "worktree-greeting" || s.Registry.Distrusted ||
+	if s := w.look(); s.Row(j.id).BranchName() != "worktree-greeting" || s.Registry.Fallback ||
 		s.Registry.Checked.IsZero() ||
-		s.Daemon.State != DaemonUp {
+		s.Daemon.State != daemon.Up {
 		t.Error(describe(s))
 	}
 	if told := alerts(d.last); len(told) != 1 || !strings.Contains(told[0], "greet is ready") {

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"handoff-tui/ansi"
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/monitor/branch"
 )
 
 // gather makes a row of each session, and of each record whose session the registry lacks.
-func (o *observer) gather(book *ledger.Contents, d depth) []Row {
-	records := make(map[string]*ledger.Record, len(book.Records))
-	for _, record := range book.Records {
+func (o *observer) gather(contents *ledger.Contents, d depth) []Row {
+	records := make(map[string]*ledger.Record, len(contents.Records))
+	for _, record := range contents.Records {
 		records[o.sessionOf(record)] = record
 	}
 	rows := make([]Row, 0, len(o.sessions))
@@ -24,7 +25,7 @@ func (o *observer) gather(book *ledger.Contents, d depth) []Row {
 		}
 		delete(records, s.ID)
 	}
-	for _, record := range book.Records {
+	for _, record := range contents.Records {
 		if records[record.ID] == record && record.Started && !record.Cleaned {
 			rows = append(rows, Row{ID: record.ID, Name: ansi.Line(record.Name), Record: record})
 		}
@@ -38,20 +39,20 @@ func (o *observer) gather(book *ledger.Contents, d depth) []Row {
 	return rows
 }
 
-// sessionOf is the id of a record's session, or "". Until the launcher has heard from the CLI, and for good if it died
-// first, only the record's key in the prompt ties the two together.
+// sessionOf is the id of a record's session, or "". Until the launcher has heard from the agent, and for good if it
+// died first, only the record's marker in the prompt ties the two together.
 func (o *observer) sessionOf(record *ledger.Record) string {
 	if record.ID != "" {
 		return record.ID
 	}
-	key := "/" + record.Key + "."
-	if i := slices.IndexFunc(o.sessions, func(s *claude.Session) bool { return strings.Contains(s.Intent, key) }); i >= 0 {
+	launchedFrom := func(s *agent.Session) bool { return strings.Contains(s.Prompt, record.Marker()) }
+	if i := slices.IndexFunc(o.sessions, launchedFrom); i >= 0 {
 		return o.sessions[i].ID
 	}
 	return ""
 }
 
-// track ties a row to its state from earlier passes, and finds its site.
+// track ties a row to its state from earlier passes, and finds its workspace.
 func (o *observer) track(r *Row, d depth) {
 	t := o.rows[r.ID]
 	if t == nil {
@@ -60,13 +61,17 @@ func (o *observer) track(r *Row, d depth) {
 	}
 	t.seen, r.Workspace = o.now.Now, t.row.Workspace
 	if b := t.row.Branch; b != nil && b.Err != nil && d >= depthEvent {
-		o.locator.doubt(r.Workspace)
+		o.locator.Forget(r.Workspace)
 	}
-	if r.Workspace == nil || r.Record != t.row.Record || moved(t.row.Session, r.Session) ||
-		o.locator.outdates(r.Workspace) {
-		if site := o.locator.site(r.Session, r.Record); r.Workspace == nil || !site.equal(r.Workspace) {
-			r.Workspace = &site
+	changed := r.Workspace == nil || r.Record != t.row.Record || moved(t.row.Session, r.Session)
+	if changed || o.locator.Outdates(r.Workspace, r.Record) {
+		if found := o.locator.Find(r.Session, r.Record); r.Workspace == nil || !found.Equal(r.Workspace) {
+			r.Workspace = &found
 		}
+	}
+	if r.Session != nil {
+		r.Daemon = o.daemonOf(r.Session).State
+		r.Phase = o.phaseOf(r) // until its log has been read
 	}
 	if r.Record != nil && r.Record.Member != nil {
 		r.PlanID = r.Record.Member.Plan
@@ -85,38 +90,43 @@ func (o *observer) forget() {
 	maps.DeleteFunc(o.locator, func(dir string, _ git.Checkout) bool { return !used[dir] })
 }
 
-func moved(before, now *claude.Session) bool {
-	return before != now &&
-		(before == nil || now == nil || before.WorktreePath != now.WorktreePath || before.Dir != now.Dir || before.Err != nil)
+func moved(before, now *agent.Session) bool {
+	if before == now || before == nil || now == nil {
+		return before != now
+	}
+	return before.Worktree != now.Worktree || before.Dir != now.Dir || before.Err != nil
 }
 
-// inherit gives work to one row: the one that took it over by a relay, else the newest in that worktree.
-func (o *observer) inherit(rows []Row, book *ledger.Contents) {
-	heirs := map[string]string{}
-	for _, record := range book.Records {
+// assignWork gives a worktree's work to one row: the one that took it over by a relay, else the newest there.
+func (o *observer) assignWork(rows []Row, contents *ledger.Contents) {
+	successors := map[string]string{}
+	for _, record := range contents.Records {
 		for _, id := range record.Supersedes {
 			if record.Started {
-				heirs[id] = record.ID
+				successors[id] = record.ID
 			}
 		}
 	}
 	owners := map[string]*Row{}
 	for i := range rows {
 		r := &rows[i]
-		if r.SupersededBy = heirs[r.ID]; r.SupersededBy != "" || r.Workspace.Worktree() == "" {
+		r.SupersededBy = successors[r.ID]
+		top := r.Workspace.Worktree()
+		if r.SupersededBy != "" || top == "" {
 			continue
 		}
-		if other := owners[r.Workspace.Worktree()]; other == nil || outranks(r, other) {
-			owners[r.Workspace.Worktree()] = r
+		if other := owners[top]; other == nil || outranks(r, other) {
+			owners[top] = r
 		}
 	}
 	for i := range rows {
 		r, t := &rows[i], o.rows[rows[i].ID]
 		owner := owners[r.Workspace.Worktree()]
-		if r.SupersededBy != "" || !r.Workspace.Own || owner != nil && owner != r {
+		visitor := owner != nil && owner != r
+		if r.SupersededBy != "" || !r.Workspace.Own || visitor {
 			t.branch = nil
-		} else if t.branch == nil && o.want.Branches != nil && o.want.Branches(r) {
-			t.branch = &branchChannel{}
+		} else if t.branch == nil && o.options.Branches != nil && o.options.Branches(r) {
+			t.branch = &branch.Channel{}
 		}
 	}
 }

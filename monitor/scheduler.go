@@ -4,27 +4,36 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/task"
+)
+
+const (
+	daemonEvery   = 750 * time.Millisecond // is the daemon's process still there?
+	passEvery     = 2 * daemonEvery        // live sessions, transcripts, refs
+	sweepEvery    = 15 * time.Second       // everything, in case an event was missed
+	gatherFor     = 2 * time.Millisecond   // events this close together share a pass
+	transcriptLag = 200 * time.Millisecond // an agent writes what led to a transition this long after it
 )
 
 // scheduler decides when the observer makes a pass, and how deep.
 type scheduler struct {
 	monitor  *Monitor
 	observer *observer
-	errands  *runner
+	tasks    *task.Runner
 	files    *watcher
 	snapshot *Snapshot
 
 	due           depth
 	ledgerChanged bool
-	gathered      *time.Timer
-	echo          *time.Timer
-	armed         bool
+	nextPass      *time.Timer
+	armed         bool        // nextPass is running
+	followUp      *time.Timer // for a second pass after a transition
 	ticks         int
 	ledgerStamps  [2]filestamp.Stamp
 }
@@ -34,18 +43,18 @@ func (s *scheduler) run(ctx context.Context) {
 	defer func() {
 		clock.Stop()
 		s.files.close()
-		s.errands.group.Wait()
+		s.tasks.Wait()
 		s.observer.save()
 	}()
-	s.due, s.gathered, s.armed = depthEvent, time.NewTimer(0), true
-	s.echo = time.NewTimer(transcriptLag)
-	s.observer.dispatch(s.errands, s.snapshot)
+	s.due, s.armed = depthEvent, true
+	s.nextPass, s.followUp = time.NewTimer(0), time.NewTimer(transcriptLag)
+	s.observer.startTasks(s.tasks, s.snapshot)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case apply := <-s.errands.returned:
-			s.soon(s.errands.settle(apply))
+		case result := <-s.tasks.Results():
+			s.soon(applyResults(s.tasks, result))
 		case <-s.monitor.asked:
 			s.serve(s.monitor.take())
 		case event := <-s.files.events():
@@ -54,9 +63,9 @@ func (s *scheduler) run(ctx context.Context) {
 			s.soon(depthSweep)
 		case <-clock.C:
 			s.tick()
-		case <-s.echo.C:
+		case <-s.followUp.C:
 			s.soon(depthEvent)
-		case <-s.gathered.C:
+		case <-s.nextPass.C:
 			s.armed = false
 			s.pass()
 		}
@@ -65,50 +74,56 @@ func (s *scheduler) run(ctx context.Context) {
 
 // soon asks for a pass that whatever else happens in the next moment can share.
 func (s *scheduler) soon(d depth) {
-	if s.due = max(s.due, d); !s.armed {
+	s.due = max(s.due, d)
+	if !s.armed {
 		s.armed = true
-		s.gathered.Reset(gather)
+		s.nextPass.Reset(gatherFor)
 	}
 }
 
 func (s *scheduler) serve(r request) {
-	o := s.observer
-	if t := o.rows[r.focus]; t != nil && t.branch != nil && (r.refresh || time.Since(t.branch.statted) > passEvery) {
-		t.branch.asked++
+	s.observer.focus = r.focus
+	d, fresh := depthTask, passEvery
+	if r.refresh {
+		d, fresh = depthSweep, 0
 	}
-	if o.focus = r.focus; r.refresh {
-		s.soon(depthSweep)
+	if t := s.observer.rows[r.focus]; t != nil && t.branch != nil {
+		t.branch.Refresh(fresh)
 	}
-	s.soon(depthErrand)
+	s.soon(d)
 }
 
+func (s *scheduler) ledgerDirs() []string {
+	records := s.observer.ledger.Ledger
+	return []string{string(records), records.Launches(), records.Dismissals()}
+}
+
+// noteEvent asks everyone, since one folder can concern several: started in the home folder, the search for handoffs
+// watches an agent's config folder too.
 func (s *scheduler) noteEvent(event fsnotify.Event) {
 	if event.Op == fsnotify.Chmod {
 		return
 	}
 	s.files.forget(event)
-	// One folder can be both: started in the home folder, the search for handoffs watches the CLI's config folder.
-	if s.observer.handoffs.noteEvent(event.Name) {
-		s.soon(depthErrand)
+	if s.observer.search.NoteEvent(event.Name) {
+		s.soon(depthTask)
 	}
-	home, book := s.observer.cfg.CLI.Home, s.observer.ledger.Ledger
-	switch dir, name := filepath.Dir(event.Name), filepath.Base(event.Name); {
-	case dir == home.Path("jobs"):
-		s.soon(depthSweep)
-	case dir == book.Launches() || dir == book.Dismissals() || dir == string(book):
+	if slices.Contains(s.ledgerDirs(), filepath.Dir(event.Name)) {
 		s.ledgerChanged = true
 		s.soon(depthEvent)
-	case dir == home.Path():
-		if slices.Contains([]string{"daemon.lock", "jobs", "sessions", "daemon"}, name) {
+	}
+	for _, a := range s.observer.agents {
+		switch a.registry.Concerns(event.Name) {
+		case agent.ListChange:
+			s.soon(depthSweep)
+		case agent.SessionChange:
 			s.soon(depthEvent)
 		}
-	case filepath.Ext(name) == ".json" && strings.HasPrefix(dir, home.Path()): // not a temporary file or a history
-		s.soon(depthEvent)
 	}
 }
 
 func (s *scheduler) tick() {
-	o, daemon, polling := s.observer, s.snapshot.Daemon, s.files.err != nil
+	o, polling := s.observer, s.files.err != nil
 	s.ticks++
 	switch {
 	case s.ticks%int(sweepEvery/daemonEvery) == 0:
@@ -116,46 +131,43 @@ func (s *scheduler) tick() {
 		o.save()
 	case s.ticks%int(passEvery/daemonEvery) == 0 || polling:
 		s.due = max(s.due, depthTick)
-	case daemon.Orphans > 0 || o.daemon.prober.Lock() != daemon.Lock:
+	case slices.ContainsFunc(o.agents, (*watchedAgent).unsettled):
 		s.due = max(s.due, depthEvent)
 	default:
 		return
 	}
-	book := o.ledger.Ledger
-	if stamps := [2]filestamp.Stamp{
-		filestamp.Of(book.Launches()),
-		filestamp.Of(book.Dismissals()),
-	}; stamps != s.ledgerStamps {
+	records := o.ledger.Ledger
+	stamps := [2]filestamp.Stamp{filestamp.Of(records.Launches()), filestamp.Of(records.Dismissals())}
+	if stamps != s.ledgerStamps {
 		s.ledgerStamps, s.ledgerChanged = stamps, true
 	}
-	o.handoffs.noteTime(time.Now(), polling)
+	o.search.NoteTime(time.Now(), polling)
 	s.pass()
+}
+
+// unsettled reports whether the daemon has changed, or has orphans whose time is running out.
+func (a *watchedAgent) unsettled() bool {
+	return a.reading.Orphans > 0 || a.daemon.Process() != a.reading.DaemonProcess
 }
 
 func (s *scheduler) pass() {
 	o, d := s.observer, s.due
 	o.last.Polling = s.files.err
 	seq := lastSeq(s.snapshot.Events)
-	if s.snapshot = o.pass(d, s.ledgerChanged); lastSeq(s.snapshot.Events) != seq {
-		s.echo.Reset(transcriptLag)
+	s.snapshot = o.pass(d, s.ledgerChanged)
+	if lastSeq(s.snapshot.Events) != seq {
+		s.followUp.Reset(transcriptLag)
 	}
-	s.due, s.ledgerChanged = depthErrand, false
+	s.due, s.ledgerChanged = depthTask, false
 	s.monitor.publish(s.snapshot, d >= depthTick)
 
-	home, book := o.cfg.CLI.Home, o.ledger.Ledger
-	dirs := append(
-		o.registry.files.Unsettled(),
-		home.Path(),
-		home.Path("jobs"),
-		home.Path("sessions"),
-		home.Path("daemon"),
-		string(book),
-		book.Launches(),
-		book.Dismissals(),
-	)
-	// A file written between the pass and its new watch would be missed, so another pass follows, and errands come last.
-	if s.files.watch(dirs, o.handoffs.watched, d >= depthTick) {
+	dirs := slices.AppendSeq(s.ledgerDirs(), o.search.Watched())
+	for _, a := range o.agents {
+		dirs = append(dirs, a.registry.Watched()...)
+	}
+	// A file written between the pass and its new watch would be missed, so another pass follows, and tasks come last.
+	if s.files.watch(dirs, d >= depthTick) {
 		s.soon(depthEvent)
 	}
-	o.dispatch(s.errands, s.snapshot)
+	o.startTasks(s.tasks, s.snapshot)
 }

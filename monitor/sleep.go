@@ -2,13 +2,18 @@ package monitor
 
 import (
 	"time"
+
+	"handoff-tui/internal/cache"
 )
 
-// sleepChannel knows when the machine last woke, since quiet is not counted across a sleep.
-type sleepChannel struct {
-	cache cacheFile[awake]
+// sleepGap is the pause from which the machine is taken to have slept.
+const sleepGap = 30 * time.Second
+
+// sleepDetector knows when the machine last woke, since quiet is not counted across a sleep.
+type sleepDetector struct {
+	cache cache.File[awake]
 	awake
-	looked time.Time
+	checked time.Time
 }
 
 // awake is shared through the cache, so that a one-shot command too can tell that the machine has slept.
@@ -17,23 +22,29 @@ type awake struct {
 	Woke  time.Time
 }
 
-// read is given how long the kernel says that the machine has been suspended. A watcher passes every second, so to it
-// a long gap says the same, also where the kernel does not know, as in a paused virtual machine.
-func (c *sleepChannel) read(now time.Time, slept time.Duration, watching bool) time.Time {
-	first := c.looked.IsZero()
-	if watching && !first && now.Round(0).Sub(c.looked) > sleepGap {
-		c.Woke = now
+func newSleepDetector(cacheDir string) sleepDetector {
+	return sleepDetector{cache: cache.For[awake](cacheDir, "awake", "")}
+}
+
+// read is given how long the kernel says that the machine has been suspended. A watcher makes a pass every second or
+// two, so to it a long gap says the same, also where the kernel does not know, as in a paused virtual machine.
+func (d *sleepDetector) read(now time.Time, slept time.Duration, watching bool) time.Time {
+	first, wallClock := d.checked.IsZero(), now.Round(0)
+	if watching && !first && wallClock.Sub(d.checked) > sleepGap {
+		d.Woke = now
 	}
-	if c.looked = now.Round(0); first || (slept-c.Slept).Abs() > sleepGap {
-		known := c.cache.load()
-		if (slept - known.Slept).Abs() > sleepGap {
-			if slept > known.Slept {
-				known.Woke = now
-			}
-			known.Slept = slept
-			c.cache.store(known)
+	d.checked = wallClock
+	if !first && (slept-d.Slept).Abs() <= sleepGap {
+		return d.Woke
+	}
+	known := d.cache.Load()
+	if (slept - known.Slept).Abs() > sleepGap {
+		if slept > known.Slept {
+			known.Woke = now
 		}
-		c.awake = awake{slept, latest(c.Woke, known.Woke)}
+		known.Slept = slept
+		d.cache.Store(known)
 	}
-	return c.Woke
+	d.awake = awake{slept, latest(d.Woke, known.Woke)}
+	return d.Woke
 }

@@ -8,14 +8,15 @@ import (
 	"testing"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/cache"
 	"handoff-tui/internal/proc"
 )
 
 // awakeWorld has a daemon, and knows that the machine has not just slept.
 func awakeWorld(t *testing.T) *world {
 	w := parallelWorld(t)
-	cacheFile[awake](cachePath(w.cfg, "awake", "")).store(awake{Slept: proc.Slept()})
+	newSleepDetector(w.cfg.CacheDir).cache.Store(awake{Slept: proc.Slept()})
 	w.daemon()
 	return w
 }
@@ -103,7 +104,7 @@ func TestALongAnswerIsNoAlarm(t *testing.T) {
 func TestScreensOfPastSessionsLeaveTheCache(t *testing.T) {
 	w := awakeWorld(t)
 	w.claude("exit 1")
-	past := w.Write(cachePath(w.cfg, "screen", "past"), "{}")
+	past := w.Write(string(cache.For[struct{}](w.cfg.CacheDir, "screen", "past")), "{}")
 	w.date(past, time.Now().AddDate(0, 0, -2))
 	w.expect(w.busy(w.Repo).quietFor(10*time.Minute), Stalled, "")
 	if _, err := os.Stat(past); err == nil {
@@ -119,16 +120,16 @@ func TestWakingFromSleepIsNoAlarm(t *testing.T) {
 		t.Fatal(describe(s))
 	}
 	// Whatever kind of pass comes first after the sleep has to notice it.
-	o.sleep.looked = longAgo()
-	if s := o.pass(depthErrand, false); !is(j, Working, "")(s) {
+	o.sleep.checked = longAgo()
+	if s := o.pass(depthTask, false); !is(j, Working, "")(s) {
 		t.Error(describe(s))
 	}
 }
 
 func TestACommandLearnsOfASleepFromTheKernel(t *testing.T) {
-	cache, now := cacheFile[awake](filepath.Join(t.TempDir(), "awake")), time.Now()
+	cacheDir, now := t.TempDir(), time.Now()
 	command := func(at time.Time, slept time.Duration) time.Time {
-		return (&sleepChannel{cache: cache}).read(at, slept, false)
+		return new(newSleepDetector(cacheDir)).read(at, slept, false)
 	}
 	if woke := command(now, 0); !woke.IsZero() {
 		t.Errorf("a machine that never slept woke at %s", woke)
@@ -144,13 +145,14 @@ func TestATranscriptIsFollowedThroughAMoveATruncationAndABurst(t *testing.T) {
 	w := awakeWorld(t)
 	j := w.busy(w.Repo).log(called)
 	o := newObserver(w.cfg, Options{}, false)
-	last := func() *Activity { return o.pass(depthSweep, true).Row(j.id).Log }
+	last := func() *agent.Activity { return o.pass(depthSweep, true).Row(j.id).Log }
 	last()
+	const burstMiB = 9 // more than is read at once
 	filler := `{"type":"attachment","text":"` + strings.Repeat("x", 1<<20) + "\"}\n"
-	if j.log(strings.Repeat(filler, logReach>>20+1), answered); !last().TurnOver {
+	if j.log(strings.Repeat(filler, burstMiB), answered); !last().TurnOver {
 		t.Error("the end of a burst is not read")
 	}
-	if w.Write(j.transcript(), prompted); last().Last.Kind != claude.Prompt {
+	if w.Write(j.transcript(), prompted); last().Last.Kind != agent.Prompt {
 		t.Error("a truncated transcript is not read again")
 	}
 	moved := w.Write(w.home.Path("projects", "worktree", filepath.Base(j.transcript())), "")

@@ -2,22 +2,37 @@ package monitor
 
 import (
 	"errors"
+	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
+	"handoff-tui/monitor/branch"
+	"handoff-tui/monitor/daemon"
+	"handoff-tui/monitor/workspace"
 )
 
 // evidence is one thing that a channel may say.
 type evidence func(*Row, *Circumstances)
 
+func registryEntry(r *Row) *claude.Session {
+	entry, _ := r.Session.State.(*claude.Session)
+	return entry
+}
+
 func reports(state, listed claude.State, tempo claude.Tempo, status claude.Status) evidence {
 	return func(r *Row, _ *Circumstances) {
-		s := r.Session
-		if s.Reported, s.State, s.Tempo, s.Status = state, listed, tempo, status; status != "" {
+		s := registryEntry(r)
+		s.Reported, s.State = state, listed
+		s.Tempo, s.Status = tempo, status
+		if status != "" {
 			s.PID = 42
 		}
 		r.Log.TurnOver = tempo == claude.TempoIdle || state == claude.Blocked
@@ -25,15 +40,17 @@ func reports(state, listed claude.State, tempo claude.Tempo, status claude.Statu
 }
 
 func onSession(change func(*claude.Session)) evidence {
-	return func(r *Row, _ *Circumstances) { change(r.Session) }
+	return func(r *Row, _ *Circumstances) { change(registryEntry(r)) }
 }
 
-func onLog(change func(*Activity)) evidence { return func(r *Row, _ *Circumstances) { change(r.Log) } }
+func onLog(change func(*agent.Activity)) evidence {
+	return func(r *Row, _ *Circumstances) { change(r.Log) }
+}
 
-func onBranch(change func(*Branch)) evidence {
+func onBranch(change func(*branch.Reading)) evidence {
 	return func(r *Row, c *Circumstances) {
 		if r.Branch == nil {
-			r.Branch = &Branch{Name: "fix", Tip: "aaaaaaaa", Base: "main", At: c.Now, Work: git.Work{Fork: "ffffffff"}}
+			r.Branch = &branch.Reading{Name: "fix", Tip: "aaaaaaaa", Base: "main", At: c.Now, Work: git.Work{Fork: "ffffffff"}}
 		}
 		change(r.Branch)
 	}
@@ -69,15 +86,16 @@ func TestVerdicts(t *testing.T) {
 		exited   = onSession(func(s *claude.Session) { s.Process = claude.Process{} })
 		corrupt  = onSession(func(s *claude.Session) { s.Err = errors.New("state.json is corrupt") })
 		needs    = onSession(func(s *claude.Session) { s.Needs = "approve Bash: npm publish" })
-		open     = onLog(func(a *Activity) { a.TurnOver = false })
-		inTool   = onLog(func(a *Activity) { a.Calls = []claude.Entry{a.Last} })
-		commits  = onBranch(func(b *Branch) { b.Made, b.Ahead = true, 2 })
-		inBase   = onBranch(func(b *Branch) { b.InBase = "bbbbbbbbbb" })
-		dirty    = onBranch(func(b *Branch) { b.Dirty = []string{"notes"} })
+		open     = onLog(func(a *agent.Activity) { a.TurnOver = false })
+		inTool   = onLog(func(a *agent.Activity) { a.Calls = []agent.Entry{a.Last} })
+		commits  = onBranch(func(b *branch.Reading) { b.Made, b.Ahead = true, 2 })
+		inBase   = onBranch(func(b *branch.Reading) { b.InBase = "bbbbbbbbbb" })
+		dirty    = onBranch(func(b *branch.Reading) { b.Dirty = []string{"notes"} })
 		noDaemon = func(_ *Row, c *Circumstances) {
-			c.Daemon = Daemon{State: DaemonDown, Since: c.Now.Add(-18 * time.Second)}
+			c.Daemon = daemon.Reading{State: daemon.Down, Since: c.Now.Add(-18 * time.Second)}
+			c.Daemon.OrphanLife = time.Minute
 		}
-		blind = func(_ *Row, c *Circumstances) { c.RegistryErr = errors.New("permission denied") }
+		blind = func(_ *Row, c *Circumstances) { c.RegistryErr = refusal.New("permission denied", "allow it") }
 		heir  = func(r *Row, _ *Circumstances) { r.SupersededBy = "7c5dcf5d" }
 		left  = func(r *Row, _ *Circumstances) { r.Session, r.Log = nil, nil }
 	)
@@ -94,7 +112,7 @@ func TestVerdicts(t *testing.T) {
 		{"the CLI adds a state", all{reports("paused", claude.Working, claude.TempoIdle, claude.Idle)}, Unknown, "state paused"},
 		{"the CLI adds a tempo", all{reports(claude.Working, claude.Working, "slow", claude.Busy)}, Unknown, "tempo slow"},
 		{"the CLI adds a status", all{reports(claude.Working, claude.Working, claude.TempoActive, "away")}, Unknown, "status away"},
-		{"git cannot say what it left", all{done, onBranch(func(b *Branch) { b.At, b.Err = time.Time{}, errors.New("bad object") })}, Unknown, "bad object"},
+		{"git cannot say what it left", all{done, onBranch(func(b *branch.Reading) { b.At, b.Err = time.Time{}, errors.New("bad object") })}, Unknown, "bad object"},
 
 		{"the daemon is gone", all{busy, noDaemon}, Orphaned, "exits in about 42s"},
 		{"orphaned before needs-you", all{prompting, noDaemon}, Orphaned, ""},
@@ -107,15 +125,15 @@ func TestVerdicts(t *testing.T) {
 		{"an open prompt counts after landing", all{prompting, commits, inBase}, NeedsYou, ""},
 
 		{"its process is stopped", all{busy, frozen}, Stalled, "pid 42"},
-		{"three retries", all{busy, onLog(func(a *Activity) { a.Attempts = 4 })}, Stalled, "API retry 3"},
-		{"five repeats", all{busy, onLog(func(a *Activity) { a.Repeats = 5 })}, Stalled, "5 times"},
+		{"three retries", all{busy, onLog(func(a *agent.Activity) { a.Attempts = 4 })}, Stalled, "API retry 3"},
+		{"five repeats", all{busy, onLog(func(a *agent.Activity) { a.Repeats = 5 })}, Stalled, "5 times"},
 		{"quiet", all{busy, quiet(5 * time.Minute)}, Stalled, "quiet for 5m"},
 		{"quiet in a tool", all{busy, inTool, quiet(30 * time.Minute)}, Stalled, "in Bash: make test"},
 
 		{"busy", all{busy}, Working, "Bash: make test"},
-		{"two retries and four repeats", all{busy, onLog(func(a *Activity) { a.Attempts, a.Repeats = 3, 4 })}, Working, ""},
+		{"two retries and four repeats", all{busy, onLog(func(a *agent.Activity) { a.Attempts, a.Repeats = 3, 4 })}, Working, ""},
 		{"a long test run", all{busy, inTool, quiet(29 * time.Minute)}, Working, ""},
-		{"a quiet log and a moving branch", all{busy, quiet(time.Hour), onBranch(func(b *Branch) { b.Authored = b.At.Add(-time.Minute) })}, Working, ""},
+		{"a quiet log and a moving branch", all{busy, quiet(time.Hour), onBranch(func(b *branch.Reading) { b.Authored = b.At.Add(-time.Minute) })}, Working, ""},
 		{"the machine has just woken", all{busy, quiet(time.Hour), func(_ *Row, c *Circumstances) { c.Woke = c.Now }}, Working, ""},
 		{"the daemon restarts it", all{restarts, hosted}, Working, "starting"},
 		{"done and busy while the transcript grows", all{doneBusy, open, commits}, Working, ""},
@@ -135,7 +153,7 @@ func TestVerdicts(t *testing.T) {
 		{"no daemon is there to restart it", all{restarts, hosted, noDaemon}, Dead, ""},
 
 		{"it reported failure", all{gaveUp, commits}, Failed, "the detail"},
-		{"it never started", all{failed, onLog(func(a *Activity) { *a = Activity{} })}, Failed, "the detail"},
+		{"it never started", all{failed, onLog(func(a *agent.Activity) { *a = agent.Activity{} })}, Failed, "the detail"},
 
 		{"commits", all{done, commits}, Ready, "merges cleanly"},
 		{"uncommitted work", all{done, dirty}, Ready, "1 uncommitted file"},
@@ -162,31 +180,51 @@ func TestVerdicts(t *testing.T) {
 			now := time.Now()
 			at := Circumstances{
 				Now:            now,
-				Daemon:         Daemon{State: DaemonUp},
+				Daemon:         daemon.Reading{State: daemon.Up},
 				StallAfter:     5 * time.Minute,
 				ToolStallAfter: 30 * time.Minute,
 			}
 			r := &Row{
-				Session: &claude.Session{Job: &claude.Job{}},
-				Log: &Activity{
+				Workspace: &workspace.Workspace{},
+				Session:   &agent.Session{State: &claude.Session{Job: &claude.Job{}}},
+				Log: &agent.Activity{
 					Path:  "a.jsonl",
 					Moved: now,
-					Last:  claude.Entry{At: now, Kind: claude.Call, Tool: "Bash", Text: "make test"},
+					Last:  agent.Entry{At: now, Kind: agent.Call, Tool: "Bash", Text: "make test"},
 				},
 			}
 			if c.reason == "the detail" {
-				r.Session.Detail = c.reason
+				registryEntry(r).Detail = c.reason
 			}
 			for _, add := range c.evidence {
 				add(r, &at)
 			}
-			if got := Judge(
-				r,
-				at,
-			); got.Verdict != c.verdict || !strings.Contains(got.Reason, c.reason) || got.Reason == "" ||
-				got.Rule == "" {
+			if r.Session != nil {
+				r.Session = registryEntry(r).Neutral(nil)
+				r.Phase = r.Session.State.Phase(agent.Evidence{Log: r.Log, DaemonDown: at.Daemon.State == daemon.Down, Now: now})
+			}
+			got := Judge(r, &at)
+			explained := got.Reason != "" && got.Rule != ""
+			if got.Verdict != c.verdict || !strings.Contains(got.Reason, c.reason) || !explained {
 				t.Errorf("got %+v, want %s: %s", got, c.verdict, c.reason)
 			}
 		})
+	}
+}
+
+func TestTheRulesAreInTheOrderOfTheManual(t *testing.T) {
+	manual, err := os.ReadFile("../docs/verdicts.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var documented, coded []Verdict
+	for _, row := range regexp.MustCompile("(?m)^\\|[^|`]*`([a-z-]+)` *\\|").FindAllSubmatch(manual, len(rules)) {
+		documented = append(documented, Verdict(row[1]))
+	}
+	for _, rule := range rules {
+		coded = append(coded, rule.verdict)
+	}
+	if !slices.Equal(documented, coded) {
+		t.Errorf("the manual has %v, and the code %v", documented, coded)
 	}
 }

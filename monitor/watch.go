@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/text"
 )
 
 // Monitor reads the channels for as long as its context lasts. It never waits for a subscriber.
@@ -26,17 +27,17 @@ type request struct {
 }
 
 // Watch makes the first pass, which starts no process, and goes on in the background.
-func Watch(ctx context.Context, cfg config.Config, want Options) *Monitor {
-	return watch(ctx, cfg, want, newWatcher)
+func Watch(ctx context.Context, cfg config.Config, options Options) *Monitor {
+	return watch(ctx, cfg, options, newWatcher)
 }
 
-func watch(ctx context.Context, cfg config.Config, want Options, events func() *watcher) *Monitor {
-	o := newObserver(cfg, want, false)
+func watch(ctx context.Context, cfg config.Config, options Options, events func() *watcher) *Monitor {
+	o := newObserver(cfg, options, false)
 	first := o.pass(depthSweep, true)
 	m := &Monitor{asked: make(chan struct{}, 1), done: make(chan struct{}), latest: first}
 	go func() {
 		defer m.end()
-		s := scheduler{monitor: m, observer: o, errands: newRunner(ctx), files: events(), snapshot: first}
+		s := scheduler{monitor: m, observer: o, tasks: newRunner(ctx), files: events(), snapshot: first}
 		s.run(ctx)
 	}()
 	return m
@@ -48,7 +49,8 @@ func (m *Monitor) Subscribe() <-chan *Snapshot {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	ch := make(chan *Snapshot, 1)
-	if ch <- m.latest; m.ended() {
+	ch <- m.latest
+	if m.ended() {
 		close(ch)
 	}
 	m.subscribers = append(m.subscribers, ch)
@@ -110,12 +112,14 @@ func (m *Monitor) publish(s *Snapshot, due bool) {
 // differs lets the mere progress of busy sessions wait until a snapshot is due, since each one costs a frame.
 func (s *Snapshot) differs(old *Snapshot, due bool) bool {
 	same := func(a, b *Row) bool {
-		return a == b ||
-			!due && a.ID == b.ID && a.Verdict == Working && b.Verdict == Working && (a.Branch == nil) == (b.Branch == nil)
+		keepsWorking := a.ID == b.ID && a.Verdict == Working && b.Verdict == Working
+		canWait := !due && keepsWorking && (a.Branch == nil) == (b.Branch == nil)
+		return a == b || canWait
 	}
-	return !slices.EqualFunc(s.Rows, old.Rows, same) || s.Daemon != old.Daemon || !s.Registry.equal(old.Registry) ||
-		s.Ledger != old.Ledger || s.Handoffs != old.Handoffs || !slices.Equal(s.Repos, old.Repos) || lastSeq(s.Events) != lastSeq(old.Events) ||
-		errText(s.Polling) != errText(old.Polling)
+	sameChannels := s.Daemon == old.Daemon && s.Registry.Equal(old.Registry) && slices.Equal(s.Repos, old.Repos)
+	sameLists := s.Ledger == old.Ledger && s.Handoffs == old.Handoffs && lastSeq(s.Events) == lastSeq(old.Events)
+	samePolling := text.OfError(s.Polling) == text.OfError(old.Polling)
+	return !sameChannels || !sameLists || !samePolling || !slices.EqualFunc(s.Rows, old.Rows, same)
 }
 
 func (m *Monitor) end() {

@@ -60,15 +60,12 @@ func (w *watcher) drop(dir string) {
 }
 
 // watch reports whether it has added a folder.
-func (w *watcher) watch(dirs []string, more map[string]string, retry bool) bool {
+func (w *watcher) watch(dirs []string, retry bool) bool {
 	if w.notify == nil {
 		return false
 	}
-	wanted := make(map[string]bool, len(dirs)+len(more))
+	wanted := make(map[string]bool, len(dirs))
 	for _, dir := range dirs {
-		wanted[dir] = true
-	}
-	for dir := range more {
 		wanted[dir] = true
 	}
 	for dir := range w.watched {
@@ -81,11 +78,15 @@ func (w *watcher) watch(dirs []string, more map[string]string, retry bool) bool 
 	}
 	added := false
 	for dir := range wanted {
-		if ok, tried := w.watched[dir]; ok || tried && !retry {
+		ok, tried := w.watched[dir]
+		givenUp := tried && !retry
+		if ok || givenUp {
 			continue
 		}
 		err := w.notify.Add(dir)
-		if w.watched[dir], added = err == nil, added || err == nil; err != nil && !unreachable(err) {
+		w.watched[dir] = err == nil
+		added = added || err == nil
+		if err != nil && !unreachable(err) {
 			w.err = err
 		}
 	}

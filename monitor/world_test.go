@@ -12,8 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/agent/backends"
+	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/testbed"
@@ -37,9 +40,10 @@ func newWorld(t *testing.T) *world {
 	t.Helper()
 	w := &world{Bed: testbed.New(t), t: t, want: Everything()}
 	var err error
-	w.cfg, err = config.Load(w.Env, w.Repo)
+	w.cfg, err = backends.Load(w.Env, w.Repo)
 	w.must(err)
-	w.home, w.book, w.want.CrossCheck = w.cfg.CLI.Home, ledger.Ledger(w.cfg.StateDir), false
+	w.home, w.book = claude.Home(w.ConfigDir), ledger.Ledger(w.cfg.StateDir)
+	w.want.CrossCheck = false
 	return w
 }
 
@@ -47,6 +51,16 @@ func parallelWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
 	return newWorld(t)
+}
+
+// listAll takes every handoff to be waiting.
+func listAll(_ config.Config, s *Snapshot, found []handoff.Found) []Listing {
+	list := make([]Listing, len(found))
+	for i, f := range found {
+		list[i] = Listing{Found: f, State: Waiting}
+		list[i].Dismissed = s.Ledger.Dismissed[list[i].Identity()]
+	}
+	return list
 }
 
 func (w *world) must(err error) {
@@ -94,7 +108,8 @@ func (s spy) calls() []string {
 func (w *world) claude(script string) spy {
 	w.t.Helper()
 	s := w.spy("claude", script)
-	w.cfg.CLI.Program = string(s)
+	w.cfg.Claude = string(s)
+	w.cfg.Agents = backends.For(w.cfg)
 	return s
 }
 
@@ -121,36 +136,39 @@ func (w *world) process() process {
 	return p
 }
 
-func (p process) kill() { _, _ = p.Process.Kill(), p.Wait() }
+func (p process) kill() {
+	_ = p.Process.Kill()
+	_ = p.Wait()
+}
 
 func (p process) fields() string {
 	return fmt.Sprintf(`"pid":%d,"procStart":%q`, p.Process.Pid, p.start)
 }
 
-type daemon struct {
+type daemonProcess struct {
 	process
 	socket *net.UnixListener
 	w      *world
 }
 
-func (w *world) daemon() daemon {
+func (w *world) daemon() daemonProcess {
 	w.t.Helper()
 	_ = os.Remove(w.Socket())
 	w.must(os.MkdirAll(filepath.Dir(w.Socket()), 0o700))
 	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: w.Socket()})
 	w.must(err)
 	socket.SetUnlinkOnClose(false)
-	d := daemon{w.process(), socket, w}
+	d := daemonProcess{w.process(), socket, w}
 	w.t.Cleanup(d.crash)
 	w.replace(w.home.Path("daemon.lock"), "{"+d.fields()+"}")
 	return d
 }
 
-func (d daemon) crash() {
+func (d daemonProcess) crash() {
 	d.kill()
 	_ = d.socket.Close()
 	// A child that another test has just forked holds the socket open until it runs its program.
-	d.w.Until("the socket refuses", func() bool { return d.w.home.Connect() == claude.Unreachable })
+	d.w.Until("the socket refuses", func() bool { return (&claude.Prober{Home: d.w.home}).Connect() == agent.Unreachable })
 }
 
 // job is a session. Its exported fields are its state file.

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"handoff-tui/internal/claude"
-	"handoff-tui/internal/config"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
+	"handoff-tui/relay/chain"
 )
 
 // caller is the session that this process runs under, or nil.
@@ -28,9 +28,7 @@ func caller(s *monitor.Snapshot) *monitor.Row {
 }
 
 // authorOf finds the session that wrote a handoff: by its worktree, by its calling us, or by its log naming the file.
-func authorOf(
-	cfg config.Config, s *monitor.Snapshot, chains monitor.Chains, h handoff.Handoff, handoffCheckout git.Checkout,
-) *monitor.Row {
+func authorOf(s *monitor.Snapshot, chains chain.Index, h handoff.Handoff, handoffCheckout git.Checkout) *monitor.Row {
 	const slack, recentEntries, reach = time.Minute, 100, 16 << 20
 	written := filestamp.Of(h.Path).Time()
 	if r := chains.Author(handoff.Found{Handoff: h, Modified: written}, handoffCheckout); r != nil {
@@ -45,9 +43,9 @@ func authorOf(
 		if r.Session == nil || r.Workspace.Checkout.Common != handoffCheckout.Common || !active {
 			continue
 		}
-		t, err := claude.ReadTail(cfg.CLI.Home.FindTranscript(r.Session), recentEntries, reach)
-		if err == nil && slices.ContainsFunc(t.Entries, func(e claude.Entry) bool {
-			mayHaveWritten := e.Kind == claude.Call && e.Tool != "Read" && !e.At.After(written.Add(time.Second))
+		t, err := r.Session.Tail(recentEntries, reach)
+		if err == nil && slices.ContainsFunc(t.Entries, func(e agent.Entry) bool {
+			mayHaveWritten := e.Kind == agent.Call && !e.Reads && !e.At.After(written.Add(time.Second))
 			return mayHaveWritten && strings.Contains(e.Text+" "+e.Result, name)
 		}) {
 			return r

@@ -76,8 +76,8 @@ func (l *Launch) Command() string {
 	if l.call.Dir == "" {
 		return ""
 	}
-	words := []string{l.cfg.CLI.Program}
-	for _, arg := range l.call.Args() {
+	var words []string
+	for _, arg := range l.backend().Command(l.call) {
 		words = append(words, text.Quote(arg))
 	}
 	return ansi.Sanitize("cd " + text.Quote(l.call.Dir) + " && " + strings.Join(words, " "))

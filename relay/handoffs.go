@@ -9,12 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff/author"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
 	"handoff-tui/relay/send"
 )
 
@@ -41,7 +43,7 @@ func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
 		hop = r.Hop()
 	}
 	if inRepo {
-		refs, err := monitor.ReadRefs(ctx, here, "")
+		refs, err := branch.ReadRefs(ctx, here, "")
 		if err != nil {
 			return author.Facts{}, err
 		}
@@ -64,11 +66,12 @@ func Send(ctx context.Context, cfg config.Config, request send.Request, terminal
 		return send.Receipt{}, ErrReadOnly
 	}
 	request.Env = cfg.Env
+	request.Agents = cfg.Agents
 	request.Spool = filepath.Join(cfg.StateDir, "sent")
 	request.Terminal = terminal
 	request.Waiting = func(panePID int) bool {
-		return slices.ContainsFunc(monitor.Read(ctx, cfg, monitor.Options{}).Registry.Dialogs, func(pid int) bool {
-			return slices.Contains(proc.Lineage(pid), panePID)
+		return slices.ContainsFunc(monitor.Read(ctx, cfg, monitor.Options{}).Registry.Workers, func(w agent.Worker) bool {
+			return w.Prompting && slices.Contains(proc.Lineage(w.PID), panePID)
 		})
 	}
 	request.Session = func(ctx context.Context, id string, line func(dir string) (string, error)) error {
@@ -76,17 +79,14 @@ func Send(ctx context.Context, cfg config.Config, request send.Request, terminal
 		if err != nil {
 			return err
 		}
-		if q.Kind != Open {
+		if q.Kind != agent.Text {
 			return errors.New("that session shows a dialog, which Enter would answer: answer it first")
-		}
-		if err := wakeable(r); err != nil {
-			return err
 		}
 		text, err := line(r.Workspace.Dir)
 		if err != nil {
 			return err
 		}
-		return Reply(ctx, cfg, r.ID, Answer{Text: text})
+		return Reply(ctx, cfg, r.ID, agent.Answer{Text: text})
 	}
 	return send.Send(ctx, request)
 }

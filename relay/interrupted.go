@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
@@ -30,8 +30,8 @@ func findInterrupted(cfg config.Config, r ledger.Record, refs git.Refs) *ledger.
 		}
 		holder := refs.Worktrees[old.Branch]
 		takenOver := slices.ContainsFunc(records[i+1:], func(later *ledger.Record) bool { return later.Dir == old.Dir })
-		inUse := slices.ContainsFunc(sessions(cfg), func(s *claude.Session) bool {
-			return launchedWith(s, old.Key) || (s.Live() && files.Within(s.LaunchDir, old.Dir))
+		inUse := slices.ContainsFunc(sessions(cfg, old), func(s *agent.Session) bool {
+			return strings.Contains(s.Prompt, old.Marker()) || (s.Live() && files.Within(s.LaunchDir, old.Dir))
 		})
 		if !takenOver && !inUse && (holder == "" || holder == old.Dir) {
 			return old
@@ -46,11 +46,6 @@ func sameLaunch(a, b *ledger.Record) bool {
 	return a.Repo == b.Repo && (sameFile || a.Handoff.Digest == b.Handoff.Digest)
 }
 
-func sessions(cfg config.Config) []*claude.Session {
-	return (&claude.Registry{Home: cfg.CLI.Home}).Read(true, true).Sessions
-}
-
-// launchedWith reports whether a session's prompt names the copy of a record's handoff.
-func launchedWith(s *claude.Session, key string) bool {
-	return strings.Contains(s.Intent, "/"+key+".md")
+func sessions(cfg config.Config, r *ledger.Record) []*agent.Session {
+	return cfg.Agents.Named(r.Backend).NewRegistry().Read(true, true).Sessions
 }

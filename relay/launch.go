@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"handoff-tui/ansi"
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
@@ -17,6 +17,7 @@ import (
 	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/carry"
+	"handoff-tui/relay/chain"
 	"handoff-tui/relay/worktree"
 )
 
@@ -47,7 +48,7 @@ type Launch struct {
 	wanted   string       // the handoff's branch
 	worktree *NewWorktree // nil if it starts in a folder that exists
 	briefing string
-	call     claude.Launch
+	call     agent.Launch
 	retire   []*monitor.Row // live sessions that it supersedes
 }
 
@@ -71,17 +72,15 @@ func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string) 
 	handoffCheckout := checkoutOf(h.Path)
 	here, _ := git.Locate(l.origin(o, handoffCheckout))
 	s := readNeighbours(ctx, cfg, here, handoffCheckout)
-	chains := s.Chains()
-	writer := authorOf(cfg, s, chains, h, handoffCheckout)
+	chains := chain.Of(s)
+	writer := authorOf(s, chains, h, handoffCheckout)
 	l.place(ctx, o, handoffCheckout, writer)
 	l.chooseFiles(ctx, o.Carry)
-	l.Record.Hop = monitor.HopOf(h, writer) + 1
-	aim := l.aim()
-	aim.Author = writer
+	l.Record.Hop = chain.HopOf(h, writer) + 1
 	if writer != nil {
 		l.Record.Parent = writer.ID
 	}
-	l.Refusals.Append(chains.Refusals(h, aim)...)
+	l.Refusals.Append(chains.Refusals(h, l.proposal(writer))...)
 	l.supersede(s)
 	l.compose(ctx)
 	return l
@@ -95,7 +94,7 @@ func newLaunch(cfg config.Config, h handoff.Handoff, key string, o LaunchOptions
 		Record: ledger.Record{
 			Key:            key,
 			Name:           cmp.Or(secret.Mask(ansi.Line(o.Name)), nameOf(h)),
-			Handoff:        monitor.SourceOf(h),
+			Handoff:        ledger.SourceOf(h),
 			Model:          cmp.Or(o.Model, h.Model, cfg.Model),
 			PermissionMode: cmp.Or(o.PermissionMode, cfg.PermissionMode),
 		},
@@ -146,23 +145,26 @@ func (l *Launch) Carrying(paths []string) []string {
 // Setup is what would run in the new worktree. It has no commands if there is none.
 func (l *Launch) Setup() worktree.Setup { return l.worktree.Setup() }
 
-func (l *Launch) aim() monitor.Aim {
-	aim := monitor.Aim{Common: l.repo.Common, Branch: cmp.Or(l.wanted, l.Record.Branch), HopMax: l.cfg.HopMax}
+func (l *Launch) backend() agent.Backend { return l.cfg.Agents.Named(l.Record.Backend) }
+
+// proposal is the launch as the policy of chains sees it.
+func (l *Launch) proposal(writer *monitor.Row) chain.Proposal {
+	place := chain.Place{Common: l.repo.Common, Branch: cmp.Or(l.wanted, l.Record.Branch)}
 	if l.repo.Top == "" {
-		aim.Dir = l.Record.Dir
+		place.Dir = l.Record.Dir
 	} else if l.worktree == nil {
-		aim.Checkout = l.repo
+		place.Checkout = l.repo
 	}
-	return aim
+	return chain.Proposal{Place: place, Author: writer, HopMax: l.cfg.HopMax, Relaunch: l.Record.Relaunch}
 }
 
 // supersede takes over the work of the rows that own the folder or the branch.
 func (l *Launch) supersede(s *monitor.Snapshot) {
-	aim := l.aim()
-	aim.Branch = l.Record.Branch
+	place := l.proposal(nil).Place
+	place.Branch = l.Record.Branch
 	for _, r := range s.Rows {
 		finished := r.Verdict == monitor.Landed && !r.Live()
-		if !r.Occupies(aim) || r.SupersededBy != "" || finished {
+		if !place.Holds(r) || r.SupersededBy != "" || finished {
 			continue
 		}
 		if r.Plan != nil || r.PlanID != "" {
@@ -187,7 +189,7 @@ func (l *Launch) inherit(r *monitor.Row) {
 		p.MadeBranch = p.MadeBranch || r.Record.MadeBranch
 		p.Carried = merged(p.Carried, r.Record.Carried)
 	}
-	if r.Session != nil && r.Session.WorktreePath != "" {
+	if r.Session != nil && r.Session.Worktree != "" {
 		p.MadeWorktree, p.MadeBranch = true, true
 	}
 	if r.Branch != nil && r.Branch.Made && r.Branch.InBase == "" {

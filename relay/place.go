@@ -13,6 +13,8 @@ import (
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
+	"handoff-tui/relay/chain"
 	"handoff-tui/relay/worktree"
 )
 
@@ -102,7 +104,7 @@ func (l *Launch) checkDeclared(dir string, o LaunchOptions) string {
 func (l *Launch) readRefs(ctx context.Context, c git.Checkout) bool {
 	var err error
 	l.repo, l.Record.Repo = c, c.Main()
-	if l.refs, err = monitor.ReadRefs(ctx, c, ""); err != nil {
+	if l.refs, err = branch.ReadRefs(ctx, c, ""); err != nil {
 		l.Refusals.Add("the repository cannot be read: "+err.Error(), "make `git status` work in "+c.Top)
 	}
 	return err == nil
@@ -161,11 +163,7 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted, deleted str
 		tip = cmp.Or(l.askRemote(ctx, wanted), tip, upstream)
 	}
 	l.Record.Start = cmp.Or(tip, head)
-	// A handoff that names main or master only says where its author worked, even if the base is another branch.
-	isBase := wanted == refs.Base || wanted == "main" || wanted == "master"
-	if !isBase {
-		l.wanted = wanted
-	}
+	l.wanted = chain.WantedBranch(wanted, refs.Base)
 	l.worktree.Name(&l.Record, branchPrefix, cmp.Or(Slug(l.Record.Name), "successor"), l.wanted)
 	switch {
 	case l.worktree.interrupted != nil:

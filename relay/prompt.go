@@ -11,7 +11,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/assets"
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/handoff/author"
@@ -31,7 +31,7 @@ type promptValues struct {
 
 // compose ends a draft: it works out the call that starts the successor.
 func (l *Launch) compose(ctx context.Context) {
-	if _, err := l.cfg.CLI.Path(); err != nil {
+	if err := l.backend().Installed(); err != nil {
 		l.Refusals.Append(refusal.Of(err, "see `handoff-tui health`"))
 	}
 	if l.Handoff.Format == handoff.Memory && !l.Record.Relaunch {
@@ -40,7 +40,7 @@ func (l *Launch) compose(ctx context.Context) {
 			l.Warnings.Add("the successor gets no briefing: "+err.Error(), "check `handoff-tui pickup`")
 		}
 		briefing = secret.Mask(briefing)
-		l.briefing = strings.ToValidUTF8(briefing[:min(len(briefing), claude.MaxPrompt/2)], "")
+		l.briefing = strings.ToValidUTF8(briefing[:min(len(briefing), agent.MaxPrompt/2)], "")
 	}
 	if err := l.writeCall(worktree.Leftovers{}); err != nil {
 		l.Refusals.Append(refusal.Of(err, "report this as a bug"))
@@ -68,14 +68,18 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 		values.Original, values.Scope = r.Handoff.Path, r.Handoff.Scope.Lone().Paths
 	}
 	prompt, err := assets.Prompt("successor", values)
-	l.call = claude.Launch{
+	l.call = agent.Launch{
 		Dir: r.Dir, Name: r.Name, Model: r.Model, PermissionMode: r.PermissionMode,
-		Prompt:    strings.TrimSpace(ansi.Sanitize(prompt)),
-		InPlace:   r.Repo != "" && l.worktree == nil && !l.repo.Linked(),
-		NoEditing: values.ReadOnly,
+		Prompt:      strings.TrimSpace(ansi.Sanitize(prompt)),
+		InPlace:     r.Repo != "" && l.worktree == nil && !l.repo.Linked(),
+		NoEditing:   values.ReadOnly,
+		Marker:      r.Marker(),
+		Repo:        l.repo,
+		NewWorktree: l.worktree != nil,
+		Retry:       l.worktree != nil && l.worktree.interrupted != nil,
 	}
-	if len(prompt) > claude.MaxPrompt {
-		cause := fmt.Sprintf("its scope and next action make a prompt of over %d KB", claude.MaxPrompt/1000)
+	if len(prompt) > agent.MaxPrompt {
+		cause := fmt.Sprintf("its scope and next action make a prompt of over %d KB", agent.MaxPrompt/1000)
 		return refusal.New(cause, "shorten them")
 	}
 	return err

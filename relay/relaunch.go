@@ -16,7 +16,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/assets"
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
@@ -25,6 +25,8 @@ import (
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
+	"handoff-tui/relay/chain"
 	"handoff-tui/relay/worktree"
 )
 
@@ -58,8 +60,8 @@ func PrepareRelaunch(ctx context.Context, cfg config.Config, query string) (*Rel
 	if err != nil {
 		return nil, err
 	}
-	if err := relaunchable(r); err != nil {
-		return nil, err
+	if why := r.Can(monitor.Relaunch); why != nil {
+		return nil, why
 	}
 	original, err := Original(cfg, r)
 	if err != nil {
@@ -70,35 +72,20 @@ func PrepareRelaunch(ctx context.Context, cfg config.Config, query string) (*Rel
 		for _, path := range b.Dirty[:min(len(b.Dirty), 100)] {
 			e.Dirty = append(e.Dirty, ansi.Line(path))
 		}
-		if e.Commits, err = monitor.Commits(ctx, r); err != nil {
+		if e.Commits, err = branch.Commits(ctx, r.Subject(), b); err != nil {
 			return nil, err
 		}
 	}
 	if r.Session != nil {
-		if t, err := claude.ReadTail(cfg.CLI.Home.FindTranscript(r.Session), evidenceLines, 8<<20); err == nil {
+		if t, err := r.Session.Tail(evidenceLines, 8<<20); err == nil {
 			t.Keep(evidenceLines)
 			for _, entry := range t.Entries {
-				if entry.Kind != claude.Prompt {
-					e.Log = append(e.Log, entry.Brief())
-				}
+				e.Log = append(e.Log, entry.Brief())
 			}
 		}
 	}
 	text, err := assets.Prompt("amendment", e)
 	return &Relaunch{Row: r, Text: secret.Mask(text), cfg: cfg}, err
-}
-
-func relaunchable(r *monitor.Row) error {
-	switch {
-	case r.Plan != nil || r.Verdict == monitor.Queued:
-		return refusal.New(r.Name+" is not a session", "relaunch one of the plan's agents, or continue the plan")
-	case r.SupersededBy != "":
-		return refusal.New(r.ID+" was superseded by "+r.SupersededBy, "relaunch that one")
-	case r.PlanID != "" && r.Record.Member.Joined:
-		return refusal.New("the work of "+r.Name+" is already on its plan's branch",
-			"add a follow-on agent to the plan")
-	}
-	return nil
 }
 
 // Original is the handoff as launched, or for a session that others launched, the file or the prompt that it was given.
@@ -114,11 +101,11 @@ func Original(cfg config.Config, r *monitor.Row) (string, error) {
 	if r.Session == nil {
 		return "", errors.New("nothing is known of what it was asked to do")
 	}
-	t := claude.Transcript{Path: cfg.CLI.Home.FindTranscript(r.Session)}
-	if _, err := t.Advance(1 << 20); err == nil && len(t.Entries) > 0 && t.Entries[0].Kind == claude.Prompt {
+	t := agent.Transcript{Path: r.Session.Backend.Transcript(r.Session), Decode: r.Session.Backend.Decode}
+	if _, err := t.Advance(1 << 20); err == nil && len(t.Entries) > 0 && t.Entries[0].Kind == agent.Prompt {
 		return t.Entries[0].Text, nil
 	}
-	return ansi.Sanitize(r.Session.Intent), nil
+	return ansi.Sanitize(r.Session.Prompt), nil
 }
 
 // File is where the draft is edited. What was written there in an attempt that failed is kept.
@@ -176,7 +163,7 @@ func (a *Relaunch) relaunch(ctx context.Context, text, next string) (Started, er
 	if err := a.approve(l.Setup()); err != nil {
 		return Started{}, err
 	}
-	if err := Stop(ctx, a.cfg, a.Row.ID); err != nil {
+	if err := Stop(ctx, a.cfg, a.Row); err != nil {
 		return Started{}, err
 	}
 	return l.Run(ctx, a.Progress)
@@ -200,11 +187,12 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 	defer l.logDryRun()
 	l.redraft = func(ctx context.Context) *Launch { return a.draft(ctx, text, next, key) }
 	old, s, err := monitor.ReadRow(ctx, a.cfg, a.Row.ID)
-	if err == nil {
-		err = relaunchable(old)
-	}
 	if err != nil {
 		l.Refusals.Append(refusal.Of(err, "look for it in `handoff-tui status`"))
+		return l
+	}
+	if why := old.Can(monitor.Relaunch); why != nil {
+		l.Refusals.Append(why)
 		return l
 	}
 	r := &l.Record
@@ -219,7 +207,7 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 	l.placeAsBefore(ctx, old)
 	if was := old.Record; was != nil {
 		r.Model, r.PermissionMode = was.Model, was.PermissionMode
-		r.OutOfScope = was.OutOfScope
+		r.Backend, r.OutOfScope = was.Backend, was.OutOfScope
 		r.Start = cmp.Or(was.Start, r.Start)
 		if was.Member != nil {
 			r.Member = &ledger.Member{Plan: was.Member.Plan, ID: was.Member.ID, Research: was.Member.Research}
@@ -227,9 +215,7 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 		}
 	}
 	if !old.Workspace.Gone {
-		aim := l.aim()
-		aim.Author, aim.Relaunch = old, true
-		l.Refusals.Append(s.Chains().Refusals(h, aim)...)
+		l.Refusals.Append(chain.Of(s).Refusals(h, l.proposal(old))...)
 	}
 	l.compose(ctx)
 	return l

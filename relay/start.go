@@ -10,22 +10,9 @@ import (
 	"log/slog"
 	"os"
 	"slices"
-	"strings"
-	"time"
 
-	"handoff-tui/ansi"
-	"handoff-tui/internal/claude"
 	"handoff-tui/internal/ledger"
-	"handoff-tui/internal/proc"
 	"handoff-tui/relay/worktree"
-)
-
-const (
-	startTimeout = time.Minute
-	// busyEnough confirms a start where the transcript cannot: a launch that is going to fail does so sooner.
-	busyEnough = 5 * time.Second
-	// askedEnough is how long a request has to be under way: the CLI logs one even when it then finds no login.
-	askedEnough = 1500 * time.Millisecond
 )
 
 // Started is a successor that was seen to start.
@@ -132,97 +119,18 @@ func (l *Launch) startSession(ctx context.Context, p *Prepared) (string, error) 
 	if err := cmp.Or(l.writeCall(p.leftovers), ctx.Err()); err != nil {
 		return "", err
 	}
-	id, err := l.callCLI(ctx)
-	if err != nil {
-		return "", fmt.Errorf("the successor did not start: %w", err)
-	}
-	if err := l.confirm(ctx, id); err != nil {
-		p.undo = append(p.undo, func(ctx context.Context) error {
-			if err := Stop(ctx, l.cfg, id); err != nil {
-				return err
-			}
-			_ = l.cfg.CLI.Remove(ctx, id) // a job that stays shows as failed, which is true
-			return nil
-		})
-		return "", fmt.Errorf("the successor did not start: %w", err)
-	}
-	return id, nil
-}
-
-func (l *Launch) callCLI(ctx context.Context) (string, error) {
-	if l.worktree != nil && l.worktree.interrupted != nil { // the killed run's call may have got through after all
-		if id := l.findJob(); id != "" {
-			return id, nil
-		}
-	}
-	id, err := l.cfg.CLI.Start(context.WithoutCancel(ctx), l.call)
-	if errors.Is(err, claude.ErrUntrusted) {
-		return "", l.untrusted()
-	}
+	id, err := l.backend().Start(ctx, l.call)
 	if err == nil {
 		return id, nil
 	}
-	if id := l.findJob(); id != "" {
-		return id, nil
+	if id != "" {
+		p.undo = append(p.undo, func(ctx context.Context) error {
+			if err := l.backend().Stop(ctx, id); err != nil {
+				return err
+			}
+			_ = l.backend().Remove(ctx, id) // a session that stays shows as failed, which is true
+			return nil
+		})
 	}
-	return "", err
-}
-
-// untrusted names the folder whose trust counts. The CLI names the worktree, which may be about to be removed.
-func (l *Launch) untrusted() error {
-	root := cmp.Or(l.Record.Repo, l.Record.Dir)
-	folder := root
-	if l.worktree != nil || l.repo.Linked() {
-		folder = claude.WorktreeTrust(l.repo.Common)
-	}
-	if folder == "" && l.worktree == nil {
-		folder = l.repo.Top
-	}
-	if folder == "" {
-		return fmt.Errorf("new worktrees of %s are not trusted by Claude Code, which does not recognise the "+
-			"git folder %s: give that a name that ends in .git, or launch in a trusted checkout with --cwd",
-			ansi.Line(root), ansi.Line(l.repo.Common))
-	}
-	return fmt.Errorf("%s is not trusted by Claude Code: run `claude` in %s once, and accept the trust prompt",
-		ansi.Line(root), ansi.Line(folder))
-}
-
-// findJob looks for a session that the CLI started although it did not say so.
-func (l *Launch) findJob() string {
-	for _, s := range sessions(l.cfg) {
-		if launchedWith(s, l.Record.Key) {
-			return s.ID
-		}
-	}
-	return ""
-}
-
-// confirm waits until the session has asked the model, since the CLI exits 0 for launches that then fail. It gives an
-// error only for a session that is known to have done no work, and so can be undone.
-func (l *Launch) confirm(ctx context.Context, id string) error {
-	var failure error
-	proc.Until(ctx, startTimeout, func() bool {
-		s := l.cfg.CLI.Home.Session(id)
-		if s == nil || s.Err != nil {
-			return false
-		}
-		t, err := claude.ReadTail(l.cfg.CLI.Home.FindTranscript(s), 4, 1<<20)
-		asked := err == nil && t.Attempts > 0 && time.Since(t.Asked) > askedEnough
-		answered := err == nil && t.Model != ""
-		if asked || answered {
-			return true
-		}
-		said := ansi.Line(cmp.Or(s.Needs, s.Detail))
-		switch {
-		case s.State == claude.Blocked && strings.HasPrefix(s.Needs, "login required"):
-			failure = errors.New(said + "; run `claude` once and log in")
-		case s.State == claude.Failed && !s.Live() && err != nil:
-			failure = errors.New(said)
-		default:
-			longBusy := s.Status == claude.Busy && time.Since(s.StatusSince) > busyEnough
-			return s.Status == claude.Waiting || s.State.Final() || longBusy
-		}
-		return true
-	})
-	return failure
+	return "", fmt.Errorf("the successor did not start: %w", err)
 }

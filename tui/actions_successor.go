@@ -7,21 +7,21 @@ import (
 
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/progress"
 	"handoff-tui/relay"
 	"handoff-tui/relay/plan"
 )
 
 func successorActions() []action {
-	needsSession := unlessRow(func(r *monitor.Row) bool { return r.Session != nil }, "has no session")
 	return []action{
 		{
 			keys: []string{"enter"}, label: "attach", help: "attach; ctrl+z comes back", changes: true,
-			unless: needsSession,
+			unless: cannot(monitor.Attach),
 			run:    (*model).attach,
 		},
 		{
 			keys: []string{"r"}, label: "reply", help: "reply, or answer a prompt", changes: true,
-			unless:  needsSession,
+			unless:  cannot(monitor.Reply),
 			suggest: anyOf(blocksItsPlan, verdictIs(monitor.NeedsYou, monitor.Stalled, monitor.Idle, monitor.Working)),
 			run:     (*model).openReply,
 		},
@@ -30,10 +30,7 @@ func successorActions() []action {
 			label:   "land",
 			help:    "land its branch",
 			changes: true,
-			unless: unlessRow(
-				func(r *monitor.Row) bool { return r.Workspace.Own && r.PlanID == "" },
-				"has no branch of its own to land",
-			),
+			unless:  cannot(monitor.Land),
 			suggest: verdictIs(monitor.Ready),
 			run:     (*model).openLand,
 		},
@@ -42,38 +39,37 @@ func successorActions() []action {
 			label:   "continue",
 			help:    "continue a dead session or a plan",
 			changes: true,
-			unless: unlessRow(
-				func(r *monitor.Row) bool { return r.Plan != nil || r.Session != nil && !r.Live() },
-				"is not dead",
-			),
+			unless:  cannot(monitor.Continue),
 			suggest: anyOf(isHaltedPlan, verdictIs(monitor.Dead, monitor.Stopped)),
 			run:     (*model).continueRow,
 		},
 		{keys: []string{"C"}, help: "continue every dead session", changes: true, run: (*model).continueAll},
 		{
 			keys: []string{"a"}, label: "amend", help: "amend its handoff and relaunch", changes: true,
+			unless:  cannot(monitor.Relaunch),
 			suggest: anyOf(blocksItsPlan, verdictIs(monitor.Stalled, monitor.Dead, monitor.Failed)),
 			run:     (*model).amend,
 		},
 		{
 			keys: []string{"s"}, label: "stop", help: "stop it", changes: true,
-			unless:  needsSession,
+			unless:  cannot(monitor.Stop),
 			suggest: verdictIs(monitor.Stalled, monitor.Working),
 			run:     (*model).confirmStop,
 		},
 		{
 			keys: []string{"x"}, label: "clean up", help: "clean up its worktree, branch and row", changes: true,
-			unless:  unlessRow(func(r *monitor.Row) bool { return r.Verdict != monitor.Queued }, "has not started"),
+			unless:  cannot(monitor.Cleanup),
 			suggest: verdictIs(monitor.Landed, monitor.Done, monitor.Stopped, monitor.Failed, monitor.Idle),
 			run:     (*model).openCleanup,
 		},
 	}
 }
 
-func unlessRow(ok func(*monitor.Row) bool, why string) func(*model) string {
+// cannot gives the reason, if there is one, why an action does not suit the selected row.
+func cannot(a monitor.Action) func(*model) string {
 	return func(m *model) string {
-		if r := m.successors.row(); !ok(r) {
-			return r.Name + " " + why
+		if why := m.successors.row().Can(a); why != nil {
+			return why.Cause
 		}
 		return ""
 	}
@@ -89,7 +85,7 @@ func verdictIs(verdicts ...monitor.Verdict) func(*model) bool {
 
 func isHaltedPlan(m *model) bool {
 	r := m.successors.row()
-	return r.Plan != nil && r.Plan.Stage == monitor.Halted
+	return r.Plan != nil && r.Plan.Stage == progress.Halted
 }
 
 func blocksItsPlan(m *model) bool { return planBlocker(m.snapshot, m.successors.row()) != "" }
@@ -104,7 +100,7 @@ func planBlocker(s *monitor.Snapshot, r *monitor.Row) string {
 		return ""
 	}
 	for _, member := range planRow.Plan.Members {
-		if member.Row == r && member.Phase == monitor.Blocked {
+		if member.Is(r.ID) && member.Phase == progress.Blocked {
 			return member.Why
 		}
 	}

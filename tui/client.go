@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/land"
@@ -20,6 +21,7 @@ type client interface {
 	Refresh()
 
 	// What the panes show.
+	AdvanceLog(r *monitor.Row, log *agent.Follower) (agent.Followed, error)
 	Screen(ctx context.Context, r *monitor.Row) (rows []string, cut bool, err error)
 	Commits(ctx context.Context, r *monitor.Row) ([]string, error)
 	Diff(ctx context.Context, r *monitor.Row) (string, error)
@@ -31,8 +33,8 @@ type client interface {
 	Edit(path string) error
 
 	// Sessions.
-	Request(ctx context.Context, id string) (relay.Request, error)
-	Reply(ctx context.Context, id string, answer relay.Answer) error
+	Request(ctx context.Context, id string) (agent.Request, error)
+	Reply(ctx context.Context, id string, answer agent.Answer) error
 	Stop(ctx context.Context, id string) error
 	Continue(ctx context.Context, id string) error
 	ContinueAll(ctx context.Context) (ids []string, err error)

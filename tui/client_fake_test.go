@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"sync"
 
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/agent/claude"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/land"
@@ -16,7 +19,7 @@ import (
 
 // fakeClient answers with what a test has put in its fields, and records every dry run and every change.
 type fakeClient struct {
-	request  relay.Request
+	request  agent.Request
 	launch   func(relay.LaunchOptions) *launchDryRun
 	plan     *planDryRun
 	landing  func(land.Options) *land.Landing
@@ -65,6 +68,18 @@ func (*fakeClient) Focus(string) {}
 
 func (*fakeClient) Refresh() {}
 
+// logAt is a backend that keeps every transcript in one file.
+type logAt struct {
+	*claude.Backend
+	path string
+}
+
+func (b logAt) Transcript(*agent.Session) string { return b.path }
+
+func (*fakeClient) AdvanceLog(r *monitor.Row, log *agent.Follower) (agent.Followed, error) {
+	return log.Advance(&agent.Session{Backend: logAt{new(claude.Backend), r.Log.Path}}, math.MaxInt64)
+}
+
 func (*fakeClient) Screen(_ context.Context, r *monitor.Row) ([]string, bool, error) {
 	return []string{"the screen of " + r.Name}, false, nil
 }
@@ -77,7 +92,7 @@ func (*fakeClient) Diff(context.Context, *monitor.Row) (string, error) {
 	return "diff --git a/limits.go b/limits.go\n@@ -1 +1 @@\n-const burst = 11\n+const burst = 10\n", nil
 }
 
-func (*fakeClient) LaunchedHandoff(r *monitor.Row) (string, error) { return r.Session.Intent, nil }
+func (*fakeClient) LaunchedHandoff(r *monitor.Row) (string, error) { return r.Session.Prompt, nil }
 
 func (*fakeClient) HandoffText(string) string { return "" }
 
@@ -87,11 +102,11 @@ func (f *fakeClient) Attach(ctx context.Context, id string) error {
 
 func (f *fakeClient) Edit(path string) error { return f.change(context.Background(), "Edit %s", path) }
 
-func (f *fakeClient) Request(context.Context, string) (relay.Request, error) {
+func (f *fakeClient) Request(context.Context, string) (agent.Request, error) {
 	return f.request, f.readErr
 }
 
-func (f *fakeClient) Reply(ctx context.Context, id string, a relay.Answer) error {
+func (f *fakeClient) Reply(ctx context.Context, id string, a agent.Answer) error {
 	return f.change(ctx, "Reply %s %q %v token=%s", id, a.Text, a.Choices, a.Token)
 }
 

@@ -3,11 +3,14 @@ package tui
 import (
 	"context"
 	"io"
+	"math"
 	"os"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
 	"handoff-tui/relay"
 	"handoff-tui/relay/land"
 	"handoff-tui/relay/plan"
@@ -26,17 +29,21 @@ func (c localClient) Focus(id string) { c.monitor.Focus(id) }
 
 func (c localClient) Refresh() { c.monitor.Refresh() }
 
-func (c localClient) Screen(ctx context.Context, r *monitor.Row) ([]string, bool, error) {
-	screen, err := c.cfg.CLI.Screen(ctx, r.ID)
+func (localClient) AdvanceLog(r *monitor.Row, log *agent.Follower) (agent.Followed, error) {
+	return log.Advance(r.Session, math.MaxInt64)
+}
+
+func (localClient) Screen(ctx context.Context, r *monitor.Row) ([]string, bool, error) {
+	screen, err := r.Session.Screen(ctx)
 	return screen.Lines, screen.Cut, err
 }
 
 func (localClient) Commits(ctx context.Context, r *monitor.Row) ([]string, error) {
-	return monitor.Commits(ctx, r)
+	return branch.Commits(ctx, r.Subject(), r.Branch)
 }
 
 func (localClient) Diff(ctx context.Context, r *monitor.Row) (string, error) {
-	return monitor.Diff(ctx, r)
+	return branch.Diff(ctx, r.Subject(), r.Branch)
 }
 
 func (c localClient) LaunchedHandoff(r *monitor.Row) (string, error) { return relay.Original(c.cfg, r) }
@@ -55,12 +62,12 @@ func (c localClient) Edit(path string) error {
 	return editor.Run()
 }
 
-func (c localClient) Request(ctx context.Context, id string) (relay.Request, error) {
+func (c localClient) Request(ctx context.Context, id string) (agent.Request, error) {
 	_, request, err := relay.Ask(ctx, c.cfg, id)
 	return request, err
 }
 
-func (c localClient) Reply(ctx context.Context, id string, answer relay.Answer) error {
+func (c localClient) Reply(ctx context.Context, id string, answer agent.Answer) error {
 	return relay.Reply(ctx, c.cfg, id, answer)
 }
 

@@ -9,16 +9,15 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/monitor"
-	"handoff-tui/relay"
 )
 
 // replyDialog shows a request whole, and answers that request and no other.
 type replyDialog struct {
 	row     *monitor.Row
 	fetcher fetcher
-	request *relay.Request // nil while there is none that may be answered
+	request *agent.Request // nil while there is none that may be answered
 	editor  *editor
 	chosen  []int // an option for each question so far
 	cursor  int   // none until an arrow is pressed, so that a stray enter approves nothing
@@ -33,8 +32,8 @@ func (m *model) openReply() {
 	}
 	d := &replyDialog{row: r, editor: m.unsent[r.ID], cursor: none}
 	m.open(d)
-	read := func(ctx context.Context) (relay.Request, error) { return m.client.Request(ctx, r.ID) }
-	fetch(m, &d.fetcher, read, func(request relay.Request, err error) {
+	read := func(ctx context.Context) (agent.Request, error) { return m.client.Request(ctx, r.ID) }
+	fetch(m, &d.fetcher, read, func(request agent.Request, err error) {
 		d.err = err
 		if err == nil {
 			d.request = &request
@@ -43,13 +42,13 @@ func (m *model) openReply() {
 }
 
 // question is the one being answered. A permission prompt is a question with two options.
-func (d *replyDialog) question() claude.Question {
-	if q := d.request; q.Kind == relay.Questions {
+func (d *replyDialog) question() agent.Question {
+	if q := d.request; q.Kind == agent.Questions {
 		return q.Questions[min(len(d.chosen), len(q.Questions)-1)]
 	}
-	return claude.Question{Question: d.request.Text, Options: []claude.Option{
-		relay.Approve - 1: {Label: "Approve", Description: "this once"},
-		relay.Deny - 1:    {Label: "Deny", Description: "it then waits for your reply"},
+	return agent.Question{Question: d.request.Text, Options: []agent.Option{
+		agent.Approve - 1: {Label: "Approve", Description: "this once"},
+		agent.Deny - 1:    {Label: "Deny", Description: "it then waits for your reply"},
 	}}
 }
 
@@ -59,11 +58,11 @@ func (d *replyDialog) box(_ *model, width int) box {
 	case d.fetcher.inFlight():
 		return checkingBox(b.title)
 	case d.request == nil:
-	case d.request.Kind == relay.Other:
+	case d.request.Kind == agent.Dialog:
 		b.add(paragraphs(d.request.Text, plain, width)...)
 		b.addBlank()
 		b.add(paragraphs("Only an attach can answer this dialog: press esc, then enter.", warning, width)...)
-	case d.request.Kind == relay.Open:
+	case d.request.Kind == agent.Text:
 		d.addEditor(&b, width)
 	default:
 		d.addQuestion(&b, width)
@@ -110,11 +109,11 @@ func (d *replyDialog) addQuestion(b *box, width int) {
 }
 
 func (d *replyDialog) answerable() bool {
-	return d.request != nil && d.request.Kind != relay.Other && !d.sending
+	return d.request != nil && d.request.Kind != agent.Dialog && !d.sending
 }
 
 func (d *replyDialog) paste(msg tea.PasteMsg) {
-	if d.answerable() && d.request.Kind == relay.Open {
+	if d.answerable() && d.request.Kind == agent.Text {
 		d.editor.update(msg)
 	}
 }
@@ -123,12 +122,12 @@ func (d *replyDialog) key(m *model, key tea.KeyPressMsg) bool {
 	switch k := key.String(); {
 	case !d.answerable(), k == "esc", k == "pgup", k == "pgdown":
 		return false
-	case d.request.Kind != relay.Open:
+	case d.request.Kind != agent.Text:
 		return d.optionKey(m, k)
 	case k != "enter":
 		d.editor.update(key)
 	case strings.TrimSpace(d.editor.value()) != "":
-		d.send(m, relay.Answer{Text: d.editor.value()})
+		d.send(m, agent.Answer{Text: d.editor.value()})
 	}
 	return true
 }
@@ -145,12 +144,12 @@ func (d *replyDialog) optionKey(m *model, key string) bool {
 	d.chosen = append(d.chosen, number)
 	d.cursor = none
 	if len(d.chosen) >= len(d.request.Questions) {
-		d.send(m, relay.Answer{Choices: d.chosen})
+		d.send(m, agent.Answer{Choices: d.chosen})
 	}
 	return true
 }
 
-func (d *replyDialog) send(m *model, answer relay.Answer) {
+func (d *replyDialog) send(m *model, answer agent.Answer) {
 	answer.Token = d.request.Token
 	d.sending = true
 	d.err = nil
@@ -176,8 +175,8 @@ func (d *replyDialog) send(m *model, answer relay.Answer) {
 // options are withdrawn: a key that is already on its way must not answer a request that nobody has read.
 func (d *replyDialog) showFailure(m *model, err error) {
 	d.err = err
-	if errors.Is(err, relay.ErrChanged) {
-		if d.request.Kind == relay.Open {
+	if errors.Is(err, agent.ErrChanged) {
+		if d.request.Kind == agent.Text {
 			d.request.Token = ""
 		} else {
 			d.request = nil

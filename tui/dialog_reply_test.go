@@ -4,16 +4,15 @@ import (
 	"errors"
 	"testing"
 
-	"handoff-tui/internal/claude"
-	"handoff-tui/relay"
+	"handoff-tui/internal/agent"
 )
 
 var (
-	textRequest       = relay.Request{Kind: relay.Open, Text: "Shall I publish?", Token: "t1"}
-	permissionRequest = relay.Request{Kind: relay.Permission, Text: "Bash\ncommand: npm publish", Token: "t1"}
+	textRequest       = agent.Request{Kind: agent.Text, Text: "Shall I publish?", Token: "t1"}
+	permissionRequest = agent.Request{Kind: agent.Permission, Text: "Bash\ncommand: npm publish", Token: "t1"}
 )
 
-func withRequest(t *testing.T, request relay.Request) *screen {
+func withRequest(t *testing.T, request agent.Request) *screen {
 	s := open(t, fleet(t), 120, 30)
 	s.fake.request = request
 	s.press("r")
@@ -44,9 +43,9 @@ func TestAStrayEnterApprovesNothing(t *testing.T) {
 }
 
 func TestQuestionsAreAnsweredTogether(t *testing.T) {
-	s := withRequest(t, relay.Request{Kind: relay.Questions, Token: "t1", Questions: []claude.Question{
-		{Question: "Which store?", Options: []claude.Option{{Label: "Redis"}, {Label: "Postgres"}}},
-		{Question: "Which region?", Options: []claude.Option{{Label: "EU"}, {Label: "US"}}},
+	s := withRequest(t, agent.Request{Kind: agent.Questions, Token: "t1", Questions: []agent.Question{
+		{Question: "Which store?", Options: []agent.Option{{Label: "Redis"}, {Label: "Postgres"}}},
+		{Question: "Which region?", Options: []agent.Option{{Label: "EU"}, {Label: "US"}}},
 	}})
 	s.wants("Question 1 of 2", "Which store?", "2 Postgres")
 	s.press("2")
@@ -57,7 +56,7 @@ func TestQuestionsAreAnsweredTogether(t *testing.T) {
 }
 
 func TestUnknownDialogNeedsAnAttach(t *testing.T) {
-	s := withRequest(t, relay.Request{Kind: relay.Other, Text: "Trust this folder?"})
+	s := withRequest(t, agent.Request{Kind: agent.Dialog, Text: "Trust this folder?"})
 	s.press("1 enter")
 	s.wants("Trust this folder?", "Only an attach can answer")
 	s.called()
@@ -65,7 +64,7 @@ func TestUnknownDialogNeedsAnAttach(t *testing.T) {
 
 func TestChangedRequestCannotBeAnsweredUnread(t *testing.T) {
 	s := withRequest(t, permissionRequest)
-	s.fake.err = relay.ErrChanged
+	s.fake.err = agent.ErrChanged
 	s.press("1 1")
 	s.called(`Reply 7c5dcf5d "" [1] token=t1`)
 	s.wants("nothing was sent", "!1 Approve")

@@ -11,13 +11,17 @@ import (
 	"testing"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/testbed"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
+	"handoff-tui/monitor/daemon"
+	"handoff-tui/monitor/workspace"
 )
 
 func TestMain(m *testing.M) {
@@ -66,31 +70,25 @@ func transcript(t testing.TB, steps ...string) string {
 	return path
 }
 
-func row(id, name, repo, branch string, verdict monitor.Verdict, reason string, quiet time.Duration) *monitor.Row {
+func row(id, name, repo, branchName string, verdict monitor.Verdict, reason string, quiet time.Duration) *monitor.Row {
 	at, root := noon.Add(-quiet), "/home/u/"+repo
 	return &monitor.Row{
 		ID:        id,
 		Name:      name,
 		Judgement: monitor.Judgement{Verdict: verdict, Reason: reason, Rule: "the fixture says so"},
-		Session: &claude.Session{
-			ID:      id,
-			State:   claude.Working,
-			Process: claude.Process{PID: 4242, Status: claude.Busy},
-			Job: &claude.Job{
-				Reported: claude.Working,
-				Tempo:    claude.TempoActive,
-				Intent:   "Carry on.",
-				Created:  noon.Add(-3 * time.Hour),
-				Updated:  at,
-			},
+		Daemon:    daemon.Up,
+		Phase:     agent.Working,
+		Session: &agent.Session{
+			ID: id, PID: 4242, Prompt: "Carry on.", Account: "working; pid 4242 is busy",
+			Created: noon.Add(-3 * time.Hour), Updated: at,
 		},
-		Workspace: &monitor.Workspace{
+		Workspace: &workspace.Workspace{
 			Dir:      root,
 			Own:      true,
 			Checkout: git.Checkout{Top: root, GitDir: root + "/.git", Common: root + "/.git"},
 		},
-		Log:    &monitor.Activity{Path: "/nowhere", Moved: at, Context: 61_000, Model: "claude-sonnet"},
-		Branch: &monitor.Branch{Name: branch, Base: "main", Tip: "4f2c1ab0", At: noon},
+		Log:    &agent.Activity{Path: "/nowhere", Moved: at, Turn: agent.Turn{Context: 61_000, Model: "claude-sonnet"}},
+		Branch: &branch.Reading{Name: branchName, Base: "main", Tip: "4f2c1ab0", At: noon},
 	}
 }
 
@@ -100,9 +98,10 @@ func snapshot(rows ...*monitor.Row) *monitor.Snapshot {
 		Rows:     rows,
 		Ledger:   &ledger.Contents{},
 		Handoffs: &monitor.Handoffs{},
-		Daemon: monitor.Daemon{
-			State: monitor.DaemonUp,
-			Lock:  claude.Lock{Present: true, Alive: true, PID: 103, Version: "2.1.328"},
+		Daemon: daemon.Reading{
+			State:         daemon.Up,
+			DaemonInfo:    new(claude.Backend).DaemonInfo(),
+			DaemonProcess: agent.DaemonProcess{Present: true, Alive: true, PID: 103, Version: "2.1.328"},
 		},
 	}
 }
@@ -127,7 +126,7 @@ func fleet(t testing.TB) *monitor.Snapshot {
 		"The suite passes, so I am publishing the patch release.",
 		"$ npm publish",
 	)
-	asking.Log.Subagents = []claude.Subagent{
+	asking.Log.Subagents = []agent.Subagent{
 		{Type: "Explore", Description: "Find the callers", Model: "haiku", Finished: true, Written: noon.Add(-time.Hour)},
 	}
 	asking.Branch.Ahead = 2
@@ -140,13 +139,12 @@ func fleet(t testing.TB) *monitor.Snapshot {
 		"pushed · in scope · merges cleanly",
 		3*time.Minute,
 	)
-	ready.Record, ready.Branch.Ahead, ready.Branch.Files = &ledger.Record{
-		Hop: 2,
-	}, 5, []git.File{
-		{Path: "limits.go", Added: 212, Deleted: 40},
-	}
+	ready.Record = &ledger.Record{Hop: 2}
+	ready.Branch.Ahead = 5
+	ready.Branch.Files = []git.File{{Path: "limits.go", Added: 212, Deleted: 40}}
 	landed := row("0ddf1a95", "old-flags", "api", "chore/flags", monitor.Landed, "in main as 4f2c1ab", 2*time.Hour)
-	landed.Session.Process, landed.Session.State, landed.Log = claude.Process{}, claude.Done, nil
+	landed.Session.PID, landed.Session.Account = 0, "done; no process"
+	landed.Phase, landed.Log = agent.Done, nil
 	s := snapshot(
 		asking,
 		row(
@@ -162,7 +160,9 @@ func fleet(t testing.TB) *monitor.Snapshot {
 		row("d0c5517e", "docs-site", "web", "docs/site", monitor.Working, "Bash: npm run build", 2*time.Second),
 		landed,
 	)
-	s.Repos = []monitor.Repo{{Main: "/home/u/shop", Remote: "origin", Base: "main", Asked: noon.Add(-12 * time.Second)}}
+	s.Repos = []branch.RepoReading{
+		{Main: "/home/u/shop", Remote: "origin", Base: "main", Asked: noon.Add(-12 * time.Second)},
+	}
 	s.Events = []monitor.Event{
 		{
 			Seq:    1,

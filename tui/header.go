@@ -9,6 +9,7 @@ import (
 
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/daemon"
 )
 
 // rescueShown is how long a rescue stays in the banner. The Evidence pane and `health` keep it longer.
@@ -41,9 +42,9 @@ func (m *model) header(width int) line {
 	for _, h := range s.Health() {
 		label := span{h.Channel, muted}
 		switch {
-		case h.Channel == "daemon" && s.Daemon.State != monitor.DaemonUp:
+		case h.Channel == "daemon" && s.Daemon.State != daemon.Up:
 			label.text += " " + string(s.Daemon.State)
-		case h.Channel == "registry" && s.Registry.Distrusted:
+		case h.Channel == "registry" && s.Registry.Fallback:
 			label.text += " via CLI"
 		}
 		if h.Mark >= monitor.Stale {
@@ -127,7 +128,7 @@ func (m *model) banner(width int) []line {
 		return atMost(2, hanging(line{glyph, spaces(1)}, message, glyph.style, width), width)
 	}
 	s := m.snapshot
-	var rescue monitor.Rescue
+	var rescue daemon.Rescue
 	if n := len(s.Rescues); n > 0 && m.now.Sub(s.Rescues[n-1].At) < rescueShown {
 		rescue = s.Rescues[n-1]
 	}

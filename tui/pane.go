@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
 )
 
 type tab int
@@ -31,8 +33,8 @@ type subject struct {
 // version is all that the pane's lines depend on, beside their subject.
 type version struct {
 	width   int
-	log     *monitor.Activity
-	branch  *monitor.Branch
+	log     *agent.Activity
+	branch  *branch.Reading
 	ledger  *ledger.Contents
 	listing *monitor.Listing
 	entries int
@@ -109,7 +111,7 @@ func (p *pane) jump(by int) {
 
 // show takes new lines and keeps the reader's place, also when older lines have come in above it.
 func (p *pane) show(c content) {
-	grewAbove := c.log != nil && p.log != nil && c.log.wanted != p.log.wanted
+	grewAbove := c.log != nil && p.log != nil && c.log.follower.Want != p.log.follower.Want
 	if grewAbove {
 		p.top += len(c.lines) - len(p.lines)
 	}

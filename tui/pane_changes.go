@@ -8,6 +8,7 @@ import (
 
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
 )
 
 // maxFiles is how many files are listed. The diff follows them.
@@ -50,7 +51,7 @@ func loadChanges(c client, s *monitor.Snapshot, r *monitor.Row, width int) loade
 	}
 }
 
-func fileLines(b *monitor.Branch) []line {
+func fileLines(b *branch.Reading) []line {
 	remarks := func(path string) line {
 		var l line
 		if _, found := slices.BinarySearch(b.OutOfScope, path); found {

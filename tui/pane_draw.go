@@ -74,7 +74,7 @@ func (m *model) drawPane(r rect) []string {
 	if p.loaded {
 		lines = append(lines, m.pinned(r.width)...)
 	} else if p.subject.tab == screenTab {
-		lines = append(lines, styled("asking Claude Code…", muted))
+		lines = append(lines, styled("reading…", muted))
 	}
 	rows := make([]string, r.height)
 	for i, l := range lines[:min(len(lines), r.height)] {

@@ -8,11 +8,12 @@ import (
 
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/progress"
 )
 
 var nextSteps = map[monitor.Verdict]string{
 	monitor.Unknown:  "run `handoff-tui health`",
-	monitor.Orphaned: "run `claude agents` at once, unless a rescue is under way",
+	monitor.Orphaned: "start the daemon at once as the banner says, unless a rescue is under way",
 	monitor.NeedsYou: "r answers it; enter attaches",
 	monitor.Stalled:  "enter attaches; r steers it; a amends its handoff and relaunches",
 	monitor.Dead:     "c continues it with its conversation; a relaunches it afresh",
@@ -56,7 +57,7 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 
 func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
 	switch blocker := planBlocker(s, r); {
-	case r.Plan != nil && r.Plan.Stage == monitor.Halted:
+	case r.Plan != nil && r.Plan.Stage == progress.Halted:
 		return "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
 	case blocker != "":
 		return "it blocks its plan (" + blocker + "): r asks it to mend that; a relaunches it"

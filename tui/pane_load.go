@@ -71,7 +71,7 @@ func (m *model) paneLoader(width int) (loader, version) {
 		if r.Log != nil && (r.Log.Path == "" || r.Log.Err != nil) {
 			return loadScreen(m.client, r, true, width), m.screenVersion(r, width)
 		}
-		return loadLog(r, p.log, p.entries, width), version{width: width, log: r.Log, entries: p.entries}
+		return loadLog(m.client, r, p.log, p.entries, width), version{width: width, log: r.Log, entries: p.entries}
 	case screenTab:
 		return loadScreen(m.client, r, false, width), m.screenVersion(r, width)
 	case changesTab:

@@ -2,13 +2,12 @@ package tui
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"handoff-tui/ansi"
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/monitor"
 )
 
@@ -21,78 +20,83 @@ const (
 
 // logText is a transcript with its lines so far. It passes from one load to the next, and only one runs at a time.
 type logText struct {
-	transcript *claude.Transcript // holds the entries that may yet change
-	settled    []line
-	count      int
-	width      int
-	wanted     int
-	whole      bool
+	follower agent.Follower // its transcript holds the entries that may yet change
+	settled  []line
+	count    int
+	width    int
+	whole    bool
 }
 
-func loadLog(r *monitor.Row, earlier *logText, wanted, width int) loader {
-	return func(context.Context) content {
-		if r.Log == nil {
-			return note("This session has left Claude Code's registry, and its log with it. Its work is under Changes.", width)
-		}
-		var l logText
-		// A log that is followed for days starts afresh now and then, so that it does not grow without end.
-		if earlier != nil && earlier.width == width && earlier.wanted == wanted && earlier.transcript.Path == r.Log.Path &&
-			earlier.count < wanted+20*firstEntries {
-			if _, err := earlier.transcript.Advance(math.MaxInt64); err == nil {
-				l = *earlier
-			}
-		}
-		if l.transcript == nil {
-			t, err := claude.ReadTail(r.Log.Path, wanted, int64(wanted)*bytesPerEntry)
-			if err != nil {
-				return note("The transcript cannot be read: "+err.Error(), width)
-			}
-			t.Keep(wanted)
-			if l = (logText{transcript: t, width: width, wanted: wanted, whole: t.Whole}); !t.Whole && wanted == maxEntries {
-				l.settled = paragraphs(
-					"The pane ends here. `handoff-tui logs "+r.ID+"` prints the whole conversation.",
-					muted,
-					width,
-				)
-			}
-		}
-		t := l.transcript
-		n := t.Settled()
-		for _, e := range t.Entries[:n] {
-			l.settled = append(l.settled, entryLines(e, false, width)...)
-		}
-		t.Keep(len(t.Entries) - n)
-		l.count += n
-		lines := l.settled
-		if len(t.Entries) > 0 {
-			lines = slices.Clone(lines)
-		}
-		for _, e := range t.Entries {
-			lines = append(lines, entryLines(e, r.Busy(), width)...)
-		}
-		if len(lines) == 0 {
-			lines = paragraphs("Nothing has been said yet.", muted, width)
-		}
-		return content{lines: lines, tail: true, log: &l}
+// goesOn reports whether more can be added. A log that is followed for days starts afresh now and then, so that it does
+// not grow without end.
+func (l *logText) goesOn(wanted, width int) bool {
+	return l != nil && l.width == width && l.follower.Want == wanted && l.count < wanted+20*firstEntries
+}
+
+// restart forgets the lines, since the transcript has been opened anew.
+func (l *logText) restart(id string) {
+	l.settled, l.count = nil, 0
+	l.whole = l.follower.Transcript.Whole
+	if !l.whole && l.follower.Want == maxEntries {
+		l.settled = paragraphs("The pane ends here. `handoff-tui logs "+id+"` prints the whole conversation.", muted, l.width)
 	}
 }
 
-func entryLines(e claude.Entry, busy bool, width int) []line {
+func (l *logText) lines(busy bool) []line {
+	t := l.follower.Transcript
+	for _, e := range t.Take(false) {
+		l.settled = append(l.settled, entryLines(e, false, l.width)...)
+		l.count++
+	}
+	lines := l.settled
+	if len(t.Entries) > 0 {
+		lines = slices.Clone(lines)
+	}
+	for _, e := range t.Entries {
+		lines = append(lines, entryLines(e, busy, l.width)...)
+	}
+	if len(lines) == 0 {
+		return paragraphs("Nothing has been said yet.", muted, l.width)
+	}
+	return lines
+}
+
+func loadLog(c client, r *monitor.Row, earlier *logText, wanted, width int) loader {
+	return func(context.Context) content {
+		if r.Session == nil {
+			return note("This session has left the registry, and its log with it. Its work is under Changes.", width)
+		}
+		l := logText{follower: agent.Follower{Want: wanted, Reach: int64(wanted) * bytesPerEntry}, width: width}
+		if earlier.goesOn(wanted, width) {
+			l = *earlier
+		}
+		outcome, err := c.AdvanceLog(r, &l.follower)
+		if err != nil {
+			return note("The transcript cannot be read: "+err.Error(), width)
+		}
+		if outcome == agent.Reopened {
+			l.restart(r.ID)
+		}
+		return content{lines: l.lines(r.Busy()), tail: true, log: &l}
+	}
+}
+
+func entryLines(e agent.Entry, busy bool, width int) []line {
 	const toolWidth = 6
 	stamp := styled(e.At.Local().Format(time.TimeOnly)+"  ", muted)
 	switch e.Kind {
-	case claude.Prompt:
+	case agent.Prompt:
 		first, rest, _ := strings.Cut(strings.ReplaceAll(e.Text, "\n\n", "\n"), "\n")
 		lines := paragraphs(first, accent, width-stamp.width()-2)
 		if rest != "" { // a launch's prompt is long, and the same each time
 			lines = append(lines, paragraphs(rest, muted, width-stamp.width()-2)...)
 		}
 		return indent(append(stamp, span{"❯ ", title}), lines)
-	case claude.Fault:
+	case agent.Fault:
 		return hanging(append(stamp, span{"✕ ", danger}), e.Text, danger, width)
-	case claude.Notice:
+	case agent.Notice:
 		return hanging(stamp, e.Text, muted, width)
-	case claude.Answer:
+	case agent.Message:
 		return hanging(stamp, strings.ReplaceAll(e.Text, "\n\n", "\n"), plain, width)
 	}
 	result := line{{"✓ ", good}, {e.Result, muted}}
@@ -105,9 +109,6 @@ func entryLines(e claude.Entry, busy bool, width int) []line {
 		result = styled("✕ "+e.Result, danger)
 	case e.Result == "":
 		result = styled("✓", good)
-	}
-	if e.Tool == "AskUserQuestion" {
-		e.Tool = "Ask"
 	}
 	call := line{stamp[0], {e.Tool, info}, spaces(max(toolWidth-len(e.Tool), 0) + 1), {e.Text, plain}}
 	return []line{between(call, result.clip(max(width-call.width()-2, width/3)), width)}

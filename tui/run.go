@@ -12,7 +12,8 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/monitor"
-	"handoff-tui/relay"
+	"handoff-tui/relay/chain"
+	"handoff-tui/relay/supervise"
 )
 
 // framesPerSecond bounds the wait between a key and its frame. After each change the renderer wakes this often for
@@ -25,7 +26,7 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	options := monitor.Everything()
-	options.Handoffs = true
+	options.Handoffs = chain.List
 	watcher := monitor.Watch(ctx, cfg, options)
 	snapshots := watcher.Subscribe()
 	output := &terminal{terminalFile: os.Stdout}
@@ -51,7 +52,8 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	})
 	// Sending blocks during an attach, and the next alert must not wait for that.
 	showError := func(err error) { go m.send(func() { m.flash(err.Error(), danger) }) }
-	m.goroutines.Go(func() { relay.Keep(ctx, cfg, watcher, output.outOfBand(), showError) })
+	alerts := supervise.Output{Terminal: output.outOfBand(), Error: showError}
+	m.goroutines.Go(func() { supervise.Run(ctx, cfg, watcher, alerts) })
 
 	_, err := program.Run()
 	if errors.Is(err, tea.ErrProgramKilled) && ctx.Err() != nil {

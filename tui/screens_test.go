@@ -14,20 +14,25 @@ import (
 	"github.com/charmbracelet/x/exp/golden"
 	"pgregory.net/rapid"
 
+	"handoff-tui/internal/refusal"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/daemon"
+	"handoff-tui/monitor/registry"
 )
 
 func TestScreens(t *testing.T) {
 	crashed := func(t testing.TB) *monitor.Snapshot {
 		s := fleet(t)
-		s.Daemon = monitor.Daemon{State: monitor.DaemonDown, Since: noon.Add(-8 * time.Second), Orphans: 4}
+		s.Daemon = daemon.Reading{
+			DaemonInfo: s.Daemon.DaemonInfo, State: daemon.Down, Since: noon.Add(-8 * time.Second), Orphans: 4,
+		}
 		return s
 	}
 	empty := func(testing.TB) *monitor.Snapshot { return snapshot() }
 	missing := func(testing.TB) *monitor.Snapshot {
 		s := snapshot()
-		s.Daemon = monitor.Daemon{State: monitor.DaemonIdle}
-		s.Registry = monitor.Registry{Missing: true, Referee: "claude is not installed"}
+		s.Daemon = daemon.Reading{State: daemon.Idle}
+		s.Registry = registry.Reading{Missing: true, Problem: refusal.New("claude is not installed", "install it")}
 		return s
 	}
 	for _, c := range []struct {
@@ -112,7 +117,7 @@ func TestFrameHoldsWhateverItShows(t *testing.T) {
 		text := foreign.Draw(rt, "text")
 		r := row("7c5dcf5d", text, "shop", text, monitor.NeedsYou, text, time.Minute)
 		r.Log.Path = transcript(t, text, "$ "+text)
-		r.Session.Intent = text
+		r.Session.Prompt = text
 		r.Branch.Dirty = []string{text}
 		state := fleet(t)
 		state.Rows[0], state.Handoffs.List[0].Title = r, text

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,15 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"handoff-tui/internal/claude"
-	"handoff-tui/internal/config"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/agent/backends"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 )
 
 func completeIDs(c *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var ids []cobra.Completion
-	if cfg, err := config.Load(os.Environ(), "/"); err == nil && len(args) == 0 {
+	if cfg, err := backends.Load(os.Environ(), "/"); err == nil && len(args) == 0 {
 		for _, r := range monitor.Read(c.Context(), cfg, monitor.Options{}).Rows {
 			ids = append(ids, cobra.CompletionWithDesc(r.ID, r.Name))
 		}
@@ -37,42 +38,15 @@ func (a *app) attach() *cobra.Command {
 }
 
 func (a *app) reply() *cobra.Command {
-	var answer relay.Answer
+	var answer agent.Answer
 	c := &cobra.Command{
 		Use:               "reply ID [TEXT]",
 		Short:             "Answer a session without attaching",
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: completeIDs,
-		Long:              "Answer a session without attaching. TEXT may be - for stdin. With neither TEXT nor --choose, it shows what the session asks.",
-		RunE: a.do(func(ctx context.Context, args []string) error {
-			if len(args) == 2 && len(answer.Choices) > 0 {
-				return usageError{errors.New("give TEXT or --choose, not both")}
-			}
-			r, request, err := relay.Ask(ctx, a.cfg, args[0])
-			if err != nil {
-				return err
-			}
-			if len(args) == 1 && len(answer.Choices) == 0 {
-				return usageError{fmt.Errorf("give TEXT or --choose\n%s", request.Describe())}
-			}
-			if len(args) == 2 {
-				if answer.Text = args[1]; answer.Text == "-" {
-					answer.Text, err = readStdin(ctx, claude.MaxPrompt)
-				}
-			} else if answer.Token == "" {
-				answer.Token = request.Token
-			}
-			if err == nil {
-				err = relay.Reply(ctx, a.cfg, r.ID, answer)
-			}
-			if err == nil && request.Kind != relay.Open {
-				printErr(request.Describe())
-			}
-			if err == nil {
-				printErr("delivered to " + r.ID)
-			}
-			return err
-		}),
+		Long: "Answer a session without attaching. TEXT may be - for stdin. " +
+			"With neither TEXT nor --choose, it shows what the session asks.",
+		RunE: a.do(func(ctx context.Context, args []string) error { return a.sendReply(ctx, args, answer) }),
 	}
 	c.Flags().IntSliceVar(
 		&answer.Choices,
@@ -82,6 +56,37 @@ func (a *app) reply() *cobra.Command {
 	)
 	c.Flags().StringVar(&answer.Token, "request", "", "answer only the request with this `TOKEN`, from status --json")
 	return c
+}
+
+func (a *app) sendReply(ctx context.Context, args []string, answer agent.Answer) error {
+	hasText, hasChoice := len(args) == 2, len(answer.Choices) > 0
+	if hasText && hasChoice {
+		return usageError{errors.New("give TEXT or --choose, not both")}
+	}
+	r, request, err := relay.Ask(ctx, a.cfg, args[0])
+	if err != nil {
+		return err
+	}
+	switch {
+	case hasChoice:
+		answer.Token = cmp.Or(answer.Token, request.Token)
+	case !hasText:
+		return usageError{fmt.Errorf("give TEXT or --choose\n%s", request.Describe())}
+	case args[1] != "-":
+		answer.Text = args[1]
+	default:
+		if answer.Text, err = readStdin(ctx, agent.MaxPrompt); err != nil {
+			return err
+		}
+	}
+	if err := relay.Reply(ctx, a.cfg, r.ID, answer); err != nil {
+		return err
+	}
+	if request.Kind != agent.Text {
+		printErr(request.Describe())
+	}
+	printErr("delivered to " + r.ID)
+	return nil
 }
 
 func (a *app) stop() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"handoff-tui/internal/config"
+	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/standin/demo"
 	"handoff-tui/tui"
 )
@@ -42,7 +42,7 @@ func (a *app) demo() *cobra.Command {
 				name, value, _ := strings.Cut(entry, "=")
 				_ = os.Setenv(name, value)
 			}
-			if a.cfg, err = config.Load(world.Env, world.Repo); err != nil {
+			if a.cfg, err = backends.Load(world.Env, world.Repo); err != nil {
 				return err
 			}
 			a.cfg.ReadOnly = a.readOnly

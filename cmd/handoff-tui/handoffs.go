@@ -17,6 +17,7 @@ import (
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/relay/chain"
 )
 
 // handoffJSON is public: a field may be added, and none renamed or removed.
@@ -42,13 +43,13 @@ func (a *app) handoffs() *cobra.Command {
 	c := &cobra.Command{
 		Use: "handoffs [FILE...]", Short: "List the handoffs found, or read the ones named",
 		RunE: a.do(func(ctx context.Context, files []string) error {
-			s := monitor.Read(ctx, a.cfg, monitor.Options{Handoffs: len(files) == 0})
 			var list []monitor.Listing
 			if len(files) == 0 {
+				s := monitor.Read(ctx, a.cfg, monitor.Options{Handoffs: chain.List})
 				hidden := func(l monitor.Listing) bool { return !all && (l.Dismissed || l.Earlier) }
 				list = slices.DeleteFunc(slices.Clone(s.Handoffs.List), hidden)
 			} else {
-				list = s.List(a.cfg, a.readHandoffs(files))
+				list = chain.List(a.cfg, monitor.Read(ctx, a.cfg, monitor.Options{}), a.readHandoffs(files))
 			}
 			if asJSON {
 				return printJSON(handoffsOf(list), "  ")

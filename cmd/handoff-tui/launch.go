@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/progress"
 	"handoff-tui/relay"
 	"handoff-tui/relay/plan"
 	"handoff-tui/relay/worktree"
@@ -197,12 +197,8 @@ func (a *app) plan() *cobra.Command {
 
 // drive runs a plan to its end, and meanwhile rescues its agents as the dashboard would.
 func (a *app) drive(ctx context.Context, id string) error {
-	keepCtx, stop := context.WithCancel(ctx)
-	var keeper sync.WaitGroup
-	defer keeper.Wait()
+	_, stop := a.supervise(ctx)
 	defer stop()
-	keeper.Go(func() { relay.Rescue(keepCtx, a.cfg, monitor.Watch(keepCtx, a.cfg, monitor.Options{})) })
-
 	row, err := (&plan.Driver{Config: a.cfg, ID: id, Progress: printErr}).Drive(ctx)
 	if errors.Is(err, plan.ErrAttended) {
 		printErr(err.Error())
@@ -211,7 +207,7 @@ func (a *app) drive(ctx context.Context, id string) error {
 		return err
 	}
 	fmt.Print(secret.Mask(plan.Report(row).String()))
-	if row.Plan.Stage != monitor.Finished {
+	if row.Plan.Stage != progress.Finished {
 		return exitCode(exitFailed)
 	}
 	if row.Verdict == monitor.Ready {

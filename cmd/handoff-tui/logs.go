@@ -15,8 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"handoff-tui/ansi"
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/monitor"
 )
 
@@ -34,40 +35,52 @@ type logsOptions struct {
 func (a *app) logs() *cobra.Command {
 	var o logsOptions
 	c := &cobra.Command{
-		Use: "logs ID", Short: "Print a session's clean log; `logs -` cleans a recording on stdin", Args: cobra.ExactArgs(1),
+		Use:               "logs ID",
+		Short:             "Print a session's clean log; `logs -` cleans a recording on stdin",
+		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			if args[0] == "-" {
-				recording, err := readStdin(ctx, ansi.MaxRecording)
-				if err == nil {
-					printScreen(ansi.Replay([]byte(recording)), o.tail)
-				}
-				return err
+				return printRecording(ctx, o.tail)
 			}
-			r, err := monitor.Read(ctx, a.cfg, monitor.Options{}).Find(args[0])
-			if err != nil {
-				return err
-			}
-			if r.Session == nil {
-				return fmt.Errorf(
-					"%s has no session in Claude Code's registry, and so no log: `handoff-tui status` lists those that have",
-					r.Name,
-				)
-			}
-			if a.cfg.CLI.Home.FindTranscript(r.Session) == "" && !o.screen {
-				printErr("it has no transcript, so this is its screen")
-				o.screen = true
-			}
-			if o.screen {
-				return a.followScreen(ctx, r.ID, o)
-			}
-			return a.followTranscript(ctx, r.Session, o)
+			return a.printLog(ctx, args[0], o)
 		}),
 	}
 	c.Flags().BoolVar(&o.screen, "screen", false, "show its terminal instead of its conversation")
 	c.Flags().BoolVarP(&o.follow, "follow", "f", false, "go on as it grows")
 	c.Flags().UintVar(&o.tail, "tail", 0, "only the last `N` entries, or lines of a screen")
 	return c
+}
+
+func printRecording(ctx context.Context, tail uint) error {
+	recording, err := readStdin(ctx, ansi.MaxRecording)
+	if err != nil {
+		return err
+	}
+	printScreen(ansi.Replay([]byte(recording)), tail)
+	return nil
+}
+
+func (a *app) printLog(ctx context.Context, query string, o logsOptions) error {
+	r, err := monitor.Read(ctx, a.cfg, monitor.Options{}).Find(query)
+	if err != nil {
+		return err
+	}
+	s := r.Session
+	if s == nil {
+		return refusal.New(
+			r.Name+" has no session in the registry, and so no log",
+			"`handoff-tui status` lists those that have",
+		)
+	}
+	if !o.screen && s.Backend.Transcript(s) == "" {
+		printErr("it has no transcript, so this is its screen")
+		o.screen = true
+	}
+	if o.screen {
+		return followScreen(ctx, s, o)
+	}
+	return followTranscript(ctx, s, o)
 }
 
 func printScreen(s ansi.Screen, tail uint) {
@@ -82,68 +95,70 @@ func printScreen(s ansi.Screen, tail uint) {
 	}
 }
 
-func (a *app) followScreen(ctx context.Context, id string, o logsOptions) error {
+func followScreen(ctx context.Context, s *agent.Session, o logsOptions) error {
 	var shown []string
 	for {
-		screen, err := a.cfg.CLI.Screen(ctx, id)
+		screen, err := s.Screen(ctx)
 		if err != nil {
 			return fmt.Errorf("only a live session under a running daemon has a screen (%w)", err)
 		}
 		if !slices.Equal(screen.Lines, shown) {
 			printScreen(screen, o.tail)
 		}
-		if shown = screen.Lines; !o.follow || !proc.Sleep(ctx, screenEvery) {
+		shown = screen.Lines
+		if !o.follow || !proc.Sleep(ctx, screenEvery) {
 			return nil
 		}
 	}
 }
 
 // followTranscript streams, so that a transcript of any size costs the same memory.
-func (a *app) followTranscript(ctx context.Context, s *claude.Session, o logsOptions) error {
-	home, out := a.cfg.CLI.Home, bufio.NewWriterSize(os.Stdout, 64<<10)
-	t := &claude.Transcript{Path: home.FindTranscript(s)}
-	if n := int(min(o.tail, math.MaxInt32)); n > 0 {
-		var err error
-		if t, err = claude.ReadTail(t.Path, n, math.MaxInt64/8); err != nil {
-			return err
-		}
-		t.Keep(n)
-	}
-	var printed, skip time.Time
+func followTranscript(ctx context.Context, s *agent.Session, o logsOptions) error {
+	out := bufio.NewWriterSize(os.Stdout, 64<<10)
+	log := agent.Follower{Want: int(min(o.tail, math.MaxInt32)), Reach: math.MaxInt64 / 8}
+	var printed, seenUntil time.Time
 	for ctx.Err() == nil {
-		grew, err := t.Advance(readChunk)
-		if o.follow && (errors.Is(err, claude.ErrReplaced) || errors.Is(err, fs.ErrNotExist)) {
-			t, skip = &claude.Transcript{Path: home.FindTranscript(s)}, printed
-		} else if err != nil {
+		outcome, err := log.Advance(s, readChunk)
+		mayComeBack := o.follow && errors.Is(err, fs.ErrNotExist)
+		if err != nil && !mayComeBack {
 			return err
 		}
-		n := t.Settled()
-		if !grew && !o.follow {
-			n = len(t.Entries)
+		if outcome == agent.Reopened {
+			seenUntil = printed
+			log.Want = 0
 		}
-		for _, e := range t.Entries[:n] {
-			if skip.IsZero() || e.At.After(skip) {
+		atEnd := outcome == agent.Unchanged
+		var entries []agent.Entry
+		if err == nil {
+			entries = log.Transcript.Take(atEnd && !o.follow)
+		}
+		for _, e := range entries {
+			if seenUntil.IsZero() || e.At.After(seenUntil) {
 				printed = e.At
 				_, _ = out.WriteString(entryLine(e))
 			}
 		}
-		if t.Keep(len(t.Entries) - n); !grew && (out.Flush() != nil || !o.follow || !proc.Sleep(ctx, followEvery)) {
-			break
+		if !atEnd {
+			continue
 		}
+		if err := out.Flush(); err != nil || !o.follow {
+			return err
+		}
+		proc.Sleep(ctx, followEvery)
 	}
 	return out.Flush()
 }
 
-func entryLine(e claude.Entry) string {
+func entryLine(e agent.Entry) string {
 	text := e.Text
 	switch e.Kind {
-	case claude.Call:
+	case agent.Call:
 		text = e.Brief()
-	case claude.Prompt:
+	case agent.Prompt:
 		text = "> " + text
-	case claude.Fault:
+	case agent.Fault:
 		text = "error: " + text
-	case claude.Notice:
+	case agent.Notice:
 		text = "(" + text + ")"
 	}
 	return e.At.Local().Format(time.TimeOnly) + "  " + strings.ReplaceAll(text, "\n", "\n          ") + "\n"

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/debuglog"
 	"handoff-tui/internal/standin"
@@ -94,7 +95,7 @@ func (a *app) do(work func(ctx context.Context, args []string) error) func(*cobr
 		if err != nil {
 			return fmt.Errorf("the current folder is gone (%w): change to another", err)
 		}
-		if a.cfg, err = config.Load(os.Environ(), dir); err != nil {
+		if a.cfg, err = backends.Load(os.Environ(), dir); err != nil {
 			return err
 		}
 		a.cfg.ReadOnly = a.readOnly

@@ -17,6 +17,7 @@ import (
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
+	"handoff-tui/relay/supervise"
 	"handoff-tui/tui"
 )
 
@@ -68,14 +69,23 @@ func healthCode(s *monitor.Snapshot) error {
 	return nil
 }
 
-func (a *app) watch(ctx context.Context, asJSON bool) error {
+// supervise watches the fleet, and rescues and alerts as the dashboard does, until stop is called.
+func (a *app) supervise(ctx context.Context) (m *monitor.Monitor, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	m := monitor.Watch(ctx, a.cfg, monitor.Everything())
-	var keeper sync.WaitGroup
-	defer keeper.Wait()
-	defer m.Wait()
-	defer cancel()
-	keeper.Go(func() { relay.Keep(ctx, a.cfg, m, terminal(), func(err error) { printErr(err.Error()) }) })
+	m = monitor.Watch(ctx, a.cfg, monitor.Everything())
+	out := supervise.Output{Terminal: terminal(), Error: func(err error) { printErr(err.Error()) }}
+	var supervisor sync.WaitGroup
+	supervisor.Go(func() { supervise.Run(ctx, a.cfg, m, out) })
+	return m, func() {
+		cancel()
+		m.Wait()
+		supervisor.Wait()
+	}
+}
+
+func (a *app) watch(ctx context.Context, asJSON bool) error {
+	m, stop := a.supervise(ctx)
+	defer stop()
 	seq, announced := 0, false
 	for s := range m.Subscribe() {
 		if !announced {
@@ -102,7 +112,8 @@ func (a *app) health() *cobra.Command {
 			s := monitor.Read(ctx, a.cfg, monitor.Everything())
 			out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 			for _, h := range s.Health() {
-				if fmt.Fprintf(out, "%s %s\t%s\n", h.Mark.Glyph(), h.Channel, h.Reading); h.Repair != "" {
+				fmt.Fprintf(out, "%s %s\t%s\n", h.Mark.Glyph(), h.Channel, h.Reading)
+				if h.Repair != "" {
 					fmt.Fprintf(out, "\trepair: %s\n", h.Repair)
 				}
 			}

@@ -3,14 +3,15 @@ package main
 import (
 	"time"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/monitor"
-	"handoff-tui/relay"
+	"handoff-tui/monitor/daemon"
 )
 
 // statusJSON is public: a field may be added, and none renamed or removed.
 type statusJSON struct {
-	Daemon     monitor.DaemonState `json:"daemon"`
-	Successors []successorJSON     `json:"successors"`
+	Daemon     daemon.State    `json:"daemon"`
+	Successors []successorJSON `json:"successors"`
 }
 
 type successorJSON struct {
@@ -37,7 +38,7 @@ type successorJSON struct {
 	NextAction    string         `json:"next_action,omitempty"`
 	SupersededBy  string         `json:"superseded_by,omitempty"`
 	Plan          string         `json:"plan,omitempty"`
-	Request       *relay.Request `json:"request,omitempty"`
+	Request       *agent.Request `json:"request,omitempty"`
 }
 
 func statusOf(s *monitor.Snapshot) statusJSON {
@@ -59,12 +60,16 @@ func statusOf(s *monitor.Snapshot) statusJSON {
 			Plan:         r.PlanID,
 		}
 		if b := r.Branch; b != nil {
-			j.Ahead, j.Pushed, j.Uncommitted, j.OutOfScope, j.Conflicts = b.UnlandedCommits(), b.Pushed, b.Dirty, b.OutOfScope, b.Conflicts
+			j.Ahead, j.Pushed = b.UnlandedCommits(), b.Pushed
+			j.Uncommitted = b.Dirty
+			j.OutOfScope = b.OutOfScope
+			j.Conflicts = b.Conflicts
 		}
 		if r.Session != nil {
-			if j.SessionID, j.PID = r.Session.SessionID, r.Session.PID; r.Verdict == monitor.NeedsYou {
-				j.Request = new(relay.RequestOf(r))
-			}
+			j.SessionID, j.PID = r.Session.Conversation, r.Session.PID
+		}
+		if r.Session != nil && r.Verdict == monitor.NeedsYou {
+			j.Request = new(r.Session.Backend.Request(r.Session))
 		}
 		if r.Log != nil {
 			j.Model, j.ContextTokens = r.Log.Model, r.Log.Context

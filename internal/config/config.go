@@ -4,7 +4,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,7 +15,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/proc"
 )
@@ -39,10 +38,10 @@ type Settings struct {
 type Config struct {
 	Settings
 	Env      proc.Env
-	Dir      string // where the user stands
-	StateDir string // the ledger
-	CacheDir string // what may be deleted at any time
-	CLI      claude.CLI
+	Dir      string         // where the user stands
+	StateDir string         // the ledger
+	CacheDir string         // what may be deleted at any time
+	Agents   agent.Backends // set by the package backends
 	ReadOnly bool
 }
 
@@ -94,12 +93,6 @@ func Load(env proc.Env, dir string) (Config, error) {
 			return Config{}, fmt.Errorf("ODIN_RELAY_HOP_MAX is %q: set it to a whole number, or unset it", value)
 		}
 	}
-	claudeDir := cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-	if !filepath.IsAbs(claudeDir) {
-		claudeDir = filepath.Join(dir, claudeDir)
-		env = env.With("CLAUDE_CONFIG_DIR=" + claudeDir) // the CLI runs in other folders than ours
-	}
-	c.CLI = claude.CLI{Program: cmp.Or(c.Claude, "claude"), Home: claude.Home(filepath.Clean(claudeDir)), Env: env}
 	return c, nil
 }
 

@@ -25,8 +25,8 @@ func load(t *testing.T, text string, variables ...string) (Config, error) {
 func TestNoConfigIsNeeded(t *testing.T) {
 	home := t.TempDir()
 	c, err := Load(proc.Env{"HOME=" + home, "XDG_STATE_HOME=relative", "XDG_CACHE_HOME=/var/cache"}, home)
-	got := []string{c.StateDir, c.CacheDir, string(c.CLI.Home), c.CLI.Program}
-	want := []string{home + "/.local/state/handoff-tui", "/var/cache/handoff-tui", home + "/.claude", "claude"}
+	got := []string{c.StateDir, c.CacheDir}
+	want := []string{home + "/.local/state/handoff-tui", "/var/cache/handoff-tui"}
 	if err != nil || !reflect.DeepEqual(c.Settings, Defaults()) || !slices.Equal(got, want) {
 		t.Errorf("got %q, %+v, %v", got, c.Settings, err)
 	}
@@ -69,9 +69,8 @@ func TestAFaultySettingIsRefusedWithItsRepair(t *testing.T) {
 }
 
 func TestTheEnvironment(t *testing.T) {
-	c, err := load(t, "hop_max = 3\nclaude = \"~/bin/claude\"", "ODIN_RELAY_HOP_MAX=5", "CLAUDE_CONFIG_DIR=../cc/")
-	if err != nil || c.HopMax != 5 || c.CLI.Home != "/srv/cc" || c.CLI.Env.Get("CLAUDE_CONFIG_DIR") != "/srv/cc" ||
-		c.CLI.Program != c.Env.Get("HOME")+"/bin/claude" {
+	c, err := load(t, "hop_max = 3\nclaude = \"~/bin/claude\"", "ODIN_RELAY_HOP_MAX=5")
+	if err != nil || c.HopMax != 5 || c.Claude != c.Env.Get("HOME")+"/bin/claude" {
 		t.Errorf("got %+v, %v", c, err)
 	}
 	for _, variable := range []string{"ODIN_RELAY_HOP_MAX=many", "HOME=here"} {

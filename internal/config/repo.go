@@ -72,3 +72,8 @@ func ofBaseWorktree(ctx context.Context, checkout git.Checkout) (Repo, error) {
 	}
 	return Repo{}, nil
 }
+
+// Target is the base and the remote that the settings name, with the remote's default branch if that is known.
+func (r Repo) Target(remoteHead string) git.Target {
+	return git.Target{Base: r.Base, Remote: r.Remote, RemoteHead: remoteHead}
+}

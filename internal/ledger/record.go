@@ -27,6 +27,7 @@ type Record struct {
 	Parent         string   `json:"parent,omitempty"`     // the handoff's author, or the session that was relaunched
 	Supersedes     []string `json:"supersedes,omitempty"` // the sessions whose folder or branch it took over
 	Relaunch       bool     `json:"relaunch,omitempty"`
+	Backend        string   `json:"backend,omitempty"` // the kind of agent; "" is the default one
 	Model          string   `json:"model,omitempty"`
 	PermissionMode string   `json:"permission_mode,omitempty"`
 
@@ -105,3 +106,18 @@ type Member struct {
 	Held       string          `json:"held,omitempty"`   // why its branch could not be joined, at HeldTip
 	HeldTip    string          `json:"held_tip,omitempty"`
 }
+
+// SourceOf is what the ledger keeps of a handoff beside its text.
+func SourceOf(h handoff.Handoff) Source {
+	return Source{
+		Path:       h.Path,
+		Digest:     h.Digest,
+		Format:     h.Format,
+		Title:      h.Title,
+		NextAction: h.NextAction,
+		Scope:      h.Scope,
+	}
+}
+
+// Marker is in the prompt of the record's session and of no other: the end of the path of its copy of the handoff.
+func (r *Record) Marker() string { return "/" + r.Key + ".md" }

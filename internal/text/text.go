@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/secret"
 )
 
 // Safef fills a sentence with texts that may hold anything, and makes the whole one safe line.
@@ -67,4 +68,26 @@ func first(shown int, names []string) string {
 		return ansi.Line(strings.Join(names, ", "))
 	}
 	return fmt.Sprintf("%s and %d more", first(shown, names[:shown]), len(names)-shown)
+}
+
+// Clip cuts a text to at most n bytes, and lets go of the rest.
+func Clip(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	return strings.ToValidUTF8(text[:n], "") + "…"
+}
+
+// Summary makes one short, safe line of a text. It is a copy, so that it does not keep a large record in memory.
+func Summary(text string) string {
+	const longest = 300
+	return strings.Clone(Clip(ansi.Line(Clip(text, 4*longest)), longest))
+}
+
+// OfError is an error's message with its tokens masked, or "" for nil.
+func OfError(err error) string {
+	if err == nil {
+		return ""
+	}
+	return secret.Mask(err.Error())
 }

@@ -196,7 +196,7 @@ func (r Request) judge(ctx context.Context, paths []string) (map[string]Reason, 
 	if len(open) == 0 {
 		return reasons, nil
 	}
-	writer := findWriter(r.Config.CLI.Home, r.Handoff, r.From)
+	writer := findWriter(r.Config.Agents, r.Handoff, r.From)
 	for _, path := range open {
 		file := filepath.Join(r.From.Top, path)
 		if writer.edited(file) {

@@ -10,7 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
@@ -89,7 +90,7 @@ func (c checkout) carries(want string) {
 	c.Helper()
 	from, _ := git.Locate(c.top)
 	list, err := Choose(c.Context(), Request{
-		Config:  config.Config{CLI: claude.CLI{Home: c.home}},
+		Config:  config.Config{Agents: agent.Backends{&claude.Backend{CLI: claude.CLI{Home: c.home}}}},
 		Handoff: handoff.Read(filepath.Join(c.top, "HANDOFF.md")), From: from, AtHead: true,
 	})
 	if got := strings.Join(list.Carried(), " "); err != nil || got != want {

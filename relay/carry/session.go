@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
@@ -26,11 +26,23 @@ const (
 // session is what one session and its subagents did to files. The zero value did nothing.
 type session struct {
 	written  map[string]bool // absolute paths
-	commands []claude.Action
+	commands []agent.Action
 }
 
 // findWriter finds the session that last wrote a handoff, if any did.
-func findWriter(home claude.Home, h handoff.Handoff, from git.Checkout) session {
+func findWriter(agents agent.Backends, h handoff.Handoff, from git.Checkout) session {
+	for _, backend := range agents {
+		if history, ok := backend.(agent.History); ok {
+			if writer := writerIn(history, h, from); writer != "" {
+				return sessionOf(history.Actions(writer))
+			}
+		}
+	}
+	return session{}
+}
+
+// writerIn gives the transcript with the best sign of having written a handoff, or "".
+func writerIn(history agent.History, h handoff.Handoff, from git.Checkout) string {
 	var writer string
 	var latest time.Time
 	best := noSign
@@ -42,13 +54,13 @@ func findWriter(home claude.Home, h handoff.Handoff, from git.Checkout) session 
 		filepath.Base(file), filepath.Base(h.Path), "handoff-tui new",
 		written.Format(minute), written.Add(-time.Minute).Format(minute),
 	}
-	for _, transcript := range home.Transcripts(from.Top, from.Main()) {
+	for _, transcript := range history.Transcripts(from.Top, from.Main()) {
 		stamp := filestamp.Of(transcript)
 		if budget < 0 || best == wroteItLast || stamp.Time().Before(latest.Add(-time.Minute)) {
 			break
 		}
 		budget -= stamp.Size
-		for _, a := range claude.Actions(transcript, about...) {
+		for _, a := range history.Actions(transcript, about...) {
 			found := signOfWriting(a, file, h.Text)
 			asGoodAndLater := found != noSign && found == best && a.Start.After(latest)
 			if found > best || asGoodAndLater {
@@ -57,10 +69,7 @@ func findWriter(home claude.Home, h handoff.Handoff, from git.Checkout) session 
 			}
 		}
 	}
-	if writer == "" {
-		return session{}
-	}
-	return sessionOf(claude.Actions(writer))
+	return writer
 }
 
 // sign ranks the evidence that an action wrote the handoff as it now is, and not an earlier one in the same file.
@@ -73,7 +82,7 @@ const (
 	wroteItLast
 )
 
-func signOfWriting(a claude.Action, file, text string) sign {
+func signOfWriting(a agent.Action, file, text string) sign {
 	isFile := func(path string) bool { return files.Resolve(path) == file }
 	changedThen := ranAt(a, filestamp.Of(file).Time())
 	byTool := a.Command == "" && !a.Failed && isFile(a.File)
@@ -106,7 +115,7 @@ func survives(text, in string) bool {
 	return kept*3 > all*2
 }
 
-func ranAt(a claude.Action, moment time.Time) bool {
+func ranAt(a agent.Action, moment time.Time) bool {
 	end := a.End
 	if end.IsZero() {
 		end = a.Start.Add(longestCommand)
@@ -114,11 +123,11 @@ func ranAt(a claude.Action, moment time.Time) bool {
 	return moment.After(a.Start.Add(-clockLag)) && moment.Before(end.Add(clockLag))
 }
 
-func commandNames(a claude.Action, file string) bool {
+func commandNames(a agent.Action, file string) bool {
 	return len(document{text: a.Command, top: "/"}.mentions(strings.TrimPrefix(file, "/"))) > 0
 }
 
-func sessionOf(actions []claude.Action) session {
+func sessionOf(actions []agent.Action) session {
 	s := session{written: map[string]bool{}}
 	for _, a := range actions {
 		paths := []string{a.File}
@@ -140,7 +149,7 @@ func sessionOf(actions []claude.Action) session {
 // edited reports whether the session wrote a file: with a tool, with a command that plainly does, or with one that
 // names the file and ran as it changed.
 func (s session) edited(file string) bool {
-	namesIt := func(a claude.Action) bool { return commandNames(a, file) }
+	namesIt := func(a agent.Action) bool { return commandNames(a, file) }
 	if s.written[file] || slices.ContainsFunc(s.commandsAt(file), namesIt) {
 		return true
 	}
@@ -154,9 +163,9 @@ func (s session) edited(file string) bool {
 }
 
 // commandsAt lists the commands that ran when a file last changed.
-func (s session) commandsAt(file string) []claude.Action {
+func (s session) commandsAt(file string) []agent.Action {
 	info, err := os.Lstat(file)
-	var running []claude.Action
+	var running []agent.Action
 	for _, a := range s.commands {
 		if err == nil && ranAt(a, info.ModTime()) {
 			running = append(running, a)

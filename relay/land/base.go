@@ -83,7 +83,7 @@ func (w *work) localBase() string {
 func (w *work) bases() []string {
 	joined := ""
 	if plan := w.snapshot.Row(w.row.PlanID); plan != nil {
-		joined = plan.JoinedTip(&w.refs)
+		joined = plan.Subject().JoinedTip(&w.refs)
 	}
 	return nonEmpty(w.remoteBase, w.localBase(), joined)
 }
@@ -97,7 +97,7 @@ func (w *work) compare(ctx context.Context, bases []string) (compared git.Work, 
 	if w.tip == "" {
 		return git.Work{}, false, nil
 	}
-	span := w.row.Span(w.branch, w.tip, bases, w.refs.Partial)
+	span := w.row.Subject().Span(w.branch, w.tip, bases, w.refs.Partial)
 	if landing := w.row.Landing(); landing != nil && landing.Rebased && landing.Commit == w.tip {
 		span.Rebased = w.tip
 	}

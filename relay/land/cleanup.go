@@ -15,6 +15,7 @@ import (
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/progress"
 )
 
 // CleanupOptions are the user's choices for one cleanup.
@@ -49,6 +50,9 @@ func PrepareCleanup(ctx context.Context, cfg config.Config, id string, o Cleanup
 	own, err := find(ctx, cfg, id, "")
 	if err != nil {
 		return nil, safe(err)
+	}
+	if why := own.row.Can(monitor.Cleanup); why != nil {
+		return nil, why
 	}
 	c := &Cleanup{Row: own.row, options: o}
 	for _, row := range own.snapshot.Rows {
@@ -94,7 +98,7 @@ func (c *Cleanup) add(ctx context.Context, w *work) error {
 
 func (w *work) planCleanup(ctx context.Context, o CleanupOptions, dryRun bool) (*part, error) {
 	p := &part{work: w, obstacles: w.inUse()}
-	if plan := w.row.Plan; plan != nil && !plan.Unattended && plan.Stage != monitor.Finished {
+	if plan := w.row.Plan; plan != nil && !plan.Unattended && plan.Stage != progress.Finished {
 		p.obstacles.Add("the plan "+w.row.Name+" is still being run", "wait for it, or end its `handoff-tui plan`")
 	}
 	onBaseItself := w.tree == "" && w.branch == w.base
@@ -225,19 +229,19 @@ func (p *part) removeRowStep(j *journal) step {
 				return err
 			}
 		}
-		if p.row.Session != nil && p.jobOwnsNothing(ctx) {
-			if err := p.cfg.CLI.Remove(ctx, p.row.ID); err != nil {
-				j.note("Claude Code still lists the session: %s", err.Error())
+		if s := p.row.Session; s != nil && p.sessionOwnsNothing(ctx) {
+			if err := s.Backend.Remove(ctx, s.ID); err != nil {
+				j.note("%s still lists the session: %s", s.Backend.Info().Title, err.Error())
 			}
 		}
 		return nil
 	}}
 }
 
-// jobOwnsNothing reports whether `claude rm` would find no worktree and no branch to delete with the job.
-func (w *work) jobOwnsNothing(ctx context.Context) bool {
+// sessionOwnsNothing reports whether the agent would find no worktree and no branch to delete with the session.
+func (w *work) sessionOwnsNothing(ctx context.Context) bool {
 	s := w.row.Session
-	if files.Exists(s.WorktreePath) {
+	if files.Exists(s.Worktree) {
 		return false
 	}
 	if s.WorktreeBranch == "" {

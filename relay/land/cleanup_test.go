@@ -12,6 +12,7 @@ import (
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
+	"handoff-tui/relay/chain"
 	"handoff-tui/relay/land"
 )
 
@@ -161,7 +162,7 @@ func TestAWaitingHandoffOutlivesItsWorktree(t *testing.T) {
 	w.land(s.id, green)
 	w.tornDown(s)
 	w.holds(mine, nextHandoff+"\nMine.\n")
-	listed := monitor.Read(t.Context(), w.cfg, monitor.Options{Handoffs: true}).Handoffs.List
+	listed := monitor.Read(t.Context(), w.cfg, monitor.Options{Handoffs: chain.List}).Handoffs.List
 	w.equal("handoffs", fmt.Sprint(len(listed)), "3")
 	for _, h := range listed {
 		w.equal(fmt.Sprint(h.Path, h.Refusals), string(h.State), "waiting")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
@@ -54,7 +55,7 @@ func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictErro
 	if row.Session == nil {
 		return errors.New(text.Safef("%s has no session to ask: rebase its branch onto %s by hand", row.Name, c.Onto))
 	}
-	return relay.Reply(ctx, cfg, row.ID, relay.Answer{Text: c.Prompt()})
+	return relay.Reply(ctx, cfg, row.ID, agent.Answer{Text: c.Prompt()})
 }
 
 // safeError keeps what git, a hook or a remote has said from reaching a terminal as a control, and masks its tokens.
@@ -79,5 +80,5 @@ func HandBackGate(ctx context.Context, cfg config.Config, id string, g *GateErro
 	prompt := fmt.Sprintf("Your branch could not be landed: rebased onto the base, it fails `%s`. "+
 		"Mend the cause without weakening the check, and leave everything committed. The output ended:\n\n%s",
 		secret.Mask(g.Command), g.Output)
-	return relay.Reply(ctx, cfg, id, relay.Answer{Text: prompt})
+	return relay.Reply(ctx, cfg, id, agent.Answer{Text: prompt})
 }

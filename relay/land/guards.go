@@ -12,6 +12,7 @@ import (
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
+	"handoff-tui/relay/chain"
 )
 
 // inUse lists the reasons why the row cannot be touched now: ours, the registry's and the session's.
@@ -21,14 +22,12 @@ func (w *work) inUse() refusal.List {
 	if w.cfg.ReadOnly {
 		refusals.Append(relay.ErrReadOnly)
 	}
-	unreadable := r.Session != nil && (r.Session.Err != nil || r.Session.Strange() != "")
+	unreadable := r.Session != nil && r.Session.Err != nil
 	switch {
 	case s.Registry.Err != nil || unreadable:
 		refusals.Add("whether "+r.Name+" still works cannot be told ("+r.Reason+")", "`handoff-tui health` gives the repair")
 	case r.Record == nil && s.Ledger.Err != nil:
 		refusals.Add("its scope may be in a record that cannot be read", s.Ledger.Err.Error())
-	case r.Verdict == monitor.Queued:
-		refusals.Add(r.Name+" has not been launched", "act on its plan, "+r.PlanID)
 	case r.Busy():
 		refusals.Add(r.Name+" is in the middle of a turn", "wait for it, or run `handoff-tui stop "+r.ID+"`")
 	}
@@ -60,16 +59,16 @@ func (w *work) neighbours(s *monitor.Snapshot) refusal.List {
 		return nil
 	}
 	inside := func(dir string) bool { return w.tree != "" && dir != "" && files.Within(files.Resolve(dir), w.tree) }
-	aim := monitor.Aim{Common: w.repo.Common, Branch: w.branch}
+	place := chain.Place{Common: w.repo.Common, Branch: w.branch}
 	for _, r := range s.Rows {
 		active := r.ID != w.row.ID && (r.Live() || r.Busy())
-		if active && (inside(r.Workspace.Dir) || inside(r.Session.Dir) || r.Occupies(aim)) {
+		if active && (inside(r.Workspace.Dir) || inside(r.Session.Dir) || place.Holds(r)) {
 			refusals.Add(r.Name+" ("+r.ID+") is live in the same folder or on the same branch",
 				"run `handoff-tui stop "+r.ID+"`")
 		}
 	}
 	for _, worker := range s.Registry.Workers {
-		if s.Row(worker.Job) == nil && inside(worker.Dir) {
+		if s.Row(worker.Session) == nil && inside(worker.Dir) {
 			refusals.Add("a session (pid "+strconv.Itoa(worker.PID)+") is open in "+worker.Dir, "quit it first")
 		}
 	}

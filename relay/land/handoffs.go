@@ -15,6 +15,7 @@ import (
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/text"
+	"handoff-tui/relay/chain"
 )
 
 // savedHandoff is a waiting handoff that moves from the worktree to the main checkout, so that it can still be
@@ -26,7 +27,7 @@ type savedHandoff struct{ from, to string }
 func (t *teardown) findHandoffs(ctx context.Context, ignored []string) (tied []string) {
 	settings, _ := config.ForRepo(ctx, t.repo)
 	found, _ := new(handoff.Finder).Scan(ctx, t.tree, settings.Handoffs)
-	chains := t.snapshot.Chains()
+	chains := chain.Of(t.snapshot)
 	for _, f := range found {
 		name := strings.TrimPrefix(f.Path, t.tree+"/")
 		isIgnored := slices.ContainsFunc(ignored, func(entry string) bool { return files.Within(name, entry) })

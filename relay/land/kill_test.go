@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"handoff-tui/internal/config"
+	"handoff-tui/internal/agent/backends"
 	"handoff-tui/relay/land"
 )
 
@@ -24,7 +24,7 @@ func mortal() {
 	_ = os.Setenv("MORTAL_PID", strconv.Itoa(os.Getpid()))
 	dir, _ := os.Getwd()
 	left, _ := strconv.Atoi(os.Args[2])
-	cfg, err := config.Load(os.Environ(), dir)
+	cfg, err := backends.Load(os.Environ(), dir)
 	var l *land.Landing
 	if err == nil {
 		l, err = land.Prepare(context.Background(), cfg, os.Args[1], land.Options{Gates: []string{notingGate}})

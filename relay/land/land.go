@@ -8,6 +8,7 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/progress"
 )
 
 // Options are the user's choices for one landing.
@@ -92,17 +93,17 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 // unfit lists what stands against a landing, whatever the base holds.
 func (w *work) unfit() refusal.List {
 	refusals, r := w.inUse(), w.row
-	switch {
-	case r.SupersededBy != "":
-		refusals.Add(r.SupersededBy+" has taken over its work", "land that one")
-		return refusals
+	joins := w.plan != "" && w.own()
+	switch why := r.Can(monitor.Land); {
+	case why != nil && !joins:
+		refusals.Append(why)
 	case !w.own():
-		refusals.Add(r.Name+" has no branch of its own to land", "`handoff-tui cleanup "+r.ID+"` removes its row")
-		return refusals
-	case r.PlanID != "" && w.plan == "":
-		refusals.Add("it is an agent of a plan, which joins its work", "land the plan, "+r.PlanID)
-	case r.Plan != nil && r.Plan.Stage != monitor.Finished:
+		refusals.Add("a later session in its worktree has its branch", "land that one")
+	case r.Plan != nil && r.Plan.Stage != progress.Finished:
 		refusals.Add("the plan is not complete ("+r.Reason+")", "let it finish first")
+	}
+	if !w.own() {
+		return refusals
 	}
 	return slices.Concat(refusals, w.neighbours(w.snapshot), w.unfinished(""))
 }

@@ -55,7 +55,7 @@ func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 	case compared.Fork == "":
 		r.obstacles.Add("it has no history in common with "+w.base, "set `base` in "+config.RepoFile+", or merge it by hand")
 	default:
-		r.outOfScope, r.conflicts = w.row.OutOfScope(compared.Files, w.dirty), compared.Conflicts
+		r.outOfScope, r.conflicts = w.row.Subject().OutOfScope(compared.Files, w.dirty), compared.Conflicts
 		if err := w.chooseBase(ctx, to, &r); err != nil {
 			return r, err
 		}

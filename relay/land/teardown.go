@@ -92,7 +92,7 @@ func (w *work) makers(top string) (us, cli bool) {
 		}
 	}
 	for _, r := range w.snapshot.Rows {
-		if r.Session != nil && r.Session.WorktreePath != "" && files.Resolve(r.Session.WorktreePath) == top {
+		if r.Session != nil && r.Session.Worktree != "" && files.Resolve(r.Session.Worktree) == top {
 			cli = true
 		}
 	}

@@ -91,8 +91,7 @@ func (w *work) readRefs(ctx context.Context) error {
 	if err != nil { // the settings may name another base than the one that would be detected
 		return err
 	}
-	want := git.Target{Base: settings.Base, Remote: settings.Remote, RemoteHead: w.remote.Head}
-	if w.refs, err = git.ReadRefs(ctx, w.repo, want); err != nil {
+	if w.refs, err = git.ReadRefs(ctx, w.repo, settings.Target(w.remote.Head)); err != nil {
 		return err
 	}
 	w.base = cmp.Or(w.plan, w.refs.Base)
@@ -134,7 +133,7 @@ func (w *work) stopSteps() []step {
 	}
 	return []step{{
 		text: text.Safef("Stop %s", w.row.Name),
-		do:   func(ctx context.Context) error { return relay.Stop(ctx, w.cfg, w.row.ID) },
+		do:   func(ctx context.Context) error { return relay.Stop(ctx, w.cfg, w.row) },
 	}}
 }
 
@@ -148,7 +147,7 @@ func (w *work) record(ctx context.Context, change func(*ledger.Record)) error {
 		Key: ledger.NewKey(), ID: row.ID, Name: row.Name, At: row.Began(), Started: true,
 		Handoff: row.Source(), Hop: row.Hop(),
 	}
-	r.Dir, r.MadeWorktree = row.Workspace.Dir, row.Session.WorktreePath != ""
+	r.Dir, r.MadeWorktree = row.Workspace.Dir, row.Session.Worktree != ""
 	if row.Workspace.Own {
 		r.Repo, r.Branch = row.Workspace.Checkout.Main(), cmp.Or(w.branch, row.Workspace.Branch)
 	}

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/testbed"
@@ -39,7 +41,7 @@ func newWorld(t testing.TB) *world {
 func worldOf(t testing.TB, bed *testbed.Bed) *world {
 	w := &world{Bed: bed, t: t}
 	var err error
-	w.cfg, err = config.Load(w.Env, w.Repo)
+	w.cfg, err = backends.Load(w.Env, w.Repo)
 	w.must(err)
 	w.Write(".git/info/exclude", ".claude/worktrees/\n*.local\n")
 	return w
@@ -89,7 +91,7 @@ func (w *world) session(dir, scenario string) string {
 	id := w.Start(dir, strings.ReplaceAll(scenario, ":", "-"), scenario)
 	w.Until("its turn is over", func() bool {
 		row := monitor.Read(context.Background(), w.cfg, monitor.Options{}).Row(id)
-		return row != nil && row.Live() && !row.Busy() && row.Session.State.Final()
+		return row != nil && row.Live() && (row.Phase == agent.Done || row.Phase == agent.Failed)
 	})
 	return id
 }

@@ -7,12 +7,13 @@ import (
 	"handoff-tui/assets"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/progress"
 )
 
 type briefValues struct {
 	Title, Outcome, Check string
 	Agent                 handoff.Assignment
-	Before                []monitor.Member
+	Before                []progress.Member
 	Owner                 bool
 }
 
@@ -27,7 +28,7 @@ const (
 var contextFiles = []string{"**/CLAUDE.md", "**/AGENTS.md", ".claude/rules/", ".claude/skills/"}
 
 // brief returns a member's assignment with its defaults filled in, and the text that it gets as its handoff.
-func brief(row *monitor.Row, m monitor.Member) (handoff.Assignment, string, error) {
+func brief(row *monitor.Row, m progress.Member) (handoff.Assignment, string, error) {
 	p, a := row.Plan, m.Assignment
 	values := briefValues{
 		Title:   row.Record.Handoff.Title,
@@ -43,7 +44,7 @@ func brief(row *monitor.Row, m monitor.Member) (handoff.Assignment, string, erro
 	if m.Polish {
 		a.Scope = handoff.Scope{Declared: true, Paths: changedFiles(p)}
 		a.Brief = codePolishBrief
-		if a.ID == monitor.ContextPolish {
+		if a.ID == progress.ContextPolish {
 			a.Scope.Paths = append(a.Scope.Paths, contextFiles...)
 			a.Brief = contextPolishBrief
 		}
@@ -55,10 +56,10 @@ func brief(row *monitor.Row, m monitor.Member) (handoff.Assignment, string, erro
 	return a, text, err
 }
 
-func changedFiles(p *monitor.Progress) []string {
+func changedFiles(p *progress.Progress) []string {
 	var files []string
 	for _, m := range p.Members {
-		if m.Phase == monitor.Joined {
+		if m.Phase == progress.Joined {
 			files = append(files, m.Result.Files...)
 		}
 	}

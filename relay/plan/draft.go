@@ -18,7 +18,7 @@ import (
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
-	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
 	"handoff-tui/relay"
 	"handoff-tui/relay/worktree"
 )
@@ -57,7 +57,7 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 		return d
 	}
 	d.Plan, d.Findings = handoff.ParsePlan(h.Text)
-	if _, err := cfg.CLI.Path(); err != nil {
+	if err := cfg.Agents.Named("").Installed(); err != nil {
 		d.Refusals.Append(refusal.Of(err, "see `handoff-tui health`"))
 	}
 	records := (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read()
@@ -73,7 +73,7 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 			d.Refusals.Add("this plan has been run and landed, as "+r.ID, "write a new plan for further work")
 		}
 	}
-	d.Record.Handoff = monitor.SourceOf(h)
+	d.Record.Handoff = ledger.SourceOf(h)
 	if d.Resumes {
 		d.checkLaunched(records.Records)
 		d.readSetup(ctx)
@@ -117,7 +117,7 @@ func (d *Approval) place(ctx context.Context, name string) {
 		d.Refusals.Add(d.options.Dir+" is not in a git repository", "run the plan from the repository that it is for")
 		return
 	}
-	refs, err := monitor.ReadRefs(ctx, checkout, "")
+	refs, err := branch.ReadRefs(ctx, checkout, "")
 	if err != nil {
 		d.Refusals.Add("the repository cannot be read: "+err.Error(), "make `git status` work there")
 		return
@@ -154,7 +154,7 @@ func (d *Approval) warnOfUncommitted(top string, dirty []string) {
 // readSetup finds the commands for a plan that resumes. If it cannot, the next agent's launch says why.
 func (d *Approval) readSetup(ctx context.Context) {
 	checkout, _ := git.Locate(d.Record.Repo)
-	if refs, err := monitor.ReadRefs(ctx, checkout, ""); err == nil {
+	if refs, err := branch.ReadRefs(ctx, checkout, ""); err == nil {
 		d.setup, _ = worktree.ReadSetup(ctx, d.cfg, checkout, refs)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
@@ -21,6 +22,7 @@ import (
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/progress"
 	"handoff-tui/relay"
 	"handoff-tui/relay/land"
 	"handoff-tui/relay/worktree"
@@ -109,28 +111,28 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	return nil, ctx.Err()
 }
 
-func (d *Driver) over(p *monitor.Progress) bool {
-	givesUp := p.Stage == monitor.Halted && !d.Patient
-	return p.Stage == monitor.Finished || givesUp
+func (d *Driver) over(p *progress.Progress) bool {
+	givesUp := p.Stage == progress.Halted && !d.Patient
+	return p.Stage == progress.Finished || givesUp
 }
 
-func (d *Driver) due(p *monitor.Progress) bool {
-	return p.Stage == monitor.ToCheck || slices.ContainsFunc(p.Members, func(m monitor.Member) bool {
-		return m.Phase == monitor.ToLaunch || m.Phase == monitor.ToAsk || m.Phase == monitor.ToJoin
+func (d *Driver) due(p *progress.Progress) bool {
+	return p.Stage == progress.ToCheck || slices.ContainsFunc(p.Members, func(m progress.Member) bool {
+		return m.Phase == progress.ToLaunch || m.Phase == progress.ToAsk || m.Phase == progress.ToJoin
 	})
 }
 
-func (d *Driver) reportChanges(p *monitor.Progress) {
+func (d *Driver) reportChanges(p *progress.Progress) {
 	for _, m := range p.Members {
 		line := string(m.Phase)
 		switch {
-		case m.Phase == monitor.Running && isHeldUp(m.Row):
-			line = fmt.Sprintf("%s, as %s", m.Row.Verdict, m.Row.ID)
-		case m.Phase == monitor.Running:
-			line += " as " + m.Row.ID
-		case m.Phase == monitor.ToLaunch || m.Phase == monitor.ToJoin:
+		case m.Phase == progress.Running && m.Session.Alarm != "":
+			line = fmt.Sprintf("%s, as %s", m.Session.Alarm, m.Session.ID)
+		case m.Phase == progress.Running:
+			line += " as " + m.Session.ID
+		case m.Phase == progress.ToLaunch || m.Phase == progress.ToJoin:
 			continue
-		case m.Phase == monitor.Blocked || m.Phase == monitor.ToAsk:
+		case m.Phase == progress.Blocked || m.Phase == progress.ToAsk:
 			line += ": " + m.Why
 		case m.Why != "":
 			line = m.Why
@@ -143,39 +145,35 @@ func (d *Driver) reportChanges(p *monitor.Progress) {
 	}
 }
 
-func isHeldUp(r *monitor.Row) bool {
-	return (r.Verdict == monitor.NeedsYou || r.Verdict == monitor.Stalled) && r.Busy()
-}
-
 // step takes one step, if any is due.
 func (d *Driver) step(ctx context.Context, row *monitor.Row) error {
 	for _, m := range row.Plan.Members {
 		switch m.Phase {
-		case monitor.ToLaunch:
+		case progress.ToLaunch:
 			slog.Debug("plan step", "plan", d.ID, "member", m.ID, "step", "launch")
 			return d.launch(ctx, row, m)
-		case monitor.ToAsk:
+		case progress.ToAsk:
 			slog.Debug("plan step", "plan", d.ID, "member", m.ID, "step", "ask for the result")
 			return d.ask(ctx, m)
-		case monitor.ToJoin:
+		case progress.ToJoin:
 			slog.Debug("plan step", "plan", d.ID, "member", m.ID, "step", "join")
 			return d.join(ctx, row, m)
 		}
 	}
-	if row.Plan.Stage == monitor.ToCheck {
+	if row.Plan.Stage == progress.ToCheck {
 		slog.Debug("plan step", "plan", d.ID, "step", "check")
 		return d.check(ctx, row)
 	}
 	return nil
 }
 
-func (d *Driver) launch(ctx context.Context, row *monitor.Row, m monitor.Member) error {
-	agent, briefing, err := brief(row, m)
+func (d *Driver) launch(ctx context.Context, row *monitor.Row, m progress.Member) error {
+	member, briefing, err := brief(row, m)
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.ID, err)
 	}
 	report := worktree.Lines(func(line string) { d.Progress(m.ID + " " + line) })
-	started, err := relay.PrepareMember(ctx, d.Config, row.Record, agent, briefing).Run(ctx, report)
+	started, err := relay.PrepareMember(ctx, d.Config, row.Record, member, briefing).Run(ctx, report)
 	if errors.Is(err, worktree.ErrUnapproved) {
 		return fmt.Errorf("%s: %w to `handoff-tui plan %s`", m.ID, err, text.Quote(row.Record.Handoff.Path))
 	}
@@ -188,28 +186,28 @@ func (d *Driver) launch(ctx context.Context, row *monitor.Row, m monitor.Member)
 	return nil
 }
 
-func (d *Driver) ask(ctx context.Context, m monitor.Member) error {
+func (d *Driver) ask(ctx context.Context, m progress.Member) error {
 	// A moment early, since the transcript dates a message to the millisecond.
 	asked := time.Now().Add(-time.Millisecond)
 	if err := d.records.Update(ctx, m.Record.Key, func(r *ledger.Record) { r.Member.FollowedUp = asked }); err != nil {
 		return err
 	}
-	if err := relay.Reply(ctx, d.Config, m.Row.ID, relay.Answer{Text: followUp}); err != nil {
+	if err := relay.Reply(ctx, d.Config, m.Session.ID, agent.Answer{Text: followUp}); err != nil {
 		return fmt.Errorf("%s could not be asked for its result: %w", m.ID, err)
 	}
 	// A message is queued before it is logged, and until then the agent would look as if it had not been asked.
 	proc.Until(ctx, time.Minute, func() bool {
-		r := monitor.Read(ctx, d.Config, monitor.Options{}).Row(m.Row.ID)
+		r := monitor.Read(ctx, d.Config, monitor.Options{}).Row(m.Session.ID)
 		return r == nil || r.Log == nil || r.Log.Last.At.After(asked)
 	})
 	return nil
 }
 
 // join notes the result before it lands the branch, since landing removes what the result is read from.
-func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) error {
+func (d *Driver) join(ctx context.Context, row *monitor.Row, m progress.Member) error {
 	note := func(change func(*ledger.Member)) error {
 		return d.records.Update(ctx, m.Record.Key, func(r *ledger.Record) {
-			r.ID, r.Started = m.Row.ID, true // a run that was killed in mid-launch never got to write them
+			r.ID, r.Started = m.Session.ID, true // a run that was killed in mid-launch never got to write them
 			change(r.Member)
 		})
 	}
@@ -220,9 +218,9 @@ func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) e
 	if err != nil {
 		return err
 	}
-	b := m.Row.Branch
+	b := m.Session.Branch
 	if len(m.Result.Files) == 0 {
-		if err := relay.Stop(ctx, d.Config, m.Row.ID); err != nil {
+		if err := d.Config.Agents.Named(m.Record.Backend).Stop(ctx, m.Session.ID); err != nil {
 			return err
 		}
 		return note(func(a *ledger.Member) { a.Joined = true })
@@ -230,7 +228,7 @@ func (d *Driver) join(ctx context.Context, row *monitor.Row, m monitor.Member) e
 	if err := d.records.Update(ctx, d.ID, func(r *ledger.Record) { r.Inherited = true }); err != nil {
 		return err
 	}
-	landing, err := land.Prepare(ctx, d.Config, m.Row.ID, land.Options{Onto: row.Record.Branch})
+	landing, err := land.Prepare(ctx, d.Config, m.Session.ID, land.Options{Onto: row.Record.Branch})
 	if err == nil {
 		_, err = landing.Run(ctx, land.Progress{})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/progress"
 )
 
 // Report is the account of a plan, finished or not.
@@ -17,12 +18,12 @@ func Report(row *monitor.Row) Lines {
 	for _, m := range p.Members {
 		id, result := m.ID+": ", m.Result
 		line := id + string(m.Phase)
-		if m.Phase == monitor.Joined {
+		if m.Phase == progress.Joined {
 			line = id + "completed"
 		}
-		if detail := ansi.Line(cmp.Or(m.Why, result.Summary)); m.Phase == monitor.HeldBack || m.Phase == monitor.Awaiting {
+		if detail := ansi.Line(cmp.Or(m.Why, result.Summary)); m.Phase == progress.HeldBack || m.Phase == progress.Awaiting {
 			line = id + detail
-		} else if m.Research && m.Phase == monitor.Joined {
+		} else if m.Research && m.Phase == progress.Joined {
 			findings = append(findings, id+result.Summary)
 		} else if detail != "" {
 			line += " · " + detail
@@ -38,10 +39,10 @@ func Report(row *monitor.Row) Lines {
 		if result.Risks != "" {
 			risks = append(risks, id+result.Risks)
 		}
-		if m.Phase == monitor.Blocked {
+		if m.Phase == progress.Blocked {
 			repair := "end this run with `handoff-tui cleanup " + row.ID + "`"
-			if m.Row != nil {
-				repair = "reply to it, or `handoff-tui relaunch " + m.Row.ID + "`; then run the plan again"
+			if m.Session != nil {
+				repair = "reply to it, or `handoff-tui relaunch " + m.Session.ID + "`; then run the plan again"
 			}
 			blockers = append(blockers, id+m.Why+"\n"+repair)
 		}

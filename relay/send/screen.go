@@ -9,26 +9,36 @@ import (
 
 	xansi "github.com/charmbracelet/x/ansi"
 
-	"handoff-tui/internal/claude"
+	"handoff-tui/internal/agent"
 )
 
 // screen is what a pane shows.
 type screen struct {
-	claude.View
+	agent.Pane
 	cursor string
 }
 
-func (t tmux) capture(ctx context.Context, pane string) (screen, error) {
-	out, err := t.run(ctx,
+func (d delivery) capture(ctx context.Context, pane string) (screen, error) {
+	out, err := d.run(ctx,
 		"display-message", "-p", "-t", pane, "#{cursor_x},#{cursor_y},#{history_size}", ";",
 		"capture-pane", "-p", "-e", "-t", pane)
 	cursor, shown, _ := strings.Cut(out, "\n")
-	return newScreen(cursor, shown), err
+	return screen{readPane(d.agents, shown), cursor}, err
 }
 
-func newScreen(cursor, shown string) screen {
-	draw := func(styled []byte) []string { return strings.Split(xansi.Strip(string(styled)), "\n") }
-	return screen{claude.NewView([]byte(strings.TrimRight(shown, "\n ")), draw), cursor}
+// readPane gives the reading of the first agent that knows the screen for its own, and otherwise just the lines.
+func readPane(agents agent.Backends, shown string) agent.Pane {
+	shown = strings.TrimRight(shown, "\n ")
+	for _, backend := range agents {
+		terminal, ok := backend.(agent.Terminal)
+		if !ok {
+			continue
+		}
+		if pane := terminal.ReadPane(shown); pane.InputEnd > 0 || pane.Dialog {
+			return pane
+		}
+	}
+	return agent.Pane{Lines: strings.Split(xansi.Strip(shown), "\n")}
 }
 
 func (s screen) differs(other screen) bool {
@@ -41,10 +51,7 @@ func shows(lines []string, text string) bool {
 	return strings.Contains(squeeze(strings.Join(lines, "")), squeeze(text))
 }
 
-func (s screen) prompt() []string {
-	start, end := s.Box()
-	return s.Lines[start:end]
-}
+func (s screen) prompt() []string { return s.Lines[s.InputStart:s.InputEnd] }
 
 var dialogWords = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(
@@ -52,11 +59,8 @@ var dialogWords = sync.OnceValue(func() *regexp.Regexp {
 	)
 })
 
-// dialog reports whether Enter might do something other than send a message, in Claude Code or in any other program.
+// dialog reports whether Enter might do something other than send a message, in an agent or in any other program.
 func (s screen) dialog() bool {
 	// Above a prompt is conversation, which may quote a dialog.
-	start, end := s.Box()
-	// Claude Code draws every dialog under a rule and in place of its prompt, also those whose words are not known here.
-	replacesPrompt := end == 0 && s.Framed()
-	return replacesPrompt || dialogWords().MatchString(strings.Join(s.Lines[start:], "\n"))
+	return s.Dialog || dialogWords().MatchString(strings.Join(s.Lines[s.InputStart:], "\n"))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/handoff/author"
@@ -32,8 +33,9 @@ type Request struct {
 	Filter        string // a pattern for the command that a pane runs; "" is DefaultFilter
 	FilterAddress string // a pattern for a pane's session:window.pane; "" matches all
 	Env           proc.Env
-	Spool         string    // a private folder for a pane's file, unless that can lie in the receiver's directory
-	Terminal      io.Writer // for OSC 52; nil when there is no terminal
+	Agents        agent.Backends // whose screens can be read
+	Spool         string         // a private folder for a pane's file, unless that can lie in the receiver's directory
+	Terminal      io.Writer      // for OSC 52; nil when there is no terminal
 	Session       SessionFunc
 	Waiting       func(panePID int) bool // optional: whether a session under this pane is known to show a dialog
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/handoff/author"
 	"handoff-tui/internal/proc"
 )
@@ -20,7 +21,7 @@ func (r Request) toPane(ctx context.Context, name string) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	d := delivery{tmux: tmux{r.Env}, filters: f, pane: name, waiting: r.Waiting}
+	d := delivery{tmux: tmux{r.Env}, agents: r.Agents, filters: f, pane: name, waiting: r.Waiting}
 	var note string
 	if name == "auto" {
 		if d.pane, note, err = d.first(ctx); err != nil {
@@ -28,7 +29,7 @@ func (r Request) toPane(ctx context.Context, name string) (Receipt, error) {
 		}
 	}
 	pane, before, err := d.inspect(ctx)
-	if err == nil && before.Draft() {
+	if err == nil && before.Draft {
 		err = fmt.Errorf("pane %s has unsent text in its prompt: send or clear that first", pane.ID)
 	}
 	if err != nil {
@@ -45,7 +46,7 @@ func (r Request) toPane(ctx context.Context, name string) (Receipt, error) {
 	return Receipt{Target: "tmux:" + pane.ID + " (" + pane.Address + ")", Note: note}, nil
 }
 
-// folderFor is where a pane can read the file: Claude Code asks for permission to read outside its own directory.
+// folderFor is where a pane can read the file: an agent asks for permission to read outside its own directory.
 func (r Request) folderFor(p Pane, s screen) string {
 	if _, err := os.Stat(p.Dir); err == nil && len(s.prompt()) > 0 {
 		if private, err := author.PrivateFolder(p.Dir); err == nil {
@@ -58,6 +59,7 @@ func (r Request) folderFor(p Pane, s screen) string {
 // delivery is a line on its way into a pane.
 type delivery struct {
 	tmux
+	agents  agent.Backends
 	filters filters
 	pane    string
 	waiting func(panePID int) bool

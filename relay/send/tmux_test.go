@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"handoff-tui/internal/agent/backends"
+	"handoff-tui/internal/config"
 	"handoff-tui/internal/proc"
 )
 
@@ -17,6 +19,8 @@ const (
 	idle       = "● Done.\n" + rule + "❯ \n" + rule + "  manual mode on\n"
 	permission = rule + " Bash command\n Do you want to proceed?\n ❯ 1. Yes\n   2. No\n\n Esc to cancel\n"
 )
+
+var agents = backends.For(config.Config{})
 
 // server is a real tmux on a private socket, whose pane %0 runs a shell.
 type server struct {
@@ -85,7 +89,14 @@ func (s *server) got(id string) string {
 }
 
 func (s *server) request(pane string) Request {
-	return Request{Text: text, To: "tmux:" + pane, Filter: "^cat$", Env: s.env, Spool: filepath.Join(s.dir, "spool")}
+	return Request{
+		Text:   text,
+		To:     "tmux:" + pane,
+		Filter: "^cat$",
+		Agents: agents,
+		Env:    s.env,
+		Spool:  filepath.Join(s.dir, "spool"),
+	}
 }
 
 func TestAutoTakesTheFirstOtherPane(t *testing.T) {
@@ -182,8 +193,8 @@ func TestScreens(t *testing.T) {
 		rule + "❯\u00a0half a thought\n" + rule:                     {false, true},
 		rule + "❯ \x1b[7mT\x1b[0;2mry it\n" + rule:                  {false, false},
 	} {
-		if s := newScreen("", shown); [2]bool{s.dialog(), s.Draft()} != want {
-			t.Errorf("%s\ndialog %v, drafting %v", shown, s.dialog(), s.Draft())
+		if s := (screen{Pane: readPane(agents, shown)}); [2]bool{s.dialog(), s.Draft} != want {
+			t.Errorf("%s\ndialog %v, drafting %v", shown, s.dialog(), s.Draft)
 		}
 	}
 }

@@ -1,0 +1,59 @@
+package agent
+
+import (
+	"slices"
+	"time"
+)
+
+// Activity is what the end of a session's transcript says.
+type Activity struct {
+	Path      string // "" when no transcript has been found
+	Err       error
+	Moved     time.Time // the last sign of progress, in this log, a subagent's or on the screen
+	Size      int64
+	Last      Entry
+	Calls     []Entry // those without a result
+	Repeated  Entry
+	Repeats   int
+	Subagents []Subagent
+	Turn
+}
+
+// Turn is where a conversation stands.
+type Turn struct {
+	Model    string
+	Branch   string    // where the last answer was given
+	Context  int       // tokens
+	Attempts int       // API requests since the last answer
+	Asked    time.Time // the first of them
+	TurnOver bool
+}
+
+// Subagent is an agent that a session started.
+type Subagent struct {
+	Type, Description, Model string
+	Finished                 bool
+	Written                  time.Time
+	Transcript               string
+}
+
+// Open reports whether the log ends in the middle of a turn. A log that has not been read does not.
+func (a *Activity) Open() bool { return a != nil && !a.TurnOver && !a.Last.At.IsZero() }
+
+// Over reports whether the log shows that its last turn has ended. A log that has not been read does not.
+func (a *Activity) Over() bool { return a != nil && a.TurnOver }
+
+// InTool reports whether it waits for a tool or a subagent, which may rightly take long.
+func (a *Activity) InTool() bool {
+	return len(a.Calls) > 0 || slices.ContainsFunc(a.Subagents, func(s Subagent) bool { return !s.Finished })
+}
+
+// Activity sums up what has been read.
+func (t *Transcript) Activity() *Activity {
+	a := &Activity{Path: t.Path, Moved: t.Stamp.Time(), Size: t.Stamp.Size, Turn: t.Turn, Calls: t.OpenCalls()}
+	a.Repeated, a.Repeats = t.Repeats()
+	if n := len(t.Entries); n > 0 {
+		a.Last = t.Entries[n-1]
+	}
+	return a
+}

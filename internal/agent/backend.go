@@ -1,0 +1,160 @@
+package agent
+
+import (
+	"context"
+	"io"
+	"os"
+	"time"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/git"
+)
+
+// MaxPrompt is the most bytes that a prompt or a reply may have. It is below the kernel's limit on one argument.
+const MaxPrompt = 100_000
+
+// Backend is one kind of agent. Its methods may be called from any goroutine. Each action confirms its effect from the
+// session's own state, and its error names the repair.
+type Backend interface {
+	Info() Info
+	// Installed gives a *refusal.Refusal if the agent's program cannot be found.
+	Installed() error
+	// NewRegistry makes a reader of the agent's sessions.
+	NewRegistry() Registry
+
+	// Transcript finds the file of a session's conversation, or gives "".
+	Transcript(*Session) string
+	// Decode adds one line of that file to a Transcript.
+	Decode(t *Transcript, line []byte)
+	// Subagents lists the agents that a conversation has started. Those in known that have finished are not read again.
+	Subagents(transcript string, known []Subagent) []Subagent
+
+	// Command is the command line that Start amounts to, for a dry run.
+	Command(Launch) []string
+	// Start returns once the session has reached the model or is blocked. An id beside an error is a session that did no
+	// work, and is to be stopped and removed.
+	Start(context.Context, Launch) (id string, err error)
+	// Request says what a session waits on.
+	Request(*Session) Request
+	// Reply delivers an answer to a request, and wakes the session for it if need be. It gives ErrChanged, and sends
+	// nothing, if the session has come to wait on another request.
+	Reply(context.Context, *Session, Request, Answer) error
+	// Attach joins a terminal to a session until the user leaves it.
+	Attach(ctx context.Context, s *Session, in *os.File, out io.Writer) error
+	// Stop returns once the session with this id has no process.
+	Stop(ctx context.Context, id string) error
+	// Remove has the agent forget a session. It may delete the session's own Worktree and WorktreeBranch.
+	Remove(ctx context.Context, id string) error
+}
+
+// Info is how an agent is named and configured.
+type Info struct {
+	Name  string // in settings and records, such as "claude"
+	Title string // in sentences, such as "Claude Code"
+	Home  string // its config folder, which tells one installation from another
+}
+
+// Launch describes a new background session.
+type Launch struct {
+	Dir, Name, Prompt     string
+	Model, PermissionMode string
+	Marker                string       // a part of the prompt that no other session's has
+	Repo                  git.Checkout // in which Dir lies, or from which it was cut; zero outside a repository
+	NewWorktree           bool         // Dir is a worktree that was made for this launch
+	InPlace               bool         // it may edit the main checkout, instead of entering a worktree first
+	NoEditing             bool
+	Retry                 bool // an earlier try was killed, and may have started the session after all
+}
+
+// Daemon is the part of a Backend whose sessions depend on a background service.
+type Daemon interface {
+	DaemonInfo() DaemonInfo
+	// NewProbe makes a prober, which is for one goroutine.
+	NewProbe() Probe
+	// StartDaemon starts a new one, which adopts the sessions that live. Near is one of them.
+	StartDaemon(ctx context.Context, near *Session) error
+}
+
+// DaemonInfo is what has to be known of a daemon to explain its loss.
+type DaemonInfo struct {
+	OrphanLife   time.Duration // how long a session outlives it
+	StartCommand string        // with which the user can start one
+}
+
+// Probe inspects a daemon without disturbing it.
+type Probe interface {
+	// Process reads its pid file and checks its process.
+	Process() DaemonProcess
+	// Connect connects to its socket and hangs up. It never blocks.
+	Connect() Reach
+}
+
+// DaemonProcess is what a daemon's pid file and its process say.
+type DaemonProcess struct {
+	Present bool // a crash leaves the file, and a deliberate stop does not
+	Alive   bool
+	Frozen  bool
+	PID     int
+	Version string
+	Started time.Time
+}
+
+// Reach is the outcome of a connect to a daemon's socket.
+type Reach int
+
+// The outcomes.
+const (
+	Unreachable Reach = iota
+	Accepting
+	Backlogged // something listens, and has stopped accepting
+)
+
+// Terminal is the part of a Backend whose sessions draw on a terminal.
+type Terminal interface {
+	// Screen is what a live session shows.
+	Screen(ctx context.Context, id string) (ansi.Screen, error)
+	// Progress sums up the counters on a screen that grow only while the model writes.
+	Progress(ansi.Screen) uint32
+	// ReadPane finds the input box in the styled text of a terminal in which the agent may be running.
+	ReadPane(styled string) Pane
+}
+
+// Pane is what a terminal shows, as far as typing into it is concerned.
+type Pane struct {
+	Lines                []string
+	InputStart, InputEnd int  // the lines of the input box; the range is empty when there is none
+	Draft                bool // the input box holds text
+	Dialog               bool // the agent shows something in place of its input box
+}
+
+// History is the part of a Backend that can tell what past and interactive sessions did to files.
+type History interface {
+	// Transcripts lists, newest first, those of all sessions that ran in, above or below one of the folders.
+	Transcripts(dirs ...string) []string
+	// Actions lists the edits and commands of a session and its subagents. If about holds any words, it may leave out
+	// those that mention none of them.
+	Actions(transcript string, about ...string) []Action
+}
+
+// Action is a tool call that may have changed files: an edit, or a shell command.
+type Action struct {
+	Start, End time.Time // End is zero while it has no result
+	Failed     bool
+	Dir        string // where the session stood
+	File, Text string // of an edit: the absolute path, and what was written
+	Command    string
+	Output     string // the end of what the command printed
+}
+
+// Backends is the agents that this program can run. The first is the default.
+type Backends []Backend
+
+// Named is the backend of that name, and for "" or an unknown name the default.
+func (b Backends) Named(name string) Backend {
+	for _, backend := range b {
+		if backend.Info().Name == name {
+			return backend
+		}
+	}
+	return b[0]
+}

@@ -1,0 +1,126 @@
+package claude
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/filestamp"
+)
+
+// Transcripts lists the transcripts, newest first, of all the sessions that ran in, above or below one of the folders:
+// interactive ones too, and those that have ended.
+func (b *Backend) Transcripts(dirs ...string) []string {
+	const longestSlug = 200 // the CLI ends a longer one in a hash
+	projects, _ := os.ReadDir(b.Home.Path("projects"))
+	written := map[string]int64{}
+	var paths []string
+	for _, project := range projects {
+		name := project.Name()[:min(len(project.Name()), longestSlug)]
+		related := func(dir string) bool {
+			return strings.HasPrefix(name, projectSlug(dir)) || strings.HasPrefix(projectSlug(dir), name)
+		}
+		if !slices.ContainsFunc(dirs, related) {
+			continue
+		}
+		entries, _ := os.ReadDir(b.Home.Path("projects", project.Name()))
+		for _, entry := range entries {
+			if path := b.Home.Path("projects", project.Name(), entry.Name()); isTranscript(entry) {
+				paths = append(paths, path)
+				written[path] = filestamp.Of(path).Modified
+			}
+		}
+	}
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(written[b], written[a]) })
+	return paths
+}
+
+func isTranscript(entry fs.DirEntry) bool {
+	return entry.Type().IsRegular() && filepath.Ext(entry.Name()) == ".jsonl"
+}
+
+// Actions lists the edits and commands of a session and of its subagents. If about holds any words, only the calls
+// whose record has one of them are decoded, which is far quicker.
+func (*Backend) Actions(transcript string, about ...string) []agent.Action {
+	actions := readActions(transcript, about)
+	subagents := filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents")
+	_ = filepath.WalkDir(subagents, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && isTranscript(entry) {
+			actions = append(actions, readActions(path, about)...)
+		}
+		return nil
+	})
+	return actions
+}
+
+func readActions(path string, about []string) []agent.Action {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	log := actionLog{open: map[string]int{}}
+	in := bufio.NewReaderSize(file, agent.MaxRecord)
+	for err == nil || errors.Is(err, bufio.ErrBufferFull) {
+		var line []byte
+		line, err = in.ReadSlice('\n')
+		has := func(word string) bool { return bytes.Contains(line, []byte(word)) }
+		switch {
+		case len(log.open) > 0 && has(`"tool_use_id"`):
+			log.takeResults(gjson.ParseBytes(line))
+		case (len(about) == 0 || slices.ContainsFunc(about, has)) && has(`"tool_use"`):
+			log.takeCalls(gjson.ParseBytes(line))
+		}
+	}
+	return log.actions
+}
+
+type actionLog struct {
+	actions []agent.Action
+	open    map[string]int // a call's id → its index
+}
+
+func (l *actionLog) takeCalls(record gjson.Result) {
+	for _, block := range record.Get("message.content").Array() {
+		input := block.Get("input")
+		a := agent.Action{Start: record.Get("timestamp").Time(), Dir: strings.Clone(record.Get("cwd").Str)}
+		switch block.Get("name").Str {
+		case "Bash":
+			a.Command = strings.Clone(input.Get("command").Str)
+		case "Write", "Edit", "MultiEdit", "NotebookEdit":
+			a.File = strings.Clone(cmp.Or(input.Get("file_path").Str, input.Get("notebook_path").Str))
+			a.Text = strings.Clone(cmp.Or(input.Get("content").Str, input.Get("new_string").Str))
+			if !filepath.IsAbs(a.File) {
+				a.File = filepath.Join(a.Dir, a.File)
+			}
+		default:
+			continue
+		}
+		l.open[strings.Clone(block.Get("id").Str)] = len(l.actions)
+		l.actions = append(l.actions, a)
+	}
+}
+
+func (l *actionLog) takeResults(record gjson.Result) {
+	const keptOutput = 2 << 10
+	for _, block := range record.Get("message.content").Array() {
+		id := block.Get("tool_use_id").Str
+		i, ok := l.open[id]
+		if !ok {
+			continue
+		}
+		delete(l.open, id)
+		a, output := &l.actions[i], blockText(block.Get("content"))
+		a.End, a.Failed = record.Get("timestamp").Time(), block.Get("is_error").Bool()
+		a.Output = strings.Clone(output[max(len(output)-keptOutput, 0):])
+	}
+}

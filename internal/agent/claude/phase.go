@@ -1,0 +1,85 @@
+package claude
+
+import (
+	"time"
+
+	"handoff-tui/internal/agent"
+)
+
+// turnGrace is the moment that the CLI takes to classify a finished turn.
+const turnGrace = 15 * time.Second
+
+// Phase weighs the worker's word, the job's and the log's. Each lags behind the others at some point of a turn.
+func (s *Session) Phase(e agent.Evidence) agent.Phase {
+	switch {
+	case s.unreadable() != nil:
+		return agent.Unknown
+	case s.Status == Waiting:
+		return agent.Prompting
+	case e.DaemonDown && s.cutOff():
+		return agent.Dead
+	case s.restarting():
+		return agent.Starting
+	case s.midTurn(e):
+		return agent.Working
+	case s.State == Failed && s.died(e.Log), s.resumedAndLost(e.Log):
+		return agent.Dead
+	case s.State == Blocked:
+		return agent.Asking
+	case s.State == Failed && s.Reported == Failed: // the CLI also lists an idle job as failed once its process has gone
+		return agent.Failed
+	case s.State == Stopped:
+		return agent.Stopped
+	case s.Live() && s.State != Done:
+		return agent.Idle
+	}
+	return agent.Done
+}
+
+func (s *Session) midTurn(e agent.Evidence) bool {
+	switch {
+	case !s.Live():
+		return false
+	case s.Status == Busy:
+		return s.State == Working || e.Log.Open()
+	case s.Tempo == TempoActive:
+		return !e.Log.Over() || e.Now.Sub(s.StatusSince) < turnGrace
+	}
+	return s.Status == Shell && e.Log.Open() && e.Log.Moved.After(s.Updated)
+}
+
+// restarting reports whether a session without a process is about to be given one, in mid-turn.
+func (s *Session) restarting() bool {
+	if s.Reported == Blocked {
+		return s.Hosted && s.resumedAndLost(nil)
+	}
+	return !s.Live() && !s.State.Final() && s.wasAtWork()
+}
+
+func (s *Session) wasAtWork() bool { return s.Tempo != TempoIdle || s.Reported == Crashed }
+
+// resumedAndLost reports whether a session without a process had gone back to work after its question. Its job says
+// blocked until that next turn ends, and so the CLI never calls it failed.
+func (s *Session) resumedAndLost(log *agent.Activity) bool {
+	return !s.Live() && s.Reported == Blocked && (s.Tempo == TempoActive || log.Open())
+}
+
+// died tells a death from a reported failure. The job's file calls both failed once a new daemon has seen them.
+func (s *Session) died(log *agent.Activity) bool {
+	if s.Reported == Failed {
+		return !s.Live() && log.Open()
+	}
+	return s.wasAtWork()
+}
+
+// cutOff reports whether a job lost its process in mid-turn, and no daemon has been there since to say so.
+func (s *Session) cutOff() bool {
+	if s.Err != nil || s.Live() || s.Reported.Final() {
+		return false
+	}
+	if s.Reported == Blocked {
+		return s.resumedAndLost(nil)
+	}
+	// Its pty host outlives it by some seconds, in which the CLI does not yet call it failed.
+	return s.wasAtWork() && (s.State == Failed || s.Hosted)
+}

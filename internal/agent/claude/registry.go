@@ -1,0 +1,212 @@
+package claude
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/proc"
+)
+
+// Registry rebuilds `claude agents --json --all` from files and process liveness. It keeps what it has decoded, and
+// is for one goroutine.
+type Registry struct {
+	Home Home
+
+	jobsStamp filestamp.Stamp
+	jobs      map[string]*slot
+	order     []*slot
+	workers   map[string]*cached[workerFile]
+	roster    cached[rosterFile]
+	listErr   error
+}
+
+type slot struct {
+	id      string
+	path    string
+	file    cached[jobFile]
+	job     *Job
+	session *Session
+	settled bool // nothing runs that could change its file
+}
+
+// Listing is one reading of the registry.
+type Listing struct {
+	Sessions  []*Session     // a session that has not changed keeps its pointer
+	Workers   []agent.Worker // every live one, interactive ones too
+	Err       error          // the list of jobs cannot be read; Sessions is then as last seen
+	DecodeErr error          // another file does not decode, so some sessions may be wrong
+}
+
+// Read looks at every session that can have changed by itself, or at all of them.
+func (r *Registry) Read(all, daemonAlive bool) Listing {
+	now := time.Now()
+	r.list(all)
+	r.roster.refresh(r.Home.Path("daemon", "roster.json"))
+	processes, listing := r.processes()
+	listing.Err, listing.DecodeErr = r.listErr, errors.Join(listing.DecodeErr, r.roster.failure())
+	listing.Sessions = make([]*Session, 0, len(r.order))
+	for _, s := range r.order {
+		next := Session{ID: s.id, Process: processes[s.id]}
+		if host, ok := r.roster.value.Workers[s.id]; ok {
+			next.Restarts, next.Hosted = max(host.Attempt-1, 0), daemonAlive
+			if !daemonAlive {
+				_, next.Hosted = proc.Alive(host.PID, host.ProcStart)
+			}
+		}
+		quiet := !next.Live() && !next.Hosted
+		if all || !s.settled || !quiet {
+			s.refresh()
+		}
+		if s.job == nil {
+			continue
+		}
+		next.Job = s.job
+		next.State = next.derive(now)
+		s.settled = quiet && s.job.Err == nil && now.Sub(s.file.stamp.Time()) > startGrace
+		if !next.equal(s.session) {
+			s.session = new(next)
+		}
+		listing.Sessions = append(listing.Sessions, s.session)
+	}
+	return listing
+}
+
+func (s Session) equal(other *Session) bool {
+	if other == nil {
+		return false
+	}
+	s.converted = other.converted
+	return s == *other
+}
+
+func (s *slot) refresh() {
+	if !s.file.refresh(s.path) {
+		return
+	}
+	switch err := s.file.err; {
+	case errors.Is(err, fs.ErrNotExist):
+		s.job = nil
+	case err != nil || s.file.value.State == "":
+		last := Job{Name: s.id, Created: s.file.stamp.Time(), Updated: s.file.stamp.Time()}
+		if s.job != nil {
+			last = *s.job
+		}
+		last.Err = cmp.Or(err, errors.New(s.path+" names no state"))
+		s.job = &last
+	default:
+		s.job = s.file.value.job(s.id)
+	}
+	s.file.value = jobFile{}
+}
+
+// list finds the jobs' folders.
+func (r *Registry) list(always bool) {
+	dir := r.Home.Path("jobs")
+	stamp := filestamp.Of(dir)
+	if !always && r.jobs != nil && r.listErr == nil && stamp == r.jobsStamp {
+		return
+	}
+	entries, err := os.ReadDir(dir)
+	r.listErr = nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.listErr = err
+		return
+	}
+	jobs := make(map[string]*slot, len(entries))
+	r.order = r.order[:0]
+	for _, entry := range entries {
+		if id := entry.Name(); entry.IsDir() && validID(id) {
+			if jobs[id] = r.jobs[id]; jobs[id] == nil {
+				jobs[id] = &slot{id: id, path: r.Home.Path("jobs", id, "state.json")}
+			}
+			r.order = append(r.order, jobs[id])
+		}
+	}
+	r.jobs, r.jobsStamp = jobs, stamp
+}
+
+// validID admits only what is safe as an argument and on a screen.
+func validID(id string) bool {
+	return id != "" && id[0] != '-' && strings.Trim(id, "0123456789abcdefghijklmnopqrstuvwxyz-") == ""
+}
+
+// processes reads the live workers, by job. Of two for one job, the newer counts.
+func (r *Registry) processes() (map[string]Process, Listing) {
+	var listing Listing
+	entries, err := os.ReadDir(r.Home.Path("sessions"))
+	if !errors.Is(err, fs.ErrNotExist) {
+		listing.DecodeErr = err
+	}
+	files := make(map[string]*cached[workerFile], len(entries))
+	processes, started := map[string]Process{}, map[string]int64{}
+	for _, entry := range entries {
+		stem, ok := strings.CutSuffix(entry.Name(), ".json")
+		pid, err := strconv.Atoi(stem)
+		if !ok || err != nil {
+			continue
+		}
+		file := cmp.Or(r.workers[stem], new(cached[workerFile]))
+		files[stem] = file
+		file.refresh(r.Home.Path("sessions", entry.Name()))
+		w := file.value
+		if err := file.failure(); err != nil {
+			if _, running := proc.Inspect(pid); running && time.Since(file.stamp.Time()) > tornGrace {
+				listing.DecodeErr = err
+			}
+			continue
+		}
+		info, alive := proc.Alive(w.PID, w.ProcStart)
+		if alive {
+			listing.Workers = append(listing.Workers, agent.Worker{
+				PID: w.PID, Session: w.JobID, Dir: w.Cwd, Prompting: Status(w.Status) == Waiting,
+			})
+		}
+		if alive && w.JobID != "" && w.StartedAt >= started[w.JobID] {
+			started[w.JobID] = w.StartedAt
+			processes[w.JobID] = Process{
+				PID:         w.PID,
+				Frozen:      info.Stopped,
+				Dir:         w.Cwd,
+				Status:      Status(ansi.Line(w.Status)),
+				WaitingFor:  ansi.Line(w.WaitingFor),
+				StatusSince: time.UnixMilli(cmp.Or(w.StatusUpdatedAt, w.StartedAt)),
+			}
+		}
+	}
+	r.workers = files
+	return processes, listing
+}
+
+// Unsettled lists the folders of the jobs whose state may change at any moment. That of a busy worker cannot before
+// the worker's own file has.
+func (r *Registry) Unsettled() []string {
+	var dirs []string
+	for _, s := range r.order {
+		if busy := s.session != nil &&
+			s.session.Status == Busy; !busy && !s.settled &&
+			(s.job != nil || time.Since(r.jobsStamp.Time()) < startGrace) {
+			dirs = append(dirs, r.Home.Path("jobs", s.id))
+		}
+	}
+	return dirs
+}
+
+// Session reads one session as it is now, or nil.
+func (h Home) Session(id string) *Session {
+	s := &slot{id: id, path: h.Path("jobs", id, "state.json")}
+	r := Registry{Home: h, jobsStamp: filestamp.Of(h.Path("jobs")), jobs: map[string]*slot{id: s}, order: []*slot{s}}
+	for _, session := range r.Read(false, (&Prober{Home: h}).Process().Alive).Sessions {
+		if session.ID == id {
+			return session
+		}
+	}
+	return nil
+}

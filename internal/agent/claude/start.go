@@ -1,0 +1,131 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/proc"
+	"handoff-tui/internal/refusal"
+)
+
+const (
+	startTimeout = time.Minute
+	// busyEnough confirms a start where the transcript cannot: a launch that is going to fail does so sooner.
+	busyEnough = 5 * time.Second
+	// askedEnough is how long a request has to be under way: the CLI logs one even when it then finds no login.
+	askedEnough = 1500 * time.Millisecond
+)
+
+// Command is the command line of a launch. Each value is joined to its flag, so none can be taken for a flag.
+func (b *Backend) Command(l agent.Launch) []string {
+	args := []string{b.Program, "--bg", "--name=" + l.Name}
+	if l.Model != "" {
+		args = append(args, "--model="+l.Model)
+	}
+	if l.PermissionMode != "" {
+		args = append(args, "--permission-mode="+l.PermissionMode)
+	}
+	if l.InPlace {
+		args = append(args, `--settings={"worktree":{"bgIsolation":"none"}}`)
+	}
+	if l.NoEditing {
+		args = append(args, "--disallowedTools=Edit,Write,NotebookEdit")
+	}
+	return append(args, "--", l.Prompt)
+}
+
+// Start launches a session, and waits until it is seen to have started.
+func (b *Backend) Start(ctx context.Context, l agent.Launch) (string, error) {
+	id, err := b.create(context.WithoutCancel(ctx), l)
+	if err != nil {
+		return "", err
+	}
+	return id, b.confirm(ctx, id)
+}
+
+func (b *Backend) create(ctx context.Context, l agent.Launch) (string, error) {
+	if l.Retry {
+		if id := b.findJob(l.Marker); id != "" {
+			return id, nil
+		}
+	}
+	id, err := backgrounded(b.run(ctx, changeTimeout, l.Dir, b.Command(l)[1:]...))
+	if err == nil {
+		return id, nil
+	}
+	if strings.Contains(err.Error(), "Workspace not trusted") {
+		return "", untrusted(l)
+	}
+	if id := b.findJob(l.Marker); id != "" {
+		return id, nil
+	}
+	return "", err
+}
+
+// findJob looks for a session that the CLI started although it did not say so.
+func (b *Backend) findJob(marker string) string {
+	for _, s := range (&Registry{Home: b.Home}).Read(true, true).Sessions {
+		if strings.Contains(s.Intent, marker) {
+			return s.ID
+		}
+	}
+	return ""
+}
+
+// untrusted names the folder whose trust counts. The CLI names the worktree, which may be about to be removed.
+func untrusted(l agent.Launch) error {
+	root := cmp.Or(l.Repo.Main(), l.Dir)
+	folder := root
+	if l.NewWorktree || l.Repo.Linked() {
+		folder = WorktreeTrust(l.Repo.Common)
+	}
+	if folder == "" && !l.NewWorktree {
+		folder = l.Repo.Top
+	}
+	if folder == "" {
+		return refusal.New(
+			fmt.Sprintf("new worktrees of %s are not trusted by Claude Code, which does not recognise the git folder %s",
+				root, l.Repo.Common),
+			"give that a name that ends in .git, or launch in a trusted checkout with --cwd")
+	}
+	return refusal.New(
+		root+" is not trusted by Claude Code",
+		"run `claude` in "+folder+" once, and accept the trust prompt",
+	)
+}
+
+// confirm waits until the session has asked the model, since the CLI exits 0 for launches that then fail. It gives an
+// error only for a session that is known to have done no work.
+func (b *Backend) confirm(ctx context.Context, id string) error {
+	var failure error
+	proc.Until(ctx, startTimeout, func() bool {
+		s, _ := b.session(ctx, id)
+		if s == nil || s.Err != nil {
+			return false
+		}
+		t, err := b.tail(s, 4)
+		asked := err == nil && t.Attempts > 0 && time.Since(t.Asked) > askedEnough
+		answered := err == nil && t.Model != ""
+		if asked || answered {
+			return true
+		}
+		said := ansi.Line(cmp.Or(s.Needs, s.Detail))
+		switch {
+		case s.State == Blocked && strings.HasPrefix(s.Needs, "login required"):
+			failure = errors.New(said + "; run `claude` once and log in")
+		case s.State == Failed && !s.Live() && err != nil:
+			failure = errors.New(said)
+		default:
+			longBusy := s.Status == Busy && time.Since(s.StatusSince) > busyEnough
+			return s.Status == Waiting || s.State.Final() || longBusy
+		}
+		return true
+	})
+	return failure
+}

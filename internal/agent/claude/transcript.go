@@ -1,0 +1,145 @@
+package claude
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/text"
+)
+
+// tailReach is how far back the latest entries of a transcript are looked for.
+const tailReach = 8 << 20
+
+// Transcript finds a session's transcript, or gives "".
+func (b *Backend) Transcript(s *agent.Session) string { return b.Home.FindTranscript(native(s)) }
+
+func (b *Backend) tail(s *Session, want int) (*agent.Transcript, error) {
+	return agent.ReadTail(b.Home.FindTranscript(s), b.Decode, want, tailReach)
+}
+
+// FindTranscript returns a session's transcript, or "". The file moves when the session enters a worktree.
+func (h Home) FindTranscript(s *Session) string {
+	name := s.SessionID + ".jsonl"
+	if !validID(s.SessionID) {
+		return ""
+	}
+	slug := projectSlug(cmp.Or(s.Dir, s.LaunchDir))
+	for _, path := range []string{s.TranscriptHint, h.Path("projects", slug, name)} {
+		if filepath.Base(path) == name && filestamp.Of(path).Exists() {
+			return path
+		}
+	}
+	projects, _ := os.ReadDir(h.Path("projects"))
+	for _, project := range projects {
+		if path := h.Path("projects", project.Name(), name); filestamp.Of(path).Exists() {
+			return path
+		}
+	}
+	return ""
+}
+
+// projectSlug names the folder that holds the transcripts of the sessions in a directory.
+func projectSlug(dir string) string {
+	return strings.Map(func(r rune) rune {
+		if r < 0x80 && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '-'
+	}, dir)
+}
+
+// Decode adds one record to a transcript.
+func (*Backend) Decode(t *agent.Transcript, line []byte) {
+	switch gjson.GetBytes(line, "type").Str {
+	case "api-request":
+		if strings.HasPrefix(gjson.GetBytes(line, "querySource").Str, "repl_main_thread") {
+			t.Attempts++
+			if t.Attempts == 1 {
+				t.Asked = gjson.GetBytes(line, "timestamp").Time()
+			}
+		}
+	case "queue-operation":
+		if gjson.GetBytes(line, "operation").Str == "enqueue" {
+			t.Inputs++
+		}
+	case "system":
+		decodeSystem(t, gjson.ParseBytes(line))
+	case "assistant":
+		decodeAssistant(t, gjson.ParseBytes(line))
+	case "user":
+		decodeUser(t, gjson.ParseBytes(line))
+	}
+}
+
+func decodeSystem(t *agent.Transcript, record gjson.Result) {
+	switch record.Get("subtype").Str {
+	case "turn_duration":
+		t.TurnOver = true
+	case "compact_boundary":
+		at := record.Get("timestamp").Time()
+		t.Entries = append(t.Entries, agent.Entry{Kind: agent.Notice, At: at, Text: "the conversation was compacted"})
+	}
+}
+
+func decodeAssistant(t *agent.Transcript, record gjson.Result) {
+	at, message := record.Get("timestamp").Time(), record.Get("message")
+	stop := message.Get("stop_reason").Str
+	t.Attempts, t.TurnOver = 0, stop != "" && stop != "tool_use"
+	if id := message.Get("id").Str; id != t.Reply { // the model replies only once every earlier call is answered
+		t.Reply = strings.Clone(id)
+		t.AbandonCalls()
+	}
+	kind := agent.Message
+	if model := message.Get("model").Str; model != "<synthetic>" {
+		t.Model, t.Branch = text.Summary(model), text.Summary(record.Get("gitBranch").Str)
+		t.Context = contextSize(message.Get("usage"))
+	} else if record.Get("isApiErrorMessage").Bool() {
+		kind = agent.Fault
+	}
+	for _, block := range message.Get("content").Array() {
+		switch block.Get("type").Str {
+		case "text":
+			if said := prose(block.Get("text").Str); said != "" {
+				t.Entries = append(t.Entries, agent.Entry{At: at, Kind: kind, Text: said})
+			}
+		case "tool_use":
+			t.Entries = append(t.Entries, callEntry(at, block, record.Get("cwd").Str))
+		}
+	}
+}
+
+func contextSize(usage gjson.Result) int {
+	var tokens int64
+	for _, key := range []string{"input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"} {
+		tokens += usage.Get(key).Int()
+	}
+	return int(tokens)
+}
+
+func decodeUser(t *agent.Transcript, record gjson.Result) {
+	content, results := record.Get("message.content"), false
+	for _, block := range content.Array() {
+		if id := block.Get("tool_use_id"); id.Exists() {
+			results, t.TurnOver = true, false
+			if call := t.OpenCall(id.Str); call != nil {
+				finish(call, block)
+			}
+		}
+	}
+	if results || record.Get("isMeta").Bool() {
+		return
+	}
+	if said := blockText(content); said != "" {
+		t.AbandonCalls()
+		t.Inputs++
+		t.Attempts, t.TurnOver = 0, strings.HasPrefix(said, interrupted)
+		t.Entries = append(t.Entries, userEntry(record.Get("timestamp").Time(), said))
+	}
+}

@@ -1,0 +1,196 @@
+package claude
+
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"handoff-tui/internal/agent"
+
+	xansi "github.com/charmbracelet/x/ansi"
+	"github.com/tidwall/gjson"
+)
+
+// View is a session's screen. It guards keystrokes and never decides a verdict: where the CLI's layout has changed,
+// nothing is typed.
+type View struct {
+	Lines  []string
+	bright func() []string // the same lines without their faint text
+}
+
+// NewView reads a screen from styled output, which draw turns into plain lines.
+func NewView(styled []byte, draw func([]byte) []string) View {
+	return View{draw(styled), func() []string { return draw(blankFaint(styled)) }}
+}
+
+// blankFaint turns faint text into spaces of the same width, and leaves every sequence as it is.
+func blankFaint(styled []byte) []byte {
+	out, faint := make([]byte, 0, len(styled)), false
+	for len(styled) > 0 {
+		piece, width, size, _ := xansi.DecodeSequence(styled, xansi.NormalState, nil)
+		if codes, ok := bytes.CutPrefix(piece, []byte("\x1b[")); ok && bytes.HasSuffix(codes, []byte("m")) {
+			faint = faintAfter(faint, strings.Split(string(codes[:len(codes)-1]), ";"))
+		} else if faint && width > 0 {
+			piece = bytes.Repeat([]byte(" "), width)
+		}
+		out, styled = append(out, piece...), styled[max(size, 1):]
+	}
+	return out
+}
+
+func faintAfter(faint bool, codes []string) bool {
+	for i := 0; i < len(codes); i++ {
+		switch codes[i] {
+		case "", "0", "2", "22":
+			faint = codes[i] == "2"
+		case "38", "48", "58": // a colour, whose numbers are not attributes
+			if i += 2; i <= len(codes) && codes[i-1] == "2" {
+				i += 2
+			}
+		}
+	}
+	return faint
+}
+
+const pointer = "❯"
+
+// A rule begins in the first column, so no line of a draft or of the conversation is taken for one.
+func isRule(line string) bool {
+	return strings.HasPrefix(strings.TrimLeft(line, "╭╰"), "───")
+}
+
+func isDashed(line string) bool { return strings.HasPrefix(line, "╌╌╌") }
+
+// Framed reports whether the screen has the rules that the CLI draws around its input box and above every dialog.
+func (v View) Framed() bool { return slices.ContainsFunc(v.Lines, isRule) }
+
+// Box gives the lines of the input box, which lies between the last two rules. The range is empty when there is none.
+func (v View) Box() (start, end int) {
+	for i, line := range slices.Backward(v.Lines) {
+		switch {
+		case !isRule(line):
+		case end == 0:
+			end = i
+		case !strings.HasPrefix(v.Lines[i+1], pointer) && !strings.HasPrefix(v.Lines[i+1], ">"):
+			return 0, 0
+		case isChoice(v.Lines[i+1]) && strings.Contains(strings.Join(v.Lines[i:end], ""), "Esc to cancel"):
+			return 0, 0 // a question keeps its last option between two rules
+		default:
+			return i + 1, end
+		}
+	}
+	return 0, 0
+}
+
+// HasInput reports whether the keyboard is in the input box.
+func (v View) HasInput() bool {
+	_, end := v.Box()
+	return end > 0
+}
+
+// Draft reports whether the input box holds text. The hint that an empty box may show is faint.
+func (v View) Draft() bool {
+	start, end := v.Box()
+	if end-start != 1 {
+		return end > 0
+	}
+	typed := func(lines []string) string { return squeeze(strings.TrimLeft(lines[start], pointer+">")) }
+	if typed(v.Lines) == "" {
+		return false
+	}
+	// The cursor brightens the first character of a hint, and a hint may also follow a command that has been begun.
+	bright := v.bright()
+	return start >= len(bright) || typed(bright) == typed(v.Lines) || utf8.RuneCountInString(typed(bright)) > 1
+}
+
+// isChoice reports whether a line is a numbered choice with the pointer on it.
+func isChoice(line string) bool {
+	text, pointed := strings.CutPrefix(strings.TrimSpace(line), pointer)
+	number, _, found := strings.Cut(strings.TrimSpace(text), ". ")
+	return pointed && found && number != "" && strings.Trim(number, "0123456789") == ""
+}
+
+// dialog is the lines from the rule above the pointer on, without the conversation; nil when no choice is open.
+func (v View) dialog() []string {
+	for i, line := range slices.Backward(v.Lines) {
+		if !strings.HasPrefix(strings.TrimSpace(line), pointer) {
+			continue
+		}
+		if !isChoice(line) || v.HasInput() {
+			break
+		}
+		for i > 0 && !isRule(v.Lines[i]) {
+			i--
+		}
+		return v.Lines[i:]
+	}
+	return nil
+}
+
+// Dialog reports whether the keyboard is on a numbered choice.
+func (v View) Dialog() bool { return v.dialog() != nil }
+
+// Offers reports whether a dialog has exactly this line among its choices, such as "1. Yes".
+func (v View) Offers(choice string) bool {
+	return slices.ContainsFunc(v.dialog(), func(line string) bool {
+		return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), pointer)) == choice
+	})
+}
+
+// squeeze removes all that wrapping adds to a text.
+func squeeze(lines ...string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '│' {
+			return -1
+		}
+		return r
+	}, strings.Join(lines, ""))
+}
+
+// Asks reports whether a dialog shows this question, however it is wrapped.
+func (v View) Asks(question string) bool {
+	unmark := strings.NewReplacer("`", "", "*", "")
+	return v.Dialog() && strings.Contains(unmark.Replace(squeeze(v.dialog()...)), unmark.Replace(squeeze(question)))
+}
+
+// Approves reports whether the key 1 would approve this call. The files can lag behind the screen when one prompt
+// follows another, and it is the screen that takes the key.
+func (v View) Approves(call agent.Entry) bool {
+	lines := v.dialog()
+	if !v.Offers("1. Yes") {
+		return false
+	}
+	if call.Tool == "Bash" {
+		return showsCommand(lines, squeeze(cmp.Or(gjson.Get(call.Input, "command").Str, call.Text)))
+	}
+	if len(lines) > 1 && strings.HasPrefix(lines[1], " Bash command") {
+		return false
+	}
+	path := gjson.Get(call.Input, "file_path").Str
+	return path == "" || strings.Contains(squeeze(lines...), squeeze(filepath.Base(path)))
+}
+
+// showsCommand compares a command with what stands between a dialog's dashed rules.
+func showsCommand(dialog []string, command string) bool {
+	first := slices.IndexFunc(dialog, isDashed)
+	if first < 0 {
+		return false
+	}
+	length := slices.IndexFunc(dialog[first+1:], isDashed)
+	if length < 0 { // it is taller than the screen, and only its end shows
+		const heading = 4 // lines that may stay in place above it
+		end := squeeze(dialog[min(heading, first):first]...)
+		return end != "" && strings.HasSuffix(command, end)
+	}
+	shown := squeeze(dialog[first+1 : first+1+length]...)
+	scrolled := slices.ContainsFunc(
+		dialog[first+1+length:],
+		func(line string) bool { return strings.HasPrefix(line, " ↑ ") },
+	)
+	return shown == command || scrolled && shown != "" && strings.HasSuffix(command, shown) ||
+		strings.HasPrefix(shown, "(valuecannotbeshowninfull")
+}

@@ -1,0 +1,47 @@
+package agent
+
+import (
+	"strings"
+	"time"
+
+	"handoff-tui/internal/text"
+)
+
+// Kind is what an Entry is.
+type Kind uint8
+
+// The kinds.
+const (
+	Prompt  Kind = iota // from the user
+	Message             // the model's text
+	Call                // a tool call, with its result once there is one
+	Fault               // an API error
+	Notice              // from the agent's program, or from us
+)
+
+// Entry is one step of a conversation. Its texts are safe to show.
+type Entry struct {
+	At     time.Time
+	Kind   Kind
+	Open   bool // a call without a result so far
+	Failed bool
+	Reads  bool   // a call that only reads a file
+	Text   string // for a call, its main argument on one line
+	Tool   string
+	Result string // one line
+	ID     string // of an open call
+	Input  string // the whole input of an open call, in the backend's own form
+	Sum    uint32 // of a call's input and result, which tells a repeat from a new call
+}
+
+// Brief is the entry on one short line.
+func (e Entry) Brief() string {
+	if e.Kind != Call {
+		return text.Summary(e.Text)
+	}
+	line := e.Tool + ": " + e.Text
+	if e.Failed {
+		return line + " → failed: " + e.Result
+	}
+	return strings.TrimSuffix(line+" → "+e.Result, " → ")
+}

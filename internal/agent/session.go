@@ -1,0 +1,87 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"handoff-tui/ansi"
+)
+
+// Session is one background session, as its agent's registry has it.
+type Session struct {
+	Backend      Backend
+	ID, Name     string
+	Conversation string // the agent's own id for the conversation
+	Prompt       string // the start of what it was launched with
+
+	LaunchDir      string
+	Dir            string // where its process stands
+	Worktree       string // one that the agent itself has made for it
+	WorktreeBranch string
+
+	Created  time.Time
+	Updated  time.Time // when the registry last wrote of it
+	Changed  time.Time // when its process last began to work, to wait or to rest
+	PID      int       // 0 when it has no process
+	Frozen   bool      // its process has been stopped by a signal
+	Restarts int
+
+	State      State
+	Account    string // what the registry says of it, in the agent's own words
+	Detail     string // what it is doing or has done, in its own words
+	Needs      string // what it waits for, in short
+	Background bool   // a command that it started is still running
+	CutOff     bool   // it died in mid-turn, and no daemon has been there since to say so
+	NoLog      bool   // it is a plain command, with no conversation
+	Err        error  // its entry cannot be read, or holds something that this version does not know
+}
+
+// Live reports whether the session has a process.
+func (s *Session) Live() bool { return s.PID != 0 }
+
+// Screen is what the session's terminal shows.
+func (s *Session) Screen(ctx context.Context) (ansi.Screen, error) {
+	terminal, ok := s.Backend.(Terminal)
+	if !ok {
+		return ansi.Screen{}, errors.New(s.Backend.Info().Title + " draws no screen")
+	}
+	return terminal.Screen(ctx, s.ID)
+}
+
+// Phase is where a session stands in its turn.
+type Phase string
+
+// The phases.
+const (
+	Unknown   Phase = "unknown"   // see Session.Err
+	Starting  Phase = "starting"  // it is in mid-turn, and about to be given a process
+	Working   Phase = "working"   // it is in mid-turn
+	Prompting Phase = "prompting" // it is in mid-turn, and shows a dialog
+	Asking    Phase = "asking"    // its turn has ended with a request
+	Dead      Phase = "dead"      // its process went away in mid-turn
+	Failed    Phase = "failed"    // it has reported a failure, or never started
+	Stopped   Phase = "stopped"   // it was stopped on purpose
+	Idle      Phase = "idle"      // it is alive and its turn is over, with no result and no question
+	Done      Phase = "done"
+)
+
+// MidTurn reports whether a turn is under way.
+func (p Phase) MidTurn() bool { return p == Starting || p == Working || p == Prompting }
+
+// Evidence is what the other channels say of a session.
+type Evidence struct {
+	Log        *Activity // nil if it has not been read
+	DaemonDown bool
+	Now        time.Time
+}
+
+// State is what a registry says of a session. That lags behind the truth at some points of a turn, and which points
+// those are depends on the agent, so the backend weighs it against the other channels.
+type State interface {
+	// Phase is pure.
+	Phase(Evidence) Phase
+}
+
+// Phase makes a Phase the State of a session whose registry needs no weighing.
+func (p Phase) Phase(Evidence) Phase { return p }

@@ -1,0 +1,162 @@
+package branch
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/task"
+	"handoff-tui/internal/text"
+	"handoff-tui/monitor/workspace"
+)
+
+// statusEvery is how often `git status` runs in the worktree of a busy session.
+const statusEvery = 15 * time.Second
+
+// changeKey is made of the signs that a worktree may have changed. While it stays the same, git is not asked again.
+type changeKey struct {
+	rested    time.Time
+	logSize   int64
+	index     filestamp.Stamp
+	refreshes int
+	workspace *workspace.Workspace
+}
+
+// Channel follows one session's branch. Its zero value is ready, and it is for one goroutine.
+type Channel struct {
+	reading   *Reading
+	refreshes int
+	wanted    changeKey // as last observed
+	awaited   int       // the check of the repository's refs that was asked for when wanted changed
+
+	// What the reading was made from.
+	key      changeKey
+	status   git.Status
+	statusAt time.Time
+	refs     *git.Refs
+	headTip  string // of the branch that was checked out
+	record   *ledger.Record
+}
+
+// Reading is the latest reading, or nil before the first.
+func (c *Channel) Reading() *Reading { return c.reading }
+
+// Refresh has the worktree read again, unless that was done within some time.
+func (c *Channel) Refresh(unlessWithin time.Duration) {
+	if time.Since(c.statusAt) >= unlessWithin {
+		c.refreshes++
+	}
+}
+
+// Observe notes what is known of the session now, and reports whether the reading is from before its turn ended. With
+// recheck it also looks for edits that people have made in the worktree of a finished session.
+func (c *Channel) Observe(s Subject, repo *Repo, recheck bool, now time.Time) (pending bool) {
+	key := c.wanted
+	key.workspace, key.refreshes = s.Workspace, c.refreshes
+	if !s.Busy {
+		key.rested = s.Rested
+	} else if now.Sub(c.statusAt) >= statusEvery {
+		key.logSize = s.LogSize
+	}
+	indexDue := c.reading == nil || (recheck && c.reading.Unlanded())
+	if s.Workspace.Worktree() != "" && !s.Busy && indexDue {
+		key.index = filestamp.Of(filepath.Join(s.Workspace.Checkout.GitDir, "index"))
+	}
+	if key != c.wanted {
+		c.wanted, c.awaited = key, repo.Recheck()
+	}
+	if r := c.reading; r != nil && repo.Refs != nil && r.Pushed != repo.pushed(r.Name, r.Tip) {
+		next := *r
+		next.Pushed = !r.Pushed
+		c.reading = &next
+	}
+	repo.use(s, c.reading)
+	return !s.Busy && (c.reading == nil || c.key.rested != key.rested)
+}
+
+func (c *Channel) failed() bool { return c.reading != nil && c.reading.Err != nil }
+
+// outdated reports whether anything that the reading rests on has changed. A one-shot command does not try again after
+// a failure, since with enough sessions whose git hangs it would never end.
+func (c *Channel) outdated(s Subject, refs *git.Refs, oneShot bool) bool {
+	retry := c.failed() && !oneShot && time.Since(c.statusAt) >= statusEvery
+	return refs != c.refs || c.wanted != c.key || s.Record != c.record || retry
+}
+
+// Task reads the branch if that is due. Plan is nil unless the session is an agent of one.
+func (c *Channel) Task(s Subject, repo *Repo, plan *Subject, oneShot bool) task.Task {
+	if repo.checked < c.awaited {
+		return nil
+	}
+	if repo.err != nil {
+		c.key, c.refs = c.wanted, nil
+		if c.failed() && text.OfError(c.reading.Err) == text.OfError(repo.err) {
+			return nil
+		}
+		c.fail(s, repo.err)
+		return func(context.Context) func() { return func() {} } // for the pass that follows every task
+	}
+	if !c.outdated(s, repo.Refs, oneShot) {
+		return nil
+	}
+	return c.read(s, repo, repo.baseline(plan))
+}
+
+func (c *Channel) read(s Subject, repo *Repo, base baseline) task.Task {
+	key, status := c.wanted, c.status
+	known, rewinds := repo.Works[s.ID], repo.rewinds
+	headMoved := base.refs.Tips[git.Heads+status.Branch] != c.headTip
+	statusDue := key != c.key || c.failed() || headMoved
+	return func(ctx context.Context) func() {
+		var err error
+		if top := s.Workspace.Worktree(); top == "" {
+			status = stranded(ctx, s)
+		} else if statusDue {
+			status, err = git.Dir(top).Status(ctx)
+		}
+		var r *Reading
+		var now knownWork
+		if err == nil {
+			r, now, err = follow(ctx, s, base, status, known)
+		}
+		return func() {
+			if repo.rewinds != rewinds { // it may have found the work in a base that no longer has it
+				return
+			}
+			c.refs, c.key = base.refs, key
+			c.record = s.Record
+			if statusDue || err != nil {
+				c.statusAt = time.Now()
+			}
+			if err != nil {
+				c.fail(s, err)
+				return
+			}
+			r.At, r.Pushed = time.Now(), repo.pushed(r.Name, r.Tip)
+			c.reading, c.status = r, status
+			c.headTip = base.refs.Tips[git.Heads+status.Branch]
+			repo.Works[s.ID] = now
+			repo.unsaved = repo.unsaved || !known.answers(now)
+		}
+	}
+}
+
+// stranded is what is left of the status of a worktree that was deleted by hand.
+func stranded(ctx context.Context, s Subject) git.Status {
+	if s.Record != nil && s.Record.TornDown {
+		return git.Status{}
+	}
+	return git.Status{Head: s.Workspace.Checkout.Stranded(ctx, s.Workspace.Dir)}
+}
+
+func (c *Channel) fail(s Subject, err error) {
+	r := Reading{Name: s.Workspace.Branch}
+	if c.reading != nil {
+		r = *c.reading
+	}
+	r.Err = err
+	c.reading = &r
+}

@@ -1,0 +1,88 @@
+package branch
+
+import (
+	"strings"
+	"time"
+
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/text"
+)
+
+// Reading is what the channel says of one session. It is never changed.
+type Reading struct {
+	git.Work
+	Name          string // "" when HEAD is detached and it was given none
+	Tip           string // "" when the branch no longer exists
+	Base          string
+	Remote        string
+	Dirty         []string
+	Carried       []string // uncommitted files that came from the user's checkout and are untouched, and so not in Dirty
+	OutOfScope    []string // changed files outside the scope
+	Scope         handoff.Scope
+	Pushed        bool
+	OnlyInherited bool      // all that it has came from the branch that it was cut from
+	At            time.Time // zero if it has never been read
+	Err           error     // the other fields are then as last read
+}
+
+// Landed reports whether it has made commits, the base has their work, and nothing is uncommitted.
+func (r *Reading) Landed() bool { return r.Made && r.InBase != "" && len(r.Dirty) == 0 }
+
+// Unlanded reports whether there are commits or uncommitted files that the base lacks.
+func (r *Reading) Unlanded() bool {
+	return len(r.Dirty) > 0 || r.UnlandedCommits() > 0
+}
+
+// UnlandedCommits is the number of its commits whose content the base lacks.
+func (r *Reading) UnlandedCommits() int {
+	if r.InBase != "" || r.OnlyInherited {
+		return 0
+	}
+	return r.Ahead
+}
+
+// Summary says what stands between the work and the base.
+func (r *Reading) Summary() string {
+	var parts []string
+	if len(r.Dirty) > 0 {
+		parts = append(parts, text.Count(len(r.Dirty), "uncommitted file"))
+	}
+	commits := r.UnlandedCommits() > 0
+	if r.Reverted {
+		parts = append(parts, "reverted on "+r.Base)
+	}
+	switch {
+	case commits && r.Pushed:
+		parts = append(parts, "pushed")
+	case commits && r.Remote != "":
+		parts = append(parts, "not pushed")
+	}
+	switch {
+	case len(r.OutOfScope) > 0:
+		parts = append(parts, "out of scope: "+text.Some(r.OutOfScope))
+	case r.Scope.Checked():
+		parts = append(parts, "in scope")
+	case r.Scope.Declared:
+		parts = append(parts, "scope unchecked")
+	}
+	switch {
+	case len(r.Conflicts) > 0:
+		parts = append(parts, "conflicts in "+text.Some(r.Conflicts))
+	case commits && r.Fork == "":
+		parts = append(parts, "no history in common with the base")
+	case commits && r.Incomplete:
+		parts = append(parts, "conflicts unchecked")
+	case commits:
+		parts = append(parts, "merges cleanly")
+	}
+	return strings.Join(parts, " · ")
+}
+
+// Lines totals the diffstat.
+func (r *Reading) Lines() (added, deleted int) {
+	for _, f := range r.Files {
+		added, deleted = added+f.Added, deleted+f.Deleted
+	}
+	return added, deleted
+}

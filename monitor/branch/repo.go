@@ -1,0 +1,217 @@
+package branch
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"handoff-tui/internal/cache"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/task"
+	"handoff-tui/internal/text"
+)
+
+// retryEvery is how often refs are read that could not be, and have not changed.
+const retryEvery = 5 * time.Second
+
+// RepoReading is what the channel says of a whole repository.
+type RepoReading struct {
+	Main, Remote, Base string
+	Err                string    // of git, or of the repository's settings
+	Asked              time.Time // when the remote last answered
+	RemoteErr          string
+}
+
+// repoMemory is what is known of a repository. It is shared through the cache, so that a quiet one costs no process.
+type repoMemory struct {
+	Stamp  uint64
+	Refs   *git.Refs
+	RefsAt time.Time
+	Stale  string // the tracking ref of the base, if the remote was last seen elsewhere
+	Remote remoteReading
+	Works  map[string]knownWork // by session
+}
+
+// knownWork is a comparison with its question.
+type knownWork struct {
+	Span      git.Span
+	WholeBase bool // it is measured against all the tips of the base, whose rewinding is noticed
+	Work      git.Work
+}
+
+// answers reports whether the comparison still holds. A base that has the commits themselves keeps them while it only
+// advances, and when it is rewound all comparisons are dropped. Content can be reverted by any new commit.
+func (k knownWork) answers(question knownWork) bool {
+	a, b := k.Span, question.Span
+	sameWork := a.Branch == b.Branch && a.Tip == b.Tip && a.Rebased == b.Rebased
+	sameLaunch := a.Start == b.Start && a.Since.Equal(b.Since)
+	hasCommits := k.Work.InBase != "" && k.Work.Ahead == 0
+	lasting := hasCommits && k.WholeBase && question.WholeBase
+	return sameWork && sameLaunch && (slices.Equal(a.Bases, b.Bases) || lasting)
+}
+
+// Repo follows one repository for all the sessions in it. It is for one goroutine.
+type Repo struct {
+	cfg      config.Config
+	checkout git.Checkout
+	cache    cache.File[repoMemory]
+	repoMemory
+	unsaved bool
+
+	// Checks of the refs are numbered, so that a branch waits for the one that it asked for and for no later one.
+	wanted, checked int
+	seen            uint64 // the stamp at the last reading by this process, good or bad
+	failedAt        time.Time
+	rewinds         int
+	err, settings   error
+
+	used, watched bool // by the sessions of the last pass
+	asked         bool // the remote, by this process
+}
+
+// NewRepo starts from what the cache has of a checkout's repository.
+func NewRepo(cfg config.Config, checkout git.Checkout) *Repo {
+	if main, ok := git.Locate(checkout.Main()); ok && main.Common == checkout.Common {
+		checkout = main
+	}
+	r := &Repo{cfg: cfg, checkout: checkout, cache: cache.For[repoMemory](cfg.CacheDir, "repo", checkout.Common)}
+	r.repoMemory = r.cache.Load()
+	if r.Works == nil {
+		r.Works = map[string]knownWork{}
+	}
+	r.seen = r.Stamp
+	return r
+}
+
+// BeginPass forgets which sessions are in the repository. Each one's Observe says so again.
+func (r *Repo) BeginPass() { r.used, r.watched = false, false }
+
+// Used reports whether any session has its branch here.
+func (r *Repo) Used() bool { return r.used }
+
+// Watched reports whether any of those works, or has work whose fate is still open.
+func (r *Repo) Watched() bool { return r.watched }
+
+func (r *Repo) use(s Subject, reading *Reading) {
+	r.used = true
+	r.watched = r.watched || s.Busy
+	if reading != nil {
+		// Until its worktree is gone, landed work is watched for a revert on the remote.
+		removable := reading.Made && !s.Workspace.Gone
+		r.watched = r.watched || reading.Unlanded() || removable
+	}
+}
+
+// Reading sums up the repository.
+func (r *Repo) Reading() RepoReading {
+	reading := RepoReading{Main: r.checkout.Main(), Err: text.OfError(errors.Join(r.err, r.settings)), Asked: r.Remote.At}
+	if r.Refs != nil {
+		reading.Remote, reading.Base = r.Refs.Remote, r.Refs.Base
+	}
+	if r.watched {
+		reading.RemoteErr = r.Remote.Err
+	}
+	return reading
+}
+
+// Save writes to the cache what has been learned, for the sessions that still exist.
+func (r *Repo) Save(exists func(id string) bool) {
+	if r.unsaved {
+		maps.DeleteFunc(r.Works, func(id string, _ knownWork) bool { return !exists(id) })
+		r.cache.Store(r.repoMemory)
+		r.unsaved = false
+	}
+}
+
+// ReadRefs reads a repository's refs under its settings. Faulty settings count as far as they can be read.
+func ReadRefs(ctx context.Context, checkout git.Checkout, remoteHead string) (git.Refs, error) {
+	settings, _ := config.ForRepo(ctx, checkout)
+	return git.ReadRefs(ctx, checkout, settings.Target(remoteHead))
+}
+
+// baseline says what work is measured against: the base, or for an agent the branch of its plan.
+func (r *Repo) baseline(plan *Subject) baseline {
+	b := baseline{refs: r.Refs, stale: r.Stale}
+	if plan == nil {
+		return b
+	}
+	if b.planTip = plan.JoinedTip(r.Refs); b.planTip != "" {
+		b.plan = plan.Workspace.Branch
+	}
+	return b
+}
+
+// Recheck has the next RefsTask look whether the refs have changed, and gives the number of that check.
+func (r *Repo) Recheck() int {
+	r.wanted++
+	return r.wanted
+}
+
+// RefsTask reads the refs if they may have changed. If they have, it then calls moved.
+func (r *Repo) RefsTask(moved func()) task.Task {
+	if r.checked == r.wanted {
+		return nil
+	}
+	check, stamp := r.wanted, r.checkout.RefStamp(filepath.Join(r.checkout.Main(), config.RepoFile))
+	believed := r.Refs != nil
+	if r.err != nil {
+		believed = time.Since(r.failedAt) < retryEvery
+	}
+	if stamp == r.seen && believed {
+		r.checked = check
+		return nil
+	}
+	r.seen = stamp
+	before, at := r.repoMemory, time.Now()
+	return func(ctx context.Context) func() {
+		old, head := before.Refs, before.Remote.Head
+		settings, settingsErr := config.ForRepo(ctx, r.checkout)
+		refs, err := git.ReadRefs(ctx, r.checkout, settings.Target(head))
+		stale := before.Remote.contradicts(old, &refs)
+		rewound := err == nil && old != nil && !r.advanced(ctx, old.BaseTips("", before.Stale), refs.BaseTips("", stale))
+		return func() {
+			r.checked = check
+			r.err, r.settings = err, settingsErr
+			if err != nil {
+				r.failedAt = time.Now()
+				return
+			}
+			if rewound {
+				clear(r.Works)
+				r.rewinds++
+			}
+			r.Stamp, r.unsaved = stamp, true
+			if settingsErr != nil || head != r.Remote.Head {
+				r.Stamp = 0 // the next process has to see the fault too, or the remote's new default branch
+			}
+			if old != nil && sameRefs(old, &refs) && stale == r.Stale {
+				return
+			}
+			if old != nil && overtaken(old, &refs) {
+				r.Remote.Doubted = true
+			}
+			r.Refs, r.RefsAt = &refs, at
+			r.Stale = stale
+			moved()
+		}
+	}
+}
+
+func sameRefs(a, b *git.Refs) bool {
+	sameTarget := a.Base == b.Base && a.Remote == b.Remote && a.PushRemote == b.PushRemote
+	return sameTarget && maps.Equal(a.Tips, b.Tips) && maps.Equal(a.Worktrees, b.Worktrees)
+}
+
+// advanced reports whether the base has only gained commits, so that it still has all those that it had.
+func (r *Repo) advanced(ctx context.Context, old, now []string) bool {
+	if len(old) == 0 || slices.Equal(old, now) {
+		return true
+	}
+	args := slices.Concat([]string{"rev-list", "-1"}, old, []string{"--not"}, now, []string{"--"})
+	lost, err := git.Dir(r.checkout.Main()).Read(ctx, args...)
+	return err == nil && lost == ""
+}

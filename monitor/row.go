@@ -1,0 +1,107 @@
+package monitor
+
+import (
+	"time"
+
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/monitor/branch"
+	"handoff-tui/monitor/daemon"
+	"handoff-tui/monitor/progress"
+	"handoff-tui/monitor/workspace"
+)
+
+// Row is a session, a plan, or an agent of a plan that has not started.
+type Row struct {
+	ID, Name  string
+	Record    *ledger.Record // nil when we did not launch it
+	Workspace *workspace.Workspace
+
+	// What the four channels say.
+	Daemon  daemon.State    // of its agent
+	Session *agent.Session  // nil when the registry does not have it
+	Log     *agent.Activity // nil when it was not needed
+	Branch  *branch.Reading // nil when it has none of its own, or that is still being read
+
+	Phase        agent.Phase        // "" without a session
+	Plan         *progress.Progress // for a plan
+	PlanID       string             // of the plan that it belongs to
+	SupersededBy string             // the id of the session that took over its work
+	Pending      bool               // its branch is being read, so its verdict may yet change
+	Judgement
+}
+
+// Live reports whether the row has a process.
+func (r *Row) Live() bool { return r.Session != nil && r.Session.Live() }
+
+// Busy reports whether it is in the middle of a turn, or about to be put back into one.
+func (r *Row) Busy() bool { return r.Phase.MidTurn() }
+
+func (r *Row) isPlan() bool { return r.Record != nil && r.Record.Plan != nil }
+
+// Subject is the row as the branch channel sees it.
+func (r *Row) Subject() branch.Subject {
+	s := branch.Subject{ID: r.ID, Workspace: r.Workspace, Record: r.Record, Busy: r.Busy()}
+	if r.Session != nil {
+		s.Rested = latest(r.Session.Updated, r.Session.Changed)
+	}
+	if r.Log != nil {
+		s.LogSize, s.LastBranch = r.Log.Size, r.Log.Branch
+	}
+	return s
+}
+
+// Landing is our own landing of the row's work, or nil.
+func (r *Row) Landing() *ledger.Landing { return r.Subject().Landing() }
+
+// Source is the handoff behind the row, if one is known.
+func (r *Row) Source() ledger.Source { return r.Subject().Source() }
+
+// Hop is the row's place in its chain; 0 for a session that came from no handoff.
+func (r *Row) Hop() int {
+	if r.Record != nil {
+		return r.Record.Hop
+	}
+	return r.Workspace.NamedHop
+}
+
+// BranchName is the branch that it works on, or "".
+func (r *Row) BranchName() string {
+	if r.Branch != nil {
+		return r.Branch.Name
+	}
+	return r.Workspace.Branch
+}
+
+// Began is when it was launched.
+func (r *Row) Began() time.Time {
+	switch {
+	case r.Session != nil:
+		return r.Session.Created
+	case r.Record != nil:
+		return r.Record.At
+	}
+	return time.Time{}
+}
+
+// Active is its last sign of life on any channel.
+func (r *Row) Active() time.Time {
+	at := r.Began()
+	if r.Session != nil {
+		at = latest(at, r.Session.Updated)
+	}
+	if r.Log != nil {
+		at = latest(at, r.Log.Moved)
+	}
+	if b := r.Branch; b != nil && b.Authored.Before(b.At) { // a commit can be dated in the future
+		at = latest(at, b.Authored)
+	}
+	return at
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

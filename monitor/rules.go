@@ -1,0 +1,222 @@
+package monitor
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/text"
+	"handoff-tui/monitor/daemon"
+	"handoff-tui/monitor/progress"
+)
+
+const (
+	retriesToStall = 3
+	repeatsToStall = 5
+)
+
+// none is what a rule gives when its verdict does not fit.
+var none Judgement
+
+func because(rule, reason string) Judgement { return Judgement{Rule: rule, Reason: reason} }
+
+func (j Judgement) from(cause Cause) Judgement {
+	j.Cause = cause
+	return j
+}
+
+func unknown(r *Row, c *Circumstances) Judgement {
+	b := r.Branch
+	branchNeverRead := b != nil && b.Err != nil && b.At.IsZero()
+	switch {
+	case c.RegistryErr != nil && r.Plan == nil:
+		return because("the registry cannot be read", c.RegistryErr.Cause)
+	case r.Phase == agent.Unknown:
+		return because("its entry in the registry cannot be understood", ansi.Line(r.Session.Err.Error()))
+	case branchNeverRead && r.finished():
+		return because("its turn is over, and only git can say what it left",
+			"its branch cannot be read: "+ansi.Line(b.Err.Error()))
+	}
+	return none
+}
+
+func orphaned(r *Row, c *Circumstances) Judgement {
+	if r.Live() && c.Daemon.State == daemon.Down {
+		return because("its worker lives and the daemon is gone", "no daemon: "+c.Daemon.Countdown(c.Now)).from(CauseDaemon)
+	}
+	return none
+}
+
+func needsYou(r *Row, _ *Circumstances) Judgement {
+	s := r.Session
+	switch {
+	case r.Phase == agent.Prompting:
+		return because("its worker shows a prompt or a question", cmp.Or(s.Needs, s.Detail, "a dialog is open"))
+	case r.hasLanded() || r.SupersededBy != "":
+		return none
+	case r.Plan != nil && r.Plan.Stage == progress.Halted:
+		return because("the plan cannot go on by itself", r.Plan.Why)
+	case r.Phase != agent.Asking:
+		return none
+	}
+	j := because("its turn ended with a request", cmp.Or(s.Needs, s.Detail, "it waits for input"))
+	if r.Log != nil && r.Log.Last.Kind == agent.Fault {
+		j.Cause = CauseAPI
+	}
+	return j
+}
+
+func stalled(r *Row, c *Circumstances) Judgement {
+	const rule = "it is busy and makes no progress"
+	log := r.Log
+	switch {
+	case r.Phase != agent.Working:
+		return none
+	case r.Session.Frozen:
+		return because(rule, fmt.Sprintf("its process is stopped (pid %d)", r.Session.PID))
+	case log == nil || log.Err != nil || log.Path == "":
+		return none
+	case log.Attempts > retriesToStall:
+		reason := fmt.Sprintf("API retry %d, no answer for %s", log.Attempts-1, text.Age(c.Now.Sub(log.Asked)))
+		return because(rule, reason).from(CauseAPI)
+	case log.Repeats >= repeatsToStall:
+		call := log.Repeated
+		return because(rule, fmt.Sprintf("same call and result %d times: %s %s", log.Repeats, call.Tool, call.Text))
+	}
+	limit, where := c.StallAfter, "waiting for the model"
+	if log.InTool() {
+		limit, where = c.ToolStallAfter, "in "+r.doing()
+	}
+	if quiet := r.quietFor(c); quiet >= limit {
+		return because(rule, fmt.Sprintf("quiet for %s, %s", text.Age(quiet), where))
+	}
+	return none
+}
+
+func working(r *Row, _ *Circumstances) Judgement {
+	switch {
+	case r.Phase == agent.Starting:
+		return because("the daemon is starting or restarting it", cmp.Or(r.Session.Detail, "starting"))
+	case r.Phase == agent.Working:
+		return because("it is busy and progressing", r.doing())
+	case r.planUnfinished() && !r.Plan.Unattended && !r.hasLanded():
+		return because("the plan is under way", r.Plan.Why)
+	}
+	return none
+}
+
+// landed rests on git.Checkout.Compare, which makes the proof.
+func landed(r *Row, _ *Circumstances) Judgement {
+	if !r.hasLanded() {
+		return none
+	}
+	return because("the base has its work, and nothing is uncommitted",
+		"in "+ansi.Line(r.Branch.Base)+" as "+git.Short(r.Branch.InBase))
+}
+
+func dead(r *Row, c *Circumstances) Judgement {
+	switch {
+	case r.SupersededBy != "":
+		return none
+	case r.planUnfinished():
+		return because("the process that ran the plan has gone", "nothing runs this plan: "+r.Plan.Why)
+	case r.Phase != agent.Dead:
+		return none
+	}
+	j := because("its process went away in the middle of a turn", "died in mid-turn, at "+r.doing())
+	if c.Daemon.State == daemon.Down {
+		j.Cause = CauseDaemon
+	}
+	return j
+}
+
+func failed(r *Row, _ *Circumstances) Judgement {
+	if r.Phase == agent.Failed && r.SupersededBy == "" {
+		return because("it reported a failure, or never started", cmp.Or(r.Session.Detail, "it failed"))
+	}
+	return none
+}
+
+func ready(r *Row, _ *Circumstances) Judgement {
+	stoppedInMidTurn := r.Phase == agent.Stopped && !r.Log.Over() && r.Landing() == nil
+	if r.hasUnlanded() && !stoppedInMidTurn {
+		return because("it has finished, and has work that the base lacks", r.Branch.Summary()+r.backgroundNote())
+	}
+	return none
+}
+
+func idle(r *Row, _ *Circumstances) Judgement {
+	if r.Phase == agent.Idle && r.SupersededBy == "" {
+		return because("it is alive and its turn is over, with no result and no question", r.lastWords())
+	}
+	return none
+}
+
+func stopped(r *Row, _ *Circumstances) Judgement {
+	switch {
+	case r.SupersededBy != "":
+		return because("a later session has taken over its work", "superseded by "+r.SupersededBy)
+	case r.Phase != agent.Stopped:
+		return none
+	case r.hasUnlanded():
+		return because("it was stopped on purpose", "stopped on purpose, with unlanded work: "+r.Branch.Summary())
+	}
+	return because("it was stopped on purpose", "stopped on purpose")
+}
+
+func done(r *Row, _ *Circumstances) Judgement {
+	return because("it has finished with nothing to land", r.lastWords())
+}
+
+func (r *Row) hasLanded() bool      { return r.Branch != nil && r.Branch.Landed() }
+func (r *Row) hasUnlanded() bool    { return r.Branch != nil && r.Branch.Unlanded() }
+func (r *Row) planUnfinished() bool { return r.Plan != nil && r.Plan.Stage != progress.Finished }
+
+// finished reports whether its turn has ended in a way that says nothing of its work.
+func (r *Row) finished() bool {
+	ended := r.Phase == agent.Done || r.Phase == agent.Idle || r.Phase == agent.Stopped
+	return (ended || r.Session == nil) && !r.planUnfinished()
+}
+
+func (r *Row) quietFor(c *Circumstances) time.Duration {
+	return c.Now.Sub(latest(latest(r.Active(), r.Session.Changed), c.Woke))
+}
+
+// doing is the step that a session is at.
+func (r *Row) doing() string {
+	log := r.Log
+	if log == nil || log.Last.Text+log.Last.Tool == "" || log.Last.Kind == agent.Prompt {
+		return cmp.Or(r.Session.Detail, "thinking")
+	}
+	for _, sub := range log.Subagents {
+		if !sub.Finished {
+			return "subagent: " + sub.Description
+		}
+	}
+	if log.Last.Kind == agent.Call {
+		return strings.TrimSuffix(log.Last.Tool+": "+log.Last.Text, ": ")
+	}
+	first, _, _ := strings.Cut(log.Last.Text, "\n")
+	return first
+}
+
+func (r *Row) lastWords() string {
+	switch {
+	case r.Session != nil:
+		return cmp.Or(r.Session.Detail, "finished") + r.backgroundNote()
+	case r.Plan != nil:
+		return "the plan is complete"
+	}
+	return "it has left the registry"
+}
+
+func (r *Row) backgroundNote() string {
+	if r.Session != nil && r.Session.Background {
+		return " · a background command still runs"
+	}
+	return ""
+}
