@@ -1,7 +1,8 @@
 // Package secret finds credentials in text, so that they stay out of whatever is stored, quoted or sent.
 //
-// It knows a credential by its issuer's prefix, by the name that it is assigned to, by its place in a URL, or as a
-// private key. It scans words by hand, since a regular expression for the same is many times slower.
+// It knows a credential by its issuer's prefix, by the name that it is assigned to, by its place in a URL, a command,
+// a header or a table, or as a private key. It scans words by hand, since a regular expression for the same is many
+// times slower.
 package secret
 
 import (
@@ -14,11 +15,22 @@ const Placeholder = "[masked]"
 
 // Mask replaces each credential in a text, also one whose end was cut off with an ellipsis.
 func Mask(text string) string {
+	return replace(text, func(string) string { return Placeholder })
+}
+
+// MaskKeepingLines is Mask for a text whose line numbers have to stay as they are.
+func MaskKeepingLines(text string) string {
+	return replace(text, func(credential string) string {
+		return Placeholder + strings.Repeat("\n", strings.Count(credential, "\n"))
+	})
+}
+
+func replace(text string, with func(credential string) string) string {
 	var masked strings.Builder
 	done := 0
 	for s, ok := next(text, 0); ok; s, ok = next(text, s.end) {
 		masked.WriteString(text[done:s.start])
-		masked.WriteString(Placeholder)
+		masked.WriteString(with(text[s.start:s.end]))
 		done = s.end
 	}
 	if done == 0 {
@@ -74,11 +86,13 @@ func isProse(text string, word span) bool {
 		return false
 	}
 	separator := text[word.end:skip(text, word.end, isSeparator)]
-	return !assigns(separator) && !namesScheme(text[:word.end])
+	return !assigns(separator) && !namesScheme(text[:word.end]) && !opensCell(text, word)
 }
 
 // finders each look for one kind of credential, in a word of the text or just after it.
-var finders = [...]func(text string, word span) (span, bool){issuedKey, urlPassword, namedValue, privateKey}
+var finders = [...]func(text string, word span) (span, bool){
+	issuedKey, urlPassword, webhook, commandArgument, cookieHeader, namedValue, tableCell, privateKey,
+}
 
 // skip gives the offset of the first byte from start on that does not belong.
 func skip(text string, start int, belongs func(byte) bool) int {

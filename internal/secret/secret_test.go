@@ -27,6 +27,17 @@ var samples = []string{
 	"http://localhost/?access_token=«" + madeUp + "»&page=2",
 	"-----BEGIN RSA PRIVATE KEY-----«\n" + madeUp + "\nab==\n»-----END RSA PRIVATE KEY-----\nnext",
 	"-----BEGIN PRIVATE KEY-----«\n" + madeUp + "»\nand so on",
+	"curl -s \\\n  -u admin:«hunter» localhost",
+	"`curl --user='admin:«two words»' localhost`, curl -uadmin:«hunter» -b '«id=1; a=2»'",
+	"/usr/bin/mysql -u root -p«hunter» shop; mysqldump -p'«a b»' --password=«hunter»",
+	"sshpass -p «hunter» ssh host\ndocker login -u dev -p «hunter»\nredis-cli -a «hunter» ping",
+	"post to https://hooks." + "slack.com/services/«T000/B000/" + madeUp + "».",
+	"(https://discord." + "com/api/webhooks/«123/" + madeUp + "»)",
+	"Cookie: «theme=dark; session=" + madeUp + "»\nnext",
+	`curl -H "cookie: «id=` + madeUp + `==»" localhost`,
+	`Set-Cookie: «id="` + madeUp + `"; Path=/» and so on`,
+	"| token | «" + madeUp + "» |\n| **API key** | `«hunter2!hunter2»` | staging |",
+	"| Password | Commit |\n|---|---|\n| «hunter2hunter2» | 1522421e18a2 |",
 }
 
 func TestMasksEachKind(t *testing.T) {
@@ -55,6 +66,9 @@ func TestLeavesOrdinaryText(t *testing.T) {
 		"token: $GITHUB_TOKEN_V2", "password = readPassword2(stdin)", "SSH_KEY=~/.ssh/id_ed25519", "token: 2027-01-04",
 		"postgres://app:${PASSWORD}@localhost", "http://localhost:8080/a@b", "npm_config_registry_timeout",
 		"the token expires in 3600 seconds", "max_tokens: 100000000000", "task-1234-highs_and_lows",
+		"docker run -u 1000:1000 -p8080:80 app", "mysql -p shop && mkdir -pv out", "curl -u $USER:$PASS -b jar.txt",
+		"curl --user-agent a:b -u admin", "mysql -p$PASS --port=3306", "Cookie: id=$SESSION", "the cookie: it expires",
+		"https://hooks.slack.com/services/", "| token | needs OAuth2 |", "| stop logging the token | 1522421e18a2 |",
 	} {
 		if got := Mask(text); got != text {
 			t.Errorf("%q became %q", text, got)

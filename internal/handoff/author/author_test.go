@@ -115,6 +115,16 @@ func TestSkeletonIsRefusedUntilFilled(t *testing.T) {
 	}
 }
 
+func TestADraftHoldsNoTokenAndKeepsItsLines(t *testing.T) {
+	key := strings.Repeat("aB3", 12)
+	body := "ghp_" + key + "\n-----BEGIN PRIVATE KEY-----\n" + key + "\n-----END PRIVATE KEY-----\n"
+	path, _, err := save(testbed.New(t).Repo, handoff.Relay, body, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	holds(t, handoff.Read(path).Text, "[masked]\n-----BEGIN PRIVATE KEY-----[masked]\n\n-----END")
+}
+
 func TestRefusedTextIsKeptAsADraft(t *testing.T) {
 	bed := testbed.New(t)
 	for _, format := range []handoff.Format{handoff.Relay, handoff.Memory, handoff.Payload} {

@@ -13,6 +13,7 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/secret"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 // Save checks a document, completes its front matter and stores it where its format belongs. Summary is a memory
 // record's line in the index.
 //
-// If the findings hold a refusal, nothing is stored and path is a draft that holds the text,
+// If the findings hold a refusal, nothing is stored and path is a draft that holds the text with its tokens masked,
 // to which their lines refer. After an error, a path that is not "" is also where the text is kept.
 func Save(
 	ctx context.Context, format handoff.Format, f Facts, text, summary string,
@@ -53,7 +54,8 @@ func Save(
 	}
 	if path == "" {
 		var draftErr error
-		path, draftErr = publish(private, suffixed(filepath.Join(private, "drafts", stamp)), unchanging(text))
+		draft := unchanging(secret.MaskKeepingLines(text))
+		path, draftErr = publish(private, suffixed(filepath.Join(private, "drafts", stamp)), draft)
 		err = errors.Join(err, draftErr)
 	}
 	return path, h.Findings, err
