@@ -15,9 +15,13 @@ import (
 
 // The files, in a linked worktree's git folder, that give it ignore rules of its own.
 const (
-	ownConfig  = "handoff-tui.config"
-	ownExclude = "handoff-tui.exclude"
+	ownConfig     = "handoff-tui.config"
+	unmovedConfig = "handoff-tui.unmoved.config"
+	ownExclude    = "handoff-tui.exclude"
 )
+
+// ownRulesHeading parts the copy of the user's global rules from those of the worktree.
+const ownRulesHeading = "\n# The rules of this worktree alone\n"
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
 
@@ -51,20 +55,56 @@ func (c Checkout) IgnoreHere(ctx context.Context, paths []string) error {
 	if !c.Linked() {
 		return c.Exclude(patterns...)
 	}
-	dir, rules := Dir(c.Top), filepath.Join(c.GitDir, ownExclude)
-	earlier, _ := os.ReadFile(dir.excludesFile(ctx)) // ours replaces the user's, so it starts with their rules
-	text := string(earlier) + "\n" + strings.Join(patterns, "\n") + "\n"
-	if err := renameio.WriteFile(rules, []byte(text), 0o666, renameio.WithTempDir(c.GitDir)); err != nil {
-		return err
-	}
-	config := filepath.Join(c.GitDir, ownConfig)
-	if err := dir.Do(ctx, "config", "--file", config, "core.excludesFile", rules); err != nil {
+	if err := c.writeIgnores(ctx, c.ownRules()+strings.Join(patterns, "\n")+"\n"); err != nil {
 		return err
 	}
 	c.ForgetIgnores(ctx)
 	name := filepath.Base(c.GitDir)
 	key := "includeIf.gitdir:**/worktrees/" + globEscaper.Replace(name) + ".path"
-	return dir.DoWhenFree(ctx, ConfigLocked, "config", "--local", key, filepath.Join("worktrees", name, ownConfig))
+	included := filepath.Join("worktrees", name, ownConfig)
+	return Dir(c.Top).DoWhenFree(ctx, ConfigLocked, "config", "--local", key, included)
+}
+
+// RefreshIgnores brings the user's global rules up to date in a worktree that has rules of its own.
+func (c Checkout) RefreshIgnores(ctx context.Context) error {
+	if own := c.ownRules(); own != "" {
+		return c.writeIgnores(ctx, own)
+	}
+	return nil
+}
+
+func (c Checkout) ownRules() string {
+	text, _ := os.ReadFile(filepath.Join(c.GitDir, ownExclude))
+	_, own, _ := strings.Cut(string(text), ownRulesHeading)
+	return own
+}
+
+// writeIgnores starts with a copy of the user's global rules, since git reads only one core.excludesFile.
+//
+// Git takes a relative path from the worktree's root, which holds when the repository moves with its worktrees. The
+// absolute path holds when the worktree moves alone, so it overrides the other for as long as the git folder stays put.
+func (c Checkout) writeIgnores(ctx context.Context, own string) error {
+	dir, rules := Dir(c.Top), filepath.Join(c.GitDir, ownExclude)
+	global, _ := os.ReadFile(dir.globalExcludesFile(ctx))
+	text := string(global) + ownRulesHeading + own
+	if err := renameio.WriteFile(rules, []byte(text), 0o666, renameio.WithTempDir(c.GitDir)); err != nil {
+		return err
+	}
+	relative, err := filepath.Rel(c.Top, rules)
+	if err != nil {
+		return err
+	}
+	for _, setting := range []struct{ file, key, value string }{
+		{unmovedConfig, "core.excludesFile", rules},
+		{ownConfig, "core.excludesFile", relative},
+		{ownConfig, "includeIf.gitdir:" + globEscaper.Replace(c.GitDir) + ".path", unmovedConfig},
+	} {
+		file := filepath.Join(c.GitDir, setting.file)
+		if err := dir.Do(ctx, "config", "--file", file, setting.key, setting.value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ForgetIgnores removes from the repository's config what IgnoreHere wrote for worktrees that have gone. An entry that
@@ -80,8 +120,15 @@ func (c Checkout) ForgetIgnores(ctx context.Context) {
 	}
 }
 
-func (d Dir) excludesFile(ctx context.Context) string {
-	path, _ := d.Read(ctx, "config", "--type=path", "core.excludesFile")
+// globalExcludesFile is the core.excludesFile that would apply without ours.
+func (d Dir) globalExcludesFile(ctx context.Context) string {
+	all, _ := d.Read(ctx, "config", "--type=path", "-z", "--get-all", "core.excludesFile")
+	path := ""
+	for _, value := range Fields(all) {
+		if filepath.Base(value) != ownExclude {
+			path = value
+		}
+	}
 	switch {
 	case filepath.IsAbs(path):
 		return path

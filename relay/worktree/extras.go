@@ -79,8 +79,12 @@ func sourceOf(from git.Checkout, path string) string {
 	return ""
 }
 
-// CopyAllowlist gives a linked worktree that exists the main checkout's allowlist, unless it has one.
+// CopyAllowlist gives a linked worktree that exists the main checkout's allowlist, unless it has one. It also
+// brings that worktree's copy of the user's global ignore rules up to date.
 func CopyAllowlist(ctx context.Context, c git.Checkout) (notes []string, err error) {
+	if err := c.RefreshIgnores(ctx); err != nil {
+		return nil, err
+	}
 	if !c.Linked() || files.Exists(filepath.Join(c.Top, allowlist)) || sourceOf(c, allowlist) == "" {
 		return nil, nil
 	}
@@ -89,7 +93,7 @@ func CopyAllowlist(ctx context.Context, c git.Checkout) (notes []string, err err
 
 // copyExtras copies each extra that the worktree at dir lacks and can ignore, and says which it had to leave.
 func copyExtras(ctx context.Context, from git.Checkout, dir string, extras []string) (notes []string, err error) {
-	exposed, err := hide(ctx, dir, extras)
+	exposed, err := hide(ctx, from, dir, extras)
 	if err != nil {
 		return nil, err
 	}
@@ -118,48 +122,4 @@ func copyExtra(source string, to *os.Root, path string) error {
 		return err
 	}
 	return to.Symlink(source, path)
-}
-
-// hide has git ignore paths in the worktree at dir, and gives those for which that cannot be done.
-func hide(ctx context.Context, dir string, paths []string) (exposed map[string]bool, err error) {
-	dir, exposed = files.Resolve(dir), map[string]bool{}
-	owners := map[git.Checkout][]string{} // the worktree itself, and its submodules
-	asked := map[string]string{}
-	for _, path := range paths {
-		target := files.ResolveDir(filepath.Join(dir, path))
-		owner, ok := ownerOf(target)
-		if !ok || !files.Within(owner.Top, dir) {
-			exposed[path] = true
-			continue
-		}
-		asked[target] = path
-		owners[owner] = append(owners[owner], strings.TrimPrefix(target, owner.Top+"/"))
-	}
-	for owner, paths := range owners {
-		visible, err := git.Dir(owner.Top).NotIgnored(ctx, paths)
-		if err == nil && len(visible) > 0 {
-			if err = owner.IgnoreHere(ctx, visible); err == nil {
-				visible, err = git.Dir(owner.Top).NotIgnored(ctx, visible)
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
-		for _, path := range visible {
-			exposed[asked[filepath.Join(owner.Top, path)]] = true
-		}
-	}
-	return exposed, nil
-}
-
-// ownerOf finds the checkout in which a file would lie. There is none behind a link that leads nowhere.
-func ownerOf(path string) (git.Checkout, bool) {
-	dir := filepath.Dir(path)
-	for !files.Exists(dir) {
-		dir = filepath.Dir(dir)
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return git.Checkout{}, false
-	}
-	return git.Locate(dir)
 }

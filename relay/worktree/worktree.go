@@ -99,10 +99,6 @@ func (w Worktree) fill(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	if len(w.Carry) > 0 {
-		// The commit's own rules are made to suffice first, since a carried .gitignore may be reverted.
-		if _, err := hide(ctx, w.Dir, extras); err != nil {
-			return nil, err
-		}
 		if err := copyAll(w.From.Top, w.Dir, w.Carry); err != nil {
 			return nil, err
 		}

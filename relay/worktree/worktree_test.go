@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"handoff-tui/internal/git"
 )
 
 const (
@@ -18,6 +20,35 @@ func TestAnExtraIsIgnoredOnABranchFromBeforeItsRule(t *testing.T) {
 		mkdir -p ~/.config/git; echo '*.swp' >~/.config/git/ignore`)
 	dir, notes := r.add("w", "old")
 	r.expect(dir, "touch a.swp; cat .env; "+addAll+"; echo "+notes, "1")
+}
+
+func TestAnExtraStaysIgnoredAfterASwitchToAnOlderBranch(t *testing.T) {
+	r := newRepo(t, `git tag old; printf '.env\ndeps/\n' >.gitignore; echo deps/ >.worktreeinclude; `+copyEnv+`save
+		echo 1 >.env; mkdir deps; cd deps; seq 200 | xargs touch`)
+	dir, _ := r.add("w", "HEAD")
+	r.expect(dir, "git switch -qc older old; cat .env; ls deps/7; "+addAll, "1 deps/7")
+	r.expect(r.top, "grep -c deps .git/info/exclude", "1")
+	r.expect(dir, "mkdir -p ~/.config/git; echo '*.later' >~/.config/git/ignore; touch a.later; "+addAll, "")
+}
+
+func TestAWorktreesOwnRulesSurviveAMove(t *testing.T) {
+	r := newRepo(t, copyEnv+"save; echo 1 >.env")
+	dir, _ := r.add("w", "HEAD")
+	r.expect(r.top, "git worktree move "+dir+" ~/moved; cd ~/moved; cat .env; "+addAll, "1")
+	r.sh("git worktree move ~/moved " + dir)
+	r.expect(r.top, `mv ~/proj ~/other; cd ~/other; git worktree repair .claude/worktrees/w >/dev/null 2>&1
+		cd .claude/worktrees/w; cat .env; mkdir sub; cd sub; `+addAll, "1")
+}
+
+func TestALaunchBringsTheGlobalRulesUpToDate(t *testing.T) {
+	r := newRepo(t, copyEnv+"save; echo 1 >.env; echo '*.old' >~/rules; git config --global core.excludesFile ~/rules")
+	dir, _ := r.add("w", "HEAD")
+	r.sh("echo '*.later' >~/rules")
+	here, _ := git.Locate(dir)
+	if _, err := CopyAllowlist(t.Context(), here); err != nil {
+		t.Fatal(err)
+	}
+	r.expect(dir, "touch a.old a.later; "+addAll, "A a.old")
 }
 
 func TestIgnoringAnExtraHidesNothingElsewhere(t *testing.T) {
