@@ -27,19 +27,22 @@ type Reason string
 
 // The reasons to carry a file, and then those to leave one.
 const (
-	Named  Reason = "the handoff names it"
-	Edited Reason = "the handoff's session edited it"
-	Chosen Reason = "you chose it"
+	Named   Reason = "the handoff names it"
+	Edited  Reason = "the handoff's session edited it"
+	Renamed Reason = "it is the other half of a rename"
+	Chosen  Reason = "you chose it"
 
 	Unrelated  Reason = "the handoff does not name it"
 	Forbidden  Reason = "the handoff seems to keep it out"
 	Unclear    Reason = "the handoff may mean something else"
-	Listed     Reason = "the handoff has it only in a list from git"
+	Listed     Reason = "the handoff has it only in a list from git or a command"
 	Coincident Reason = "it changed while the handoff's session ran a command"
 	OtherStart Reason = "the worktree does not start at your HEAD"
 	NotChosen  Reason = "you did not choose it"
 	Repository Reason = "it is a repository of its own"
 )
+
+func (r Reason) carries() bool { return r == Named || r == Edited || r == Renamed || r == Chosen }
 
 // File is one uncommitted file.
 type File struct {
@@ -93,6 +96,9 @@ func Choose(ctx context.Context, r Request) (Files, error) {
 		if reasons, err = r.judge(ctx, paths); err != nil {
 			return nil, err
 		}
+		if err := r.joinRenames(ctx, reasons); err != nil {
+			return nil, err
+		}
 	}
 	formats := r.handoffs(ctx)
 	var list Files
@@ -114,7 +120,7 @@ func Choose(ctx context.Context, r Request) (Files, error) {
 		case !r.AtHead:
 			f.Reason = OtherStart
 		}
-		f.Carried = f.Reason == Named || f.Reason == Edited || f.Reason == Chosen
+		f.Carried = f.Reason.carries()
 		list = append(list, f)
 	}
 	return list, nil
@@ -173,7 +179,9 @@ func (r Request) chosen(paths []string) (map[string]bool, error) {
 
 func (r Request) handoffs(ctx context.Context) map[string]handoff.Format {
 	settings, _ := config.ForRepo(ctx, r.From)
-	found, _ := new(handoff.Finder).Scan(ctx, r.From.Top, settings.Handoffs)
+	var finder handoff.Finder
+	finder.StartIn(r.Config.Dir)
+	found, _ := finder.Scan(ctx, r.From.Top, settings.Handoffs)
 	formats := map[string]handoff.Format{files.ResolveDir(r.Handoff.Path): r.Handoff.Format}
 	for _, f := range found {
 		formats[f.Path] = f.Format

@@ -129,3 +129,15 @@ func TestAHandoffKeepsItsWriterUntilItIsReplaced(t *testing.T) {
 	c.sh("echo '# Another task, typed by hand' >HANDOFF.md; touch -t 209901010000 HANDOFF.md")
 	c.carries("")
 }
+
+func TestAStagedRenameGoesAlongWhole(t *testing.T) {
+	c := newCheckout(t)
+	c.sh("git mv old/a new.go; echo 'new.go is the renamed module.' >HANDOFF.md")
+	c.carries("new.go old/a")
+	c.sh("echo 'I moved old/a away.' >HANDOFF.md")
+	c.carries("new.go old/a")
+	c.sh("echo 'I moved old/a away. Never commit new.go.' >HANDOFF.md")
+	c.carries("old/a")
+	c.sh("echo 'Another task.' >HANDOFF.md")
+	c.carries("")
+}

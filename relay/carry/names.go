@@ -60,7 +60,7 @@ func (d document) weigh(m mention, known []string) Reason {
 		return Unclear
 	case forbids(d.text, m.start, m.end):
 		return Forbidden
-	case isStatusLine(d.text, m.start, m.end):
+	case isStatusLine(d.text, m.start, m.end), isListing(d.text, m.start):
 		return Listed
 	case !m.whole && slices.ContainsFunc(known, isOther):
 		return Unclear

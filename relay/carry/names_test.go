@@ -50,6 +50,31 @@ func TestWhatAHandoffNames(t *testing.T) {
 		"I looked at diary.md.\n\nDo not commit diary.md.":                   "",
 		"src/lex.go was tried. Stay out of src/ now.":                        "",
 		"diary.md bitte nicht anfassen. Ne pas toucher notes.md.":            "",
+
+		"diary.md must stay on this machine.":                 "",
+		"There is also a stray diary.md, no idea what it is.": "",
+		"Pre-existing untracked: diary.md":                    "",
+		"## Not my changes\n\n- diary.md":                     "",
+		"I did not create diary.md.":                          "",
+		"diary.md was there before I began.":                  "",
+		"```\n$ ls\ndiary.md  src\n```":                       "",
+		"Make sure that diary.md is not committed.":           "",
+		"diary.md is not committed, on purpose.":              "",
+		"diary.md is not committed and never should be.":      "",
+		"diary.md is never committed.":                        "",
+		"diary.md holds my private key.":                      "",
+		"Add diary.md to the ignore list.":                    "",
+		"Don't forget to leave diary.md out.":                 "",
+		"Do not forget: never push diary.md":                  "",
+
+		"Do not forget to finish parser.txt":             "parser.txt",
+		"I rewrote the private key loader in parser.txt": "parser.txt",
+		"parser.txt is half done and not committed yet.": "parser.txt",
+		"The changes in parser.txt are not committed.":   "parser.txt",
+		"## Not committed yet\n\n- parser.txt":           "parser.txt",
+		"I haven't committed parser.txt yet, finish it":  "parser.txt",
+		"Fix the failing skip logic in parser.txt":       "parser.txt",
+		"```\n$ ls\ndiary.md\n```\nparser.txt is next":   "parser.txt",
 	} {
 		reasons := document{text: text, top: "/work/shop", home: "/work"}.judge(dirty, []string{"lib/util.go"})
 		named := slices.DeleteFunc(slices.Clone(dirty), func(path string) bool { return reasons[path] != Named })

@@ -13,7 +13,7 @@ func pattern(expression string) func() *regexp.Regexp {
 
 const (
 	handling = `(touch|commit|edit|modif|chang|add|stag|push|inclu|cop[yi]|carr|shar|read|open|us(e|ing)|` +
-		`check|track|publish|upload|bring|take|send|look|go )\w*`
+		`check|track|publish|upload|bring|take|send|look|go |creat|wr[io]te|written|author)\w*`
 	negation = `(\bnot|n['’]?t|\bnever|\bwithout|\bno need to)( (ever|to|be|get))* `
 	ban      = `(` + negation + handling + `|\b(leave|ignore|skip|avoid|exclude|omit|disregard|forget|hands off)\b)`
 )
@@ -34,7 +34,19 @@ var (
 		`nicht (an\w+|ändern|committen|berühren)|ne (pas )?(touch|modifi|commit)\w*|` +
 		`n(o|ão|on) (to[cq]|modifi|mex)\w*)\b|` +
 		`(\bnot|n['’]t) (part|related|relevant|yours|ours|belong|for (you|this|commit)|in scope|needed)|` +
+		`\b(stray|pre.?existing|no idea|on purpose|deliberately|intentionally|(from|by|belongs? to) (the user|someone)|` +
+		`already (there|here|dirty|present)|(was|were) (there|here|dirty) (before|when|already)|` +
+		`not (my|our|from this|by me)|to (the )?\.?(git)?ignore|never (should|must|will|leaves?)|` +
+		`(stays?|remains?|only) on (this|my|the|your) (machine|laptop|computer|disk))\b|` +
 		`priv[ée]|не (трог|измен|коммит)|不要|请勿|触らない|しないで`)
+
+	// harmless has the words of a ban and is none: a double negative, or the name of some code.
+	harmless = pattern(`(?i)(\bdo )?(\bnot|\bdon['’]?t|\bnever) (forget|lose|overlook)\b|` +
+		`\b(private|secrets?|credentials|skip|ignore|exclude)( key| data)? ` +
+		`(logic|loader|parser|handler|handling|function|method|field|flag|option|scanner|rotation|validation)s?\b`)
+	// notYet tells how far the work has got, unless a demand makes it a ban: "make sure that it is not committed".
+	notYet = pattern(`(?i)(\bnot|n['’]t)( yet| been)* (committed|staged|pushed)\b`)
+	demand = pattern(`(?i)\b(sure|ensure|verify|check|confirm|careful|important|must|should|so that|keep|stays?)\b`)
 
 	fileLike  = pattern(`[\w~.-]*(\w\.\w|/)[\w./-]*[\w/]`)
 	clauseEnd = pattern(`(?i)[.!?;](\s|$)|[。；]|,\s+but\s+(do|don|never|leave|ignore|keep)|\balone,?\s+(and|then)\s`)
@@ -44,6 +56,8 @@ var (
 	statusCode  = pattern(`^[\s*>-]*` + "`?" + `(\?\?|[MDRU]{1,2}|A[MD ]|(modified|deleted|new file|renamed):\s)\s+"?$`)
 	statusNote  = pattern(`^ — changed( since \w+)?[ \t]*(\n|$)`) // as `handoff-tui new` fills it in
 	statusLabel = pattern(`(?i)untracked files|git status`)
+	promptLine  = pattern(`^\s*[$%❯] `)
+	listCommand = pattern(`^\s*[$%❯] (.*[;&] *)?(ls|ll|find|fd|tree|du|grep|rg|git (status|ls-files|clean))\b`)
 )
 
 // reach bounds how far from a path its sentence is looked for.
@@ -57,13 +71,23 @@ func forbids(text string, start, end int) bool {
 		before = before[clauseStart(last):]
 	}
 	before, after = withoutPaths(before), withoutPaths(untilNextFile(after))
+	demanded := demand().MatchString(before + after)
+	before, after = withoutHarmless(before, demanded), withoutHarmless(after, demanded)
 	if banBefore().MatchString(before) || banAfter().MatchString(after) || banAround().MatchString(before+" F "+after) {
 		return true
 	}
 	return slices.ContainsFunc(labels(text, start), func(label string) bool {
-		label = withoutPaths(label)
+		label = withoutHarmless(withoutPaths(label), demand().MatchString(label))
 		return banBefore().MatchString(label) || banAround().MatchString(label)
 	})
+}
+
+// withoutHarmless drops the phrases that only look like a ban.
+func withoutHarmless(words string, demanded bool) string {
+	if !demanded {
+		words = notYet().ReplaceAllString(words, " pending")
+	}
+	return harmless().ReplaceAllString(words, "mind")
 }
 
 // clauseStart is the offset after a match of clauseEnd. The verb after a "but" belongs to the new clause.
@@ -166,4 +190,17 @@ func isStatusLine(text string, at, end int) bool {
 	prefix := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
 	alone := strings.TrimSpace(prefix) == ""
 	return statusCode().MatchString(prefix) || (alone && slices.ContainsFunc(labels(text, at), statusLabel().MatchString))
+}
+
+// isListing reports whether a path stands in the output of a command that lists files, such as `$ ls`.
+func isListing(text string, at int) bool {
+	lines := strings.Split(text[max(at-reach, 0):at], "\n")
+	for _, line := range slices.Backward(lines[:len(lines)-1]) {
+		trimmed := strings.TrimSpace(line)
+		endsOutput := trimmed == "" || strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~")
+		if endsOutput || promptLine().MatchString(line) {
+			return listCommand().MatchString(line)
+		}
+	}
+	return false
 }
