@@ -34,6 +34,9 @@ const (
 const (
 	documents   = "*.{md,markdown,txt,yaml,yml,json}"
 	sideFolders = "{docs,doc,notes,.*}"
+
+	// stateFolders are listed by name, since every folder that is searched is also watched.
+	stateFolders = "{state,context,memory,session,sessions,notes,docs,dev,internal,project,agent,agents,ai,work,tmp}"
 )
 
 func placeAt(purpose purpose, elements ...string) place {
@@ -48,6 +51,8 @@ func handoffPlaces() []place {
 		placeAt(anyHandoff, namedFile),
 		placeAt(anyHandoff, sideFolders, namedFile),
 		placeAt(anyHandoff, sideFolders, namedFolder, anyDepth, documents),
+		placeAt(anyHandoff, sideFolders, stateFolders, namedFile),
+		placeAt(anyHandoff, sideFolders, stateFolders, namedFolder, anyDepth, documents),
 		placeAt(anyHandoff, sideFolders, "*[-_]{handoffs,handovers}", "*.md"),
 		placeAt(anyHandoff, namedFolder, documents),
 		placeAt(anyHandoff, namedFolder, "*", "*.md"),
@@ -81,8 +86,11 @@ func globPlaces(globs []string) []place {
 }
 
 // IsCandidate reports whether the finder would take a file at this path for a handoff, if it were started in one of the
-// folders above the file. It reads nothing, so plans and a repository's own globs do not count.
+// folders above the file. It reads nothing, so plans, front pages and a repository's own globs do not count.
 func IsCandidate(file string) bool {
+	if isFrontPage(file) {
+		return false
+	}
 	elements := strings.Split(strings.ToLower(path.Clean(file)), "/")
 	for _, p := range handoffPlaces() {
 		for start := range elements {
@@ -93,6 +101,12 @@ func IsCandidate(file string) bool {
 		}
 	}
 	return false
+}
+
+// MayHold reports whether a folder has the name of one in which handoffs are kept.
+func MayHold(folder string) bool {
+	name := strings.ToLower(path.Base(folder))
+	return isNamedFolder(name) || matchesName(sideFolders, name)
 }
 
 func matchesPath(pattern, elements []string) bool {
@@ -132,7 +146,19 @@ func (p place) admits(elements []string) bool {
 		// It is an index in the memory store, and a page of the manual in docs.
 		return !slices.Contains([]string{"handoff", "docs", "doc"}, path.Base(folder))
 	}
+	if isFrontPage(name) {
+		// The README of a handoff folder at the root is more likely that of a package.
+		inSideFolder := p.pattern[0] == sideFolders || strings.HasPrefix(path.Base(folder), ".")
+		return inSideFolder && isNamedFolder(path.Base(folder)) && !liesIn(folder, "skills", "commands", "plugins")
+	}
 	return !slices.Contains([]string{"readme", "index", "template", "_template", "skill", "package"}, stem(name))
+}
+
+// isFrontPage reports whether a file stands for its folder. It is the handoff if it is alone there, and otherwise
+// describes the others.
+func isFrontPage(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return name == "readme.md" || name == "index.md"
 }
 
 // isMemoryStore reports whether a folder holds the records, journal or presence files of the memory format.

@@ -20,6 +20,7 @@ var (
 		"docs/handoff/latest.md", "docs/handovers/2026/a.md", "docs/session-handoffs/a.md", "übergaben/a.md",
 		".handoff/latest.md", ".codex/handoff/a.md", ".agents/handoffs/x/a.yaml", ".claude/handoff/latest.md",
 		".claude/handoff/handoffs/main/0001.md", ".claude/.runtime/handoff/1.md", ".ai/task-handoffs/A.md",
+		".ai/state/handoff/c.md", "docs/dev/HANDOFF.md",
 	}
 	otherPaths = []string{
 		"README.md", "docs/handoffs.md", "docs/guide.md", "internal/handoff/parse.go", "handoff/package.json",
@@ -72,5 +73,31 @@ func TestTheStartingFolderAndThoseAboveItAreSearched(t *testing.T) {
 	finder.StartIn(bed.Repo)
 	if got := listedNames(t, &finder, bed.Repo); !slices.Equal(got, want[:1]) {
 		t.Errorf("from the root: %q", got)
+	}
+}
+
+func TestAFrontPageIsTheHandoffOnlyWhereItIsAlone(t *testing.T) {
+	bed, root := testbed.New(t), t.TempDir()
+	want := []string{".agent/handoff/index.md", "docs/handoff/README.md", "notes/handoffs/2026/a.md"}
+	others := []string{"notes/handoffs/README.md", "handoff/README.md", ".claude/skills/handoff/README.md"}
+	for _, name := range slices.Concat(want, others) {
+		bed.Write(filepath.Join(root, name), "About "+name)
+	}
+	if got := listedNames(t, new(handoff.Finder), root); !slices.Equal(got, want) {
+		t.Errorf("listed %q", got)
+	}
+}
+
+func TestHandoffsAreFoundBehindALinkedClaudeFolder(t *testing.T) {
+	bed, root, dotfiles := testbed.New(t), t.TempDir(), t.TempDir()
+	for _, name := range []string{".runtime/handoff/1.md", "handoffs/a.md", "worktrees/w/HANDOFF.md"} {
+		bed.Write(filepath.Join(dotfiles, name), "About "+name)
+	}
+	outside := bed.Write(filepath.Join(t.TempDir(), "outside.md"), "private")
+	must(t, os.Symlink(outside, filepath.Join(dotfiles, "handoffs/out.md")))
+	must(t, os.Symlink(dotfiles, filepath.Join(root, ".claude")))
+	want := []string{".claude/.runtime/handoff/1.md", ".claude/handoffs/a.md"}
+	if got := listedNames(t, new(handoff.Finder), root); !slices.Equal(got, want) {
+		t.Errorf("listed %q", got)
 	}
 }

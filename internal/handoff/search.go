@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"handoff-tui/internal/files"
 )
 
 // The bounds of one pattern, so that none walks a whole tree.
@@ -41,7 +43,16 @@ func find(root string, subfolders, globs []string) (found []match, watch []strin
 		}
 	}
 	slices.Sort(watch)
-	return s.found, watch
+	return withoutDescriptions(s.found), watch
+}
+
+// withoutDescriptions drops each front page that has handoffs beside or below it.
+func withoutDescriptions(found []match) []match {
+	return slices.DeleteFunc(slices.Clone(found), func(page match) bool {
+		return isFrontPage(page.path) && slices.ContainsFunc(found, func(other match) bool {
+			return !isFrontPage(other.path) && files.Within(other.path, filepath.Dir(page.path))
+		})
+	})
 }
 
 func (s *search) run(bases []string, places []place) {
@@ -118,13 +129,18 @@ func (s *search) isClosed(dir string) bool {
 	return liesIn(inside, ".git", ".claude/worktrees", ".worktrees", PrivateDir)
 }
 
-// leadsOut reports whether a link's target lies outside the root, or in a folder that is closed to the search.
+// leadsOut reports whether a link's target lies outside the root, or in a folder that is closed to the search. The
+// root's .claude may lead anywhere, since people keep it with their dotfiles, and what it holds then counts as inside.
 func (s *search) leadsOut(link string) bool {
 	target, err := filepath.EvalSymlinks(link)
-	if err != nil {
+	agentFolder := filepath.Join(s.root, ".claude")
+	if err != nil || link == agentFolder {
 		return false
 	}
-	root, _ := filepath.EvalSymlinks(s.root)
-	inside, ok := strings.CutPrefix(target, root+"/")
-	return !ok || s.isClosed(filepath.Join(s.root, inside))
+	for _, folder := range []string{s.root, agentFolder} {
+		if inside, ok := strings.CutPrefix(target, files.Resolve(folder)+"/"); ok {
+			return s.isClosed(filepath.Join(folder, inside))
+		}
+	}
+	return true
 }

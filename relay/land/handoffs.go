@@ -26,7 +26,7 @@ type savedHandoff struct{ from, to string }
 // returns those that name this worktree, and so could not be launched without it.
 func (t *teardown) findHandoffs(ctx context.Context, ignored []string) (tied []string) {
 	settings, _ := config.ForRepo(ctx, t.repo)
-	found, _ := new(handoff.Finder).Scan(ctx, t.tree, settings.Handoffs)
+	found := t.scan(ctx, ignored, settings.Handoffs)
 	chains := chain.Of(t.snapshot)
 	for _, f := range found {
 		name := strings.TrimPrefix(f.Path, t.tree+"/")
@@ -49,6 +49,31 @@ func (t *teardown) findHandoffs(ctx context.Context, ignored []string) (tied []s
 		t.handoffs = append(t.handoffs, h)
 	}
 	return tied
+}
+
+// scan lists the worktree's handoffs. One may have been written in any subfolder, so each ignored file that could be
+// one is also looked for from its own folder.
+func (t *teardown) scan(ctx context.Context, ignored, globs []string) []handoff.Found {
+	starts := []string{t.tree}
+	for _, entry := range ignored {
+		folder := filepath.Join(t.tree, path.Dir(strings.TrimSuffix(entry, "/")))
+		mayHoldOne := strings.HasSuffix(entry, "/") && handoff.MayHold(entry)
+		if (mayHoldOne || handoff.IsCandidate(entry)) && !slices.Contains(starts, folder) {
+			starts = append(starts, folder)
+		}
+	}
+	var finder handoff.Finder
+	var all []handoff.Found
+	for _, start := range starts {
+		finder.StartIn(start)
+		found, _ := finder.Scan(ctx, t.tree, globs)
+		for _, f := range found {
+			if !slices.ContainsFunc(all, func(known handoff.Found) bool { return known.Path == f.Path }) {
+				all = append(all, f)
+			}
+		}
+	}
+	return all
 }
 
 // taken reports whether something else lies at the new place.
