@@ -188,6 +188,7 @@ func (l *Launch) inherit(r *monitor.Row) {
 		p.MadeWorktree = p.MadeWorktree || r.Record.MadeWorktree
 		p.MadeBranch = p.MadeBranch || r.Record.MadeBranch
 		p.Carried = merged(p.Carried, r.Record.Carried)
+		p.BySetup = merged(p.BySetup, r.Record.BySetup)
 	}
 	if r.Session != nil && r.Session.Worktree != "" {
 		p.MadeWorktree, p.MadeBranch = true, true

@@ -101,6 +101,7 @@ func (w *NewWorktree) Prepare(
 	}
 	if err == nil {
 		r.Carried = merged(r.Carried, p.leftovers.Changed)
+		r.BySetup = merged(r.BySetup, p.leftovers.Versions)
 		err = writeRecord(w.cfg, r, handoffText)
 	}
 	if err != nil {

@@ -82,7 +82,7 @@ func (d *landDialog) addOutOfScope(b *box) {
 		return
 	}
 	b.addBlank()
-	b.add(styled("Out of scope: tick each file that may land", attention))
+	b.add(styled("Out of scope, or changed only by setup: tick each file that may land", attention))
 	for i, path := range d.dryRun.OutOfScope {
 		b.add(choice(i == d.cursor, checkbox(slices.Contains(d.options.Allow, path)), path, ""))
 		if i == d.cursor {

@@ -66,6 +66,9 @@ type Location struct {
 	// Carried holds the user's uncommitted files that went along, by their path in the worktree. Each has its
 	// files.Digest as it was copied, which is "" for a deletion.
 	Carried map[string]string `json:"carried,omitempty"`
+
+	// BySetup holds the files that setup commands changed and git could not ignore, each as git.Dir.Versions gives it.
+	BySetup map[string]string `json:"by_setup,omitempty"`
 }
 
 // Landing is our own landing of a branch. It is written once the base has moved, and before anything is removed.

@@ -34,7 +34,8 @@ var (
 		`nicht (an\w+|ändern|committen|berühren)|ne (pas )?(touch|modifi|commit)\w*|` +
 		`n(o|ão|on) (to[cq]|modifi|mex)\w*)\b|` +
 		`(\bnot|n['’]t) (part|related|relevant|yours|ours|belong|for (you|this|commit)|in scope|needed)|` +
-		`\b(stray|pre.?existing|no idea|on purpose|deliberately|intentionally|(from|by|belongs? to) (the user|someone)|` +
+		`\b(stray|pre.?existing|no idea|on purpose|deliberately|intentionally|` +
+		`(from|by|belongs? to) (the user|someone)|` +
 		`already (there|here|dirty|present)|(was|were) (there|here|dirty) (before|when|already)|` +
 		`not (my|our|from this|by me)|to (the )?\.?(git)?ignore|never (should|must|will|leaves?)|` +
 		`(stays?|remains?|only) on (this|my|the|your) (machine|laptop|computer|disk))\b|` +

@@ -44,14 +44,14 @@ func (w *work) forward(ctx context.Context, commit string) error {
 	if !ok || checkout.Top != top || top == w.repo.Common {
 		return errors.New("the checkout that has it cannot be found: land from there, or run `git worktree prune`")
 	}
-	if err := forwardCheckout(ctx, checkout, now, commit); err != nil || w.plan == "" {
+	if err := w.forwardCheckout(ctx, checkout, now, commit); err != nil || w.plan == "" {
 		return err
 	}
 	return syncSubmodules(ctx, top)
 }
 
 // forwardCheckout moves a checkout's branch, index and files together, or leaves them all as they were.
-func forwardCheckout(ctx context.Context, c git.Checkout, from, to string) error {
+func (w *work) forwardCheckout(ctx context.Context, c git.Checkout, from, to string) error {
 	if earlier := readMarker(c, forwardMarker); earlier != nil && earlier.From == from {
 		awaitGit(ctx, c.Top)
 		earlier.clearLocks(c)
@@ -61,6 +61,21 @@ func forwardCheckout(ctx context.Context, c git.Checkout, from, to string) error
 			}
 		}
 	}
+	o, err := w.keepOriginals(ctx, c, from, to)
+	if err != nil {
+		return &cutOffError{fmt.Errorf("%w; no file was changed: remove the cause, and land it again", err)}
+	}
+	if err = o.setAside(ctx); err == nil {
+		err = mergeForward(ctx, c, from, to)
+	}
+	if err != nil {
+		return o.putBack(ctx, err)
+	}
+	return nil
+}
+
+// mergeForward has git do the fast-forward, and puts right what it has half written if it is cut off.
+func mergeForward(ctx context.Context, c git.Checkout, from, to string) error {
 	m, err := newMarker(ctx, c, forwardMarker, from, to)
 	if err == nil {
 		err = m.write()

@@ -29,7 +29,7 @@ type Landing struct {
 	Gates                []string
 	NeedsGate            bool     // no gate is known, and none was waived
 	Conflicts            []string // files in which the rebase is expected to fail
-	OutOfScope           []string // files out of scope, allowed or not
+	OutOfScope           []string // files out of scope or changed only by setup, allowed or not
 	Bulky                []Bulky  // ignored, and too large to keep
 	Refusals             refusal.List
 	Obstacles            refusal.List // the refusals that no option can lift

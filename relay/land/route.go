@@ -36,6 +36,14 @@ type route struct {
 
 func (r route) refusals() refusal.List { return slices.Concat(r.obstacles, r.choices) }
 
+// bar refuses for those of some files that the user has not allowed.
+func (r *route) bar(o Options, cause string, paths []string) {
+	if barred := slices.DeleteFunc(slices.Clone(paths), o.allows); len(barred) > 0 {
+		r.choices.Add(cause+": "+strings.Join(barred, ", "),
+			"have the change undone, or accept each file with --allow PATH")
+	}
+}
+
 // planRoute works out the route from the bases as last fetched.
 func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 	to := w.target(o)
@@ -59,10 +67,14 @@ func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 		if err := w.chooseBase(ctx, to, &r); err != nil {
 			return r, err
 		}
-		if barred := slices.DeleteFunc(slices.Clone(r.outOfScope), o.allows); len(barred) > 0 {
-			r.choices.Add("out of scope: "+strings.Join(barred, ", "),
-				"have the change undone, or accept each file with --allow PATH")
+		swept, err := w.sweptIn(ctx, compared)
+		if err != nil {
+			return r, err
 		}
+		swept = without(swept, r.outOfScope)
+		r.bar(o, "out of scope", r.outOfScope)
+		r.bar(o, "committed as the repository's setup left it", swept)
+		r.outOfScope = slices.Concat(r.outOfScope, swept)
 		w.chooseGates(ctx, o, &r)
 	}
 	return r, nil

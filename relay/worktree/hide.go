@@ -84,9 +84,10 @@ func sharedPatterns(ctx context.Context, from git.Checkout, paths []string) ([]s
 		}
 	}
 	for _, folder := range folders {
-		outside := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return strings.HasPrefix(path, folder) })
+		isInside := func(path string) bool { return strings.HasPrefix(path, folder) }
+		outside := slices.DeleteFunc(slices.Clone(paths), isInside)
 		if len(paths)-len(outside) >= manyFiles {
-			paths = append(outside, folder)
+			paths = slices.Concat(outside, []string{folder})
 		}
 	}
 	patterns := make([]string, len(paths))

@@ -17,6 +17,9 @@ const manyFiles = 100
 type Leftovers struct {
 	Ignored []string          // new files and folders, now ignored in that worktree
 	Changed map[string]string // what cannot be ignored, such as a tracked file, with its files.Digest
+
+	// Versions is what a commit would hold for each of those. A carried file is left out, since it also holds work.
+	Versions map[string]string
 }
 
 // uncommitted gives the digest of each uncommitted file.
@@ -52,7 +55,28 @@ func hideLeftovers(ctx context.Context, dir string, before map[string]string) (L
 		return was && earlier == digest
 	})
 	left.Ignored = slices.DeleteFunc(left.Ignored, func(path string) bool { return left.Changed[path] != "" })
+	if err != nil {
+		return left, err
+	}
+	left.Versions, err = versions(ctx, dir, left.Changed, before)
 	return left, err
+}
+
+// versions gives what a commit would hold for each changed file that was clean before.
+func versions(ctx context.Context, dir string, changed, before map[string]string) (map[string]string, error) {
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(changed)), func(path string) bool {
+		_, wasUncommitted := before[path]
+		return wasUncommitted
+	})
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	here, _ := git.Locate(dir)
+	commit, err := here.CommitPaths(ctx, "Setup", paths)
+	if err != nil {
+		return nil, err
+	}
+	return git.Dir(dir).Versions(ctx, commit, paths)
 }
 
 func newlyUntracked(ctx context.Context, dir string, before map[string]string) ([]string, error) {
