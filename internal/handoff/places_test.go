@@ -78,7 +78,7 @@ func TestTheStartingFolderAndThoseAboveItAreSearched(t *testing.T) {
 
 func TestAFrontPageIsTheHandoffOnlyWhereItIsAlone(t *testing.T) {
 	bed, root := testbed.New(t), t.TempDir()
-	want := []string{".agent/handoff/index.md", "docs/handoff/README.md", "notes/handoffs/2026/a.md"}
+	want := []string{".agent/handoff/index.md", "docs/handoff/README.md", "docs/handoff/a/1.md", "notes/handoffs/a.md"}
 	others := []string{"notes/handoffs/README.md", "handoff/README.md", ".claude/skills/handoff/README.md"}
 	for _, name := range slices.Concat(want, others) {
 		bed.Write(filepath.Join(root, name), "About "+name)

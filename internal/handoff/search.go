@@ -46,11 +46,12 @@ func find(root string, subfolders, globs []string) (found []match, watch []strin
 	return withoutDescriptions(s.found), watch
 }
 
-// withoutDescriptions drops each front page that has handoffs beside or below it.
+// withoutDescriptions drops each front page that has handoffs beside it. Those in a folder below may be its
+// archive.
 func withoutDescriptions(found []match) []match {
 	return slices.DeleteFunc(slices.Clone(found), func(page match) bool {
 		return isFrontPage(page.path) && slices.ContainsFunc(found, func(other match) bool {
-			return !isFrontPage(other.path) && files.Within(other.path, filepath.Dir(page.path))
+			return !isFrontPage(other.path) && filepath.Dir(other.path) == filepath.Dir(page.path)
 		})
 	})
 }
