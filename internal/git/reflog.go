@@ -2,6 +2,10 @@ package git
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -18,6 +22,34 @@ func (c Checkout) Visited(ctx context.Context, top string) ([]string, error) {
 	}
 	past, err := Dir(gitDir).Reflog(ctx, "HEAD")
 	return append(past, strings.Fields(own)...), err
+}
+
+// Autostashes lists the stashes that an unfinished rebase or merge holds in the linked worktree at top. No ref of the
+// repository leads to them.
+func (c Checkout) Autostashes(ctx context.Context, top string) ([]string, error) {
+	gitDir := c.registration(top)
+	if gitDir == "" {
+		return nil, nil
+	}
+	names := []string{"MERGE_AUTOSTASH"}
+	for _, file := range []string{"rebase-merge/autostash", "rebase-apply/autostash"} {
+		data, err := os.ReadFile(filepath.Join(gitDir, file))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		names = append(names, strings.Fields(string(data))...)
+	}
+	var stashes []string
+	for _, name := range names {
+		stash, err := Dir(gitDir).Commit(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if stash != "" {
+			stashes = append(stashes, stash)
+		}
+	}
+	return stashes, nil
 }
 
 // Reflog lists the commits at which a ref stands and has stood.

@@ -29,7 +29,8 @@ type Teardown struct {
 	Worktree string   `json:"worktree,omitempty"`
 	Branch   string   `json:"branch,omitempty"` // that the worktree had checked out; "" if HEAD was detached
 	Head     string   `json:"head,omitempty"`
-	Staged   string   `json:"staged,omitempty"` // a commit of the index
+	Staged   string   `json:"staged,omitempty"`  // a commit of the index
+	Stashes  []string `json:"stashes,omitempty"` // that an unfinished rebase or merge had made
 
 	// Paths in the worktree. Copies of the files lie in KeptFiles.
 	Uncommitted []string `json:"uncommitted,omitempty"` // one without a copy had been deleted

@@ -56,7 +56,7 @@ func (t *teardown) keep(ctx context.Context) error {
 	return t.ledger().PutTeardown(kept)
 }
 
-// keepCommits saves the branches, and the commits that only a reflog or a detached HEAD leads to.
+// keepCommits saves the branches, and the commits that only a reflog, a detached HEAD or an autostash leads to.
 func (t *teardown) keepCommits(ctx context.Context, kept *ledger.Teardown) error {
 	visited, err := t.repo.Visited(ctx, t.worktree)
 	if err != nil {
@@ -89,7 +89,12 @@ func (t *teardown) keepCommits(ctx context.Context, kept *ledger.Teardown) error
 			return err
 		}
 	}
-	tips = nonEmpty(append(tips, kept.Head, kept.Staged)...)
+	stashes, err := t.repo.Autostashes(ctx, t.worktree)
+	if err != nil {
+		return err
+	}
+	kept.Stashes = nonEmpty(append(kept.Stashes, stashes...)...)
+	tips = nonEmpty(slices.Concat(tips, stashes, []string{kept.Head, kept.Staged})...)
 	loose, err := t.git.Heads(ctx, visited, slices.Concat(tips, t.bases()))
 	if err != nil {
 		return err

@@ -174,6 +174,9 @@ func (r *restoration) steps(j *journal) []step {
 	if len(r.Kept.Bulky) > 0 {
 		j.note("the bulky %s was not kept", text.Several(r.Kept.Bulky))
 	}
+	for _, stash := range r.Kept.Stashes {
+		j.note("an unfinished rebase or merge had stashed some changes: `git stash apply %s` brings them back", stash)
+	}
 	return append(steps, row)
 }
 

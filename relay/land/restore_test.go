@@ -97,6 +97,27 @@ func TestADiscardedExperimentComesBackExactly(t *testing.T) {
 	w.equal("the verdict", string(w.row(s.id).Verdict), "ready")
 }
 
+func TestADiscardKeepsAnAutostash(t *testing.T) {
+	for _, command := range []string{"rebase --merge", "rebase --apply", "merge"} {
+		t.Run(command, func(t *testing.T) {
+			w := newWorld(t)
+			s := w.finished("work")
+			w.Commit(w.Repo, "work.txt", "the base's\n")
+			edited := w.Write(filepath.Join(s.dir, "main.go"), "stashed")
+			w.Run(s.dir, "sh", "-c", "git "+command+" --autostash main")
+			w.equal("the file, in the conflict", w.Git(s.dir, "status", "--short", "main.go"), "")
+			w.discard(s.id)
+			w.Git(w.Repo, "gc", "-q", "--prune=now")
+
+			stash := w.Git(w.Repo, "log", "--glob=refs/handoff-tui/recovery", "--grep=autostash", "--format=%H")
+			w.recoverable(s, stash)
+			w.says(w.restore(s.id), "git stash apply "+stash)
+			w.Git(s.dir, "stash", "apply", stash)
+			w.holds(edited, "stashed")
+		})
+	}
+}
+
 func TestARestoreLeavesALaterLaunchOfTheSameNameAlone(t *testing.T) {
 	w := newWorld(t)
 	first := w.finished("work")
