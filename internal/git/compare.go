@@ -49,48 +49,72 @@ func (c Checkout) Compare(ctx context.Context, s Span) (Work, error) {
 			return Work{Made: true, InBase: s.Rebased, Fork: s.Tip}, err
 		}
 	}
-	w, merges, err := d.ahead(ctx, s)
+	w, beneath, err := d.ahead(ctx, s)
 	if err != nil {
-		return w, err
-	}
-	if w.Made, err = d.made(ctx, s, w.Ahead); err != nil {
 		return w, err
 	}
 	if w.Ahead == 0 {
 		w.InBase, w.Fork = s.Tip, s.Tip
-		return w, nil
-	}
-	if len(s.Bases) == 0 {
-		return w, nil
-	}
-	if w.Fork, err = d.Fork(ctx, s.Tip, s.Bases...); err != nil || w.Fork == "" {
+	} else if err := d.describe(ctx, s, &w); err != nil {
 		return w, err
 	}
-	if w.Files, err = d.files(ctx, s, w.Fork); err != nil {
+	if w.Fork != "" && len(w.Files) == 0 && beneath != s.Tip {
+		return c.beneathMerges(ctx, s, beneath, w)
+	}
+	if w.Made, err = d.made(ctx, s, w.Ahead); err != nil || len(w.Files) == 0 {
 		return w, err
 	}
-	if len(w.Files) > 0 {
-		err = c.judge(ctx, s, &w)
-	} else if merges { // it has merged a base that has its content
-		w.InBase = w.Fork
-	}
+	err = c.judge(ctx, s, &w)
 	return w, err
 }
 
-// ahead counts and dates the commits that the bases lack, and reports whether any is a merge.
-func (d Dir) ahead(ctx context.Context, s Span) (w Work, merges bool, err error) {
-	args := []string{"rev-list", "--no-commit-header", "--format=%at %P", s.Tip, "--not"}
+// describe sets where a branch left the bases, and what it has changed since.
+func (d Dir) describe(ctx context.Context, s Span, w *Work) (err error) {
+	if len(s.Bases) == 0 {
+		return nil
+	}
+	if w.Fork, err = d.Fork(ctx, s.Tip, s.Bases...); err != nil || w.Fork == "" {
+		return err
+	}
+	w.Files, err = d.files(ctx, s, w.Fork)
+	return err
+}
+
+// beneathMerges serves a branch that has merged the base and does not differ from it. That proves nothing, so it is
+// judged as it was before those merges.
+func (c Checkout) beneathMerges(ctx context.Context, s Span, beneath string, w Work) (Work, error) {
+	s.Tip = beneath
+	before, err := c.Compare(ctx, s)
+	w.Made = before.Made
+	w.InBase = before.InBase
+	w.Reverted = before.Reverted
+	w.Incomplete = before.Incomplete
+	return w, err
+}
+
+// ahead counts and dates the commits that the bases lack. Beneath is the tip, less its last merges of a base.
+func (d Dir) ahead(ctx context.Context, s Span) (w Work, beneath string, err error) {
+	args := []string{"rev-list", "--no-commit-header", "--format=%at %H %P", s.Tip, "--not"}
 	out, err := d.Read(ctx, slices.Concat(args, s.Bases, []string{"--"})...)
-	for line := range strings.Lines(out) {
-		fields := strings.Fields(line)
+	parents := map[string][]string{}
+	for row := range strings.Lines(out) {
+		fields := strings.Fields(row)
 		seconds, _ := strconv.ParseInt(fields[0], 10, 64)
 		if at := time.Unix(seconds, 0); at.After(w.Authored) {
 			w.Authored = at
 		}
-		merges = merges || len(fields) > 2
+		parents[fields[1]] = fields[2:]
 		w.Ahead++
 	}
-	return w, merges, err
+	inBase := func(commit string) bool { return parents[commit] == nil }
+	for beneath = s.Tip; len(parents[beneath]) > 1; {
+		own := slices.DeleteFunc(slices.Clone(parents[beneath]), inBase)
+		if len(own) > 1 {
+			break
+		}
+		beneath = append(own, parents[beneath][0])[0]
+	}
+	return w, beneath, err
 }
 
 // made reports whether commits were made on the branch. A moved tip may only have caught up with the base.
@@ -133,7 +157,7 @@ func (d Dir) committed(ctx context.Context, s Span, level bool) (bool, error) {
 		if !slices.ContainsFunc([]string{"commit", "cherry-pick", "revert", "am:"}, is) {
 			continue
 		}
-		if !reset {
+		if !reset && !is("commit (merge)") {
 			return true, nil
 		}
 		if kept, err := d.IsAncestor(ctx, commit, s.Tip); kept || err != nil {

@@ -66,6 +66,9 @@ type merged struct {
 	conflicts []string
 }
 
+// leaves reports whether the merge would change nothing in a commit.
+func (m merged) leaves(commit commitTree) bool { return m.clean && m.tree == commit.tree }
+
 // merge merges a tip into each of some commits.
 func (n neutralRepo) merge(ctx context.Context, tip string, into []string) ([]merged, error) {
 	pairs := make([]string, len(into))

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -13,6 +14,7 @@ const maxCandidates = 200
 type proof struct {
 	commit    string   // at which the base gained all of it, or ""
 	reverted  bool     // some of it has been taken back since
+	outdated  bool     // it still has something that the branch has since undone
 	conflicts []string // files that a merge would now conflict in
 }
 
@@ -25,12 +27,16 @@ type change struct {
 // prove looks for a branch's content in a base. A commit has the content if merging the branch into it changes
 // nothing, which unlike a patch id tells one place in a file from another that looks alike.
 func (n neutralRepo) prove(ctx context.Context, c change, base string) (proof, error) {
-	candidates, err := n.candidates(ctx, c, base)
+	own, err := n.ownCommits(ctx, c)
 	if err != nil {
 		return proof{}, err
 	}
-	commits := slices.Concat(candidates, []string{base})
-	results, err := n.merge(ctx, c.tip, commits)
+	candidates, err := n.candidates(ctx, c, own, base)
+	if err != nil {
+		return proof{}, err
+	}
+	ids := slices.Concat(candidates, []string{base})
+	results, err := n.merge(ctx, c.tip, ids)
 	if err != nil {
 		return proof{}, err
 	}
@@ -38,16 +44,11 @@ func (n neutralRepo) prove(ctx context.Context, c change, base string) (proof, e
 	if len(candidates) == 0 {
 		return found, nil
 	}
-	out, err := n.ask(ctx, commits, "rev-list", "--stdin", "--no-walk", "--no-commit-header", "--format=%H %T")
+	commits, err := n.withTrees(ctx, ids)
 	if err != nil {
 		return proof{}, err
 	}
-	trees := map[string]string{}
-	for line := range strings.SplitSeq(out, "\n") {
-		commit, tree, _ := strings.Cut(line, " ")
-		trees[commit] = tree
-	}
-	has := func(i int) bool { return i >= 0 && results[i].clean && results[i].tree == trees[commits[i]] }
+	has := func(i int) bool { return i >= 0 && results[i].leaves(commits[i]) }
 	last := len(commits) - 1
 	for last >= 0 && !has(last) {
 		last--
@@ -59,18 +60,25 @@ func (n neutralRepo) prove(ctx context.Context, c change, base string) (proof, e
 	for has(first - 1) {
 		first--
 	}
-	found.commit = commits[first]
-	if commits[last] != base {
-		found.reverted, err = n.reverted(ctx, c, commits[last], base)
+	if found.commit, err = n.firstComplete(ctx, own, commits[first:last+1]); err != nil {
+		return proof{}, err
+	}
+	if found.commit == "" {
+		found.outdated = true
+	} else if ids[last] != base {
+		found.reverted, err = n.reverted(ctx, c, own, ids[last], base)
 	}
 	return found, err
 }
 
 // candidates lists, oldest first, the commits of the base that may have brought a branch's content. They touch one
 // of its files, and the list starts at the first commit by which all of its files have been touched.
-func (n neutralRepo) candidates(ctx context.Context, c change, base string) ([]string, error) {
+func (n neutralRepo) candidates(ctx context.Context, c change, own ownCommits, base string) ([]string, error) {
 	const mark = "\x01"
-	out, err := n.ask(ctx, c.limit(c.fork+".."+base), "log", "--stdin", "--reverse", "--topo-order", "--full-history",
+	touched := c
+	touched.paths = slices.AppendSeq(slices.Clone(c.paths), maps.Keys(own.versions))
+	walk := touched.limit(c.fork + ".." + base)
+	out, err := n.ask(ctx, walk, "log", "--stdin", "--reverse", "--topo-order", "--full-history",
 		"--diff-merges=first-parent", "--no-renames", "--name-only", "-z", "--format="+mark+"%H")
 	untouched := map[string]bool{}
 	for _, path := range c.paths {
@@ -117,6 +125,7 @@ func (c Checkout) judge(ctx context.Context, s Span, w *Work) error {
 	for _, f := range w.Files {
 		branch.paths = append(branch.paths, f.Path)
 	}
+	outdated := false
 	for _, base := range bases {
 		if s.Partial && !isOffline(ctx) {
 			d.fetchVersions(ctx, branch, base)
@@ -131,11 +140,12 @@ func (c Checkout) judge(ctx context.Context, s Span, w *Work) error {
 		}
 		w.Conflicts = append(w.Conflicts, found.conflicts...)
 		w.Reverted = w.Reverted || found.reverted
+		outdated = outdated || found.outdated
 		if w.InBase == "" {
 			w.InBase = found.commit
 		}
 	}
-	if w.Reverted || w.Incomplete {
+	if w.Reverted || w.Incomplete || outdated {
 		w.InBase = ""
 	}
 	if w.InBase != "" {
@@ -180,33 +190,4 @@ func (d Dir) withoutDrivers(ctx context.Context, paths []string) []string {
 		driven[answer[0]] = !slices.Contains(builtIn, answer[len(answer)-1])
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return driven[path] })
-}
-
-// Discarded lists the files in which a rebase or a merge of tip onto a base has kept the base's version whole, although
-// the branch changes it. Only a merge driver does that.
-func (c Checkout) Discarded(ctx context.Context, tip, base, result string) ([]string, error) {
-	repo, err := c.neutral(tip)
-	if err != nil {
-		return nil, err
-	}
-	defer repo.remove()
-	results, err := repo.merge(ctx, tip, []string{base})
-	if err != nil {
-		return nil, err
-	}
-	changed := func(to string) ([]string, error) {
-		out, err := repo.ask(ctx, nil, "diff-tree", "-r", "--name-only", "--no-renames", "-z", base, to)
-		return Fields(out), err
-	}
-	due, err := changed(results[0].tree)
-	if err != nil {
-		return nil, err
-	}
-	made, err := changed(result)
-	slices.Sort(made)
-	due = slices.Compact(slices.Sorted(slices.Values(append(due, results[0].conflicts...))))
-	return slices.DeleteFunc(due, func(path string) bool {
-		_, found := slices.BinarySearch(made, path)
-		return found
-	}), err
 }

@@ -82,6 +82,32 @@ var histories = map[string]history{
 		r.git("mv", "new.txt", "newer.txt")
 		r.commit("other.txt", "x")
 	}, true},
+	"its new file renamed, and then extended": {func(r repo) {
+		r.squash()
+		r.git("mv", "new.txt", "newer.txt")
+		r.commit("other.txt", "x")
+		r.commit("newer.txt", "one\ntwo\nthree\n"+blocks(1, 2))
+	}, true},
+	"its new file renamed and extended at once": {func(r repo) {
+		r.squash()
+		r.git("mv", "new.txt", "newer.txt")
+		r.commit("newer.txt", "one\ntwo\nthree\n"+blocks(1, 2))
+	}, true},
+	"its new file renamed, and then deleted": {func(r repo) {
+		r.squash()
+		r.git("mv", "new.txt", "newer.txt")
+		r.commit("other.txt", "x")
+		r.git("rm", "-q", "newer.txt")
+		r.commit("unrelated.txt", "one\n")
+	}, false},
+	"reverted and edited on a side branch": {func(r repo) {
+		r.squash()
+		r.git("switch", "-qc", "side")
+		r.commit("deploy.yml", blocks(1, 1, 1))
+		r.commit("deploy.yml", blocks(1, 7, 1))
+		r.git("switch", "-q", "main")
+		r.git("merge", "-q", "--no-ff", "--no-edit", "side")
+	}, false},
 	"its new file rewritten": {func(r repo) {
 		r.squash()
 		r.commit("new.txt", "rewritten\n")

@@ -1,0 +1,127 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	absentMode    = "000000"
+	submoduleMode = "160000"
+)
+
+// fileVersion is a file as one commit has it.
+type fileVersion struct{ path, mode, id string }
+
+func (v fileVersion) exists() bool  { return v.mode != "" && v.mode != absentMode }
+func (v fileVersion) hasBlob() bool { return v.exists() && v.mode != submoduleMode }
+
+// fileChange is one file that differs between two commits.
+type fileChange struct{ before, after fileVersion }
+
+// changeSet is all that differs between two commits, by the path in the first, or of an added file in the second.
+type changeSet map[string]fileChange
+
+// step leads from one commit to another.
+type step struct{ from, to string }
+
+// changes compares the commits of each step. Renames is git's option that says whether to look for them.
+func (n neutralRepo) changes(ctx context.Context, renames string, steps ...step) ([]changeSet, error) {
+	if len(steps) == 0 {
+		return nil, nil
+	}
+	lines := make([]string, len(steps))
+	for i, s := range steps {
+		lines[i] = s.to + " " + s.from
+	}
+	out, err := n.ask(ctx, lines, "diff-tree", "--stdin", "--always", "-r", "--raw", "-z", renames)
+	if err != nil {
+		return nil, err
+	}
+	var sets []changeSet
+	for fields := Fields(out); len(fields) > 0; {
+		entry := strings.Fields(strings.TrimPrefix(fields[0], ":"))
+		if len(entry) < 5 { // a commit id, which starts the next step
+			sets = append(sets, changeSet{})
+			fields = fields[1:]
+			continue
+		}
+		names := 1
+		if strings.HasPrefix(entry[4], "R") {
+			names = 2
+		}
+		sets[len(sets)-1][fields[1]] = fileChange{
+			before: fileVersion{path: fields[1], mode: entry[0], id: entry[2]},
+			after:  fileVersion{path: fields[names], mode: entry[1], id: entry[3]},
+		}
+		fields = fields[names+1:]
+	}
+	if len(sets) != len(steps) {
+		return nil, fmt.Errorf("git diff-tree compared %d of %d pairs of commits", len(sets), len(steps))
+	}
+	return sets, nil
+}
+
+// read gives the lines of each version. One that is absent, binary or a submodule has none.
+func (n neutralRepo) read(ctx context.Context, versions ...fileVersion) ([][]line, error) {
+	texts := make([][]line, len(versions))
+	if !slices.ContainsFunc(versions, fileVersion.hasBlob) {
+		return texts, nil
+	}
+	var ids []string
+	for _, v := range versions {
+		if v.hasBlob() {
+			ids = append(ids, v.id)
+		}
+	}
+	out, err := n.ask(ctx, ids, "cat-file", "--batch=%(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	for i, v := range versions {
+		if !v.hasBlob() {
+			continue
+		}
+		header, rest, _ := strings.Cut(out, "\n")
+		size, err := strconv.Atoi(header)
+		if err != nil || size > len(rest) {
+			return nil, fmt.Errorf("the version %s of %s cannot be read", Short(v.id), v.path)
+		}
+		texts[i] = splitLines(rest[:size])
+		out = strings.TrimPrefix(rest[size:], "\n")
+	}
+	return texts, nil
+}
+
+// parents lists the commits that `git rev-list` selects, newest first, and gives the parents of each.
+func (n neutralRepo) parents(ctx context.Context, args ...string) ([]string, map[string][]string, error) {
+	out, err := n.ask(ctx, nil, append([]string{"rev-list", "--topo-order", "--parents"}, args...)...)
+	var commits []string
+	parents := map[string][]string{}
+	for row := range strings.Lines(out) {
+		ids := strings.Fields(row)
+		commits = append(commits, ids[0])
+		parents[ids[0]] = ids[1:]
+	}
+	return commits, parents, err
+}
+
+// commitTree is a commit and its tree.
+type commitTree struct{ id, tree string }
+
+func (n neutralRepo) withTrees(ctx context.Context, ids []string) ([]commitTree, error) {
+	out, err := n.ask(ctx, ids, "rev-list", "--stdin", "--no-walk", "--no-commit-header", "--format=%H %T")
+	trees := map[string]string{}
+	for row := range strings.SplitSeq(out, "\n") {
+		id, tree, _ := strings.Cut(row, " ")
+		trees[id] = tree
+	}
+	commits := make([]commitTree, len(ids))
+	for i, id := range ids {
+		commits[i] = commitTree{id, trees[id]}
+	}
+	return commits, err
+}

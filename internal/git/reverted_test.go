@@ -1,0 +1,150 @@
+package git_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/testbed"
+)
+
+// lines writes a file on one line, with a bar for each line break.
+func lines(text string) string { return strings.ReplaceAll(text, "|", "\n") + "\n" }
+
+// Each history is the versions of one file: as the branch found it, as it left it, and as the base went on to have it
+// after the squash.
+var takenBack = map[string][]string{
+	"half of a hunk":                     {"t = 10|r = 1|n = x", "t = 30|r = 5|n = x", "t = 30|r = 1|n = x"},
+	"half of an insertion":               {"a|z", "a|use cache|use gzip|z", "a|use cache|z"},
+	"half of a removal":                  {"a|one|two|z", "a|z", "a|two|z"},
+	"a line, beside an edit":             {"t = 10|r = 1", "t = 30|r = 1", "t = 10|r = 2"},
+	"insertion, beside an edit":          {"a|line 5|z", "a|line 5|ADDED|z", "a|line 5Z|z"},
+	"insertion, beside a new neighbour":  {"a|old|z", "a|old|ADDED|z", "a|quite another|z"},
+	"insertion, beside an edit of ours":  {"a|z", "a|use cache|try gzip|z", "a|use caches|z"},
+	"insertion, after an edit":           {"a|z", "a|ADDED|z", "a|ADDED2|z", "a|ADDED2|OTHER|z", "a|OTHER|z"},
+	"insertion, after a fix":             {"a", "a|f1|f2|f3", "a|f1|f2fix|f3|theirs", "a|theirs"},
+	"insertion, after a move":            {"a|b|c|d", "a|new|b|c|d", "a|b|c|new|d", "a|b|c|d|e"},
+	"insertion, after an indentation":    {"a|z", "a|ADDED|z", "  a|  ADDED|  z", "  a|  z"},
+	"insertion, after lines were joined": {"f(|a,|)", "f(|a,|b,|)", "f(a, b)", "f(a)"},
+	"after CRLF":                         {"a|b|c", "a|bX|c", "a\r|bX\r|c\r", "a\r|b\r|c\r"},
+	"together with CRLF":                 {"a|b|c", "a|bX|c", "a\r|b\r|c\r"},
+	"after a reformat":                   {"t = 10|r = 1", "t = 30|r = 1", "t=30|r=1", "t=10|r=1"},
+	"an operator, after a reformat":      {"a < 'b'", "a <= 'b'", `a<="b";`, `a<"b";`},
+	"after a line was wrapped":           {"call(name, 10)", "call(name, 30)", "call(|name,|30,|)", "call(|name,|10,|)"},
+	"an argument, after a wrap":          {"call(name)", "call(name, fast)", "call(|name,|fast,|)", "call(|name,|)"},
+	"on a line edited since":             {"t = 10", "t = 30", "t = 30 # seconds", "t = 10 # seconds"},
+	"after a move":                       {"t = 1|b|c|d|e", "t = 3|b|c|d|e", "b|c|d|e|t = 3", "b|c|d|e|t = 1"},
+	"a removal, past new lines":          {"a|old|z", "a|z", "a|n1|n2|n3|n4|z", "a|n1|n2|n3|n4|old|z"},
+	"an indentation":                     {"if a:|  b|c|d", "if a:|  b|  c|d", "if a:|  b|c|e"},
+	"a blank line":                       {"a|b|c|d", "a||b|c|d", "a|b|c|e"},
+}
+
+var onlyEdited = map[string][]string{
+	"a value":                 {"t = 10|r = 1", "t = 30|r = 5", "t = 40|r = 5", "t = 40|r = 6"},
+	"an insertion":            {"a|z", "a|ADDED|z", "a|ADDED2|z", "a|something else|z"},
+	"with its neighbour":      {"a|line 5|z", "a|line 5|ADDED|z", "a|line 5Z|ADDED2|z"},
+	"its neighbour removed":   {"a|line 5|z", "a|line 5|ADDED|z", "a|ADDED2|z"},
+	"lines put between":       {"a|z", "a|one|two|z", "a|one|more|two|z", "a|one|two!|z"},
+	"condensed":               {"a|z", "a|x := load()|return x|z", "a|return load()|z"},
+	"rewritten, with an edit": {"a|t = 1|z", "a|t = 2|one|two|z", "a|defaults()|z"},
+	"moved":                   {"a|b|c|d", "a|new|b|c|d", "a|b|c|new|d"},
+	"sorted":                  {"use b|use c", "use b|use c|use a", "use a|use b|use c"},
+	"CRLF":                    {"a|b|c", "a|bX|new|c", "a\r|bX\r|new\r|c\r"},
+	"reformatted":             {"t = 10", "t = 30|n = 'x'", `  t=30;|  n="x";`},
+	"wrapped":                 {"call(name)", "call(name, fast)", "call(name,|fast)", "call(name,|faster)"},
+	"joined":                  {"f(|a,|)", "f(|a,|b,|)", "f(a, b)"},
+	"a blank line removed":    {"a|z", "a|one||two|z", "a|one|two|z"},
+	"an edited line removed":  {"a|t = 1|z", "a|t = 2|z", "a|z"},
+	"new lines at a removal":  {"a|f {|old|}|z", "a|z", "a|g {|new|}|z"},
+	"realigned":               {"a  int|bb int", "a    int|bb   int|cccc int", "a  int|bb int|cc int"},
+}
+
+func TestARevertByHandIsToldFromAnEdit(t *testing.T) {
+	for kind, histories := range map[string]map[string][]string{"reverted": takenBack, "edited": onlyEdited} {
+		for name, versions := range histories {
+			t.Run(kind+": "+name, func(t *testing.T) {
+				t.Parallel()
+				r := newRepo(t)
+				r.commit("file", lines(versions[0]))
+				start := r.launched()
+				r.commit("file", lines(versions[1]))
+				r.git("switch", "-q", "main")
+				r.squash()
+				for _, version := range versions[2:] {
+					r.commit("file", lines(version))
+				}
+				work := r.compare(start)
+				same(t, "reverted", work.Reverted, kind == "reverted")
+				same(t, "landed", work.InBase != "", kind == "edited")
+			})
+		}
+	}
+}
+
+// The oracle knows each line by its number, whatever has become of its text and its place.
+func TestRevertsAmongEditsAgreeWithAnOracle(t *testing.T) {
+	testbed.SeedRapid(t, 40)
+	r := newRepo(t)
+	root := r.git("rev-parse", "HEAD")
+	rapid.Check(t, func(draw *rapid.T) {
+		const places = 8
+		found := make([]string, places)
+		for i := range found {
+			found[i] = strings.Repeat(fmt.Sprintf("%c%c ", 'a'+i, 'k'+i), 6) + "= 1"
+		}
+		made := slices.Clone(found)
+		changed := rapid.SliceOfNDistinct(rapid.IntRange(0, places-1), 1, 4, rapid.ID).Draw(draw, "changed")
+		for _, i := range changed {
+			switch rapid.SampledFrom([]string{"edit", "insert", "remove"}).Draw(draw, "change") {
+			case "edit":
+				made[i] += "0"
+			case "insert":
+				found[i] = ""
+			case "remove":
+				made[i] = ""
+			}
+		}
+		// An insertion beside a removal is an edit, of which taking away the new line is no revert.
+		separated := func(state []string, ending string) string {
+			var text strings.Builder
+			for i, l := range state {
+				fmt.Fprint(&text, "section ", i, ending)
+				if l != "" {
+					text.WriteString(l + ending)
+				}
+			}
+			return text.String()
+		}
+		save := func(state []string, ending string) string {
+			r.Write("file", separated(state, ending))
+			r.git("add", "-A")
+			r.git("commit", "-q", "--allow-empty", "-m", "Save")
+			return r.git("rev-parse", "HEAD")
+		}
+		r.git("checkout", "-q", "--detach", root)
+		fork := save(found, "\n")
+		tip := save(made, "\n")
+		r.git("checkout", "-q", fork)
+		r.commit("other.txt", "x")
+		base := save(made, "\n")
+		now, reverted := slices.Clone(made), false
+		for n := range rapid.IntRange(1, 3).Draw(draw, "commits") {
+			for _, i := range rapid.SliceOfNDistinct(rapid.IntRange(0, places-1), 0, 3, rapid.ID).Draw(draw, "lines") {
+				if slices.Contains(changed, i) && rapid.Bool().Draw(draw, "revert") {
+					now[i], reverted = found[i], true
+				} else if now[i] != "" {
+					now[i] += fmt.Sprint(" note", n)
+				}
+			}
+			base = save(now, rapid.SampledFrom([]string{"\n", "\r\n", ";\n"}).Draw(draw, "ending"))
+		}
+		got, err := r.checkout.Compare(t.Context(), git.Span{Tip: tip, Bases: []string{base}})
+		if err != nil || (got.InBase == "") != reverted {
+			draw.Fatalf("%q became %q, then %q: got %+v, %v; want reverted: %v", found, made, now, got, err, reverted)
+		}
+	})
+}

@@ -1,0 +1,129 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ownCommits is how a branch came from its fork to its tip.
+type ownCommits struct {
+	tip      string
+	earlier  []string                 // the newest of the commits before the tip
+	versions map[string][]fileVersion // that its commits gave each file, newest first
+}
+
+func (n neutralRepo) ownCommits(ctx context.Context, c change) (ownCommits, error) {
+	own := ownCommits{tip: c.tip, versions: map[string][]fileVersion{}}
+	commits, parents, err := n.parents(ctx, c.fork+".."+c.tip)
+	if err != nil || len(commits) < 2 {
+		return own, err
+	}
+	var steps []step
+	for _, commit := range commits {
+		if len(parents[commit]) == 1 {
+			steps = append(steps, step{parents[commit][0], commit})
+		}
+	}
+	sets, err := n.changes(ctx, "--no-renames", steps...)
+	goesBack := len(steps) < len(commits) // a merge may change any file
+	for _, set := range sets {
+		for name, f := range set {
+			own.versions[name] = append(own.versions[name], f.after)
+			goesBack = goesBack || len(own.versions[name]) > 1
+		}
+	}
+	if goesBack {
+		own.earlier = commits[1:min(len(commits), maxCandidates+1)]
+	}
+	return own, err
+}
+
+// drafts gives the newest of the versions that a file had on the branch before its last.
+func (o ownCommits) drafts(last fileVersion) []fileVersion {
+	drafts := slices.DeleteFunc(slices.Clone(o.versions[last.path]), func(v fileVersion) bool { return v.id == last.id })
+	return drafts[:min(len(drafts), versionsAtOnce)]
+}
+
+// A merge from the fork cannot see a commit of the branch that undoes an earlier one, since the two cancel out. But a
+// base that was given the earlier one by a squash still needs the later. So a branch is also merged from each of its
+// commits that the base has the content of.
+
+// firstComplete is given a run of the base's commits into which the branch merges without a change. It gives the first
+// that also has all that the branch has undone, or "" if the run does not end so.
+func (n neutralRepo) firstComplete(ctx context.Context, own ownCommits, run []commitTree) (string, error) {
+	first, last := run[0], run[len(run)-1]
+	stale, err := n.staleIn(ctx, own, last)
+	if err != nil || len(stale) > 0 {
+		return "", err
+	}
+	if first != last {
+		if stale, err = n.staleIn(ctx, own, first); err != nil {
+			return "", err
+		}
+	}
+	for _, commit := range run {
+		lacking, err := n.lacksRest(ctx, own.tip, stale, commit)
+		if err != nil || len(lacking) == 0 {
+			return commit.id, err
+		}
+	}
+	return "", nil
+}
+
+// staleIn lists the earlier commits of the branch that a commit of the base has, without all that came after them.
+func (n neutralRepo) staleIn(ctx context.Context, own ownCommits, commit commitTree) ([]string, error) {
+	if len(own.earlier) == 0 {
+		return nil, nil
+	}
+	results, err := n.merge(ctx, commit.id, own.earlier)
+	if err != nil {
+		return nil, err
+	}
+	var held []string
+	for i, result := range results {
+		if result.leaves(commit) {
+			held = append(held, own.earlier[i])
+		}
+	}
+	return n.lacksRest(ctx, own.tip, held, commit)
+}
+
+// lacksRest picks those of the branch's commits from which a merge of its tip would change a commit of the base.
+func (n neutralRepo) lacksRest(ctx context.Context, tip string, held []string, commit commitTree) ([]string, error) {
+	if len(held) == 0 {
+		return nil, nil
+	}
+	grafts, err := n.graft(ctx, commit, held)
+	if err != nil {
+		return nil, err
+	}
+	results, err := n.merge(ctx, tip, grafts)
+	var lacking []string
+	for i, result := range results {
+		if !result.leaves(commit) {
+			lacking = append(lacking, held[i])
+		}
+	}
+	return lacking, err
+}
+
+// graft writes, for each of some other commits, what a commit would be if it had truly merged that one. Git 2.39 has no
+// other way to choose where a merge in memory starts from.
+func (n neutralRepo) graft(ctx context.Context, commit commitTree, others []string) ([]string, error) {
+	const format = "tree %s\nparent %s\nparent %s\nauthor %[4]s\ncommitter %[4]s\n\nGraft\n"
+	const signature = "handoff-tui <> 4000000000 +0000" // git expects a commit to be newer than its parents
+	names := make([]string, len(others))
+	for i, other := range others {
+		names[i] = "graft-" + other
+		text := fmt.Sprintf(format, commit.tree, commit.id, other, signature)
+		if err := os.WriteFile(filepath.Join(n.dir, names[i]), []byte(text), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	out, err := n.ask(ctx, names, "hash-object", "-w", "-t", "commit", "--stdin-paths")
+	return strings.Fields(out), err
+}
