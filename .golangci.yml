@@ -26,6 +26,17 @@ linters:
           deny:
             - {pkg: charm.land/bubbletea, desc: only tui knows Bubble Tea}
             - {pkg: charm.land/bubbles, desc: only tui knows Bubble Tea}
+        only-the-wiring-knows-a-backend:
+          files: ["!$test", "!**/internal/agent/backends/*.go", "!**/internal/standin/**", "!**/internal/testbed/**"]
+          deny:
+            - {pkg: handoff-tui/internal/agent/claude, desc: go through agent.Backend}
+        channels:
+          files: ["**/monitor/daemon/*.go", "**/monitor/registry/*.go", "**/monitor/logs/*.go", "**/monitor/branch/*.go"]
+          deny:
+            - {pkg: handoff-tui/monitor/daemon, desc: no channel knows another}
+            - {pkg: handoff-tui/monitor/registry, desc: no channel knows another}
+            - {pkg: handoff-tui/monitor/logs, desc: no channel knows another}
+            - {pkg: handoff-tui/monitor/branch, desc: no channel knows another}
         relay:
           files: ["**/relay/**"]
           deny:

@@ -174,7 +174,7 @@ func TestAFileOutOfScopeIsFlaggedWhileItWorks(t *testing.T) {
 	w.Write(filepath.Join(j.Cwd, "scratch.txt"), "")
 	w.Commit(j.Cwd, "auth/token.go", "")
 	w.Commit(j.Cwd, "billing/tax.go", "")
-	d.until("the strays show", func(s *Snapshot) bool {
+	d.until("the files out of scope show", func(s *Snapshot) bool {
 		return slices.Equal(s.Row(j.id).Branch.OutOfScope, []string{"billing/tax.go", "scratch.txt"})
 	})
 	d.await(j, Working, "")

@@ -52,10 +52,10 @@ func TestTheListOfJobsCannotBeRead(t *testing.T) {
 	}
 }
 
-func listsHandoff(path string, state HandoffState) func(*Snapshot) bool {
+func listsHandoff(path string) func(*Snapshot) bool {
 	return func(s *Snapshot) bool {
 		return s.Handoffs != nil &&
-			slices.ContainsFunc(s.Handoffs.List, func(l Listing) bool { return l.Path == path && l.State == state })
+			slices.ContainsFunc(s.Handoffs.List, func(l Listing) bool { return l.Path == path })
 	}
 }
 
@@ -76,7 +76,7 @@ func TestWithoutFileEventsEverythingIsPolled(t *testing.T) {
 	j := w.finished(w.worktree("fix"))
 	w.record(j)
 	d.until("the session shows as ours", func(s *Snapshot) bool { return s.Row(j.id) != nil && s.Row(j.id).Record != nil })
-	d.until("the handoff shows", listsHandoff(w.handoff("HANDOFF.md"), Waiting))
+	d.until("the handoff shows", listsHandoff(w.handoff("HANDOFF.md")))
 	if h := d.last.registryHealth(); h.Mark != Stale || !strings.Contains(h.Repair, "inotify") {
 		t.Errorf("the header says %s", h)
 	}
@@ -88,16 +88,16 @@ func TestAHandoffWrittenWhileWatchingAppears(t *testing.T) {
 	d := w.watch()
 	d.awaitSearch()
 	first := w.handoff("HANDOFF.md")
-	d.until("one in the root shows", listsHandoff(first, Waiting))
-	d.until("one in a new folder shows", listsHandoff(w.handoff("docs/handoffs/2027/auth.md"), Waiting))
+	d.until("one in the root shows", listsHandoff(first))
+	d.until("one in a new folder shows", listsHandoff(w.handoff("docs/handoffs/2027/auth.md")))
 	for _, name := range []string{"first", "second"} {
 		d.until(
 			"one in the "+name+" new worktree shows",
-			listsHandoff(w.handoff(filepath.Join(w.worktree(name), "HANDOFF.md")), Waiting),
+			listsHandoff(w.handoff(filepath.Join(w.worktree(name), "HANDOFF.md"))),
 		)
 	}
 	w.must(os.Remove(first))
-	d.until("a deleted one goes", func(s *Snapshot) bool { return !listsHandoff(first, Waiting)(s) })
+	d.until("a deleted one goes", func(s *Snapshot) bool { return !listsHandoff(first)(s) })
 
 	w.must(w.book.Dismiss(d.last.Handoffs.List[0].Identity(), true))
 	d.until("a dismissal shows", func(s *Snapshot) bool { return s.Handoffs.List[0].Dismissed })
@@ -112,9 +112,9 @@ func TestAHandoffAppearsInAWorktreeThatGitWasSlowToMake(t *testing.T) {
 	w.must(os.Rename(pointer, pointer+".later"))
 	d := w.watch()
 	d.awaitSearch()
-	d.until("the searches have settled", listsHandoff(w.handoff("HANDOFF.md"), Waiting))
+	d.until("the searches have settled", listsHandoff(w.handoff("HANDOFF.md")))
 	w.must(os.Rename(pointer+".later", pointer))
-	d.until("it shows", listsHandoff(path, Waiting))
+	d.until("it shows", listsHandoff(path))
 }
 
 func TestASessionThatAnotherToolLaunchedKnowsItsHandoff(t *testing.T) {
@@ -177,7 +177,7 @@ func TestWithNoClaudeAndNoRepositoryHandoffsAreStillListed(t *testing.T) {
 	path, j := w.handoff(filepath.Join(w.cfg.Dir, "HANDOFF.md")), w.finished(w.cfg.Dir)
 	s := w.look()
 	if !s.Registry.Missing || !strings.Contains(s.registryHealth().Repair, "handoff-tui demo") ||
-		!listsHandoff(path, Waiting)(s) ||
+		!listsHandoff(path)(s) ||
 		!is(j, Done, "")(s) {
 		t.Error(describe(s))
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"handoff-tui/internal/agent/claude"
+	"handoff-tui/internal/proc"
 	"handoff-tui/monitor/daemon"
 )
 
@@ -95,7 +96,7 @@ func (w *world) listing() (spy, func(j *job, state claude.State)) {
 	}
 }
 
-func TestTheRefereeIsAskedOnceForAllOurProcessesUntilTheCLIChanges(t *testing.T) {
+func TestTheCLIIsAskedOnceForAllOurProcessesUntilTheCLIChanges(t *testing.T) {
 	w := parallelWorld(t)
 	cli, list := w.listing()
 	list(w.finished(w.Repo), claude.Done)
@@ -124,6 +125,27 @@ func TestWhenTheFilesDisagreeTheCLIWinsAndIsPolled(t *testing.T) {
 	d.await(j, NeedsYou, "")
 	if s := Read(t.Context(), w.cfg, Options{}); !is(j, NeedsYou, "")(s) {
 		t.Errorf("a command still believes the files: %s", describe(s))
+	}
+}
+
+func TestStopGoesByTheCLIWhenItsFilesHaveMoved(t *testing.T) {
+	w := parallelWorld(t)
+	w.want.CrossCheck = true
+	worker := w.process()
+	const listed = `[{"id":"a0000001","sessionId":"s","kind":"background","name":"moved",%s}]`
+	running := fmt.Sprintf(listed, fmt.Sprintf(`"state":"working","status":"busy","pid":%d`, worker.Process.Pid))
+	answer := w.Write(filepath.Join(w.Home, "agents.json"), running)
+	stopped := w.Write(filepath.Join(w.Home, "stopped.json"), fmt.Sprintf(listed, `"state":"stopped"`))
+	w.claude(
+		fmt.Sprintf(`if [ "$1" = stop ]; then kill %d; mv %s %s; else cat %[3]s; fi`, worker.Process.Pid, stopped, answer),
+	)
+	r := w.look().Row("a0000001")
+	if r == nil || !r.Live() {
+		t.Fatalf("the CLI's session reads %+v", r)
+	}
+	w.must(r.Session.Backend.Stop(t.Context(), r.ID))
+	if _, alive := proc.Inspect(worker.Process.Pid); alive {
+		t.Error("it was reported stopped, and lives")
 	}
 }
 

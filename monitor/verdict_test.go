@@ -95,9 +95,9 @@ func TestVerdicts(t *testing.T) {
 			c.Daemon = daemon.Reading{State: daemon.Down, Since: c.Now.Add(-18 * time.Second)}
 			c.Daemon.OrphanLife = time.Minute
 		}
-		blind = func(_ *Row, c *Circumstances) { c.RegistryErr = refusal.New("permission denied", "allow it") }
-		heir  = func(r *Row, _ *Circumstances) { r.SupersededBy = "7c5dcf5d" }
-		left  = func(r *Row, _ *Circumstances) { r.Session, r.Log = nil, nil }
+		blind      = func(_ *Row, c *Circumstances) { c.RegistryErr = refusal.New("permission denied", "allow it") }
+		superseded = func(r *Row, _ *Circumstances) { r.SupersededBy = "7c5dcf5d" }
+		left       = func(r *Row, _ *Circumstances) { r.Session, r.Log = nil, nil }
 	)
 	type all = []evidence
 	for _, c := range []struct {
@@ -138,7 +138,7 @@ func TestVerdicts(t *testing.T) {
 		{"the daemon restarts it", all{restarts, hosted}, Working, "starting"},
 		{"done and busy while the transcript grows", all{doneBusy, open, commits}, Working, ""},
 		{"working before landed", all{busy, commits, inBase}, Working, ""},
-		{"superseded and still busy", all{busy, heir}, Working, ""},
+		{"superseded and still busy", all{busy, superseded}, Working, ""},
 
 		{"its commits are in the base", all{done, commits, inBase}, Landed, "in main as bbbbbbb"},
 		{"a closing question stops counting", all{asked, commits, inBase}, Landed, ""},
@@ -169,7 +169,7 @@ func TestVerdicts(t *testing.T) {
 
 		{"stopped on purpose", all{stopped}, Stopped, "on purpose"},
 		{"stopped in mid-turn", all{stopped, open, commits}, Stopped, "with unlanded work"},
-		{"superseded", all{killed, heir}, Stopped, "superseded by 7c5dcf5d"},
+		{"superseded", all{killed, superseded}, Stopped, "superseded by 7c5dcf5d"},
 
 		{"nothing to land", all{done}, Done, "the detail"},
 		{"a branch without commits is in the base too", all{done, inBase}, Done, ""},

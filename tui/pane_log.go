@@ -129,7 +129,8 @@ func loadScreen(c client, r *monitor.Row, forLog bool, width int) loader {
 		blank := func(row string) bool { return strings.Trim(row, " │") == "" }
 		for i, row := range rows {
 			// The CLI's terminal is taller and wider than the pane, so its empty stretches give way.
-			if !blank(row) || i > 0 && !blank(rows[i-1]) {
+			followsText := i > 0 && !blank(rows[i-1])
+			if !blank(row) || followsText {
 				st := plain
 				if strings.HasPrefix(row, "──") || strings.HasPrefix(row, "╌╌") {
 					st = muted

@@ -43,7 +43,7 @@ func (h *Handoff) entitle(index map[Record]string) {
 	}
 }
 
-// Numbered reads the number in the name of a record or journal entry. Strays such as 0002.md.bak have none.
+// Numbered reads the number in the name of a record or journal entry. Other files such as 0002.md.bak have none.
 func Numbered(name string) (int, bool) {
 	digits, ok := strings.CutSuffix(name, ".md")
 	n, err := strconv.ParseUint(digits, 10, 31)

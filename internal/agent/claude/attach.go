@@ -65,6 +65,10 @@ func (b *Backend) Attach(ctx context.Context, s *agent.Session, in *os.File, out
 		defer close(shown)
 		seen.copy(out, ch.pty)
 	}()
+	go func() { // on macOS a child cannot exit until all that it wrote to its terminal has been read
+		<-shown
+		_, _ = io.Copy(io.Discard, ch.pty)
+	}()
 	for attached := true; attached; {
 		select {
 		case <-resized:
@@ -112,13 +116,9 @@ func (p *passthrough) copy(to io.Writer, from io.Reader) {
 		if i := bytes.Index(p.tail, []byte(agentView)); i >= 0 {
 			p.left, p.tail = true, p.tail[:max(i, old)]
 		}
-		if on, off := bytes.LastIndex(
-			p.tail,
-			[]byte(enterAltScreen),
-		), bytes.LastIndex(
-			p.tail,
-			[]byte(leaveAltScreen),
-		); on != off {
+		on := bytes.LastIndex(p.tail, []byte(enterAltScreen))
+		off := bytes.LastIndex(p.tail, []byte(leaveAltScreen))
+		if on != off {
 			p.altScreen = on > off
 		}
 		_, _ = to.Write(p.tail[old:])

@@ -32,7 +32,8 @@ type checkResult struct {
 // SlowRead asks the CLI: to cross-check the files when that is due, and in their place once they have proved wrong.
 func (c *source) SlowRead(o agent.SlowOptions) task.Task {
 	last := c.check
-	if c.missing != nil || !(o.CrossCheck || last.UseCLI) {
+	wanted := o.CrossCheck || last.UseCLI
+	if c.missing != nil || !wanted {
 		return nil
 	}
 	newFault := c.decodeErr != "" && c.decodeErr != last.DecodeErr

@@ -70,7 +70,8 @@ func (c *cached[T]) refresh(path string) bool {
 	age := time.Since(stamp.Time()).Abs()
 	value, err := decodeFile[T](path, stamp)
 	torn := stamp.Exists() && c.read && c.err == nil && age < tornGrace
-	if err != nil && (torn || unchanged && unopened && err.Error() == c.err.Error()) {
+	failsAsBefore := err != nil && unchanged && unopened && err.Error() == c.err.Error()
+	if (err != nil && torn) || failsAsBefore {
 		return false
 	}
 	*c = cached[T]{stamp, value, err, true, age < clockTick}

@@ -101,7 +101,7 @@ func (s *Session) Live() bool { return s.PID != 0 }
 // unreadable is the fault of a job whose file does not decode, or holds a value that this version does not know.
 func (s *Session) unreadable() error {
 	known := []State{Working, Blocked, Done, Failed, Stopped, Starting, Running, Crashed}
-	unknown := ""
+	var unknown string
 	switch {
 	case s.Err != nil:
 		return s.Err

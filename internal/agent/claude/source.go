@@ -144,7 +144,7 @@ func (b *Backend) session(ctx context.Context, id string) (*Session, error) {
 	if !b.checks.Load().UseCLI {
 		return s, nil
 	}
-	slog.Debug("the files are distrusted, so the CLI is asked", "session", id)
+	slog.Debug("the files have proved wrong, so the CLI is asked", "session", id)
 	listed, err := b.Agents(ctx)
 	if i := slices.IndexFunc(listed, func(l Listed) bool { return l.ID == id }); i >= 0 {
 		return listed[i].Over(s), nil

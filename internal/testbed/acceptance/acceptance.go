@@ -52,6 +52,8 @@ var scenarios = []struct {
 	{"three hops and a relaunch", both, chain},
 	{"write, repair and amend a handoff in an editor", StandIn, inTheEditor},
 	{"a session that others launched is linked to its handoff", both, foreignSession},
+	{"source code in a prompt is no handoff", both, sourceInAPrompt},
+	{"a rescue that failed is tried again", StandIn, rescueRetried},
 	{"two dashboards rescue once, also while attached", both, rescueFromDashboards},
 	{"a watch rescues three times and no more", both, rescueLimit},
 	{"a deliberate stop is not rescued", both, deliberateStop},

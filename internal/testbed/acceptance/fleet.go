@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"syscall"
 	"time"
@@ -72,6 +73,25 @@ func rescueLimit(u user) {
 	u.says(2, "crashed", "health")
 }
 
+// The watch starts after the crash, so that no change of any reading prompts the second try.
+func rescueRetried(u user) {
+	id := u.busy("worker", "never")
+	pid, broken := u.WorkerPID(id), u.Write(u.mock("broken"), "")
+	wrapper := u.install("unreliable", `[ -e "`+broken+`" ] && exit 1; exec claude "$@"`)
+	u.configure(fmt.Sprintf("claude = %q\n", wrapper))
+	u.signal(u.DaemonPID(), syscall.SIGKILL)
+	u.becomes(id, "orphaned")
+	log := u.watch()
+	u.Until(
+		"a rescue has failed",
+		func() bool { return len(u.events(log, func(e event) bool { return e.Event == "rescue" })) > 0 },
+	)
+	if err := os.Remove(broken); err != nil {
+		u.t.Fatal(err)
+	}
+	equal(u, "the pid", u.becomes(id, "working").PID, pid)
+}
+
 func deliberateStop(u user) {
 	id := u.busy("worker", "go")
 	term := u.dashboard()
@@ -140,6 +160,7 @@ func alerts(u user) {
 	raised := u.mock("alerts")
 	u.configure(fmt.Sprintf("rescue = false\nalert_command = [\"sh\", \"-c\", 'cat >>\"$0\"', %q]\n", raised))
 	log := u.watch()
+	u.dashboard() // a second supervisor must not run the command again
 	ids := map[string]string{
 		"ready":     u.launch(u.Repo, "relay", u.handoff("finisher", "feature:work")),
 		"failed":    u.Start(u.Repo, "failer", "fail"),

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"handoff-tui/internal/handoff"
 )
 
 // failsCleanly launches in a repository, and checks the error and that nothing is left.
@@ -115,6 +117,12 @@ func refusals(u user) {
 		u.holds(u.says(1, c.refusal, args...), "refused: ")
 		u.says(1, c.refusal, append(args, "--dry-run")...)
 	}
+	equal(
+		u,
+		"the listed state of a handoff whose branch is taken",
+		u.listed(filepath.Join(u.Repo, handoffDir, "next.md")).State,
+		"refused",
+	)
 	u.says(0, "claude --bg", "relay", u.Write(handoffDir+"next.md", good), "--dry-run")
 	equal(u, "what is there", u.traces(u.Repo), before)
 }
@@ -182,6 +190,19 @@ func foreignSession(u user) {
 	l := u.listed(file)
 	equal(u, "the state after", l.State+" "+l.Successor, "launched "+id)
 	u.says(1, "already launched", "relay", file)
+}
+
+func sourceInAPrompt(u user) {
+	u.Commit(u.Repo, "internal/handoff/parse.go", "package handoff\n")
+	r := u.becomes(u.Start(u.Repo, "fixer", "SCENARIO:fail Fix the ZEBRA panic in internal/handoff/parse.go"), "failed")
+	equal(u, "its handoff", r.Handoff, "")
+	equal(u, "its hop", r.Hop, 0)
+	next := u.row(u.launch(u.Repo, "relaunch", r.ID, "--note", "Try again."))
+	copies, _ := filepath.Glob(filepath.Join(next.Cwd, handoff.PrivateDir, "*.md"))
+	if len(copies) != 1 {
+		u.t.Fatalf("the successor has the handoffs %q", copies)
+	}
+	u.holds(contents(copies[0]), "ZEBRA", "Try again.")
 }
 
 func inTheEditor(u user) {
