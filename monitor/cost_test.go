@@ -156,7 +156,11 @@ func TestTheRemoteWantsAPasswordOrAPassphrase(t *testing.T) {
 		t.Error("polling cannot be turned off")
 	}
 	w.cfg.RemoteEvery = time.Hour
-	for url, said := range map[string]string{server.URL: "prompts disabled", "localhost:shop.git": "Permission denied", w.Home + "/none": "does not appear"} {
+	for url, said := range map[string]string{
+		server.URL:           "prompts disabled",
+		"localhost:shop.git": "Permission denied",
+		w.Home + "/none":     "does not appear",
+	} {
 		w.Git(w.Repo, "remote", "set-url", "origin", url)
 		w.must(os.RemoveAll(w.cfg.CacheDir))
 		d := w.watch()

@@ -161,7 +161,8 @@ func TestLookingWritesNothingToTheStateFolderAndOutlivesACorruptCache(t *testing
 func TestALedgerRecordThatCannotBeReadCostsNoRow(t *testing.T) {
 	w := parallelWorld(t)
 	j := w.finished(w.worktree("fix", "a.txt"))
-	for text, said := range map[string]string{`{"version":1,"ke`: "not a valid ledger record", `{"version":2}`: "newer handoff-tui"} {
+	for text, said := range map[string]string{`{"version":1,` +
+		`"ke`: "not a valid ledger record", `{"version":2}`: "newer handoff-tui"} {
 		w.Write(filepath.Join(w.book.Launches(), j.id+".json"), text)
 		if s := w.look(); !is(j, Ready, "")(s) || !strings.Contains(s.registryHealth().Reading, said) {
 			t.Error(describe(s))

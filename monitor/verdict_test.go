@@ -109,16 +109,29 @@ func TestVerdicts(t *testing.T) {
 		{"the registry cannot be read", all{busy, blind, noDaemon}, Unknown, "permission denied"},
 		{"nor can it say that a successor has left", all{left, commits, blind}, Unknown, "permission denied"},
 		{"its file is corrupt", all{done, commits, inBase, corrupt}, Unknown, "corrupt"},
-		{"the CLI adds a state", all{reports("paused", claude.Working, claude.TempoIdle, claude.Idle)}, Unknown, "state paused"},
+		{
+			"the CLI adds a state", all{reports("paused", claude.Working, claude.TempoIdle, claude.Idle)}, Unknown,
+			"state paused",
+		},
 		{"the CLI adds a tempo", all{reports(claude.Working, claude.Working, "slow", claude.Busy)}, Unknown, "tempo slow"},
-		{"the CLI adds a status", all{reports(claude.Working, claude.Working, claude.TempoActive, "away")}, Unknown, "status away"},
-		{"git cannot say what it left", all{done, onBranch(func(b *branch.Reading) { b.At, b.Err = time.Time{}, errors.New("bad object") })}, Unknown, "bad object"},
+		{
+			"the CLI adds a status", all{reports(claude.Working, claude.Working, claude.TempoActive, "away")}, Unknown,
+			"status away",
+		},
+		{
+			"git cannot say what it left",
+			all{done, onBranch(func(b *branch.Reading) { b.At, b.Err = time.Time{}, errors.New("bad object") })}, Unknown,
+			"bad object",
+		},
 
 		{"the daemon is gone", all{busy, noDaemon}, Orphaned, "exits in about 42s"},
 		{"orphaned before needs-you", all{prompting, noDaemon}, Orphaned, ""},
 
 		{"a permission prompt", all{prompting, needs}, NeedsYou, "approve Bash: npm publish"},
-		{"state is working and status is waiting", all{reports(claude.Working, claude.Working, claude.TempoActive, claude.Waiting)}, NeedsYou, "dialog"},
+		{
+			"state is working and status is waiting",
+			all{reports(claude.Working, claude.Working, claude.TempoActive, claude.Waiting)}, NeedsYou, "dialog",
+		},
 		{"a closing question", all{asked, commits}, NeedsYou, ""},
 		{"a closing question whose process has exited", all{asked, exited, noDaemon}, NeedsYou, ""},
 		{"needs-you before stalled", all{prompting, frozen, quiet(time.Hour)}, NeedsYou, ""},
@@ -131,10 +144,20 @@ func TestVerdicts(t *testing.T) {
 		{"quiet in a tool", all{busy, inTool, quiet(30 * time.Minute)}, Stalled, "in Bash: make test"},
 
 		{"busy", all{busy}, Working, "Bash: make test"},
-		{"two retries and four repeats", all{busy, onLog(func(a *agent.Activity) { a.Attempts, a.Repeats = 3, 4 })}, Working, ""},
+		{
+			"two retries and four repeats", all{busy, onLog(func(a *agent.Activity) { a.Attempts, a.Repeats = 3, 4 })},
+			Working, "",
+		},
 		{"a long test run", all{busy, inTool, quiet(29 * time.Minute)}, Working, ""},
-		{"a quiet log and a moving branch", all{busy, quiet(time.Hour), onBranch(func(b *branch.Reading) { b.Authored = b.At.Add(-time.Minute) })}, Working, ""},
-		{"the machine has just woken", all{busy, quiet(time.Hour), func(_ *Row, c *Circumstances) { c.Woke = c.Now }}, Working, ""},
+		{
+			"a quiet log and a moving branch",
+			all{busy, quiet(time.Hour), onBranch(func(b *branch.Reading) { b.Authored = b.At.Add(-time.Minute) })}, Working,
+			"",
+		},
+		{
+			"the machine has just woken", all{busy, quiet(time.Hour), func(_ *Row, c *Circumstances) { c.Woke = c.Now }},
+			Working, "",
+		},
 		{"the daemon restarts it", all{restarts, hosted}, Working, "starting"},
 		{"done and busy while the transcript grows", all{doneBusy, open, commits}, Working, ""},
 		{"working before landed", all{busy, commits, inBase}, Working, ""},
@@ -146,9 +169,18 @@ func TestVerdicts(t *testing.T) {
 		{"our ledger alone is no proof", all{stopped, landing("aaaaaaaa", "cccccccc")}, Stopped, ""},
 
 		{"its process went away", all{killed, commits}, Dead, "at Bash: make test"},
-		{"it was killed after its question had been answered", all{reports(claude.Blocked, claude.Working, claude.TempoActive, ""), open}, Dead, ""},
-		{"it was killed at a prompt after an answered question", all{reports(claude.Blocked, claude.Blocked, claude.TempoBlocked, ""), open}, Dead, ""},
-		{"it is restarted after an answered question", all{reports(claude.Blocked, claude.Working, claude.TempoActive, ""), hosted}, Working, ""},
+		{
+			"it was killed after its question had been answered",
+			all{reports(claude.Blocked, claude.Working, claude.TempoActive, ""), open}, Dead, "",
+		},
+		{
+			"it was killed at a prompt after an answered question",
+			all{reports(claude.Blocked, claude.Blocked, claude.TempoBlocked, ""), open}, Dead, "",
+		},
+		{
+			"it is restarted after an answered question",
+			all{reports(claude.Blocked, claude.Working, claude.TempoActive, ""), hosted}, Working, "",
+		},
 		{"a new daemon has called the death a failure", all{failed, open}, Dead, ""},
 		{"no daemon is there to restart it", all{restarts, hosted, noDaemon}, Dead, ""},
 
@@ -174,7 +206,10 @@ func TestVerdicts(t *testing.T) {
 		{"nothing to land", all{done}, Done, "the detail"},
 		{"a branch without commits is in the base too", all{done, inBase}, Done, ""},
 		{"only a dev server is left", all{server}, Done, "a background command still runs"},
-		{"an idle session's process has exited", all{reports(claude.Working, claude.Failed, claude.TempoIdle, ""), noDaemon}, Done, ""},
+		{
+			"an idle session's process has exited",
+			all{reports(claude.Working, claude.Failed, claude.TempoIdle, ""), noDaemon}, Done, "",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			now := time.Now()

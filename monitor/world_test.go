@@ -255,9 +255,11 @@ const (
 	stamped   = `{"timestamp":"2020-01-01T00:00:00Z",`
 	prompted  = stamped + `"type":"user","message":{"content":"Go on."}}` + "\n"
 	requested = stamped + `"type":"api-request","querySource":"repl_main_thread"}` + "\n"
-	called    = stamped + `"type":"assistant","message":{"content":[{"type":"tool_use","id":"c","name":"Bash","input":{"command":"make test"}}]}}` + "\n"
-	resulted  = stamped + `"type":"user","message":{"content":[{"tool_use_id":"c","content":"FAIL"}]}}` + "\n"
-	answered  = stamped + `"type":"assistant","message":{"stop_reason":"end_turn","content":[{"type":"text","text":"Done."}]}}` + "\n"
+	called    = stamped + `"type":"assistant","message":{"content":[{"type":"tool_use","id":"c",` +
+		`"name":"Bash","input":{"command":"make test"}}]}}` + "\n"
+	resulted = stamped + `"type":"user","message":{"content":[{"tool_use_id":"c","content":"FAIL"}]}}` + "\n"
+	answered = stamped + `"type":"assistant","message":{"stop_reason":"end_turn",` +
+		`"content":[{"type":"text","text":"Done."}]}}` + "\n"
 )
 
 func (j *job) transcript() string { return j.w.home.Path("projects", "proj", j.SessionID+".jsonl") }

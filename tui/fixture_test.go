@@ -49,7 +49,8 @@ func transcript(t testing.TB, steps ...string) string {
 		}
 		fmt.Fprintf(
 			&file,
-			`{"type":"assistant","timestamp":%q,"message":{"content":[{"type":"tool_use","id":"%d","name":"Bash","input":{"command":%s}}]}}`+"\n",
+			`{"type":"assistant","timestamp":%q,"message":{"content":[{"type":"tool_use","id":"%d","name":"Bash",`+
+				`"input":{"command":%s}}]}}`+"\n",
 			at,
 			i,
 			quoted,

@@ -54,30 +54,81 @@ func TestDerive(t *testing.T) {
 	}{
 		{"at the start", nil, nil, "launching, launching, waiting, waiting, waiting", Underway, "wave 1 of 2"},
 		{"killed between two launches", agents{"A1": {busy}}, nil, "running, launching, waiting", Underway, ""},
-		{"a wave is joined only as a whole", agents{"A1": {finished}, "A2": {busy}}, nil, "completed, running, waiting", Underway, ""},
-		{"a prompt or quiet settles nothing", agents{"A1": {prompted}, "A2": {quiet}}, nil, "running, running, waiting", Underway, ""},
+		{
+			"a wave is joined only as a whole", agents{"A1": {finished}, "A2": {busy}}, nil, "completed, running, waiting",
+			Underway, "",
+		},
+		{
+			"a prompt or quiet settles nothing", agents{"A1": {prompted}, "A2": {quiet}}, nil, "running, running, waiting",
+			Underway, "",
+		},
 		{"a finished wave", agents{"A1": {finished}, "A2": {finished}}, nil, "joining, joining, waiting", Underway, ""},
-		{"the next wave waits for all of this one", agents{"A1": {joined}, "A2": {finished}}, nil, "joined, joining, waiting", Underway, ""},
+		{
+			"the next wave waits for all of this one", agents{"A1": {joined}, "A2": {finished}}, nil,
+			"joined, joining, waiting", Underway, "",
+		},
 		{"the next wave", agents{"A1": {joined}, "A2": {joined}}, nil, "joined, joined, launching", Underway, "wave 2 of 2"},
-		{"blocked, while another works", agents{"A1": {blocked}, "A2": {busy}}, nil, "blocked, running, held back", Underway, "no schema"},
-		{"blocked, and nothing left to do", agents{"A1": {blocked}, "A2": {joined}}, nil, "blocked, joined, held back, held back", Halted, "no schema"},
-		{"an independent agent goes on", agents{"A1": {joined}, "A2": {blocked}}, nil, "joined, blocked, launching", Underway, ""},
+		{
+			"blocked, while another works", agents{"A1": {blocked}, "A2": {busy}}, nil, "blocked, running, held back",
+			Underway, "no schema",
+		},
+		{
+			"blocked, and nothing left to do", agents{"A1": {blocked}, "A2": {joined}}, nil,
+			"blocked, joined, held back, held back", Halted, "no schema",
+		},
+		{
+			"an independent agent goes on", agents{"A1": {joined}, "A2": {blocked}}, nil, "joined, blocked, launching",
+			Underway, "",
+		},
 		{"relaunched", agents{"A1": {blocked, busy}, "A2": {joined}}, nil, "running, joined, waiting", Underway, ""},
 		{"dead", agents{"A1": {dead}, "A2": {joined}}, nil, "blocked, joined, held back", Halted, "died in mid-turn"},
-		{"out of scope", agents{"A1": {func(r *Session) { r.Branch.OutOfScope = []string{"x"} }}, "A2": {joined}}, nil, "blocked", Halted, "out of scope: x"},
-		{"uncommitted", agents{"A1": {func(r *Session) { r.Branch.Dirty = []string{"x"} }}, "A2": {joined}}, nil, "blocked", Halted, "uncommitted: x"},
-		{"an overlap", agents{"A1": {touches}, "A2": {touches}}, nil, "blocked, blocked, held back", Halted, "both changed shared"},
+		{
+			"out of scope", agents{"A1": {func(r *Session) { r.Branch.OutOfScope = []string{"x"} }}, "A2": {joined}}, nil,
+			"blocked", Halted, "out of scope: x",
+		},
+		{
+			"uncommitted", agents{"A1": {func(r *Session) { r.Branch.Dirty = []string{"x"} }}, "A2": {joined}}, nil,
+			"blocked", Halted, "uncommitted: x",
+		},
+		{
+			"an overlap", agents{"A1": {touches}, "A2": {touches}}, nil, "blocked, blocked, held back", Halted,
+			"both changed shared",
+		},
 		{"a conflict", agents{"A1": {conflicts("tip")}, "A2": {joined}}, nil, "blocked", Halted, "it conflicts"},
 		{"a conflict, and commits since", agents{"A1": {conflicts("older")}, "A2": {joined}}, nil, "joining", Underway, ""},
-		{"fields are missing", agents{"A1": {says("Done.")}, "A2": {finished}}, nil, "asked for its result, completed", Underway, ""},
-		{"a follow-up that never arrived", agents{"A1": {followedUp(answered.Add(time.Second))}, "A2": {joined}}, nil, "asked for its result", Underway, ""},
-		{"missing after a follow-up", agents{"A1": {followedUp(answered.Add(-time.Second))}, "A2": {joined}}, nil, "blocked", Halted, "even after a follow-up"},
+		{
+			"fields are missing", agents{"A1": {says("Done.")}, "A2": {finished}}, nil, "asked for its result, completed",
+			Underway, "",
+		},
+		{
+			"a follow-up that never arrived", agents{"A1": {followedUp(answered.Add(time.Second))}, "A2": {joined}}, nil,
+			"asked for its result", Underway, "",
+		},
+		{
+			"missing after a follow-up", agents{"A1": {followedUp(answered.Add(-time.Second))}, "A2": {joined}}, nil,
+			"blocked", Halted, "even after a follow-up",
+		},
 		{"the check comes before the polish", allJoined(agents{}), nil, "joined, joined, joined, waiting", ToCheck, "make"},
-		{"a red check", allJoined(agents{}), &ledger.Check{Command: "make", Agents: 3}, "joined, joined, joined, waiting", Halted, "check failed"},
-		{"a check from before a follow-on agent", allJoined(agents{}), &ledger.Check{Command: "make", Agents: 2, Passed: true}, "", ToCheck, ""},
-		{"code is polished first", allJoined(agents{}), passed, "joined, joined, joined, launching, waiting", Underway, "polish"},
-		{"a failed polish skips the rest", allJoined(agents{CodePolish: {blocked}}), passed, "joined, joined, joined, blocked, held back", Halted, ""},
-		{"the end", allJoined(agents{CodePolish: {joined}, ContextPolish: {joined}}), passed, "joined, joined, joined, joined, joined", Finished, ""},
+		{
+			"a red check", allJoined(agents{}), &ledger.Check{Command: "make", Agents: 3}, "joined, joined, joined, waiting",
+			Halted, "check failed",
+		},
+		{
+			"a check from before a follow-on agent", allJoined(agents{}),
+			&ledger.Check{Command: "make", Agents: 2, Passed: true}, "", ToCheck, "",
+		},
+		{
+			"code is polished first", allJoined(agents{}), passed, "joined, joined, joined, launching, waiting", Underway,
+			"polish",
+		},
+		{
+			"a failed polish skips the rest", allJoined(agents{CodePolish: {blocked}}), passed,
+			"joined, joined, joined, blocked, held back", Halted, "",
+		},
+		{
+			"the end", allJoined(agents{CodePolish: {joined}, ContextPolish: {joined}}), passed,
+			"joined, joined, joined, joined, joined", Finished, "",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var records []*ledger.Record

@@ -26,8 +26,8 @@ const (
 	enterAltScreen, leaveAltScreen = "\x1b[?1049h", "\x1b[?1049l"
 	// resetModes cancels a cut-off sequence, then turns off synchronised output, the mouse, focus, paste and theme
 	// reports and both keyboard protocols, and restores wrapping, colours and the cursor.
-	resetModes = "\x18\x1b[?2026l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1016l\x1b[?1004l\x1b[?2004l\x1b[?2031l" +
-		"\x1b[=0;1u\x1b[>4;0m\x1b[?7h\x1b[0m\x1b[?25h"
+	resetModes = "\x18\x1b[?2026l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1016l\x1b[?1004l" +
+		"\x1b[?2004l\x1b[?2031l\x1b[=0;1u\x1b[>4;0m\x1b[?7h\x1b[0m\x1b[?25h"
 )
 
 // Attach joins the terminal to a session until the user leaves it, by any key that would. The terminal is restored

@@ -85,6 +85,16 @@ func (c *Console) Shows(ctx context.Context, holds func(View) bool) bool {
 	return held
 }
 
+// Settled is the screen once it shows an input box or a dialog. In the middle of a repaint it shows neither.
+func (c *Console) Settled(ctx context.Context) View {
+	var view View
+	c.Shows(ctx, func(v View) bool {
+		view = v
+		return v.HasInput() || v.Dialog()
+	})
+	return view
+}
+
 // Press sends keys.
 func (c *Console) Press(keys string) error {
 	_, err := io.WriteString(c.child.pty, keys)

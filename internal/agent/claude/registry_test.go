@@ -142,9 +142,10 @@ func TestTheFilesGiveTheAnswerThatTheCLIGave(t *testing.T) {
 func TestNoTokenOfTheCLIReachesAnything(t *testing.T) {
 	const token = "sk-very-secret"
 	for name, damage := range map[string][]string{
-		"sound files":       nil,
-		"corrupt files":     {`"backend"`, token, `"decModes"`, token},
-		"changed shapes":    {`"tempo":"`, `"tempo":["` + token + `"],"was":"`, `"attempt":`, `"attempt":"` + token + `","was":`},
+		"sound files":   nil,
+		"corrupt files": {`"backend"`, token, `"decModes"`, token},
+		"changed shapes": {`"tempo":"`, `"tempo":["` + token + `"],` +
+			`"was":"`, `"attempt":`, `"attempt":"` + token + `","was":`},
 		"a date unheard of": {`"updatedAt":"`, `"updatedAt":"` + token},
 	} {
 		secrets := append([]string{"REDACTED", token, "env-key", token, "--permission-mode", token}, damage...)
@@ -164,7 +165,8 @@ func TestNoTokenOfTheCLIReachesAnything(t *testing.T) {
 	}
 }
 
-const workingJob = `{"state":"working","tempo":"active","name":"auth","sessionId":"a1","createdAt":"2020-01-01T00:00:00Z"}`
+const workingJob = `{"state":"working","tempo":"active","name":"auth","sessionId":"a1",` +
+	`"createdAt":"2020-01-01T00:00:00Z"}`
 
 func worker(pid int, start, status string) string {
 	return fmt.Sprintf(`{"pid":%d,"procStart":%q,"jobId":"a1","status":%q}`, pid, start, status)

@@ -11,6 +11,7 @@ import (
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/refusal"
 )
 
 const (
@@ -19,6 +20,11 @@ const (
 	// dialogDeaf outlasts the moment in which the CLI drops the keys for a new dialog, up to 200 ms. Pressing again is
 	// no way out: a key that was only slow would let its repeat answer the next prompt.
 	dialogDeaf = 500 * time.Millisecond
+)
+
+var errUnexpectedScreen = refusal.New(
+	"its screen does not show what was expected, so nothing was sent",
+	"attach to answer it",
 )
 
 // Reply types an answer on a hidden console, or resumes a session that has no process.
@@ -52,7 +58,7 @@ func (r responder) current(ctx context.Context) (request, error) {
 	if s == nil {
 		return request{}, errors.Join(agent.ErrChanged, err)
 	}
-	return r.Backend.request(s), nil
+	return r.Backend.request(s, func() View { return r.console.Settled(ctx) }), nil
 }
 
 // press sends a key only if the session still waits on the same request, and its screen shows what the key is for.
@@ -70,8 +76,8 @@ func (r responder) press(ctx context.Context, key string, shows func(View) bool)
 	if now.Kind != r.request.Kind || otherDialog {
 		return agent.ErrChanged
 	}
-	if !shown || !shows(r.console.View()) {
-		return errors.New("its screen does not show what was expected, so nothing was sent: attach to answer it")
+	if !shown || !shows(r.console.Settled(ctx)) {
+		return errUnexpectedScreen
 	}
 	return r.console.Press(key)
 }
@@ -81,7 +87,7 @@ func (r responder) choose(ctx context.Context, choices []int) error {
 	switch {
 	case err != nil:
 	case r.request.Kind == agent.Permission && choices[0] == agent.Approve:
-		err = r.press(ctx, "1", func(v View) bool { return slices.ContainsFunc(q.calls, v.Approves) })
+		err = r.approve(ctx, q)
 	case r.request.Kind == agent.Permission:
 		err = r.press(ctx, Escape, View.Dialog)
 	}
@@ -91,7 +97,7 @@ func (r responder) choose(ctx context.Context, choices []int) error {
 		}
 	}
 	if len(r.request.Questions) > 1 && err == nil {
-		err = r.press(ctx, "1", func(v View) bool { return v.Offers("1. Submit answers") })
+		err = r.press(ctx, "1", func(v View) bool { return v.Key("Submit answers") == "1" })
 	}
 	if err != nil {
 		return err
@@ -106,8 +112,23 @@ func (r responder) choose(ctx context.Context, choices []int) error {
 	return nil
 }
 
+func (r responder) approve(ctx context.Context, now request) error {
+	if now.Token != r.request.Token {
+		return agent.ErrChanged
+	}
+	var key string
+	shown := r.console.Shows(ctx, func(v View) bool {
+		key = v.ApprovalKey(now.call)
+		return key != ""
+	})
+	if !shown {
+		return errUnexpectedScreen
+	}
+	return r.press(ctx, key, func(v View) bool { return v.ApprovalKey(now.call) == key })
+}
+
 func (r responder) write(ctx context.Context, s *Session, text string) error {
-	view := r.console.View()
+	view := r.console.Settled(ctx)
 	if !view.HasInput() {
 		return agent.ErrChanged
 	}

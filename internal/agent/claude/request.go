@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -13,20 +14,26 @@ import (
 	"handoff-tui/internal/agent"
 )
 
-// request is an agent.Request with the calls that its dialog may be about.
+// request is an agent.Request with the call that its dialog is about.
 type request struct {
 	agent.Request
-	calls []agent.Entry
+	call agent.Entry
 }
 
 // Request says what a session waits on.
-func (b *Backend) Request(s *agent.Session) agent.Request { return b.request(native(s)).Request }
+func (b *Backend) Request(s *agent.Session) agent.Request {
+	return b.request(native(s), func() View {
+		screen, _ := b.Screen(context.Background(), s.ID) // without a screen the call cannot be told, which is said
+		return View{Lines: withoutPanel(screen.Lines)}
+	}).Request
+}
 
-func (b *Backend) request(s *Session) request {
+// request looks at the screen only if the files leave open which call is asked about.
+func (b *Backend) request(s *Session, screen func() View) request {
 	const recentEntries = 24
 	t, err := b.tail(s, recentEntries)
 	if err != nil {
-		return requestOf(s, nil)
+		return requestOf(s, nil, screen)
 	}
 	log := t.Activity()
 	for _, sub := range b.Subagents(t.Path, nil) {
@@ -37,38 +44,66 @@ func (b *Backend) request(s *Session) request {
 			log.Calls = append(log.Calls, t.OpenCalls()...)
 		}
 	}
-	return requestOf(s, log)
+	return requestOf(s, log, screen)
 }
 
-func requestOf(s *Session, log *agent.Activity) request {
+func requestOf(s *Session, log *agent.Activity, screen func() View) request {
 	if s.Status != Waiting {
 		return request{Request: textRequest(s, log)}
 	}
-	calls, logged := askedFor(s, log)
-	q := request{Request: agent.Request{Kind: agent.Dialog, Text: cmp.Or(s.Needs, s.WaitingFor), Partial: !logged}}
-	identity := s.Needs
-	var whole []string
-	if !logged {
-		identity, whole = fmt.Sprint(identity, s.StatusSince.UnixMilli()), []string{s.Needs}
-	}
-	for _, call := range calls {
-		identity, whole = identity+call.ID, append(whole, spellOut(call))
+	calls := askedFor(s, log)
+	q := request{Request: agent.Request{Kind: agent.Dialog, Text: cmp.Or(s.Needs, s.WaitingFor), Partial: len(calls) == 0}}
+	identity := fmt.Sprint(s.Needs, s.StatusSince.UnixMilli())
+	if len(calls) > 0 {
+		identity = s.Needs + calls[0].ID
 	}
 	q.Token = token(identity)
+	asksPermission := s.WaitingFor == PermissionPrompt && strings.HasPrefix(s.Needs, "approve ")
 	switch {
 	case len(s.Questions) > 0 && !slices.ContainsFunc(calls, multiSelect):
 		q.Kind, q.Questions = agent.Questions, s.Questions
 		q.Text = s.Questions[0].Question
-	case s.WaitingFor == PermissionPrompt && strings.HasPrefix(s.Needs, "approve "):
-		q.Kind, q.Text = agent.Permission, strings.Join(whole, "\n\n")
-		q.calls = calls
-		if !logged {
-			tool, subject := needed(s)
-			q.calls = slices.DeleteFunc(calls, func(e agent.Entry) bool { return e.Tool != tool })
-			q.calls = append(q.calls, agent.Entry{Tool: tool, Text: subject})
-		}
+	case !asksPermission:
+	case len(calls) == 0:
+		q.askUnlogged(s)
+	case len(calls) == 1:
+		q.ask(calls[0], identity)
+	default:
+		q.askShown(s, calls, screen())
 	}
 	return q
+}
+
+func (q *request) ask(call agent.Entry, identity string) {
+	q.Kind, q.call = agent.Permission, call
+	q.Text, q.Token = spellOut(call), token(identity)
+}
+
+// askUnlogged makes do with the registry's words while the log lags. They are enough only for a whole command.
+func (q *request) askUnlogged(s *Session) {
+	if name, subject := needed(s); name == "Bash" && !strings.HasSuffix(s.Needs, "…") {
+		q.Kind, q.call = agent.Permission, agent.Entry{Tool: name, Text: subject}
+	}
+}
+
+// askShown picks the call that the screen shows. Calls that are the same in every word are told apart by the dialog's
+// title, which counts them. If no one call is left, the request stays a dialog that needs an attach.
+func (q *request) askShown(s *Session, calls []agent.Entry, v View) {
+	calls = slices.DeleteFunc(calls, func(call agent.Entry) bool { return v.ApprovalKey(call) == "" })
+	if len(calls) > 1 {
+		calls = slices.DeleteFunc(calls, func(call agent.Entry) bool { return !v.showsEdit(call) })
+	}
+	differs := func(call agent.Entry) bool { return call.Sum != calls[0].Sum }
+	if len(calls) == 0 || slices.ContainsFunc(calls, differs) {
+		q.Text += " (several calls fit that, and its screen does not tell which is meant)"
+		q.Partial = true
+		return
+	}
+	identity := s.Needs + calls[0].ID
+	if len(calls) > 1 {
+		identity += squeeze(v.dialog()[1])
+	}
+	q.ask(calls[0], identity)
 }
 
 func textRequest(s *Session, log *agent.Activity) agent.Request {
@@ -88,32 +123,42 @@ func token(identity string) string {
 	return fmt.Sprintf("%x", sum[:6])
 }
 
-// needed is the tool that the registry says a session wants to use, and the start of what for.
-func needed(s *Session) (tool, subject string) {
-	tool, subject, _ = strings.Cut(strings.TrimPrefix(s.Needs, "approve "), ": ")
-	return tool, strings.TrimSuffix(ansi.Line(subject), "…")
+// needed is what the registry says that a session wants: a tool's name as the screen gives it, such as Update for Edit,
+// and the start of the call's command, file or address if it has one.
+func needed(s *Session) (name, subject string) {
+	name, subject, _ = strings.Cut(strings.TrimPrefix(s.Needs, "approve "), ": ")
+	return name, strings.TrimSuffix(ansi.Line(subject), "…")
 }
 
-// askedFor lists the open calls that a dialog may be about: the registry gives only the start of the request. Logged
-// is false when none fits it, as when the log lags and still ends in the call before.
-func askedFor(s *Session, log *agent.Activity) (calls []agent.Entry, logged bool) {
+func subjectOf(call agent.Entry) string {
+	input := gjson.Parse(call.Input)
+	return squeeze(ansi.Line(cmp.Or(input.Get("command").Str, input.Get("file_path").Str, input.Get("url").Str)))
+}
+
+// askedFor lists the open calls that a dialog may be about. There is none while the log lags.
+func askedFor(s *Session, log *agent.Activity) []agent.Entry {
 	if log == nil || s.Needs == "" {
-		return nil, false
+		return nil
 	}
-	calls = slices.Clone(log.Calls)
-	tool, subject := needed(s)
-	if len(s.Questions) > 0 {
-		tool, subject = "AskUserQuestion", ansi.Line(s.Questions[0].Question)
-	}
-	for _, fits := range []func(agent.Entry) bool{
-		func(e agent.Entry) bool { return e.Tool == tool && e.Text == subject },
-		func(e agent.Entry) bool { return e.Tool == tool && strings.Contains(ansi.Line(spellOut(e)), subject) },
-	} {
-		if slices.ContainsFunc(calls, fits) {
-			return slices.DeleteFunc(calls, func(e agent.Entry) bool { return !fits(e) }), true
+	name, subject := needed(s)
+	subject = squeeze(subject)
+	cutShort := strings.HasSuffix(s.Needs, "…")
+	fits := func(call agent.Entry) bool {
+		switch {
+		case len(s.Questions) > 0:
+			return call.Tool == "AskUserQuestion" && strings.Contains(squeeze(spellOut(call)), squeeze(s.Questions[0].Question))
+		case name == "plan":
+			return call.Tool == planTool
+		case strings.HasSuffix(name, "(MCP)") != strings.HasPrefix(call.Tool, mcpPrefix):
+			return false
+		case subject == "":
+			return subjectOf(call) == "" && (call.Tool != "Agent" || name == "Agent")
+		case cutShort:
+			return strings.HasPrefix(subjectOf(call), subject)
 		}
+		return subjectOf(call) == subject
 	}
-	return calls, false
+	return slices.DeleteFunc(slices.Clone(log.Calls), func(call agent.Entry) bool { return !fits(call) })
 }
 
 // spellOut gives all that an open call asks to do, hidden characters included.

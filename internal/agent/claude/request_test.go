@@ -38,25 +38,62 @@ func TestRequestIsTheCallThatThePromptIsAbout(t *testing.T) {
 	}{
 		{"one of two that start alike", "make", running("make install", "make"), "Bash\ncommand: make", false},
 		{"cut short in the registry", "make…", running("ls", "make install"), "Bash\ncommand: make install", false},
-		{"the log lags", "make", running("ls"), "approve Bash: make\n\nBash\ncommand: ls", true},
+		{"the log lags", "make", running("ls"), "approve Bash: make", true},
 		{"the log is empty", "make", running(), "approve Bash: make", true},
 	} {
-		q := requestOf(askingFor(c.needs), c.log)
+		q := requestOf(askingFor(c.needs), c.log, nil)
 		if q.Kind != agent.Permission || strings.TrimSpace(q.Text) != c.text || q.Partial != c.partial {
 			t.Errorf("%s: got %+v", c.name, q)
 		}
 	}
 }
 
+func TestOfCallsThatFitAlikeTheScreenChooses(t *testing.T) {
+	session := askingFor("")
+	session.Needs = "approve db - query (MCP)"
+	log := &agent.Activity{}
+	for i, table := range []string{"products", "salaries"} {
+		input := fmt.Sprintf(`{"table":%q}`, table)
+		log.Calls = append(log.Calls, agent.Entry{Tool: "mcp__db__query", ID: table, Input: input, Sum: uint32(i)})
+	}
+	asking := func(table string) request {
+		body := dashedRule + ` table: "` + table + "\"\n" + dashedRule
+		return requestOf(
+			session,
+			log,
+			func() View { return viewOf(solidRule + " Tool use\n db — Query Tool\n" + body + proceed) },
+		)
+	}
+	first, second := asking("products"), asking("salaries")
+	if first.call.ID != "products" || second.call.ID != "salaries" || first.Token == second.Token {
+		t.Errorf("got %+v and %+v", first, second)
+	}
+	if q := asking("others"); q.Kind != agent.Dialog {
+		t.Errorf("a call that cannot be told can be approved: %+v", q)
+	}
+}
+
+func TestAnEditIsFoundByItsFile(t *testing.T) {
+	session := askingFor("")
+	session.Needs = "approve Update: /srv/.env"
+	log := &agent.Activity{Calls: []agent.Entry{
+		{Tool: "Edit", ID: "code", Input: `{"file_path":"/srv/main.go"}`},
+		{Tool: "Edit", ID: "keys", Input: `{"file_path":"/srv/.env"}`},
+	}}
+	if q := requestOf(session, log, nil); q.Kind != agent.Permission || q.call.ID != "keys" || q.Partial {
+		t.Errorf("got %+v", q)
+	}
+}
+
 func TestTokenFollowsTheCall(t *testing.T) {
 	session, log := askingFor("make"), running("make")
-	token := requestOf(session, log).Token
+	token := requestOf(session, log, nil).Token
 	session.StatusSince = time.Now()
-	if requestOf(session, log).Token != token {
+	if requestOf(session, log, nil).Token != token {
 		t.Error("the token changed when the worker's file caught up")
 	}
 	log.Calls[0].ID = "another"
-	if requestOf(session, log).Token == token {
+	if requestOf(session, log, nil).Token == token {
 		t.Error("a second call of the same command has the token of the first")
 	}
 }

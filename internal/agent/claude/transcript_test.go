@@ -78,7 +78,8 @@ func prompted(text string) string {
 
 func called(message, id, command string) string {
 	return fmt.Sprintf(
-		`{"type":"assistant","message":{"id":%q,"stop_reason":"tool_use","content":[{"type":"tool_use","id":%q,"name":"Bash","input":{"command":%q}}]}}`+"\n",
+		`{"type":"assistant","message":{"id":%q,"stop_reason":"tool_use","content":[{"type":"tool_use",`+
+			`"id":%q,"name":"Bash","input":{"command":%q}}]}}`+"\n",
 		message,
 		id,
 		command,
@@ -228,10 +229,12 @@ func TestARequestShowsWhatIsHiddenInIt(t *testing.T) {
 func FuzzTranscript(f *testing.F) {
 	f.Add(prompted("go") + called("m", "c", "make") + resulted("c", `\u001b[31mred\r`))
 	f.Add(
-		`{"type":"assistant","gitBranch":"\u202e","message":{"model":"\u0007","content":[{"type":"text","text":"\u009b2J"},{"type":"tool_use","name":"\b","input":[1]}]}}`,
+		`{"type":"assistant","gitBranch":"\u202e","message":{"model":"\u0007","content":[{"type":"text",` +
+			`"text":"\u009b2J"},{"type":"tool_use","name":"\b","input":[1]}]}}`,
 	)
 	f.Add(
-		`{"type":"api-request","querySource":"repl_main_thread"}` + "\n" + `{"type":"system","subtype":"compact_boundary"}` + "\n" + prompted(
+		`{"type":"api-request","querySource":"repl_main_thread"}` + "\n" + `{"type":"system",` +
+			`"subtype":"compact_boundary"}` + "\n" + prompted(
 			interrupted,
 		),
 	)

@@ -2,17 +2,12 @@ package claude
 
 import (
 	"bytes"
-	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"handoff-tui/internal/agent"
-
 	xansi "github.com/charmbracelet/x/ansi"
-	"github.com/tidwall/gjson"
 )
 
 // View is a session's screen. It guards keystrokes and never decides a verdict: where the CLI's layout has changed,
@@ -24,7 +19,26 @@ type View struct {
 
 // NewView reads a screen from styled output, which draw turns into plain lines.
 func NewView(styled []byte, draw func([]byte) []string) View {
-	return View{draw(styled), func() []string { return draw(blankFaint(styled)) }}
+	return View{withoutPanel(draw(styled)), func() []string { return withoutPanel(draw(blankFaint(styled))) }}
+}
+
+// withoutPanel cuts off the panel of changes that a wide screen has on its right. The last rule ends at its border.
+func withoutPanel(lines []string) []string {
+	for _, line := range slices.Backward(lines) {
+		if !isRule(line) {
+			continue
+		}
+		rule, _, hasPanel := strings.Cut(line, "│")
+		if !hasPanel {
+			break
+		}
+		width, left := xansi.StringWidth(rule), make([]string, len(lines))
+		for i := range lines {
+			left[i] = strings.TrimRight(xansi.Truncate(lines[i], width, ""), " ")
+		}
+		return left
+	}
+	return lines
 }
 
 // blankFaint turns faint text into spaces of the same width, and leaves every sequence as it is.
@@ -134,11 +148,15 @@ func (v View) dialog() []string {
 // Dialog reports whether the keyboard is on a numbered choice.
 func (v View) Dialog() bool { return v.dialog() != nil }
 
-// Offers reports whether a dialog has exactly this line among its choices, such as "1. Yes".
-func (v View) Offers(choice string) bool {
-	return slices.ContainsFunc(v.dialog(), func(line string) bool {
-		return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), pointer)) == choice
-	})
+// Key is the number of the dialog's choice that has exactly this label, or "".
+func (v View) Key(label string) string {
+	for _, line := range slices.Backward(v.dialog()) {
+		number, text, _ := strings.Cut(strings.Trim(line, " "+pointer), ". ")
+		if text == label && len(number) == 1 {
+			return number
+		}
+	}
+	return ""
 }
 
 // squeeze removes all that wrapping adds to a text.
@@ -155,42 +173,4 @@ func squeeze(lines ...string) string {
 func (v View) Asks(question string) bool {
 	unmark := strings.NewReplacer("`", "", "*", "")
 	return v.Dialog() && strings.Contains(unmark.Replace(squeeze(v.dialog()...)), unmark.Replace(squeeze(question)))
-}
-
-// Approves reports whether the key 1 would approve this call. The files can lag behind the screen when one prompt
-// follows another, and it is the screen that takes the key.
-func (v View) Approves(call agent.Entry) bool {
-	lines := v.dialog()
-	if !v.Offers("1. Yes") {
-		return false
-	}
-	if call.Tool == "Bash" {
-		return showsCommand(lines, squeeze(cmp.Or(gjson.Get(call.Input, "command").Str, call.Text)))
-	}
-	if len(lines) > 1 && strings.HasPrefix(lines[1], " Bash command") {
-		return false
-	}
-	path := gjson.Get(call.Input, "file_path").Str
-	return path == "" || strings.Contains(squeeze(lines...), squeeze(filepath.Base(path)))
-}
-
-// showsCommand compares a command with what stands between a dialog's dashed rules.
-func showsCommand(dialog []string, command string) bool {
-	first := slices.IndexFunc(dialog, isDashed)
-	if first < 0 {
-		return false
-	}
-	length := slices.IndexFunc(dialog[first+1:], isDashed)
-	if length < 0 { // it is taller than the screen, and only its end shows
-		const heading = 4 // lines that may stay in place above it
-		end := squeeze(dialog[min(heading, first):first]...)
-		return end != "" && strings.HasSuffix(command, end)
-	}
-	shown := squeeze(dialog[first+1 : first+1+length]...)
-	scrolled := slices.ContainsFunc(
-		dialog[first+1+length:],
-		func(line string) bool { return strings.HasPrefix(line, " ↑ ") },
-	)
-	return shown == command || scrolled && shown != "" && strings.HasSuffix(command, shown) ||
-		strings.HasPrefix(shown, "(valuecannotbeshowninfull")
 }
