@@ -1,26 +1,44 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 )
 
 // Discarded lists the files in which a rebase or a merge of tip onto a base has dropped the branch's change, or a part
-// of it. Only a merge driver does that.
+// of it. A merge driver can do that, and so does a merge of a branch that has undone something since its squash.
 func (c Checkout) Discarded(ctx context.Context, tip, base, result string) ([]string, error) {
 	repo, err := c.neutral(tip)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.remove()
-	results, err := repo.merge(ctx, tip, []string{base})
+	grafts, err := repo.staleGrafts(ctx, tip, base)
+	if err != nil {
+		return nil, err
+	}
+	var discarded []string
+	for _, onto := range append(grafts, base) {
+		dropped, err := repo.dropped(ctx, tip, onto, result)
+		if err != nil {
+			return nil, err
+		}
+		discarded = append(discarded, dropped...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(discarded))), nil
+}
+
+// dropped holds a result against the plain merge of tip into a base.
+func (n neutralRepo) dropped(ctx context.Context, tip, base, result string) ([]string, error) {
+	results, err := n.merge(ctx, tip, []string{base})
 	if err != nil {
 		return nil, err
 	}
 	plain := results[0]
 	differing := func(from, to string) ([]string, error) {
-		out, err := repo.ask(ctx, nil, "diff-tree", "-r", "--name-only", "--no-renames", "-z", from, to)
+		out, err := n.ask(ctx, nil, "diff-tree", "-r", "--name-only", "--no-renames", "-z", from, to)
 		return Fields(out), err
 	}
 	unexpected, err := differing(plain.tree, result)
@@ -36,8 +54,8 @@ func (c Checkout) Discarded(ctx context.Context, tip, base, result string) ([]st
 		return nil, err
 	}
 	whole := without(unexpected, made)
-	partly, err := repo.partlyDropped(ctx, tip, base, result, without(unexpected, whole))
-	return slices.Sorted(slices.Values(append(whole, partly...))), err
+	partly, err := n.partlyDropped(ctx, tip, base, result, without(unexpected, whole))
+	return append(whole, partly...), err
 }
 
 // partlyDropped picks, of some files of the result, those that lack lines of the branch's change.
@@ -45,9 +63,9 @@ func (n neutralRepo) partlyDropped(ctx context.Context, tip, base, result string
 	if len(names) == 0 {
 		return nil, nil
 	}
-	fork, err := n.ask(ctx, nil, "merge-base", tip, base)
-	if err != nil {
-		return nil, unlessNo(err)
+	fork, err := n.fork(ctx, tip, base)
+	if err != nil || fork == "" {
+		return nil, err
 	}
 	sets, err := n.changes(ctx, "--find-renames", step{fork, tip}, step{fork, base}, step{tip, result})
 	if err != nil {
@@ -56,17 +74,19 @@ func (n neutralRepo) partlyDropped(ctx context.Context, tip, base, result string
 	var dropped []string
 	for _, name := range slices.Sorted(maps.Keys(sets[0])) {
 		work := sets[0][name]
-		theirs, contested := sets[1][name]
+		theirs := cmp.Or(sets[1][name].after, work.before)
 		outcome, altered := sets[2][work.after.path]
-		if !contested || !altered || !slices.Contains(names, outcome.after.path) {
+		if !altered || !slices.Contains(names, outcome.after.path) {
 			continue
 		}
-		texts, err := n.read(ctx, work.before, work.after, theirs.after, outcome.after)
+		texts, err := n.read(ctx, work.before, work.after, theirs, outcome.after)
 		if err != nil {
 			return nil, err
 		}
 		m := fileMerge{found: texts[0], made: texts[1], theirs: texts[2], result: texts[3]}
-		if m.dropsWriting() || m.dropsRemoval() {
+		isBinary := len(m.made) == 0
+		keptTheirs := isBinary && outcome.after.id == theirs.id && outcome.after.id != work.after.id
+		if keptTheirs || m.dropsWriting() || m.dropsRemoval() {
 			dropped = append(dropped, outcome.after.path)
 		}
 	}

@@ -109,6 +109,12 @@ func (n neutralRepo) parents(ctx context.Context, args ...string) ([]string, map
 	return commits, parents, err
 }
 
+// fork is where two commits parted, or "" if they have nothing in common.
+func (n neutralRepo) fork(ctx context.Context, a, b string) (string, error) {
+	out, err := n.ask(ctx, nil, "merge-base", a, b)
+	return out, unlessNo(err)
+}
+
 // commitTree is a commit and its tree.
 type commitTree struct{ id, tree string }
 

@@ -108,6 +108,24 @@ var histories = map[string]history{
 		r.git("switch", "-q", "main")
 		r.git("merge", "-q", "--no-ff", "--no-edit", "side")
 	}, false},
+	"its new file split in three": {func(r repo) {
+		r.squash()
+		r.git("rm", "-q", "new.txt")
+		for _, part := range []string{"one", "two", "three"} {
+			r.git("add", r.Write(part+".txt", part+"\n"))
+		}
+		r.commit("other.txt", "x")
+	}, true},
+	"its new lines moved to an old file": {func(r repo) {
+		r.squash()
+		r.git("add", r.Write("new.txt", ""))
+		r.commit("main.go", "one\ntwo\nthree\n")
+	}, true},
+	"its new lines removed, while one turns up elsewhere": {func(r repo) {
+		r.squash()
+		r.git("add", r.Write("new.txt", ""))
+		r.commit("main.go", "one\n")
+	}, false},
 	"its new file rewritten": {func(r repo) {
 		r.squash()
 		r.commit("new.txt", "rewritten\n")
@@ -135,6 +153,22 @@ var histories = map[string]history{
 		r.git("switch", "-q", "main")
 		r.git("merge", "-q", "--no-ff", "--no-edit", "-s", "ours", "side")
 	}, false},
+	"dropped in a merge's conflict": {func(r repo) {
+		r.git("switch", "-qc", "side")
+		r.squash()
+		r.git("switch", "-q", "main")
+		r.commit("deploy.yml", blocks(1, 7, 1))
+		r.git("merge", "-q", "--no-edit", "-X", "ours", "side")
+	}, false},
+	"edited, and then merged with an older branch": {func(r repo) {
+		r.git("branch", "side")
+		r.squash()
+		r.commit("deploy.yml", blocks(1, 7, 1))
+		r.git("switch", "-q", "side")
+		r.commit("deploy.yml", blocks(5, 1, 1))
+		r.git("switch", "-q", "main")
+		r.git("merge", "-q", "--no-edit", "side")
+	}, true},
 	"reverted on the remote alone": {func(r repo) {
 		r.revert(r.squash())
 		r.git("push", "-q", "origin", "main")

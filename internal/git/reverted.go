@@ -1,19 +1,13 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"path"
 	"slices"
 )
 
-const (
-	// versionsAtOnce is how many versions of a file are held in memory.
-	versionsAtOnce = 16
-	// maxNewNames is how many of a commit's new files are searched for the lines of one that it deletes.
-	maxNewNames = 64
-)
+// versionsAtOnce is how many versions of a file are held in memory.
+const versionsAtOnce = 16
 
 // reverted reports whether a base, which had a branch's content at one commit, has since taken any of it back. Lines
 // that have been edited into something new are not taken back; lines that are again as the branch found them are.
@@ -25,6 +19,9 @@ func (n neutralRepo) reverted(ctx context.Context, c change, own ownCommits, had
 	work, err := n.changes(ctx, "--find-renames", step{c.fork, c.tip})
 	if err != nil {
 		return false, err
+	}
+	if dropped, err := a.dropsInAMerge(ctx, c); dropped || err != nil {
+		return dropped, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(work[0])) {
 		f := work[0][name]
@@ -49,6 +46,13 @@ type aftermath struct {
 	arrival changeSet          // from the branch's tip to that commit
 	into    map[string][]step  // the steps to each later commit, from those of its parents that are no older
 	changes map[step]changeSet // of each of those steps
+	joins   []join
+}
+
+// join is a step into a merge whose other parent has never had the branch's content.
+type join struct {
+	step
+	other string
 }
 
 func (n neutralRepo) aftermath(ctx context.Context, tip, had, base string) (aftermath, error) {
@@ -59,10 +63,16 @@ func (n neutralRepo) aftermath(ctx context.Context, tip, had, base string) (afte
 	}
 	steps := []step{{tip, had}}
 	for _, commit := range commits {
+		var others []string
 		for _, parent := range parents[commit] {
 			if parent == had || parents[parent] != nil {
 				a.into[commit] = append(a.into[commit], step{parent, commit})
+			} else {
+				others = append(others, parent)
 			}
+		}
+		for _, other := range others {
+			a.joins = append(a.joins, join{a.into[commit][0], other})
 		}
 		steps = append(steps, a.into[commit]...)
 	}
@@ -75,6 +85,22 @@ func (n neutralRepo) aftermath(ctx context.Context, tip, had, base string) (afte
 		a.changes[s] = sets[i]
 	}
 	return a, nil
+}
+
+// dropsInAMerge reports whether a conflict with the branch's lines was settled for the other side, which from the
+// branch's side looks like an edit. Lines that had been edited before the merge are not the branch's any more.
+func (a aftermath) dropsInAMerge(ctx context.Context, c change) (bool, error) {
+	for _, j := range a.joins {
+		untouched := func(name string) bool { return !a.changes[j.step][name].after.exists() }
+		lost, err := a.repo.partlyDropped(ctx, j.from, j.other, j.to, slices.DeleteFunc(slices.Clone(c.paths), untouched))
+		if err == nil {
+			lost, err = a.repo.partlyDropped(ctx, c.tip, j.other, j.to, lost)
+		}
+		if err != nil || len(lost) > 0 {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // route gives the changes on one way to the base. At a merge it takes the side that the file came from.
@@ -96,14 +122,14 @@ func (a aftermath) recreates(name string) bool {
 
 // takesBack reports whether any later version of a file undoes the branch's change to it, or some of that.
 func (a aftermath) takesBack(ctx context.Context, f fileChange, drafts []fileVersion) (bool, error) {
-	landed, err := a.follow(ctx, f.after, a.arrival)
+	landed, err := a.repo.follow(ctx, f.after, a.arrival)
 	if err != nil || !landed.exists() {
 		return err == nil, err
 	}
-	var later []fileVersion
+	var later []revision
 	now := landed
 	for _, set := range a.route(landed.path) {
-		next, err := a.follow(ctx, now, set)
+		next, err := a.repo.follow(ctx, now, set)
 		if err != nil {
 			return false, err
 		}
@@ -113,8 +139,13 @@ func (a aftermath) takesBack(ctx context.Context, f fileChange, drafts []fileVer
 		if f.undoneBy(next, drafts) {
 			return true, nil
 		}
+		if !next.exists() && !f.before.exists() {
+			if moved, err := a.repo.splitUp(ctx, now, set); !moved || err != nil {
+				return err == nil, err
+			}
+		}
 		if now = next; now.exists() {
-			later = append(later, now)
+			later = append(later, revision{now, set})
 		}
 	}
 	if len(later) == 0 {
@@ -126,7 +157,7 @@ func (a aftermath) takesBack(ctx context.Context, f fileChange, drafts []fileVer
 // undoneBy reports whether a later version undoes a change to the file as a whole.
 func (f fileChange) undoneBy(later fileVersion, drafts []fileVersion) bool {
 	if !later.exists() {
-		return !f.before.exists()
+		return false
 	}
 	oldMode := later.mode == f.before.mode && later.mode != f.after.mode
 	sameContent := func(v fileVersion) bool { return v.id == later.id }
@@ -135,70 +166,40 @@ func (f fileChange) undoneBy(later fileVersion, drafts []fileVersion) bool {
 	return oldMode || contentUndone
 }
 
+// revision is a version of a file, and all that changed together with it.
+type revision struct {
+	fileVersion
+	with changeSet
+}
+
 // takesLinesBack is given the file as the branch found it, as it left it, as it landed, and then its drafts.
-func (a aftermath) takesLinesBack(ctx context.Context, known, later []fileVersion) (bool, error) {
+func (a aftermath) takesLinesBack(ctx context.Context, known []fileVersion, later []revision) (bool, error) {
 	texts, err := a.repo.read(ctx, known...)
 	if err != nil || len(texts[0])+len(texts[1]) == 0 {
 		return false, err
 	}
 	t := newTrace(texts[0], texts[1], texts[3:])
 	t.advance(texts[2]) // this one is proved to have the work, so it only places the lines
-	for versions := range slices.Chunk(later, versionsAtOnce) {
+	for revisions := range slices.Chunk(later, versionsAtOnce) {
+		versions := make([]fileVersion, len(revisions))
+		for i, r := range revisions {
+			versions[i] = r.fileVersion
+		}
 		if texts, err = a.repo.read(ctx, versions...); err != nil {
 			return false, err
 		}
-		if slices.ContainsFunc(texts, t.advance) {
-			return true, nil
+		for i, r := range revisions {
+			restores, removed := t.advance(texts[i])
+			if restores {
+				return true, nil
+			}
+			if len(removed) == 0 {
+				continue
+			}
+			if moved, err := a.repo.movedOut(ctx, removed, r.path, r.with); !moved || err != nil {
+				return err == nil, err
+			}
 		}
 	}
 	return false, nil
-}
-
-// follow gives the version of a file after some changes, under a new name if it has one.
-func (a aftermath) follow(ctx context.Context, v fileVersion, set changeSet) (fileVersion, error) {
-	f, changed := set[v.path]
-	if !changed {
-		return v, nil
-	}
-	if f.after.exists() {
-		return f.after, nil
-	}
-	renamed, err := a.repo.newName(ctx, f.before, set)
-	return cmp.Or(renamed, f.after), err
-}
-
-// newName finds the new file that has most of a deleted one's lines. Unlike git, it does not mind how many more it has.
-func (n neutralRepo) newName(ctx context.Context, deleted fileVersion, set changeSet) (fileVersion, error) {
-	var namesakes, others []fileVersion
-	for _, name := range slices.Sorted(maps.Keys(set)) {
-		switch f := set[name]; {
-		case f.before.exists():
-		case f.after.id == deleted.id:
-			return f.after, nil
-		case path.Base(name) == path.Base(deleted.path):
-			namesakes = append(namesakes, f.after)
-		default:
-			others = append(others, f.after)
-		}
-	}
-	added := slices.Concat(namesakes, others)
-	added = added[:min(len(added), maxNewNames)]
-	texts, err := n.read(ctx, append(added, deleted)...)
-	if err != nil {
-		return fileVersion{}, err
-	}
-	old := slices.DeleteFunc(texts[len(added)], func(l line) bool { return !l.hasWords() })
-	wanted := countKeys(old)
-	var best fileVersion
-	most := len(old) / 2
-	for i, v := range added {
-		shared := 0
-		for key, count := range countKeys(texts[i]) {
-			shared += min(count, wanted[key])
-		}
-		if shared > most {
-			best, most = v, shared
-		}
-	}
-	return best, nil
 }

@@ -75,8 +75,9 @@ func (t *trace) mark(h hunk, e edit) {
 	}
 }
 
-// advance goes on to the next version, and reports whether that takes any of the branch's change back.
-func (t *trace) advance(next []line) bool {
+// advance goes on to the next version. It reports whether that puts back anything that the branch had replaced, and
+// gives the branch's new lines that it removes.
+func (t *trace) advance(next []line) (restores bool, removed []line) {
 	d := newDiff(t.text, next, t.inserted)
 	restored := slices.ContainsFunc(d.hunks, func(h hunk) bool { return t.restores(d, h) })
 	unstyled := t.carryRestyled(d)
@@ -84,7 +85,7 @@ func (t *trace) advance(next []line) bool {
 	t.carryReplaced(d)
 	t.replaced = append(t.replaced, joined...)
 	t.text = next
-	return restored || unstyled || removed
+	return restored || unstyled, removed
 }
 
 // restores reports whether a hunk puts back what the branch had replaced there.
@@ -162,9 +163,9 @@ func (t *trace) carryRestyled(d diff) (undone bool) {
 	return undone
 }
 
-// carryInserted reports whether a new line of the branch's has been removed, with nothing in its stead. One that
+// carryInserted gives the new lines of the branch's that have been removed, with nothing in its stead. One that
 // has become part of another line is from then on an edit of that one.
-func (t *trace) carryInserted(d diff) (removed bool, joined []replacement) {
+func (t *trace) carryInserted(d diff) (removed []line, joined []replacement) {
 	carried := map[int]bool{}
 	for i := range t.inserted {
 		if d.kept(i) {
@@ -188,7 +189,7 @@ func (t *trace) carryInserted(d diff) (removed bool, joined []replacement) {
 				if found {
 					joined = append(joined, r)
 				} else if !t.condensed(e.before, edits) {
-					removed = true
+					removed = append(removed, e.before)
 				}
 			}
 		}

@@ -92,6 +92,27 @@ func (n neutralRepo) staleIn(ctx context.Context, own ownCommits, commit commitT
 	return n.lacksRest(ctx, own.tip, held, commit)
 }
 
+// staleGrafts gives a base as it would be if it had truly merged each of the branch's commits that are stale in it.
+func (n neutralRepo) staleGrafts(ctx context.Context, tip, base string) ([]string, error) {
+	fork, err := n.fork(ctx, tip, base)
+	if err != nil || fork == "" {
+		return nil, err
+	}
+	own, err := n.ownCommits(ctx, change{fork: fork, tip: tip})
+	if err != nil || len(own.earlier) == 0 {
+		return nil, err
+	}
+	bases, err := n.withTrees(ctx, []string{base})
+	if err != nil {
+		return nil, err
+	}
+	stale, err := n.staleIn(ctx, own, bases[0])
+	if err != nil || len(stale) == 0 {
+		return nil, err
+	}
+	return n.graft(ctx, bases[0], stale)
+}
+
 // lacksRest picks those of the branch's commits from which a merge of its tip would change a commit of the base.
 func (n neutralRepo) lacksRest(ctx context.Context, tip string, held []string, commit commitTree) ([]string, error) {
 	if len(held) == 0 {

@@ -124,3 +124,16 @@ func TestMergingTheBaseIsNeitherWorkNorProof(t *testing.T) {
 		same(t, "landed as", r.compare(start).InBase, "")
 	})
 }
+
+func TestAMergeLosesAnUndoingAndARebaseDoesNot(t *testing.T) {
+	for command, want := range map[string][]string{"merge": {"deploy.yml"}, "rebase": nil} {
+		t.Run(command, func(t *testing.T) {
+			r, _ := squashedOnce(t)
+			tip := r.commit("deploy.yml", blocks(3, 5, 1))
+			r.git(command, "-q", "main")
+			discarded, err := r.checkout.Discarded(t.Context(), tip, r.git("rev-parse", "main"), r.git("rev-parse", "HEAD"))
+			r.must(err)
+			same(t, "discarded", discarded, want)
+		})
+	}
+}

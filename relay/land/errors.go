@@ -17,16 +17,16 @@ import (
 
 // ConflictError is a branch that does not apply to the base. Everything has been put back.
 type ConflictError struct {
-	Files  []string
-	Onto   string // the name of the base
-	Commit string // where the base stood, which may be ahead of the local branch
-	Driver bool   // a merge driver settled it by dropping the branch's change
+	Files   []string
+	Onto    string // the name of the base
+	Commit  string // where the base stood, which may be ahead of the local branch
+	Dropped bool   // git or a merge driver settled it by dropping some of the branch's change
 }
 
 func (e *ConflictError) Error() string {
 	cause := text.Safef("it conflicts with %s in %s", e.Onto, strings.Join(e.Files, ", "))
-	if e.Driver {
-		cause += ", where a merge driver would drop its change"
+	if e.Dropped {
+		cause += ", where the merge would drop its change"
 	}
 	return cause + ": nothing was changed; have the successor resolve that, or rebase it by hand"
 }

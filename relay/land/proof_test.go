@@ -91,7 +91,7 @@ func TestAMergeDriverMayCombineButNotDropAChange(t *testing.T) {
 		w, s := contested(t, "theirs-only")
 		state := w.state(s.dir)
 		_, err := w.try(s.id, green)
-		if conflict, ok := errors.AsType[*land.ConflictError](err); !ok || !conflict.Driver {
+		if conflict, ok := errors.AsType[*land.ConflictError](err); !ok || !conflict.Dropped {
 			t.Fatalf("got %v", err)
 		}
 		w.equal("the state", w.state(s.dir), state)

@@ -136,7 +136,7 @@ func (t *rebaseTree) rebase(ctx context.Context) (err error) {
 	}
 	discarded, err := w.repo.Discarded(ctx, w.tip, way.onto, t.commit)
 	if len(discarded) > 0 {
-		return &ConflictError{Files: discarded, Onto: w.base, Commit: way.onto, Driver: true}
+		return &ConflictError{Files: discarded, Onto: w.base, Commit: way.onto, Dropped: true}
 	}
 	return err
 }
