@@ -53,6 +53,8 @@ func (s *Snapshot) DaemonHealth() Health {
 	const c channel = "daemon"
 	d := s.Daemon
 	switch {
+	case d.Replacing():
+		return c.is(Good, "restarting, as it does after an update", "")
 	case d.State == daemon.Up:
 		return c.is(Good, strings.TrimSuffix(fmt.Sprintf("up, pid %d, version %s", d.PID, d.Version), ", version "), "")
 	case d.State == daemon.Idle:

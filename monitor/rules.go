@@ -60,6 +60,9 @@ func needsYou(r *Row, _ *Circumstances) Judgement {
 		return none
 	case r.Plan != nil && r.Plan.Stage == progress.Halted:
 		return because("the plan cannot go on by itself", r.Plan.Why)
+	case r.Phase == agent.Dead && r.Log.Question() != nil:
+		call := r.Log.Question()
+		return because("its process went away with a question open", call.Tool+": "+call.Text)
 	case r.Phase != agent.Asking:
 		return none
 	}

@@ -88,6 +88,9 @@ func TestVerdicts(t *testing.T) {
 		needs    = onSession(func(s *claude.Session) { s.Needs = "approve Bash: npm publish" })
 		open     = onLog(func(a *agent.Activity) { a.TurnOver = false })
 		inTool   = onLog(func(a *agent.Activity) { a.Calls = []agent.Entry{a.Last} })
+		question = onLog(func(a *agent.Activity) {
+			a.Calls = []agent.Entry{{Asks: true, Tool: "AskUserQuestion", Text: "Which one?"}}
+		})
 		commits  = onBranch(func(b *branch.Reading) { b.Made, b.Ahead = true, 2 })
 		inBase   = onBranch(func(b *branch.Reading) { b.InBase = "bbbbbbbbbb" })
 		dirty    = onBranch(func(b *branch.Reading) { b.Dirty = []string{"notes"} })
@@ -134,6 +137,7 @@ func TestVerdicts(t *testing.T) {
 		},
 		{"a closing question", all{asked, commits}, NeedsYou, ""},
 		{"a closing question whose process has exited", all{asked, exited, noDaemon}, NeedsYou, ""},
+		{"it died with a question open", all{killed, question}, NeedsYou, "AskUserQuestion: Which one?"},
 		{"needs-you before stalled", all{prompting, frozen, quiet(time.Hour)}, NeedsYou, ""},
 		{"an open prompt counts after landing", all{prompting, commits, inBase}, NeedsYou, ""},
 

@@ -179,6 +179,7 @@ type job struct {
 	Intent       string       `json:"intent"`
 	Needs        string       `json:"needs"`
 	SessionID    string       `json:"sessionId"`
+	ResumeID     string       `json:"resumeSessionId"`
 	Cwd          string       `json:"cwd"`
 	WorktreePath string       `json:"worktreePath"`
 	Branch       string       `json:"worktreeBranch"`
@@ -262,7 +263,9 @@ const (
 		`"content":[{"type":"text","text":"Done."}]}}` + "\n"
 )
 
-func (j *job) transcript() string { return j.w.home.Path("projects", "proj", j.SessionID+".jsonl") }
+func (j *job) transcript() string {
+	return j.w.home.Path("projects", "proj", cmp.Or(j.ResumeID, j.SessionID)+".jsonl")
+}
 
 func (j *job) log(records ...string) *job {
 	j.w.must(os.MkdirAll(filepath.Dir(j.transcript()), 0o700))

@@ -66,7 +66,7 @@ func statusOf(s *monitor.Snapshot) statusJSON {
 			j.Conflicts = b.Conflicts
 		}
 		if r.Session != nil {
-			j.SessionID, j.PID = r.Session.Conversation, r.Session.PID
+			j.SessionID, j.PID = r.Session.LogID, r.Session.PID
 		}
 		if r.Session != nil && r.Verdict == monitor.NeedsYou {
 			j.Request = new(r.Session.Backend.Request(r.Session))

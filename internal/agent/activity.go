@@ -11,7 +11,7 @@ type Activity struct {
 	Err       error
 	Moved     time.Time // the last sign of progress, in this log, a subagent's or on the screen
 	Size      int64
-	Last      Entry
+	Last      Entry   // asides are passed over
 	Calls     []Entry // those without a result
 	Repeated  Entry
 	Repeats   int
@@ -23,7 +23,7 @@ type Activity struct {
 type Turn struct {
 	Model    string
 	Branch   string    // where the last answer was given
-	Context  int       // tokens
+	Context  int       // its size now, in tokens
 	Attempts int       // API requests since the last answer
 	Asked    time.Time // the first of them
 	TurnOver bool
@@ -43,6 +43,17 @@ func (a *Activity) Open() bool { return a != nil && !a.TurnOver && !a.Last.At.Is
 // Over reports whether the log shows that its last turn has ended. A log that has not been read does not.
 func (a *Activity) Over() bool { return a != nil && a.TurnOver }
 
+// Question is the call without a result that asks the user something, or nil.
+func (a *Activity) Question() *Entry {
+	if a == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(a.Calls, func(e Entry) bool { return e.Asks }); i >= 0 {
+		return &a.Calls[i]
+	}
+	return nil
+}
+
 // InTool reports whether it waits for a tool or a subagent, which may rightly take long.
 func (a *Activity) InTool() bool {
 	return len(a.Calls) > 0 || slices.ContainsFunc(a.Subagents, func(s Subagent) bool { return !s.Finished })
@@ -52,8 +63,6 @@ func (a *Activity) InTool() bool {
 func (t *Transcript) Activity() *Activity {
 	a := &Activity{Path: t.Path, Moved: t.Stamp.Time(), Size: t.Stamp.Size, Turn: t.Turn, Calls: t.OpenCalls()}
 	a.Repeated, a.Repeats = t.Repeats()
-	if n := len(t.Entries); n > 0 {
-		a.Last = t.Entries[n-1]
-	}
+	a.Last = t.lastStep(t.Entries)
 	return a
 }

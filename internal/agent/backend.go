@@ -97,6 +97,7 @@ type DaemonProcess struct {
 	PID     int
 	Version string
 	Started time.Time
+	Left    time.Time // when one that has no pid file was last heard of; zero if that cannot be told
 }
 
 // Reach is the outcome of a connect to a daemon's socket.

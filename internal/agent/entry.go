@@ -26,6 +26,9 @@ type Entry struct {
 	Open   bool // a call without a result so far
 	Failed bool
 	Reads  bool   // a call that only reads a file
+	Waits  bool   // a call that lets time pass, so that to repeat it is to poll
+	Asks   bool   // a call that puts a question to the user
+	Aside  bool   // a notice that is no step of a turn, such as that of a slash command
 	Text   string // for a call, its main argument on one line
 	Tool   string
 	Result string // one line

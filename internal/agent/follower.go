@@ -11,6 +11,7 @@ type Follower struct {
 	Reach int64 // how far back it looks for them
 
 	Transcript *Transcript // nil until it has been found
+	logID      string
 }
 
 // Followed is what one call of Advance did.
@@ -25,7 +26,7 @@ const (
 
 // Advance reads about limit bytes at most of what has been appended. Without a transcript it gives fs.ErrNotExist.
 func (f *Follower) Advance(s *Session, limit int64) (Followed, error) {
-	if f.Transcript != nil {
+	if f.Transcript != nil && f.logID == s.LogID {
 		grew, err := f.Transcript.Advance(limit)
 		switch {
 		case errors.Is(err, ErrReplaced), errors.Is(err, fs.ErrNotExist):
@@ -35,7 +36,7 @@ func (f *Follower) Advance(s *Session, limit int64) (Followed, error) {
 			return Unchanged, err
 		}
 	}
-	f.Transcript = nil
+	f.Transcript, f.logID = nil, s.LogID
 	path := s.Backend.Transcript(s)
 	if path == "" {
 		return Unchanged, fs.ErrNotExist

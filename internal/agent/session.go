@@ -12,7 +12,8 @@ import (
 type Session struct {
 	Backend      Backend
 	ID, Name     string
-	Conversation string // the agent's own id for the conversation
+	Conversation string // the agent's own id for the conversation, by which it is resumed
+	LogID        string // the id of its present transcript, which changes when the conversation is cleared
 	Prompt       string // the start of what it was launched with
 
 	LaunchDir      string

@@ -37,6 +37,7 @@ type Transcript struct {
 	Reply   string // the id of the model's latest reply
 	Turn
 
+	dropped  Entry // the latest step that Keep has forgotten
 	offset   int64
 	skipping bool // the offset is inside a line that is not wanted
 	behind   bool
@@ -54,7 +55,9 @@ func ReadTail(path string, decode Decoder, want int, reach int64) (*Transcript, 
 		if _, err := t.Advance(math.MaxInt64); err != nil {
 			return nil, err
 		}
-		if len(t.Entries) >= want || t.Whole || window >= reach {
+		onlyAsides := len(t.Entries) > 0 && t.lastStep(t.Entries) == Entry{}
+		enough := len(t.Entries) >= want && !onlyAsides
+		if enough || t.Whole || window >= reach {
 			return t, nil
 		}
 	}
@@ -203,16 +206,28 @@ func (t *Transcript) settled() int {
 // Keep forgets all but the last n entries.
 func (t *Transcript) Keep(n int) {
 	if extra := len(t.Entries) - n; extra > 0 {
+		t.dropped = t.lastStep(t.Entries[:extra])
 		t.Entries, t.Whole = slices.Clone(t.Entries[extra:]), false
 	}
 }
 
-// Repeats counts how often the latest call has been made in a row, with the same result, in this turn.
+// lastStep is the latest entry that is no aside, among some leading entries and those forgotten before them.
+func (t *Transcript) lastStep(entries []Entry) Entry {
+	for _, e := range slices.Backward(entries) {
+		if !e.Aside {
+			return e
+		}
+	}
+	return t.dropped
+}
+
+// Repeats counts how often the latest call has been made in a row, with the same result, in this turn. A call that
+// waits is never counted.
 func (t *Transcript) Repeats() (last Entry, times int) {
 	var open Entry
 	for _, e := range slices.Backward(t.Entries) {
 		switch {
-		case e.Kind == Prompt || e.Kind == Notice:
+		case e.Kind == Prompt, e.Kind == Notice, e.Waits:
 			return last, times
 		case e.Kind != Call:
 		case e.Open:

@@ -11,6 +11,8 @@ import (
 const (
 	connectEvery = 10 * time.Second
 	socketGrace  = time.Second // a live daemon is without its socket while it starts and exits
+	// updateGrace is how long a daemon that has left in good order may take to be replaced, as at an auto-update.
+	updateGrace = 4 * time.Second
 )
 
 // State is a daemon's condition.
@@ -36,6 +38,9 @@ type Reading struct {
 
 // Crashed reports whether it went away without being told to.
 func (r Reading) Crashed() bool { return r.State == Down && r.Present }
+
+// Replacing reports whether it has only just left, so that another is expected in its place.
+func (r Reading) Replacing() bool { return r.State == Up && !r.Present }
 
 // Healthy reports whether sessions can count on it.
 func (r Reading) Healthy() bool { return r.State == Up || r.State == Idle }
@@ -65,6 +70,7 @@ type Channel struct {
 	reach     agent.Reach
 	connected time.Time
 	silent    time.Time // since when it has been alive and unreachable
+	left      time.Time // since when it has had no pid file
 }
 
 // New makes the channel of an agent's daemon, which may be nil.
@@ -91,6 +97,7 @@ func (c *Channel) Read(p agent.DaemonProcess, sessions []*agent.Session, now tim
 		return c.reading
 	}
 	c.connect(p, now)
+	c.noteLeaving(p, now)
 	live, cutOff := 0, false
 	for _, s := range sessions {
 		if s.Live() {
@@ -106,6 +113,9 @@ func (c *Channel) Read(p agent.DaemonProcess, sessions []*agent.Session, now tim
 	}
 	if c.reading.State != "" && next.State != c.reading.State {
 		next.Since = now
+		if next.State == Down && c.reading.Replacing() {
+			next.Since = c.left
+		}
 	}
 	c.reading = next
 	return next
@@ -128,8 +138,20 @@ func (c *Channel) connect(p agent.DaemonProcess, now time.Time) {
 	}
 }
 
+func (c *Channel) noteLeaving(p agent.DaemonProcess, now time.Time) {
+	switch first := c.reading.State == ""; {
+	case p.Present:
+		c.left = time.Time{}
+	case first:
+		c.left = p.Left
+	case c.reading.Present:
+		c.left = now
+	}
+}
+
 func (c *Channel) state(p agent.DaemonProcess, live int, cutOff bool, now time.Time) State {
 	starting := p.Alive && now.Sub(c.silent) < socketGrace
+	justLeft := now.Sub(c.left).Abs() < updateGrace && c.reading.State != Down
 	switch {
 	case p.Frozen || c.reach == agent.Backlogged:
 		return Frozen
@@ -141,6 +163,8 @@ func (c *Channel) state(p agent.DaemonProcess, live int, cutOff bool, now time.T
 		return Up
 	case p.Alive:
 		return Frozen
+	case live > 0 && justLeft:
+		return Up
 	case live > 0, p.Present && cutOff:
 		return Down
 	}

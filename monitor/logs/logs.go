@@ -42,7 +42,7 @@ func (c *Channel) Read(s *agent.Session, now time.Time) *agent.Activity {
 	if !s.Live() && !changed {
 		return c.reading
 	}
-	if c.session != nil && c.session.Conversation != s.Conversation {
+	if c.session != nil && c.session.LogID != s.LogID {
 		c.follower.Transcript = nil
 	}
 	c.session = s

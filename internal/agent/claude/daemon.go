@@ -9,6 +9,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/proc"
 )
 
@@ -23,10 +24,17 @@ func (p *Prober) Process() agent.DaemonProcess {
 	p.file.refresh(p.Home.Path("daemon.lock"))
 	f := p.file.value
 	info, alive := proc.Alive(f.PID, f.ProcStart)
-	return agent.DaemonProcess{
+	process := agent.DaemonProcess{
 		Present: p.file.stamp.Exists(), Alive: alive, Frozen: alive && info.Stopped,
 		PID: f.PID, Version: ansi.Line(f.Version), Started: time.UnixMilli(f.StartedAt),
 	}
+	if process.Present {
+		return process
+	}
+	if log := filestamp.Of(p.Home.Path("daemon.log")); log.Exists() {
+		process.Left = log.Time()
+	}
+	return process
 }
 
 // Connect connects to the control socket and hangs up without a word. It never blocks.

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"hash/crc32"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,9 @@ var subjectKeys = []string{
 	"name", "path",
 }
 
+// sleeps matches a command that sleeps, in the shell or in a script on its line.
+var sleeps = regexp.MustCompile(`\bsleep[ (]+["']?[0-9.$]`)
+
 func callEntry(at time.Time, block gjson.Result, dir string) agent.Entry {
 	tool, input := block.Get("name").Str, block.Get("input")
 	subject := input.Raw
@@ -42,6 +46,8 @@ func callEntry(at time.Time, block gjson.Result, dir string) agent.Entry {
 		Kind:  agent.Call,
 		Open:  true,
 		Reads: tool == "Read",
+		Waits: tool == "Bash" && sleeps.MatchString(input.Get("command").Str),
+		Asks:  tool == "AskUserQuestion" || tool == "ExitPlanMode",
 		Tool:  text.Summary(tool),
 		Text:  text.Summary(subject),
 		ID:    strings.Clone(block.Get("id").Str),
@@ -89,9 +95,11 @@ func prose(said string) string {
 // userEntry tells what a person wrote from what the CLI sends in their name.
 func userEntry(at time.Time, said string) agent.Entry {
 	if strings.HasPrefix(said, "<task-notification>") {
-		_, after, _ := strings.Cut(said, "<summary>")
-		summary, _, _ := strings.Cut(after, "</summary>")
-		return agent.Entry{At: at, Kind: agent.Notice, Text: cmp.Or(text.Summary(summary), "a background task finished")}
+		summary := text.Summary(tagged(said, "summary"))
+		return agent.Entry{At: at, Kind: agent.Notice, Text: cmp.Or(summary, "a background task finished")}
+	}
+	if strings.HasPrefix(said, "<command-message>") { // a skill, which the model is asked to follow
+		return agent.Entry{At: at, Kind: agent.Prompt, Text: prose(commandLine(said))}
 	}
 	if strings.HasPrefix(said, interrupted) {
 		return agent.Entry{At: at, Kind: agent.Notice, Text: "interrupted"}

@@ -102,15 +102,11 @@ func (f jobFile) job(id string) *Job {
 		}
 	}
 	return &Job{
-		SessionID: cmp.Or(
-			f.ResumeSessionID,
-			f.SessionID,
-		),
-		Name:   cmp.Or(safeName(f.Name), safeName(f.Intent), id),
-		Intent: text.Clip(f.Intent, maxIntent),
-		Reported: State(
-			ansi.Line(f.State),
-		),
+		SessionID:      cmp.Or(f.ResumeSessionID, f.SessionID),
+		FirstSessionID: f.SessionID,
+		Name:           cmp.Or(safeName(f.Name), safeName(f.Intent), id),
+		Intent:         text.Clip(f.Intent, maxIntent),
+		Reported:       State(ansi.Line(f.State)),
 		Tempo:          Tempo(ansi.Line(f.Tempo)),
 		Detail:         ansi.Line(f.Detail),
 		Needs:          ansi.Reveal(f.Needs),

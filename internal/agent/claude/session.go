@@ -68,7 +68,8 @@ type Session struct {
 
 // Job is what a session's state file says.
 type Job struct {
-	SessionID      string
+	SessionID      string // of its present transcript
+	FirstSessionID string // differs after a /clear. Only this id wakes the job: the later one starts a copy
 	Name           string
 	Intent         string // the prompt, cut to maxIntent
 	Reported       State
@@ -129,7 +130,8 @@ func (s *Session) Neutral(b *Backend) *agent.Session {
 		process = fmt.Sprintf("pid %d is %s", s.PID, cmp.Or(s.Status, "starting"))
 	}
 	s.converted = &agent.Session{
-		Backend: b, ID: s.ID, Name: s.Name, Conversation: s.SessionID, Prompt: s.Intent,
+		Backend: b, ID: s.ID, Name: s.Name, Prompt: s.Intent,
+		Conversation: cmp.Or(s.FirstSessionID, s.SessionID), LogID: s.SessionID,
 		LaunchDir: s.LaunchDir, Dir: s.Dir, Worktree: s.WorktreePath, WorktreeBranch: s.WorktreeBranch,
 		Created: s.Created, Updated: s.Updated, Changed: s.StatusSince,
 		PID: s.PID, Frozen: s.Frozen, Restarts: s.Restarts,

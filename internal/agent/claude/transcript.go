@@ -83,8 +83,8 @@ func decodeSystem(t *agent.Transcript, record gjson.Result) {
 	case "turn_duration":
 		t.TurnOver = true
 	case "compact_boundary":
-		at := record.Get("timestamp").Time()
-		t.Entries = append(t.Entries, agent.Entry{Kind: agent.Notice, At: at, Text: "the conversation was compacted"})
+		t.Context = int(record.Get("compactMetadata.postTokens").Int())
+		addAside(t, record.Get("timestamp").Time(), "the conversation was compacted")
 	}
 }
 
@@ -115,7 +115,14 @@ func decodeAssistant(t *agent.Transcript, record gjson.Result) {
 	}
 }
 
+// contextSize is what the model read for an answer. The totals of an answer that took several passes are sums, so the
+// last pass counts. A pass of another type has read another context.
 func contextSize(usage gjson.Result) int {
+	for _, pass := range usage.Get("iterations").Array() {
+		if kind := pass.Get("type").Str; kind != "compaction" && kind != "advisor_message" {
+			usage = pass
+		}
+	}
 	var tokens int64
 	for _, key := range []string{"input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"} {
 		tokens += usage.Get(key).Int()
@@ -136,7 +143,7 @@ func decodeUser(t *agent.Transcript, record gjson.Result) {
 	if results || record.Get("isMeta").Bool() {
 		return
 	}
-	if said := blockText(content); said != "" {
+	if said := blockText(content); said != "" && !decodeAside(t, record, said) {
 		t.AbandonCalls()
 		t.Inputs++
 		t.Attempts, t.TurnOver = 0, strings.HasPrefix(said, interrupted)
