@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/monitor/daemon"
 )
@@ -70,7 +71,9 @@ func (r *Row) canReach(action Action) *refusal.Refusal {
 		return refusal.New(r.Name+" has no session in the registry", "`handoff-tui relaunch "+r.ID+"` starts a new one")
 	case r.Daemon == daemon.Frozen:
 		return refusal.New("the daemon is frozen", "`handoff-tui health` gives the repair")
-	case action == Continue && r.Live():
+	case r.Phase == agent.Prompting && !r.Live() && action == Continue:
+		return refusal.New(r.Name+" shows a dialog at its start", "answer that with `handoff-tui attach "+r.ID+"`")
+	case action == Continue && r.Live() && r.LimitLifts().IsZero():
 		return refusal.New(r.Name+" is alive, and "+string(r.Verdict), "reply to it instead")
 	case action == Stop || r.Live():
 		return nil

@@ -196,7 +196,7 @@ func restsOnLog(r *Row, hasBranch bool) bool {
 	case r.Phase == agent.Stopped:
 		return hasBranch
 	}
-	return r.Phase != agent.Done
+	return r.Phase != agent.Done || !r.Session.Concluded // without a result, it may have been denied a call
 }
 
 func (o *observer) repo(r *Row) *branch.Repo {

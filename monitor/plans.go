@@ -64,7 +64,7 @@ func (r *Row) asMember() *progress.Session {
 		Log:       r.Log,
 		Branch:    r.Branch,
 		Live:      r.Live(),
-		Unsettled: r.Pending || r.Busy() || r.Verdict == Orphaned || r.Verdict == Unknown,
+		Unsettled: r.Pending || r.Busy() || slices.Contains([]Verdict{Orphaned, Unknown, Paused}, r.Verdict),
 		Asks:      r.Verdict == NeedsYou,
 	}
 	if r.Busy() && (r.Verdict == NeedsYou || r.Verdict == Stalled) {

@@ -37,6 +37,15 @@ func (r *Row) Live() bool { return r.Session != nil && r.Session.Live() }
 // Busy reports whether it is in the middle of a turn, or about to be put back into one.
 func (r *Row) Busy() bool { return r.Phase.MidTurn() }
 
+// LimitLifts is the end of the usage limit at which the session has stopped, which may have passed. It is zero if there
+// is no such limit.
+func (r *Row) LimitLifts() time.Time {
+	if r.Phase != agent.Asking || r.Log == nil {
+		return time.Time{}
+	}
+	return r.Log.LimitLifts
+}
+
 func (r *Row) isPlan() bool { return r.Record != nil && r.Record.Plan != nil }
 
 // Subject is the row as the branch channel sees it.

@@ -51,7 +51,7 @@ func orphaned(r *Row, c *Circumstances) Judgement {
 	return none
 }
 
-func needsYou(r *Row, _ *Circumstances) Judgement {
+func needsYou(r *Row, c *Circumstances) Judgement {
 	s := r.Session
 	switch {
 	case r.Phase == agent.Prompting:
@@ -63,8 +63,14 @@ func needsYou(r *Row, _ *Circumstances) Judgement {
 	case r.Phase == agent.Dead && r.Log.Question() != nil:
 		call := r.Log.Question()
 		return because("its process went away with a question open", call.Tool+": "+call.Text)
-	case r.Phase != agent.Asking:
+	case r.denied():
+		return because("it was refused a call, and given no reason",
+			"waits to be told what to do instead of "+r.Log.Denied)
+	case r.Phase != agent.Asking, r.LimitLifts().After(c.Now):
 		return none
+	case !r.LimitLifts().IsZero():
+		return because("it stopped at a usage limit, and does not go on by itself",
+			"the usage limit has lifted: continue it").from(CauseLimit)
 	}
 	j := because("its turn ended with a request", cmp.Or(s.Needs, s.Detail, "it waits for input"))
 	if r.Log != nil && r.Log.Last.Kind == agent.Fault {
@@ -96,6 +102,22 @@ func stalled(r *Row, c *Circumstances) Judgement {
 	}
 	if quiet := r.quietFor(c); quiet >= limit {
 		return because(rule, fmt.Sprintf("quiet for %s, %s", text.Age(quiet), where))
+	}
+	return none
+}
+
+func paused(r *Row, c *Circumstances) Judgement {
+	const rule = "it waits for something that ends by itself"
+	if r.Session == nil || r.SupersededBy != "" {
+		return none
+	}
+	onlySideWork := r.Phase == agent.Working && r.Log.Over()
+	resting := r.Phase == agent.Idle || r.Phase == agent.Done || onlySideWork
+	switch lifts := r.LimitLifts(); {
+	case lifts.After(c.Now):
+		return because(rule, "usage limit; lifts "+text.When(lifts, c.Now))
+	case resting && r.Session.Awaits != "":
+		return because(rule, "waits for "+r.Session.Awaits)
 	}
 	return none
 }
@@ -183,6 +205,11 @@ func (r *Row) planUnfinished() bool { return r.Plan != nil && r.Plan.Stage != pr
 func (r *Row) finished() bool {
 	ended := r.Phase == agent.Done || r.Phase == agent.Idle || r.Phase == agent.Stopped
 	return (ended || r.Session == nil) && !r.planUnfinished()
+}
+
+// denied reports whether its turn ended with a call that the user refused.
+func (r *Row) denied() bool {
+	return r.Log != nil && r.Log.Denied != "" && (r.Phase == agent.Idle || r.Phase == agent.Done)
 }
 
 func (r *Row) quietFor(c *Circumstances) time.Duration {

@@ -33,3 +33,13 @@ func TestAClearedSessionKeepsItsRowBesideACopy(t *testing.T) {
 	}
 	w.expect(other, Done, "")
 }
+
+func TestADeniedSessionStillNeedsYouOnceItsProcessHasExited(t *testing.T) {
+	const denied = stamped + `"type":"user","message":{"content":[{"tool_use_id":"c","is_error":true,` +
+		`"content":"The user doesn't want to proceed with this tool use."}]}}` + "\n" +
+		stamped + `"type":"user","message":{"content":"[Request interrupted by user for tool use]"}}` + "\n"
+	w := parallelWorld(t)
+	j := w.job(w.Repo).log(prompted, called, denied).save(claude.Done, claude.TempoIdle)
+	w.expect(j, NeedsYou, "instead of Bash: make test")
+	w.expect(j.log(prompted, answered), Done, "")
+}

@@ -20,6 +20,7 @@ const (
 	Failed   Verdict = "failed"
 	Ready    Verdict = "ready"
 	Working  Verdict = "working"
+	Paused   Verdict = "paused"
 	Idle     Verdict = "idle"
 	Queued   Verdict = "queued"
 	Landed   Verdict = "landed"
@@ -29,7 +30,7 @@ const (
 
 // ByUrgency lists the verdicts in the order of the dashboard's table.
 var ByUrgency = []Verdict{
-	Orphaned, NeedsYou, Stalled, Dead, Failed, Unknown, Ready, Working, Idle, Queued, Landed, Done, Stopped,
+	Orphaned, NeedsYou, Stalled, Dead, Failed, Unknown, Ready, Working, Paused, Idle, Queued, Landed, Done, Stopped,
 }
 
 // Cause is something that befalls many sessions at once.
@@ -39,6 +40,7 @@ type Cause string
 const (
 	CauseDaemon Cause = "daemon"
 	CauseAPI    Cause = "api"
+	CauseLimit  Cause = "limit"
 )
 
 // Judgement is a verdict with its grounds.
@@ -68,6 +70,7 @@ var rules = []struct {
 	{Orphaned, orphaned},
 	{NeedsYou, needsYou},
 	{Stalled, stalled},
+	{Paused, paused},
 	{Working, working},
 	{Landed, landed},
 	{Dead, dead},

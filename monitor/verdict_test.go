@@ -60,6 +60,10 @@ func quiet(d time.Duration) evidence {
 	return func(r *Row, c *Circumstances) { r.Log.Moved = c.Now.Add(-d) }
 }
 
+func limit(left time.Duration) evidence {
+	return func(r *Row, c *Circumstances) { r.Log.LimitLifts = c.Now.Add(left) }
+}
+
 func landing(tip, commit string) evidence {
 	return func(r *Row, _ *Circumstances) {
 		r.Record = &ledger.Record{Landing: &ledger.Landing{Base: "main", Tip: tip, Commit: commit}}
@@ -88,6 +92,10 @@ func TestVerdicts(t *testing.T) {
 		needs    = onSession(func(s *claude.Session) { s.Needs = "approve Bash: npm publish" })
 		open     = onLog(func(a *agent.Activity) { a.TurnOver = false })
 		inTool   = onLog(func(a *agent.Activity) { a.Calls = []agent.Entry{a.Last} })
+		awaits   = onSession(func(s *claude.Session) { s.Awaits = "a monitor" })
+		startup  = onSession(func(s *claude.Session) { s.Needs = "approve 1 new project MCP server — attach to respond" })
+		denied   = onLog(func(a *agent.Activity) { a.Denied = "Bash: rm" })
+		over     = onLog(func(a *agent.Activity) { a.TurnOver = true })
 		question = onLog(func(a *agent.Activity) {
 			a.Calls = []agent.Entry{{Asks: true, Tool: "AskUserQuestion", Text: "Which one?"}}
 		})
@@ -138,6 +146,10 @@ func TestVerdicts(t *testing.T) {
 		{"a closing question", all{asked, commits}, NeedsYou, ""},
 		{"a closing question whose process has exited", all{asked, exited, noDaemon}, NeedsYou, ""},
 		{"it died with a question open", all{killed, question}, NeedsYou, "AskUserQuestion: Which one?"},
+		{"a dialog at its start", all{asked, exited, hosted, startup}, NeedsYou, "new project MCP server"},
+		{"a call was denied", all{unmarked, denied, commits}, NeedsYou, "instead of Bash: rm"},
+		{"a usage limit has lifted", all{asked, limit(-time.Second), commits}, NeedsYou, "has lifted"},
+		{"a question beside a monitor", all{asked, awaits}, NeedsYou, ""},
 		{"needs-you before stalled", all{prompting, frozen, quiet(time.Hour)}, NeedsYou, ""},
 		{"an open prompt counts after landing", all{prompting, commits, inBase}, NeedsYou, ""},
 
@@ -147,6 +159,13 @@ func TestVerdicts(t *testing.T) {
 		{"quiet", all{busy, quiet(5 * time.Minute)}, Stalled, "quiet for 5m"},
 		{"quiet in a tool", all{busy, inTool, quiet(30 * time.Minute)}, Stalled, "in Bash: make test"},
 
+		{"a usage limit", all{asked, limit(time.Hour), commits}, Paused, "usage limit; lifts "},
+		{"a usage limit outlasts the process", all{asked, exited, limit(time.Hour)}, Paused, "usage limit"},
+		{"a monitor", all{unmarked, awaits, commits}, Paused, "waits for a monitor"},
+		{"paused before landed", all{done, awaits, commits, inBase}, Paused, ""},
+		{"only side work keeps it busy", all{busy, over, awaits}, Paused, ""},
+
+		{"it works beside a monitor", all{busy, awaits}, Working, ""},
 		{"busy", all{busy}, Working, "Bash: make test"},
 		{
 			"two retries and four repeats", all{busy, onLog(func(a *agent.Activity) { a.Attempts, a.Repeats = 3, 4 })},
@@ -197,6 +216,8 @@ func TestVerdicts(t *testing.T) {
 		{"commits since our landing", all{done, commits, landing("dddddddd", "cccccccc")}, Ready, ""},
 		{"our landing was undone", all{done, commits, landing("dddddddd", "aaaaaaaa")}, Ready, ""},
 		{"a dev server is left running", all{server, commits}, Ready, "a background command still runs"},
+		{"a monitor has gone with the process", all{done, exited, awaits, commits}, Ready, ""},
+		{"stopped at a usage limit", all{stopped, limit(time.Hour), commits}, Ready, ""},
 		{"ready before idle", all{unmarked, commits}, Ready, ""},
 		{"stopped after it had finished", all{stopped, commits}, Ready, ""},
 		{"it has left the registry", all{left, commits}, Ready, ""},

@@ -183,8 +183,11 @@ type job struct {
 	Cwd          string       `json:"cwd"`
 	WorktreePath string       `json:"worktreePath"`
 	Branch       string       `json:"worktreeBranch"`
-	CreatedAt    time.Time    `json:"createdAt"`
-	UpdatedAt    time.Time    `json:"updatedAt"`
+	Output       struct {
+		Result string `json:"result"`
+	} `json:"output"`
+	CreatedAt time.Time `json:"createdAt"`
+	UpdatedAt time.Time `json:"updatedAt"`
 
 	w      *world
 	id     string
@@ -210,7 +213,9 @@ func (w *world) job(dir string) *job {
 
 // finished is a session that ended its turn an hour ago and has no process.
 func (w *world) finished(dir string) *job {
-	j := w.job(dir).save(claude.Done, claude.TempoIdle)
+	j := w.job(dir)
+	j.Output.Result = "it is done"
+	j.save(claude.Done, claude.TempoIdle)
 	w.date(j.file(), j.UpdatedAt)
 	return j
 }

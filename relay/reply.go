@@ -13,7 +13,10 @@ import (
 	"handoff-tui/monitor"
 )
 
-const goOn = "Your process was interrupted. Check what your last step left behind, then continue from there."
+const (
+	goOn           = "Your process was interrupted. Check what your last step left behind, then continue from there."
+	goOnAfterLimit = "A usage limit interrupted you. Continue from where you stopped."
+)
 
 // Reply answers a session without a visible attach, and confirms delivery from the session's own state.
 func Reply(ctx context.Context, cfg config.Config, query string, a agent.Answer) error {
@@ -72,11 +75,14 @@ func checkAnswer(a agent.Answer, q agent.Request) error {
 	return nil
 }
 
-// Continue wakes a session whose process has gone, with its conversation, and tells it to go on.
+// Continue tells a session to go on that has lost its process, or has stopped at a usage limit.
 func Continue(ctx context.Context, cfg config.Config, query string) error {
 	r, err := rowFor(ctx, cfg, query, monitor.Continue)
 	if err != nil {
 		return err
+	}
+	if !r.LimitLifts().IsZero() {
+		return Reply(ctx, cfg, r.ID, agent.Answer{Text: goOnAfterLimit})
 	}
 	return Reply(ctx, cfg, r.ID, agent.Answer{Text: goOn})
 }

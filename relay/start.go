@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"handoff-tui/internal/ledger"
+	"handoff-tui/monitor"
 	"handoff-tui/relay/worktree"
 )
 
@@ -79,12 +80,27 @@ func (l *Launch) start(ctx context.Context, progress io.Writer) (Started, error)
 	if err != nil {
 		started.Notes = append(started.Notes, err.Error())
 	}
+	if note := l.holdUp(ctx, id); note != "" {
+		started.Notes = append(started.Notes, note)
+	}
 	for _, old := range l.retire {
 		if err := retire(ctx, l.cfg, old); err != nil {
 			started.Notes = append(started.Notes, "its predecessor was not stopped: "+err.Error())
 		}
 	}
 	return started, nil
+}
+
+// holdUp says what keeps a new session from working, or gives "".
+func (l *Launch) holdUp(ctx context.Context, id string) string {
+	switch r := monitor.Read(ctx, l.cfg, monitor.Options{}).Row(id); {
+	case r == nil:
+	case r.Verdict == monitor.NeedsYou:
+		return "it needs you: " + r.Reason
+	case r.Verdict == monitor.Paused:
+		return "it is paused: " + r.Reason
+	}
+	return ""
 }
 
 // prepare writes the record, and makes the folder ready.

@@ -40,7 +40,7 @@ func successorActions() []action {
 			help:    "continue a dead session or a plan",
 			changes: true,
 			unless:  cannot(monitor.Continue),
-			suggest: anyOf(isHaltedPlan, verdictIs(monitor.Dead, monitor.Stopped)),
+			suggest: anyOf(isHaltedPlan, limitHasLifted, verdictIs(monitor.Dead, monitor.Stopped)),
 			run:     (*model).continueRow,
 		},
 		{keys: []string{"C"}, help: "continue every dead session", changes: true, run: (*model).continueAll},
@@ -53,7 +53,7 @@ func successorActions() []action {
 		{
 			keys: []string{"s"}, label: "stop", help: "stop it", changes: true,
 			unless:  cannot(monitor.Stop),
-			suggest: verdictIs(monitor.Stalled, monitor.Working),
+			suggest: verdictIs(monitor.Stalled, monitor.Working, monitor.Paused),
 			run:     (*model).confirmStop,
 		},
 		{
@@ -75,9 +75,13 @@ func cannot(a monitor.Action) func(*model) string {
 	}
 }
 
-func anyOf(a, b func(*model) bool) func(*model) bool {
-	return func(m *model) bool { return a(m) || b(m) }
+func anyOf(conditions ...func(*model) bool) func(*model) bool {
+	return func(m *model) bool {
+		return slices.ContainsFunc(conditions, func(holds func(*model) bool) bool { return holds(m) })
+	}
 }
+
+func limitHasLifted(m *model) bool { return m.successors.row().Cause == monitor.CauseLimit }
 
 func verdictIs(verdicts ...monitor.Verdict) func(*model) bool {
 	return func(m *model) bool { return slices.Contains(verdicts, m.successors.row().Verdict) }

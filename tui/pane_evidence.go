@@ -20,6 +20,7 @@ var nextSteps = map[monitor.Verdict]string{
 	monitor.Failed:   "a amends its handoff and relaunches; x cleans up",
 	monitor.Ready:    "read the Changes pane, then L lands it",
 	monitor.Working:  "nothing: you are told when that changes",
+	monitor.Paused:   "nothing: you are told when it wants you; s stops it",
 	monitor.Idle:     "r tells it what to do; x cleans up",
 	monitor.Queued:   "nothing: its plan launches it",
 	monitor.Landed:   "x cleans up",
@@ -61,6 +62,8 @@ func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
 		return "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
 	case blocker != "":
 		return "it blocks its plan (" + blocker + "): r asks it to mend that; a relaunches it"
+	case r.Cause == monitor.CauseLimit:
+		return "c continues it"
 	case r.PlanID != "" && r.Verdict == monitor.Ready:
 		return "nothing: its plan joins its work when the wave is over"
 	}

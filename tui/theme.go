@@ -93,6 +93,7 @@ var verdictStyles = map[monitor.Verdict]verdictStyle{
 	monitor.Failed:   {"✕", "failed", danger},
 	monitor.Ready:    {"▲", "ready", good},
 	monitor.Working:  {"●", "working", info},
+	monitor.Paused:   {"‖", "paused", muted},
 	monitor.Idle:     {"○", "idle", muted},
 	monitor.Queued:   {"◌", "queued", muted},
 	monitor.Landed:   {"✓", "landed", accent},

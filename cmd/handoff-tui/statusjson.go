@@ -34,6 +34,7 @@ type successorJSON struct {
 	Model         string         `json:"model,omitempty"`
 	ContextTokens int            `json:"context_tokens,omitempty"`
 	LastActive    time.Time      `json:"last_active,omitzero"`
+	ResumesAt     time.Time      `json:"resumes_at,omitzero"`
 	Handoff       string         `json:"handoff,omitempty"`
 	NextAction    string         `json:"next_action,omitempty"`
 	SupersededBy  string         `json:"superseded_by,omitempty"`
@@ -54,6 +55,7 @@ func statusOf(s *monitor.Snapshot) statusJSON {
 			Hop:          r.Hop(),
 			Repo:         r.Workspace.Checkout.Main(),
 			LastActive:   r.Active().UTC(),
+			ResumesAt:    r.LimitLifts().UTC(),
 			Handoff:      r.Source().Path,
 			NextAction:   r.Source().NextAction,
 			SupersededBy: r.SupersededBy,

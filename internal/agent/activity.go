@@ -27,6 +27,10 @@ type Turn struct {
 	Attempts int       // API requests since the last answer
 	Asked    time.Time // the first of them
 	TurnOver bool
+
+	// How the last turn was cut short, if it was.
+	LimitLifts time.Time // it met a usage limit, which lasts until then
+	Denied     string    // the user refused this call, and gave no reason
 }
 
 // Subagent is an agent that a session started.

@@ -32,6 +32,8 @@ type Session struct {
 	Account    string // what the registry says of it, in the agent's own words
 	Detail     string // what it is doing or has done, in its own words
 	Needs      string // what it waits for, in short
+	Awaits     string // what will wake it by itself once its turn is over, such as "a monitor: the suite"
+	Concluded  bool   // it has reported a result
 	Background bool   // a command that it started is still running
 	CutOff     bool   // it died in mid-turn, and no daemon has been there since to say so
 	NoLog      bool   // it is a plain command, with no conversation

@@ -33,6 +33,15 @@ func Age(d time.Duration) string {
 	return fmt.Sprintf("%dd", d/day)
 }
 
+// When is a time to come as now's clock shows it, with its day unless that is today.
+func When(at, now time.Time) string {
+	at = at.In(now.Location())
+	if at.Format(time.DateOnly) == now.Format(time.DateOnly) {
+		return at.Format("at 15:04")
+	}
+	return at.Format("on Mon 2 Jan at 15:04")
+}
+
 // Size is a number of bytes in its largest whole unit.
 func Size(bytes int64) string {
 	switch {

@@ -28,6 +28,8 @@ func (w *work) inUse() refusal.List {
 		refusals.Add("whether "+r.Name+" still works cannot be told ("+r.Reason+")", "`handoff-tui health` gives the repair")
 	case r.Record == nil && s.Ledger.Err != nil:
 		refusals.Add("its scope may be in a record that cannot be read", s.Ledger.Err.Error())
+	case r.Verdict == monitor.Paused:
+		refusals.Add(r.Name+" is paused ("+r.Reason+")", "wait for it, or run `handoff-tui stop "+r.ID+"`")
 	case r.Busy():
 		refusals.Add(r.Name+" is in the middle of a turn", "wait for it, or run `handoff-tui stop "+r.ID+"`")
 	}

@@ -101,7 +101,9 @@ func (l Listed) Agrees(s *Session) bool {
 	if status != "" && status != Idle && status != Waiting {
 		status = Busy
 	}
-	return s.Err == nil && l.State == s.State && l.PID == s.PID && l.Status == status
+	wakesAgain := s.Awaits != "" && s.State.Final() && l.State == Working // the CLI lists a finished job so
+	sameState := l.State == s.State || wakesAgain
+	return s.Err == nil && sameState && l.PID == s.PID && l.Status == status
 }
 
 // Over is the session as the CLI has it, filled out from the files' version of it, which may be nil.

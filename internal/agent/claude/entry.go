@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/crc32"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +19,9 @@ import (
 const (
 	maxText     = 256 << 10
 	interrupted = "[Request interrupted by user"
+	// interruptedCall ends a turn in which the user has refused a call without a reason.
+	interruptedCall = interrupted + " for tool use"
+	rejected        = "The user doesn't want to proceed"
 )
 
 // subjectKeys are the parts of a call's input that say most about it, in order.
@@ -72,6 +76,20 @@ func finish(e *agent.Entry, block gjson.Result) {
 		result = ""
 	}
 	e.Close(text.Summary(result), failed)
+}
+
+// refusedCall names the call that the user has just refused. The CLI rejects the calls after it in the same words.
+func refusedCall(entries []agent.Entry) string {
+	name := "a call"
+	for _, e := range slices.Backward(entries) {
+		if e.Kind != agent.Call {
+			break
+		}
+		if strings.HasPrefix(e.Result, rejected) {
+			name = strings.TrimSuffix(e.Tool+": "+e.Text, ": ")
+		}
+	}
+	return name
 }
 
 // blockText joins the text of a content value, which is a string or a list of blocks.

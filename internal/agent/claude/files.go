@@ -87,6 +87,8 @@ func (c *cached[T]) failure() error {
 }
 
 type jobFile struct {
+	sideWork
+	Output                                              struct{ Result string }
 	State, Tempo, Detail, Needs, Name, Intent, Template string
 	SessionID, ResumeSessionID                          string
 	Cwd, WorktreePath, WorktreeBranch, LinkScanPath     string
@@ -111,6 +113,8 @@ func (f jobFile) job(id string) *Job {
 		Detail:         ansi.Line(f.Detail),
 		Needs:          ansi.Reveal(f.Needs),
 		Questions:      f.Block.Questions,
+		Awaits:         f.awaited(),
+		Concluded:      f.Output.Result != "",
 		Exec:           f.Template == "exec",
 		LaunchDir:      f.Cwd,
 		WorktreePath:   f.WorktreePath,

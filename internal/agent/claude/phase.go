@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"strings"
 	"time"
 
 	"handoff-tui/internal/agent"
@@ -14,7 +15,7 @@ func (s *Session) Phase(e agent.Evidence) agent.Phase {
 	switch {
 	case s.unreadable() != nil:
 		return agent.Unknown
-	case s.Status == Waiting:
+	case s.Status == Waiting, s.atStartupDialog():
 		return agent.Prompting
 	case e.DaemonDown && s.cutOff():
 		return agent.Dead
@@ -34,6 +35,12 @@ func (s *Session) Phase(e agent.Evidence) agent.Phase {
 		return agent.Idle
 	}
 	return agent.Done
+}
+
+// atStartupDialog reports whether a dialog, such as that for a new MCP server, keeps the session from starting. Its
+// worker writes no file until that is answered.
+func (s *Session) atStartupDialog() bool {
+	return s.Hosted && !s.Live() && s.State == Blocked && strings.HasSuffix(s.Needs, "attach to respond")
 }
 
 func (s *Session) midTurn(e agent.Evidence) bool {

@@ -76,7 +76,9 @@ type Job struct {
 	Tempo          Tempo
 	Detail, Needs  string
 	Questions      []agent.Question
-	Exec           bool // a shell command, with no conversation
+	Awaits         string // the side work that will wake it
+	Concluded      bool   // it has reported a result
+	Exec           bool   // a shell command, with no conversation
 	LaunchDir      string
 	WorktreePath   string // a worktree that the CLI made
 	WorktreeBranch string
@@ -139,10 +141,14 @@ func (s *Session) Neutral(b *Backend) *agent.Session {
 		Account:    string(s.State) + "; " + process,
 		Detail:     s.Detail,
 		Needs:      ansi.Line(s.Needs),
+		Concluded:  s.Concluded,
 		Background: s.Status == Shell || s.Status == Busy,
 		CutOff:     s.cutOff(),
 		NoLog:      s.Exec,
 		Err:        s.unreadable(),
+	}
+	if s.Live() { // side work ends with the process, though the job's file may still list it
+		s.converted.Awaits = s.Awaits
 	}
 	if s.Status == Waiting && s.Needs == "" {
 		s.converted.Detail = s.WaitingFor

@@ -100,8 +100,8 @@ func untrusted(l agent.Launch) error {
 	)
 }
 
-// confirm waits until the session has asked the model, since the CLI exits 0 for launches that then fail. It gives an
-// error only for a session that is known to have done no work.
+// confirm waits until the session has asked the model or is blocked, since the CLI exits 0 for launches that then fail.
+// It gives an error only for a session that is known to have done no work.
 func (b *Backend) confirm(ctx context.Context, id string) error {
 	var failure error
 	proc.Until(ctx, startTimeout, func() bool {
@@ -123,7 +123,7 @@ func (b *Backend) confirm(ctx context.Context, id string) error {
 			failure = errors.New(said)
 		default:
 			longBusy := s.Status == Busy && time.Since(s.StatusSince) > busyEnough
-			return s.Status == Waiting || s.State.Final() || longBusy
+			return s.State == Blocked || s.State.Final() || longBusy
 		}
 		return true
 	})

@@ -28,7 +28,8 @@ type row struct {
 	ID, Name, Verdict, Reason, Cwd, Branch, Handoff, Plan string
 	Ahead, Hop, PID                                       int
 	Pushed                                                bool
-	SupersededBy                                          string `json:"superseded_by"`
+	SupersededBy                                          string    `json:"superseded_by"`
+	ResumesAt                                             time.Time `json:"resumes_at"`
 	Request                                               struct{ Kind, Text, Token string }
 }
 

@@ -1,0 +1,73 @@
+package acceptance
+
+import (
+	"strings"
+	"time"
+)
+
+// launchHeldUp launches a successor that cannot work, and returns its id. The launch has to say why, and at once.
+func (u user) launchHeldUp(note string, args ...string) string {
+	u.t.Helper()
+	began := time.Now()
+	r := u.in(u.Repo, append([]string{"relay"}, args...)...)
+	equal(u, "the exit code", r.Code, 0)
+	u.holds(r.Stderr, note)
+	if took := time.Since(began); took > 45*time.Second {
+		u.t.Errorf("the launch took %s", took)
+	}
+	id, _, _ := strings.Cut(r.Stdout, "\n")
+	return id
+}
+
+func usageLimit(u user) {
+	u.Subscribe()
+	lifts := time.Now().Add(time.Hour)
+	u.LimitUntil(lifts)
+	id := u.launch(u.Repo, "relay", u.handoff("limited", "limit"))
+	r := u.becomes(id, "paused")
+	u.holds(r.Reason, "usage limit; lifts ")
+	equal(u, "the end of the limit", r.ResumesAt.Unix(), lifts.Unix())
+	u.says(1, "is paused", "cleanup", id, "--yes")
+	u.says(0, "no session is dead", "continue", "--all")
+
+	u.LimitUntil(time.Now())
+	u.does("continue", id)
+	equal(u, "the limit afterwards", u.becomes(id, "done").ResumesAt, time.Time{})
+}
+
+func waitsToBeWoken(u user) {
+	u.Allow("Bash", "Monitor", "CronCreate")
+	watcher := u.launch(u.Repo, "relay", u.handoff("watcher", "monitor:suite"))
+	sleeper := u.launch(u.Repo, "relay", u.handoff("sleeper", "wake"))
+	equal(u, "the reason", u.becomes(watcher, "paused").Reason, "waits for a monitor: the test suite")
+	r := u.becomes(sleeper, "paused")
+	equal(u, "the reason", r.Reason, "waits for a scheduled wake-up")
+	u.Commit(r.Cwd, "half.txt", "half\n")
+	u.says(1, "is paused", "land", sleeper, "--no-gate", "--yes")
+	u.says(0, "read from files", "health")
+	u.Open("suite")
+	u.becomes(watcher, "done")
+	u.does("stop", sleeper)
+	u.becomes(sleeper, "ready")
+}
+
+func startupDialog(u user) {
+	u.AddMCPServer(u.Repo)
+	u.Git(u.Repo, "add", ".mcp.json")
+	u.Git(u.Repo, "commit", "-qm", "Add a server")
+	id := u.launchHeldUp("it needs you: approve 1 new project MCP server (db)", u.handoff("early", "text"))
+	equal(u, "the verdict", u.row(id).Verdict, "needs-you")
+	u.says(1, "attach "+id, "continue", id)
+}
+
+func deniedWithoutAReason(u user) {
+	u.Allow()
+	id := u.Start(u.Repo, "denied", "permission:no")
+	u.asks(id, "permission")
+	u.does("reply", id, "--choose", "2")
+	r := u.asks(id, "text")
+	equal(u, "the verdict", r.Verdict, "needs-you")
+	u.holds(r.Reason, "instead of Bash: touch")
+	u.does("reply", id, "Leave it.")
+	u.becomes(id, "done")
+}
