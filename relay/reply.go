@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"handoff-tui/ansi"
@@ -18,61 +19,41 @@ const (
 	goOnAfterLimit = "A usage limit interrupted you. Continue from where you stopped."
 )
 
-// Reply answers a session without a visible attach, and confirms delivery from the session's own state.
+// Reply is Deliver for a caller to whom a queued text is as good as a delivered one.
 func Reply(ctx context.Context, cfg config.Config, query string, a agent.Answer) error {
+	_, err := Deliver(ctx, cfg, query, a)
+	return err
+}
+
+// Deliver answers a session without a visible attach, and confirms that from the session's own state.
+func Deliver(ctx context.Context, cfg config.Config, query string, a agent.Answer) (agent.Delivery, error) {
 	r, q, err := Ask(ctx, cfg, query)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if a.Token != "" && a.Token != q.Token {
-		return agent.ErrChanged
+		return "", agent.ErrChanged
 	}
 	a.Text = strings.TrimSpace(ansi.Sanitize(a.Text))
-	if err := checkAnswer(a, q); err != nil {
-		return err
+	a.Choices = slices.Clone(a.Choices)
+	for i, choice := range a.Choices {
+		a.Choices[i].Text = strings.TrimSpace(ansi.Sanitize(choice.Text))
+		a.Choices[i].Options = slices.Compact(slices.Sorted(slices.Values(choice.Options)))
+	}
+	if q.Check(a) != nil { // the choice may be a grant that only the screen lists
+		q = WithGrants(ctx, r, q)
+	}
+	if err := q.Check(a); err != nil {
+		return "", err
 	}
 	if r.Session.Frozen {
-		return fmt.Errorf("its process is stopped: run `kill -CONT %d` first", r.Session.PID)
+		return "", fmt.Errorf("its process is stopped: run `kill -CONT %d` first", r.Session.PID)
 	}
 	// Two answers at once would mix their keys. A state folder that cannot be written must not keep anyone from answering.
 	if unlock, err := ledger.Ledger(cfg.StateDir).Lock(ctx, "reply "+r.ID); err == nil {
 		defer unlock()
 	}
 	return r.Session.Backend.Reply(ctx, r.Session, q, a)
-}
-
-// checkAnswer makes sure that an answer has the form that a request takes.
-func checkAnswer(a agent.Answer, q agent.Request) error {
-	switch {
-	case q.Kind == agent.Dialog:
-		return fmt.Errorf("it shows a dialog that only an attach can answer: %s", ansi.Line(q.Text))
-	case q.Kind == agent.Text && len(a.Choices) > 0:
-		return errors.New("it shows no prompt, so there is nothing to choose: reply with text")
-	case q.Kind == agent.Text && a.Text == "":
-		return errors.New("the reply is empty: give some text")
-	case q.Kind == agent.Text && len(a.Text) > agent.MaxPrompt:
-		return errors.New("the reply is over 100 KB: put it in a file, and use `handoff-tui send`")
-	case q.Kind == agent.Text:
-		return nil
-	case a.Text != "" || len(a.Choices) == 0:
-		return fmt.Errorf(
-			"it shows a dialog, which the Enter after a text would answer: use --choose first\n%s",
-			q.Describe(),
-		)
-	}
-	options := []int{agent.Deny}
-	if q.Kind == agent.Questions {
-		options = options[:0]
-		for _, question := range q.Questions {
-			options = append(options, len(question.Options))
-		}
-	}
-	for i, choice := range a.Choices {
-		if len(a.Choices) != len(options) || choice < 1 || choice > options[i] {
-			return fmt.Errorf("give one of the numbers below for each question, separated by commas\n%s", q.Describe())
-		}
-	}
-	return nil
 }
 
 // Continue tells a session to go on that has lost its process, or has stopped at a usage limit.

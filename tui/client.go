@@ -34,7 +34,7 @@ type client interface {
 
 	// Sessions.
 	Request(ctx context.Context, id string) (agent.Request, error)
-	Reply(ctx context.Context, id string, answer agent.Answer) error
+	Reply(ctx context.Context, id string, answer agent.Answer) (agent.Delivery, error)
 	Stop(ctx context.Context, id string) error
 	Continue(ctx context.Context, id string) error
 	ContinueAll(ctx context.Context) (ids []string, err error)

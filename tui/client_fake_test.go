@@ -106,8 +106,8 @@ func (f *fakeClient) Request(context.Context, string) (agent.Request, error) {
 	return f.request, f.readErr
 }
 
-func (f *fakeClient) Reply(ctx context.Context, id string, a agent.Answer) error {
-	return f.change(ctx, "Reply %s %q %v token=%s", id, a.Text, a.Choices, a.Token)
+func (f *fakeClient) Reply(ctx context.Context, id string, a agent.Answer) (agent.Delivery, error) {
+	return agent.Delivered, f.change(ctx, "Reply %s %q %v token=%s", id, a.Text, a.Choices, a.Token)
 }
 
 func (f *fakeClient) Stop(ctx context.Context, id string) error { return f.change(ctx, "Stop %s", id) }

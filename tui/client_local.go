@@ -63,12 +63,15 @@ func (c localClient) Edit(path string) error {
 }
 
 func (c localClient) Request(ctx context.Context, id string) (agent.Request, error) {
-	_, request, err := relay.Ask(ctx, c.cfg, id)
-	return request, err
+	r, request, err := relay.Ask(ctx, c.cfg, id)
+	if err != nil {
+		return request, err
+	}
+	return relay.WithGrants(ctx, r, request), nil
 }
 
-func (c localClient) Reply(ctx context.Context, id string, answer agent.Answer) error {
-	return relay.Reply(ctx, c.cfg, id, answer)
+func (c localClient) Reply(ctx context.Context, id string, answer agent.Answer) (agent.Delivery, error) {
+	return relay.Deliver(ctx, c.cfg, id, answer)
 }
 
 func (c localClient) Stop(ctx context.Context, id string) error {

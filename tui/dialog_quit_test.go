@@ -46,7 +46,7 @@ func TestQuitWaitsForAnAnswerOnItsWay(t *testing.T) {
 		}
 		close(s.fake.hold)
 		s.finish()
-		s.called(`Reply 7c5dcf5d "" [1] token=t1`)
+		s.called(`Reply 7c5dcf5d "" [{[1] }] token=t1`)
 		s.exited("")
 	}
 }

@@ -3,8 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -19,8 +18,10 @@ type replyDialog struct {
 	fetcher fetcher
 	request *agent.Request // nil while there is none that may be answered
 	editor  *editor
-	chosen  []int // an option for each question so far
-	cursor  int   // none until an arrow is pressed, so that a stray enter approves nothing
+	chosen  []agent.Choice // for each question so far
+	ticked  []int          // of the current question, if it takes several
+	words   *input         // for a reason or an answer of the user's own; nil unless that is being typed
+	cursor  int            // none until an arrow is pressed, so that a stray enter approves nothing
 	sending bool
 	err     error
 }
@@ -41,17 +42,6 @@ func (m *model) openReply() {
 	})
 }
 
-// question is the one being answered. A permission prompt is a question with two options.
-func (d *replyDialog) question() agent.Question {
-	if q := d.request; q.Kind == agent.Questions {
-		return q.Questions[min(len(d.chosen), len(q.Questions)-1)]
-	}
-	return agent.Question{Question: d.request.Text, Options: []agent.Option{
-		agent.Approve - 1: {Label: "Approve", Description: "this once"},
-		agent.Deny - 1:    {Label: "Deny", Description: "it then waits for your reply"},
-	}}
-}
-
 func (d *replyDialog) box(_ *model, width int) box {
 	b := box{title: "Reply to " + d.row.Name + " · " + identify(d.row)}
 	switch {
@@ -67,7 +57,9 @@ func (d *replyDialog) box(_ *model, width int) box {
 	default:
 		d.addQuestion(&b, width)
 	}
-	b.hints = append(b.hints, cancelHint)
+	if d.words == nil {
+		b.hints = append(b.hints, cancelHint)
+	}
 	if d.err != nil {
 		b.foot = append(b.foot, nil)
 		b.foot = append(b.foot, errorLines(d.err, width)...)
@@ -90,37 +82,27 @@ func (d *replyDialog) addEditor(b *box, width int) {
 	b.hints = []hint{{"enter", "send"}, {"ctrl+j", "new line"}}
 }
 
-func (d *replyDialog) addQuestion(b *box, width int) {
-	if n := len(d.request.Questions); n > 1 {
-		b.add(styled(fmt.Sprintf("Question %d of %d", min(len(d.chosen)+1, n), n), muted))
-	}
-	question := d.question()
-	b.add(paragraphs(question.Question, strong, width)...)
-	widest := 0
-	for _, option := range question.Options {
-		widest = max(widest, min(cells(option.Label), width/3))
-	}
-	b.foot = []line{nil}
-	for i, option := range question.Options {
-		row := choice(i == d.cursor, strconv.Itoa(i+1), padded(option.Label, widest), option.Description)
-		b.foot = append(b.foot, row.wrap(width, 4)...)
-	}
-	b.hints = []hint{{fmt.Sprint("1-", len(question.Options)), "answer"}, {"↑↓ enter", "choose"}}
-}
-
 func (d *replyDialog) answerable() bool {
 	return d.request != nil && d.request.Kind != agent.Dialog && !d.sending
 }
 
 func (d *replyDialog) paste(msg tea.PasteMsg) {
-	if d.answerable() && d.request.Kind == agent.Text {
+	switch {
+	case !d.answerable():
+	case d.words != nil:
+		d.words.update(msg)
+	case d.request.Kind == agent.Text:
 		d.editor.update(msg)
 	}
 }
 
 func (d *replyDialog) key(m *model, key tea.KeyPressMsg) bool {
 	switch k := key.String(); {
-	case !d.answerable(), k == "esc", k == "pgup", k == "pgdown":
+	case !d.answerable(), k == "pgup", k == "pgdown":
+		return false
+	case d.words != nil:
+		d.wordsKey(m, key)
+	case k == "esc":
 		return false
 	case d.request.Kind != agent.Text:
 		return d.optionKey(m, k)
@@ -132,29 +114,13 @@ func (d *replyDialog) key(m *model, key tea.KeyPressMsg) bool {
 	return true
 }
 
-func (d *replyDialog) optionKey(m *model, key string) bool {
-	options := len(d.question().Options)
-	number, _ := strconv.Atoi(key)
-	if key == "enter" {
-		number = d.cursor + 1
-	}
-	if number < 1 || number > options {
-		return moveCursor(&d.cursor, key, options)
-	}
-	d.chosen = append(d.chosen, number)
-	d.cursor = none
-	if len(d.chosen) >= len(d.request.Questions) {
-		d.send(m, agent.Answer{Choices: d.chosen})
-	}
-	return true
-}
-
 func (d *replyDialog) send(m *model, answer agent.Answer) {
 	answer.Token = d.request.Token
 	d.sending = true
 	d.err = nil
 	deliver := func(ctx context.Context) (string, error) {
-		return "delivered to " + d.row.Name, m.client.Reply(ctx, d.row.ID, answer)
+		delivery, err := m.client.Reply(ctx, d.row.ID, answer)
+		return string(delivery) + " " + d.row.Name, err
 	}
 	startTask(m, "answering "+d.row.Name, deliver, func(success string, err error) {
 		d.sending = false
@@ -163,12 +129,25 @@ func (d *replyDialog) send(m *model, answer agent.Answer) {
 			d.showFailure(m, err)
 			return
 		}
+		if m.isOpen(d) {
+			m.selectNextWaiting(d.row.ID)
+		}
 		m.close(d)
 		if answer.Text != "" {
 			delete(m.unsent, d.row.ID)
 		}
 		m.report(success, nil)
 	})
+}
+
+// selectNextWaiting moves on from an answered session, so that the next r answers another that waits.
+func (m *model) selectNextWaiting(answered string) {
+	waits := func(r *monitor.Row) bool {
+		return r.Verdict == monitor.NeedsYou && r.ID != answered && r.Can(monitor.Reply) == nil
+	}
+	if i := slices.IndexFunc(m.snapshot.Rows, waits); i >= 0 {
+		m.selectRow(m.snapshot.Rows[i].ID)
+	}
 }
 
 // showFailure brings the dialog back, with what was typed. If the request has changed, a text can be sent again, but

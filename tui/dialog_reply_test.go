@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/monitor"
 )
 
 var (
@@ -39,7 +40,7 @@ func TestAStrayEnterApprovesNothing(t *testing.T) {
 	s.press("enter 3")
 	s.called()
 	s.press("1")
-	s.called(`Reply 7c5dcf5d "" [1] token=t1`)
+	s.called(`Reply 7c5dcf5d "" [{[1] }] token=t1`)
 }
 
 func TestQuestionsAreAnsweredTogether(t *testing.T) {
@@ -52,7 +53,44 @@ func TestQuestionsAreAnsweredTogether(t *testing.T) {
 	s.wants("Question 2 of 2", "Which region?")
 	s.called()
 	s.press("down enter")
-	s.called(`Reply 7c5dcf5d "" [2 1] token=t1`)
+	s.called(`Reply 7c5dcf5d "" [{[2] } {[1] }] token=t1`)
+}
+
+func TestADenialTakesAReason(t *testing.T) {
+	s := withRequest(t, permissionRequest)
+	s.press("2 1 esc 2 n o")
+	s.wants("Reason", "npm publish", "enter deny")
+	s.called()
+	s.press("enter")
+	s.called(`Reply 7c5dcf5d "" [{[2] no}] token=t1`)
+}
+
+func TestAGrantSaysWhatItGrants(t *testing.T) {
+	request := permissionRequest
+	request.Grants = []agent.Option{{Label: "Always allow", Description: "Bash(npm *), for this session"}}
+	s := withRequest(t, request)
+	s.wants("3 Always allow", "Bash(npm *), for this session")
+	s.press("3")
+	s.called(`Reply 7c5dcf5d "" [{[3] }] token=t1`)
+}
+
+func TestSeveralOptionsAndOwnWords(t *testing.T) {
+	options := []agent.Option{{Label: "Linux"}, {Label: "macOS"}, {Label: "Windows"}}
+	s := withRequest(t, agent.Request{Kind: agent.Questions, Token: "t1", Questions: []agent.Question{
+		{Question: "Which platforms?", Options: options, Multiple: true},
+		{Question: "Which first?", Options: options},
+	}})
+	s.press("enter 1 2 3 2 enter 0 enter a n y enter")
+	s.called(`Reply 7c5dcf5d "" [{[1 3] } {[] any}] token=t1`)
+}
+
+func TestAfterAnAnswerTheNextWaitingSessionIsSelected(t *testing.T) {
+	state := fleet(t)
+	state.Rows[3].Verdict = monitor.NeedsYou
+	s := open(t, state, 120, 30)
+	s.fake.request = permissionRequest
+	s.press("r 1 r")
+	s.wants("Reply to docs-site")
 }
 
 func TestUnknownDialogNeedsAnAttach(t *testing.T) {
@@ -66,7 +104,7 @@ func TestChangedRequestCannotBeAnsweredUnread(t *testing.T) {
 	s := withRequest(t, permissionRequest)
 	s.fake.err = agent.ErrChanged
 	s.press("1 1")
-	s.called(`Reply 7c5dcf5d "" [1] token=t1`)
+	s.called(`Reply 7c5dcf5d "" [{[1] }] token=t1`)
 	s.wants("nothing was sent", "!1 Approve")
 }
 

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"handoff-tui/internal/agent"
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
@@ -35,58 +32,6 @@ func (a *app) attach() *cobra.Command {
 			return relay.Attach(ctx, a.cfg, args[0], os.Stdin, os.Stdout)
 		}),
 	}
-}
-
-func (a *app) reply() *cobra.Command {
-	var answer agent.Answer
-	c := &cobra.Command{
-		Use:               "reply ID [TEXT]",
-		Short:             "Answer a session without attaching",
-		Args:              cobra.RangeArgs(1, 2),
-		ValidArgsFunction: completeIDs,
-		Long: "Answer a session without attaching. TEXT may be - for stdin. " +
-			"With neither TEXT nor --choose, it shows what the session asks.",
-		RunE: a.do(func(ctx context.Context, args []string) error { return a.sendReply(ctx, args, answer) }),
-	}
-	c.Flags().IntSliceVar(
-		&answer.Choices,
-		"choose",
-		nil,
-		"option `N` of a question (N,N for several questions); on a permission prompt 1 approves and 2 denies",
-	)
-	c.Flags().StringVar(&answer.Token, "request", "", "answer only the request with this `TOKEN`, from status --json")
-	return c
-}
-
-func (a *app) sendReply(ctx context.Context, args []string, answer agent.Answer) error {
-	hasText, hasChoice := len(args) == 2, len(answer.Choices) > 0
-	if hasText && hasChoice {
-		return usageError{errors.New("give TEXT or --choose, not both")}
-	}
-	r, request, err := relay.Ask(ctx, a.cfg, args[0])
-	if err != nil {
-		return err
-	}
-	switch {
-	case hasChoice:
-		answer.Token = cmp.Or(answer.Token, request.Token)
-	case !hasText:
-		return usageError{fmt.Errorf("give TEXT or --choose\n%s", request.Describe())}
-	case args[1] != "-":
-		answer.Text = args[1]
-	default:
-		if answer.Text, err = readStdin(ctx, agent.MaxPrompt); err != nil {
-			return err
-		}
-	}
-	if err := relay.Reply(ctx, a.cfg, r.ID, answer); err != nil {
-		return err
-	}
-	if request.Kind != agent.Text {
-		printErr(request.Describe())
-	}
-	printErr("delivered to " + r.ID)
-	return nil
 }
 
 func (a *app) stop() *cobra.Command {

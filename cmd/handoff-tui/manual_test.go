@@ -3,9 +3,11 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
@@ -14,7 +16,7 @@ func TestManualListsEveryCommandAndFlag(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	commands := new(app).root().Commands()
+	commands := slices.DeleteFunc(new(app).root().Commands(), func(c *cobra.Command) bool { return c.Hidden })
 	for _, c := range commands {
 		var flags strings.Builder
 		c.LocalFlags().VisitAll(func(f *pflag.Flag) { fmt.Fprintf(&flags, " `--%s`", f.Name) })

@@ -38,7 +38,7 @@ type Backend interface {
 	Request(*Session) Request
 	// Reply delivers an answer to a request, and wakes the session for it if need be. It gives ErrChanged, and sends
 	// nothing, if the session has come to wait on another request.
-	Reply(context.Context, *Session, Request, Answer) error
+	Reply(context.Context, *Session, Request, Answer) (Delivery, error)
 	// Attach joins a terminal to a session until the user leaves it.
 	Attach(ctx context.Context, s *Session, in *os.File, out io.Writer) error
 	// Stop returns once the session with this id has no process.
@@ -116,6 +116,8 @@ type Terminal interface {
 	Screen(ctx context.Context, id string) (ansi.Screen, error)
 	// Progress sums up the counters on a screen that grow only while the model writes.
 	Progress(ansi.Screen) uint32
+	// Grants reads from the screen the wider ways in which a permission prompt can be approved.
+	Grants(ctx context.Context, id string) []Option
 	// ReadPane finds the input box in the styled text of a terminal in which the agent may be running.
 	ReadPane(styled string) Pane
 }
@@ -126,6 +128,12 @@ type Pane struct {
 	InputStart, InputEnd int  // the lines of the input box; the range is empty when there is none
 	Draft                bool // the input box holds text
 	Dialog               bool // the agent shows something in place of its input box
+}
+
+// Hook is the part of a Backend whose sessions call this program back, as `handoff-tui hook NAME ARG`.
+type Hook interface {
+	// ServeHook handles one such call. If it fails, the agent goes on as it would without a hook.
+	ServeHook(ctx context.Context, arg string, in io.Reader, out io.Writer) error
 }
 
 // History is the part of a Backend that can tell what past and interactive sessions did to files.

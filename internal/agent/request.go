@@ -1,9 +1,13 @@
 package agent
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"handoff-tui/ansi"
 	"handoff-tui/internal/refusal"
 )
 
@@ -18,16 +22,27 @@ const (
 	Dialog     RequestKind = "dialog" // one that can only be answered by attaching
 )
 
-// The choices on a permission prompt.
+// The options of a permission prompt. Its grants follow them.
 const (
 	Approve = 1
 	Deny    = 2
+)
+
+// Format is how the text of a request is to be read, after its first line.
+type Format string
+
+// The formats other than plain text.
+const (
+	Diff     Format = "diff"
+	Markdown Format = "markdown"
 )
 
 // Request is what a session waits on, whole.
 type Request struct {
 	Kind      RequestKind `json:"kind"`
 	Text      string      `json:"text"`
+	Format    Format      `json:"format,omitempty"`
+	Grants    []Option    `json:"grants,omitempty"` // ways to approve that also allow later calls
 	Questions []Question  `json:"questions,omitempty"`
 	Token     string      `json:"token"` // changes when the request does
 
@@ -39,6 +54,7 @@ type Request struct {
 type Question struct {
 	Question string   `json:"question"`
 	Options  []Option `json:"options"`
+	Multiple bool     `json:"multiple,omitempty"` // it takes several options
 }
 
 // Option is one answer to a Question.
@@ -50,27 +66,94 @@ type Option struct {
 // Answer is a reply: text, or a choice for each question of a dialog.
 type Answer struct {
 	Text    string
-	Choices []int  // counted from 1
+	Choices []Choice
 	Token   string // of the request that the user saw; "" for whatever it waits on now
 }
+
+// Choice answers one question, or a permission prompt.
+type Choice struct {
+	Options []int  // counted from 1
+	Text    string // an answer in the user's own words, or the reason for a denial
+}
+
+// Delivery is how far an answer has come.
+type Delivery string
+
+// The deliveries.
+const (
+	Delivered Delivery = "delivered to" // the session has acted on it, or its model has it
+	Queued    Delivery = "queued for"   // the model gets it after its current step, unless its process dies first
+)
 
 // ErrChanged is an answer to a request that is no longer the one open.
 var ErrChanged = refusal.New("it no longer waits on that request, so nothing was sent", "look again")
 
-// Describe spells out a request with its choices.
+// Asked lists what has to be answered. A permission prompt is one question.
+func (q Request) Asked() []Question {
+	if q.Kind != Permission {
+		return q.Questions
+	}
+	options := []Option{
+		Approve - 1: {Label: "Approve", Description: "this once"},
+		Deny - 1:    {Label: "Deny", Description: "with a reason, or it waits for one"},
+	}
+	return []Question{{Question: q.Text, Options: append(options, q.Grants...)}}
+}
+
+// Describe spells out a request with its options.
 func (q Request) Describe() string {
-	if q.Kind == Permission {
-		return fmt.Sprintf("%s\n  %d. approve\n  %d. deny", q.Text, Approve, Deny)
-	}
-	if q.Kind != Questions {
-		return q.Text
-	}
 	var lines []string
-	for _, question := range q.Questions {
+	for _, question := range q.Asked() {
 		lines = append(lines, question.Question)
 		for i, option := range question.Options {
-			lines = append(lines, fmt.Sprintf("  %d. %s", i+1, option.Label))
+			lines = append(lines, strings.TrimSuffix(fmt.Sprintf("  %d. %s: %s", i+1, option.Label, option.Description), ": "))
 		}
 	}
-	return strings.Join(lines, "\n")
+	return cmp.Or(strings.Join(lines, "\n"), q.Text)
+}
+
+// Check makes sure that an answer has the form that the request takes.
+func (q Request) Check(a Answer) error {
+	switch {
+	case q.Kind == Dialog:
+		return fmt.Errorf("it shows a dialog that only an attach can answer: %s", ansi.Line(q.Text))
+	case q.Kind == Text && len(a.Choices) > 0:
+		return errors.New("it shows no prompt, so there is nothing to choose: reply with text")
+	case q.Kind == Text && a.Text == "":
+		return errors.New("the reply is empty: give some text")
+	case len(a.Text) > MaxPrompt:
+		return errors.New("the reply is over 100 KB: put it in a file, and use `handoff-tui send`")
+	case q.Kind == Text:
+		return nil
+	case len(a.Choices) == 0:
+		return fmt.Errorf(
+			"it shows a dialog, which the Enter after a text would answer: use --choose first\n%s",
+			q.Describe(),
+		)
+	}
+	asked := q.Asked()
+	for i, choice := range a.Choices {
+		if len(a.Choices) != len(asked) || !asked[i].takes(choice) {
+			return fmt.Errorf("give one of the numbers below for each question, separated by commas\n%s", q.Describe())
+		}
+	}
+	for i, c := range a.Choices {
+		isDenial := q.Kind == Permission && slices.Equal(c.Options, []int{Deny})
+		takesWords := q.Kind == Questions && (len(c.Options) == 0 || asked[i].Multiple)
+		if c.Text != "" && !isDenial && !takesWords {
+			return errors.New("only a denial or option 0 of a question takes a text: choose that, or leave the text out")
+		}
+	}
+	return nil
+}
+
+func (q Question) takes(c Choice) bool {
+	unknown := func(n int) bool { return n < 1 || n > len(q.Options) }
+	switch {
+	case slices.ContainsFunc(c.Options, unknown), len(c.Text) > MaxPrompt:
+		return false
+	case len(c.Options) == 0:
+		return c.Text != ""
+	}
+	return len(c.Options) == 1 || q.Multiple
 }

@@ -88,6 +88,7 @@ type hookOutput struct {
 		Decision struct {
 			Behavior     string `json:"behavior"`
 			Message      string `json:"message"`
+			Interrupt    bool   `json:"interrupt"`
 			UpdatedInput *struct {
 				Answers map[string]string `json:"answers"`
 			} `json:"updatedInput"`
@@ -103,6 +104,9 @@ func parseDecision(call script.Call, stdout []byte) (decision, bool) {
 		return decision{}, false
 	}
 	given := output.Specific.Decision
+	if given.Behavior == "deny" && given.Interrupt {
+		return decision{}, true
+	}
 	if given.Behavior == "deny" {
 		return decision{message: cmp.Or(given.Message, "Permission denied by hook")}, true
 	}

@@ -30,12 +30,17 @@ func Main(m *testing.M, programs map[string]func()) {
 		os.Exit(1)
 	}
 	// A program that runs itself again does so under the test binary's own name.
-	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+	runAgain := len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-")
+	if runAgain {
 		name = strings.TrimSuffix(name, ".test")
 	}
 	if program := programs[name]; program != nil {
 		program()
 		os.Exit(0)
+	}
+	if runAgain {
+		fmt.Fprintln(os.Stderr, "testbed: these tests have no program", name)
+		os.Exit(1)
 	}
 	code, err := run(m, programs)
 	if err != nil {

@@ -13,20 +13,32 @@ import (
 )
 
 const (
-	planTool  = "ExitPlanMode"
-	mcpPrefix = "mcp__"
+	planTool     = "ExitPlanMode"
+	planApproval = "Yes, manually approve edits"
+	mcpPrefix    = "mcp__"
 )
 
 // ApprovalKey is the key that approves this call once and grants nothing more, or "" if the screen does not ask about
 // it. The files can lag behind the screen when one prompt follows another, and it is the screen that takes the key.
 func (v View) ApprovalKey(call agent.Entry) string {
 	if call.Tool == planTool { // its first choice would also turn on auto mode
-		return v.Key("Yes, manually approve edits")
+		return v.Key(planApproval)
 	}
 	if !showsCall(v.dialog(), call) {
 		return ""
 	}
 	return v.Key("Yes")
+}
+
+// grants lists the choices that approve and also allow later calls, in the dialog's own words.
+func (v View) grants() []agent.Option {
+	var grants []agent.Option
+	for _, c := range v.choices() {
+		if strings.HasPrefix(c.label, "Yes, ") && c.label != planApproval {
+			grants = append(grants, agent.Option{Label: c.label})
+		}
+	}
+	return grants
 }
 
 // showsCall compares a call with a dialog, which has a heading, the call between two dashed rules, and the choices.

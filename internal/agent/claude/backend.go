@@ -15,6 +15,7 @@ import (
 type Backend struct {
 	CLI
 	checks   cache.File[checkResult]
+	hookDir  string // where running hooks have their sockets
 	fallback string // the folder in which the CLI runs for a session whose own folders are gone
 }
 
@@ -22,6 +23,7 @@ var _ interface {
 	agent.Backend
 	agent.Daemon
 	agent.Terminal
+	agent.Hook
 	agent.History
 } = (*Backend)(nil)
 
@@ -37,6 +39,7 @@ func New(cfg config.Config) *Backend {
 	return &Backend{
 		CLI:      CLI{Program: cmp.Or(cfg.Claude, "claude"), Home: Home(home), Env: env},
 		checks:   cache.For[checkResult](cfg.CacheDir, "cross-check", home),
+		hookDir:  filepath.Join(cfg.StateDir, "hooks"),
 		fallback: cfg.Dir,
 	}
 }

@@ -102,9 +102,9 @@ func (c *Console) Press(keys string) error {
 }
 
 // Paste puts text into the input box without sending it. No character of the text can act as a key.
-func (c *Console) Paste(text string) error {
-	return c.Press("\x1b[200~" + ansi.Sanitize(text) + "\x1b[201~")
-}
+func (c *Console) Paste(text string) error { return c.Press(paste(text)) }
+
+func paste(text string) string { return "\x1b[200~" + ansi.Sanitize(text) + "\x1b[201~" }
 
 // Close detaches.
 func (c *Console) Close() {

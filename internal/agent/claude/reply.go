@@ -1,55 +1,67 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/proc"
-	"handoff-tui/internal/refusal"
 )
 
 const (
 	deliveryTimeout = 20 * time.Second
 	releaseTimeout  = 5 * time.Second
-	// dialogDeaf outlasts the moment in which the CLI drops the keys for a new dialog, up to 200 ms. Pressing again is
-	// no way out: a key that was only slow would let its repeat answer the next prompt.
-	dialogDeaf = 500 * time.Millisecond
+	// takenTimeout is how long an idle session may take to pass a message from its queue to the model.
+	takenTimeout = 3 * time.Second
 )
 
-var errUnexpectedScreen = refusal.New(
-	"its screen does not show what was expected, so nothing was sent",
-	"attach to answer it",
-)
-
-// Reply types an answer on a hidden console, or resumes a session that has no process.
-func (b *Backend) Reply(ctx context.Context, s *agent.Session, q agent.Request, a agent.Answer) error {
+// Reply answers through the session's hook if one waits on the request, and otherwise on a hidden console. A session
+// that has no process is resumed.
+func (b *Backend) Reply(
+	ctx context.Context,
+	s *agent.Session,
+	q agent.Request,
+	a agent.Answer,
+) (agent.Delivery, error) {
 	if !s.Live() {
-		return b.resume(ctx, s, a.Text)
+		return agent.Delivered, b.resume(ctx, s, a.Text)
 	}
-	console, err := b.Open(ctx, s.ID, b.folder(s))
-	if err != nil {
-		return err
+	r := responder{Backend: b, id: s.ID, request: q}
+	if q.Kind != agent.Text {
+		now, err := r.current(ctx)
+		switch {
+		case err != nil:
+			return "", err
+		case now.Token != q.Token:
+			return "", agent.ErrChanged
+		case now.hook != nil:
+			return agent.Delivered, r.decide(ctx, now.hook, a.Choices)
+		}
+		r.call = now.call
 	}
-	defer console.Close()
-	r := responder{Backend: b, console: console, id: s.ID, request: q}
+	var err error
+	if r.console, err = b.Open(ctx, s.ID, b.folder(s)); err != nil {
+		return "", err
+	}
+	defer r.console.Close()
 	if q.Kind == agent.Text {
 		return r.write(ctx, native(s), a.Text)
 	}
-	return r.choose(ctx, a.Choices)
+	return r.choose(ctx, native(s), a.Choices)
 }
 
-// responder answers one request on a hidden console.
+// responder answers one request.
 type responder struct {
 	*Backend
-	console *Console
 	id      string
 	request agent.Request
+	call    agent.Entry // of a dialog
+	console *Console    // nil until the screen is needed
 }
 
 // current is what the session waits on now.
@@ -58,96 +70,57 @@ func (r responder) current(ctx context.Context) (request, error) {
 	if s == nil {
 		return request{}, errors.Join(agent.ErrChanged, err)
 	}
-	return r.Backend.request(s, func() View { return r.console.Settled(ctx) }), nil
-}
-
-// press sends a key only if the session still waits on the same request, and its screen shows what the key is for.
-func (r responder) press(ctx context.Context, key string, shows func(View) bool) error {
-	shown := r.console.Shows(ctx, shows)
-	isDialog := r.request.Kind != agent.Text
-	if shown && isDialog {
-		time.Sleep(dialogDeaf)
-	}
-	now, err := r.current(ctx)
-	if err != nil {
-		return err
-	}
-	otherDialog := isDialog && now.Token != r.request.Token
-	if now.Kind != r.request.Kind || otherDialog {
-		return agent.ErrChanged
-	}
-	if !shown || !shows(r.console.Settled(ctx)) {
-		return errUnexpectedScreen
-	}
-	return r.console.Press(key)
-}
-
-func (r responder) choose(ctx context.Context, choices []int) error {
-	q, err := r.current(ctx)
-	switch {
-	case err != nil:
-	case r.request.Kind == agent.Permission && choices[0] == agent.Approve:
-		err = r.approve(ctx, q)
-	case r.request.Kind == agent.Permission:
-		err = r.press(ctx, Escape, View.Dialog)
-	}
-	for i, question := range r.request.Questions {
-		if err == nil {
-			err = r.press(ctx, strconv.Itoa(choices[i]), func(v View) bool { return v.Asks(question.Question) })
+	return r.Backend.request(s, func() View {
+		if r.console == nil {
+			return r.view(ctx, r.id)
 		}
+		return r.console.Settled(ctx)
+	}), nil
+}
+
+func (r responder) decide(ctx context.Context, h *hook, choices []agent.Choice) error {
+	if err := h.decide(r.request.Kind, choices); err != nil {
+		return fmt.Errorf("%w (%w)", agent.ErrChanged, err)
 	}
-	if len(r.request.Questions) > 1 && err == nil {
-		err = r.press(ctx, "1", func(v View) bool { return v.Key("Submit answers") == "1" })
-	}
-	if err != nil {
-		return err
-	}
+	return r.awaitTaken(ctx)
+}
+
+// awaitTaken waits until the session has left the dialog behind.
+func (r responder) awaitTaken(ctx context.Context) error {
 	taken := func() bool {
 		now, err := r.current(ctx)
 		return err == nil && now.Token != r.request.Token
 	}
 	if !proc.Until(ctx, deliveryTimeout, taken) {
-		return errors.New("the choice was typed, but the session still waits: attach to see why")
+		return errors.New("the choice was sent, but the session still waits: attach to see why")
 	}
 	return nil
 }
 
-func (r responder) approve(ctx context.Context, now request) error {
-	if now.Token != r.request.Token {
-		return agent.ErrChanged
-	}
-	var key string
-	shown := r.console.Shows(ctx, func(v View) bool {
-		key = v.ApprovalKey(now.call)
-		return key != ""
-	})
-	if !shown {
-		return errUnexpectedScreen
-	}
-	return r.press(ctx, key, func(v View) bool { return v.ApprovalKey(now.call) == key })
-}
-
-func (r responder) write(ctx context.Context, s *Session, text string) error {
+func (r responder) write(ctx context.Context, s *Session, text string) (agent.Delivery, error) {
 	view := r.console.Settled(ctx)
 	if !view.HasInput() {
-		return agent.ErrChanged
+		return "", agent.ErrChanged
 	}
 	if view.Draft() {
-		return errors.New("its input box holds a draft that the reply would be joined to: " +
+		return "", errors.New("its input box holds a draft that the reply would be joined to: " +
 			"attach, and send or clear that first")
 	}
-	received := r.inbox(ctx, s)
+	delivery := r.inbox(ctx, s)
 	// The space keeps Enter from continuing a line that ends in a backslash, or completing an emoji or a path.
 	if err := r.console.Paste(literal(text) + " "); err != nil {
-		return err
+		return "", err
 	}
 	if err := r.press(ctx, "\r", View.Draft); err != nil {
-		return fmt.Errorf("%w; the text may be left in its input box", err)
+		return "", fmt.Errorf("%w; the text may be left in its input box", err)
 	}
-	if !proc.Until(ctx, deliveryTimeout, received) {
-		return errors.New("the reply was typed, but the session has not taken it: attach to see why")
+	if !proc.Until(ctx, deliveryTimeout, func() bool { return delivery() != "" }) {
+		return "", errors.New("the reply was typed, but the session has not taken it: attach to see why")
 	}
-	return nil
+	if s.Status != Busy {
+		proc.Until(ctx, takenTimeout, func() bool { return delivery() == agent.Delivered })
+	}
+	return delivery(), nil
 }
 
 // literal keeps a text from being taken for a slash command, a shell command or the order to quit.
@@ -159,17 +132,26 @@ func literal(text string) string {
 	return text
 }
 
-// inbox returns a test of whether the session has received a message since this call.
-func (b *Backend) inbox(ctx context.Context, s *Session) func() bool {
+// inbox returns a function that says how far a message has come that was sent after this call, or "" if none was.
+func (b *Backend) inbox(ctx context.Context, s *Session) func() agent.Delivery {
 	t, err := b.tail(s, 0)
-	return func() bool {
-		if err == nil {
-			before := t.Inputs
-			_, err = t.Advance(agent.MaxRecord)
-			return t.Inputs > before
+	var delivery agent.Delivery
+	isPrompt := func(e agent.Entry) bool { return e.Kind == agent.Prompt }
+	return func() agent.Delivery {
+		if err != nil {
+			if now, _ := b.session(ctx, s.ID); now != nil && now.Live() && now.StatusSince.After(s.StatusSince) {
+				delivery = agent.Delivered
+			}
+			return delivery
 		}
-		now, _ := b.session(ctx, s.ID)
-		return now != nil && now.Live() && now.StatusSince.After(s.StatusSince)
+		inputs, entries := t.Inputs, len(t.Entries)
+		_, err = t.Advance(agent.MaxRecord)
+		if slices.ContainsFunc(t.Entries[entries:], isPrompt) {
+			delivery = agent.Delivered
+		} else if t.Inputs > inputs {
+			delivery = cmp.Or(delivery, agent.Queued)
+		}
+		return delivery
 	}
 }
 
@@ -189,7 +171,7 @@ func (b *Backend) resume(ctx context.Context, s *agent.Session, text string) err
 	if !proc.Until(ctx, releaseTimeout, released) {
 		return fmt.Errorf("%s is being restarted: try again in a moment", s.ID)
 	}
-	received := b.inbox(ctx, native(s))
+	delivery := b.inbox(ctx, native(s))
 	id, err := backgrounded(
 		b.run(ctx, changeTimeout, b.folder(s), "--bg", "--resume", s.Conversation, "--", literal(text)),
 	)
@@ -199,7 +181,7 @@ func (b *Backend) resume(ctx context.Context, s *agent.Session, text string) err
 	if id != s.ID { // a copy, which would work beside the original
 		return errors.Join(fmt.Errorf("%s was running after all: try again", s.ID), b.Stop(ctx, id))
 	}
-	if !proc.Until(ctx, startTimeout, received) {
+	if !proc.Until(ctx, startTimeout, func() bool { return delivery() != "" }) {
 		return fmt.Errorf("%s did not wake: see `handoff-tui status`", s.ID)
 	}
 	return nil

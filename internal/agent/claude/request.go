@@ -18,14 +18,12 @@ import (
 type request struct {
 	agent.Request
 	call agent.Entry
+	hook *hook // nil when only the screen can answer
 }
 
 // Request says what a session waits on.
 func (b *Backend) Request(s *agent.Session) agent.Request {
-	return b.request(native(s), func() View {
-		screen, _ := b.Screen(context.Background(), s.ID) // without a screen the call cannot be told, which is said
-		return View{Lines: withoutPanel(screen.Lines)}
-	}).Request
+	return b.request(native(s), func() View { return b.view(context.Background(), s.ID) }).Request
 }
 
 // request looks at the screen only if the files leave open which call is asked about.
@@ -33,7 +31,7 @@ func (b *Backend) request(s *Session, screen func() View) request {
 	const recentEntries = 24
 	t, err := b.tail(s, recentEntries)
 	if err != nil {
-		return requestOf(s, nil, screen)
+		return requestOf(s, nil, nil, screen)
 	}
 	log := t.Activity()
 	for _, sub := range b.Subagents(t.Path, nil) {
@@ -44,14 +42,18 @@ func (b *Backend) request(s *Session, screen func() View) request {
 			log.Calls = append(log.Calls, t.OpenCalls()...)
 		}
 	}
-	return requestOf(s, log, screen)
+	return requestOf(s, log, b.hooks(s.ID), screen)
 }
 
-func requestOf(s *Session, log *agent.Activity, screen func() View) request {
+func requestOf(s *Session, log *agent.Activity, hooks []hook, screen func() View) request {
 	if s.Status != Waiting {
 		return request{Request: textRequest(s, log)}
 	}
 	calls := askedFor(s, log)
+	unhooked := func(call agent.Entry) bool { return hookFor(hooks, call) == nil }
+	if hooked := slices.DeleteFunc(slices.Clone(calls), unhooked); len(hooked) > 0 {
+		calls = hooked
+	}
 	q := request{Request: agent.Request{Kind: agent.Dialog, Text: cmp.Or(s.Needs, s.WaitingFor), Partial: len(calls) == 0}}
 	identity := fmt.Sprint(s.Needs, s.StatusSince.UnixMilli())
 	if len(calls) > 0 {
@@ -60,9 +62,8 @@ func requestOf(s *Session, log *agent.Activity, screen func() View) request {
 	q.Token = token(identity)
 	asksPermission := s.WaitingFor == PermissionPrompt && strings.HasPrefix(s.Needs, "approve ")
 	switch {
-	case len(s.Questions) > 0 && !slices.ContainsFunc(calls, multiSelect):
-		q.Kind, q.Questions = agent.Questions, s.Questions
-		q.Text = s.Questions[0].Question
+	case len(s.Questions) > 0:
+		q.askQuestions(s, calls)
 	case !asksPermission:
 	case len(calls) == 0:
 		q.askUnlogged(s)
@@ -71,12 +72,36 @@ func requestOf(s *Session, log *agent.Activity, screen func() View) request {
 	default:
 		q.askShown(s, calls, screen())
 	}
+	q.hook = hookFor(hooks, q.call)
+	if q.hook != nil && q.Kind == agent.Permission {
+		q.Text, q.Format = describe(agent.Entry{Tool: q.call.Tool, Input: string(q.hook.Input)})
+		_, q.Grants = q.hook.grants()
+	}
 	return q
+}
+
+func hookFor(hooks []hook, call agent.Entry) *hook {
+	if i := slices.IndexFunc(hooks, func(h hook) bool { return call.ID != "" && h.isFor(call) }); i >= 0 {
+		return &hooks[i]
+	}
+	return nil
 }
 
 func (q *request) ask(call agent.Entry, identity string) {
 	q.Kind, q.call = agent.Permission, call
-	q.Text, q.Token = spellOut(call), token(identity)
+	q.Text, q.Format = describe(call)
+	q.Token = token(identity)
+}
+
+func (q *request) askQuestions(s *Session, calls []agent.Entry) {
+	q.Kind, q.Questions = agent.Questions, slices.Clone(s.Questions)
+	q.Text = s.Questions[0].Question
+	if len(calls) > 0 {
+		q.call = calls[0]
+	}
+	for i := range q.Questions {
+		q.Questions[i].Multiple = gjson.Get(q.call.Input, fmt.Sprint("questions.", i, ".multiSelect")).Bool()
+	}
 }
 
 // askUnlogged makes do with the registry's words while the log lags. They are enough only for a whole command.
@@ -146,7 +171,8 @@ func askedFor(s *Session, log *agent.Activity) []agent.Entry {
 	fits := func(call agent.Entry) bool {
 		switch {
 		case len(s.Questions) > 0:
-			return call.Tool == "AskUserQuestion" && strings.Contains(squeeze(spellOut(call)), squeeze(s.Questions[0].Question))
+			return call.Tool == "AskUserQuestion" &&
+				squeeze(ansi.Sanitize(gjson.Get(call.Input, "questions.0.question").Str)) == squeeze(s.Questions[0].Question)
 		case name == "plan":
 			return call.Tool == planTool
 		case strings.HasSuffix(name, "(MCP)") != strings.HasPrefix(call.Tool, mcpPrefix):
@@ -159,24 +185,4 @@ func askedFor(s *Session, log *agent.Activity) []agent.Entry {
 		return subjectOf(call) == subject
 	}
 	return slices.DeleteFunc(slices.Clone(log.Calls), func(call agent.Entry) bool { return !fits(call) })
-}
-
-// spellOut gives all that an open call asks to do, hidden characters included.
-func spellOut(e agent.Entry) string {
-	var text strings.Builder
-	text.WriteString(e.Tool)
-	gjson.Parse(e.Input).ForEach(func(key, value gjson.Result) bool {
-		separator := " "
-		if strings.Contains(value.Str, "\n") {
-			separator = "\n"
-		}
-		text.WriteString("\n" + key.String() + ":" + separator + cmp.Or(value.Str, value.Raw))
-		return true
-	})
-	return ansi.Reveal(text.String())
-}
-
-// multiSelect reports whether an open call asks a question that takes several answers.
-func multiSelect(e agent.Entry) bool {
-	return gjson.Get(e.Input, "questions.#(multiSelect==true)").Exists()
 }

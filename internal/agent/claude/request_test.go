@@ -36,12 +36,12 @@ func TestRequestIsTheCallThatThePromptIsAbout(t *testing.T) {
 		text        string
 		partial     bool
 	}{
-		{"one of two that start alike", "make", running("make install", "make"), "Bash\ncommand: make", false},
-		{"cut short in the registry", "make…", running("ls", "make install"), "Bash\ncommand: make install", false},
+		{"one of two that start alike", "make", running("make install", "make"), "Run a command\n\nmake", false},
+		{"cut short in the registry", "make…", running("ls", "make install"), "Run a command\n\nmake install", false},
 		{"the log lags", "make", running("ls"), "approve Bash: make", true},
 		{"the log is empty", "make", running(), "approve Bash: make", true},
 	} {
-		q := requestOf(askingFor(c.needs), c.log, nil)
+		q := requestOf(askingFor(c.needs), c.log, nil, nil)
 		if q.Kind != agent.Permission || strings.TrimSpace(q.Text) != c.text || q.Partial != c.partial {
 			t.Errorf("%s: got %+v", c.name, q)
 		}
@@ -61,6 +61,7 @@ func TestOfCallsThatFitAlikeTheScreenChooses(t *testing.T) {
 		return requestOf(
 			session,
 			log,
+			nil,
 			func() View { return viewOf(solidRule + " Tool use\n db — Query Tool\n" + body + proceed) },
 		)
 	}
@@ -80,20 +81,20 @@ func TestAnEditIsFoundByItsFile(t *testing.T) {
 		{Tool: "Edit", ID: "code", Input: `{"file_path":"/srv/main.go"}`},
 		{Tool: "Edit", ID: "keys", Input: `{"file_path":"/srv/.env"}`},
 	}}
-	if q := requestOf(session, log, nil); q.Kind != agent.Permission || q.call.ID != "keys" || q.Partial {
+	if q := requestOf(session, log, nil, nil); q.Kind != agent.Permission || q.call.ID != "keys" || q.Partial {
 		t.Errorf("got %+v", q)
 	}
 }
 
 func TestTokenFollowsTheCall(t *testing.T) {
 	session, log := askingFor("make"), running("make")
-	token := requestOf(session, log, nil).Token
+	token := requestOf(session, log, nil, nil).Token
 	session.StatusSince = time.Now()
-	if requestOf(session, log, nil).Token != token {
+	if requestOf(session, log, nil, nil).Token != token {
 		t.Error("the token changed when the worker's file caught up")
 	}
 	log.Calls[0].ID = "another"
-	if requestOf(session, log, nil).Token == token {
+	if requestOf(session, log, nil, nil).Token == token {
 		t.Error("a second call of the same command has the token of the first")
 	}
 }
@@ -106,5 +107,20 @@ func TestTheEnvironmentChoosesTheInstallation(t *testing.T) {
 	chosen := New(config.Config{Dir: "/srv/shop", Env: proc.Env{"CLAUDE_CONFIG_DIR=../cc/"}})
 	if chosen.Home != "/srv/cc" || chosen.Env.Get("CLAUDE_CONFIG_DIR") != "/srv/cc" {
 		t.Errorf("with a relative folder: %+v", chosen.CLI)
+	}
+}
+
+func TestACallIsDescribedAsAPersonReadsIt(t *testing.T) {
+	for _, c := range []struct{ tool, input, want string }{
+		{"Bash", `{"command":"make\nls","description":"Build\nit"}`, "Run a command: Build it\n\nmake\nls"},
+		{"Bash", `{"command":"ls","run_in_background":true}`, "Run a command\n\nls\nrun_in_background: true"},
+		{"Edit", `{"file_path":"/a","old_string":"x\ny","new_string":"x\nz"}`, "Edit /a\n\n x\n-y\n+z"},
+		{"Write", `{"file_path":"/a","content":"one\ntwo\n"}`, "Write the whole of /a\n\n+one\n+two"},
+		{"ExitPlanMode", `{"plan":"# Plan"}`, "Carry out this plan\n\n# Plan"},
+		{"WebFetch", `{"url":"http://localhost"}`, "WebFetch\nurl: http://localhost"},
+	} {
+		if got, _ := describe(agent.Entry{Tool: c.tool, Input: c.input}); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
 	}
 }

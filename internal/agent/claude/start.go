@@ -31,13 +31,23 @@ func (b *Backend) Command(l agent.Launch) []string {
 	if l.PermissionMode != "" {
 		args = append(args, "--permission-mode="+l.PermissionMode)
 	}
-	if l.InPlace {
-		args = append(args, `--settings={"worktree":{"bgIsolation":"none"}}`)
-	}
+	args = append(args, "--settings="+b.settings(l))
 	if l.NoEditing {
 		args = append(args, "--disallowedTools=Edit,Write,NotebookEdit")
 	}
 	return append(args, "--", l.Prompt)
+}
+
+// settings are all in one flag, since a second would replace the first. Without a hook, the screen takes the answers.
+func (b *Backend) settings(l agent.Launch) string {
+	var fields []string
+	if hooks, err := b.hookSettings(); err == nil {
+		fields = append(fields, `"hooks":`+string(hooks))
+	}
+	if l.InPlace {
+		fields = append(fields, `"worktree":{"bgIsolation":"none"}`)
+	}
+	return "{" + strings.Join(fields, ",") + "}"
 }
 
 // Start launches a session, and waits until it is seen to have started.

@@ -21,6 +21,17 @@ func (b *Backend) Screen(ctx context.Context, id string) (ansi.Screen, error) {
 	return ansi.Replay(out[max(len(out)-ansi.MaxRecording, 0):]), nil
 }
 
+// view is a live session's screen. If that cannot be read it is empty, and so shows no call and no choice.
+func (b *Backend) view(ctx context.Context, id string) View {
+	screen, _ := b.Screen(ctx, id)
+	return View{Lines: withoutPanel(screen.Lines)}
+}
+
+// Grants reads the wider choices of the dialog that is open.
+func (b *Backend) Grants(ctx context.Context, id string) []agent.Option {
+	return b.view(ctx, id).grants()
+}
+
 // Progress sums up the spinner's count of tokens, which grows while the model thinks or writes a tool's input.
 func (b *Backend) Progress(screen ansi.Screen) uint32 {
 	var sum uint32

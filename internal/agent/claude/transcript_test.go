@@ -219,9 +219,8 @@ func TestALoopIsOneCallWithOneResultInOneTurn(t *testing.T) {
 
 func TestARequestShowsWhatIsHiddenInIt(t *testing.T) {
 	record := strings.Replace(called("m", "c", "rm -rf build#ls"), "#", `\r\u001b[2K`, 1)
-	if got, want := spellOut(
-		readWhole(t, written(t, record)).OpenCalls()[0],
-	), "Bash\n"+`command: rm -rf build\r\x1b[2Kls`; got != want {
+	got, _ := describe(readWhole(t, written(t, record)).OpenCalls()[0])
+	if want := "Run a command\n\n" + `rm -rf build\r\x1b[2Kls`; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -245,7 +244,8 @@ func FuzzTranscript(f *testing.F) {
 		}
 		requireShowable(t, transcript.Model, transcript.Branch)
 		for _, e := range transcript.Entries {
-			requireShowable(t, e.Text, e.Tool, e.Result, e.Brief(), spellOut(e))
+			request, _ := describe(e)
+			requireShowable(t, e.Text, e.Tool, e.Result, e.Brief(), request)
 		}
 		if _, repeats := transcript.Repeats(); repeats > len(transcript.Entries) ||
 			len(new(transcript).Take(false)) > len(transcript.Entries) {

@@ -3,6 +3,7 @@ package claude
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -148,15 +149,44 @@ func (v View) dialog() []string {
 // Dialog reports whether the keyboard is on a numbered choice.
 func (v View) Dialog() bool { return v.dialog() != nil }
 
-// Key is the number of the dialog's choice that has exactly this label, or "".
+// choice is a numbered line of a dialog, with the lines that continue it.
+type choice struct{ key, label string }
+
+func (v View) choices() []choice {
+	const continuation = "      "
+	var choices []choice
+	for _, line := range v.dialog() {
+		key, label, numbered := strings.Cut(strings.Trim(line, " "+pointer), ". ")
+		switch {
+		case numbered && key == "1": // what came before was the call, or a list in a plan
+			choices = []choice{{key, label}}
+		case numbered && key == strconv.Itoa(len(choices)+1):
+			choices = append(choices, choice{key, label})
+		case len(choices) > 0 && strings.HasPrefix(line, continuation):
+			choices[len(choices)-1].label += " " + strings.TrimSpace(line)
+		}
+	}
+	return choices
+}
+
+// Key is the number of the dialog's choice that has this label, however it is wrapped, or "".
 func (v View) Key(label string) string {
-	for _, line := range slices.Backward(v.dialog()) {
-		number, text, _ := strings.Cut(strings.Trim(line, " "+pointer), ". ")
-		if text == label && len(number) == 1 {
-			return number
+	for _, c := range v.choices() {
+		if squeeze(c.label) == squeeze(label) {
+			return c.key
 		}
 	}
 	return ""
+}
+
+// PointsAt reports whether the keyboard is in a dialog, on a line that starts with this text.
+func (v View) PointsAt(start string) bool {
+	for _, line := range slices.Backward(v.Lines) {
+		if text, pointed := strings.CutPrefix(strings.TrimSpace(line), pointer); pointed {
+			return !v.HasInput() && strings.HasPrefix(squeeze(text), squeeze(start))
+		}
+	}
+	return false
 }
 
 // squeeze removes all that wrapping adds to a text.

@@ -35,7 +35,7 @@ func answerFromTable(u user) {
 	told := answer("told", "needs", "It is blue.\nNot green.\r", "staging cluster", "enter send")
 	u.holds(u.logs(told, "Noted."), "> It is blue.\n          Not green.")
 	u.becomes(told, "done")
-	u.logs(answer("denied", "permission:no", "2", "mock/no", "Deny"), "interrupted")
+	u.logs(answer("denied", "permission:no", "2\r", "mock/no", "Deny"), "interrupted")
 	equal(u, "what ran", [...]bool{exists(u.mock("yes")), exists(u.mock("no"))}, [...]bool{true, false})
 }
 
@@ -45,7 +45,7 @@ func answerByCommand(u user) {
 	first := u.asks(id, "permission").Request
 	u.holds(first.Text, "touch "+u.mock("first"))
 	u.says(1, "--choose", "reply", id, "go ahead")
-	u.says(1, "1. approve", "reply", id, "--choose", "3")
+	u.says(1, "1. Approve", "reply", id, "--choose", "9")
 	u.says(64, "mock/first", "reply", id)
 	u.does("reply", id, "--choose", "2", "--request", first.Token)
 	u.logs(id, "interrupted")
@@ -55,7 +55,7 @@ func answerByCommand(u user) {
 	u.asksAbout(id, "second")
 	u.says(1, "no longer waits", "reply", id, "--choose", "1", "--request", first.Token)
 	equal(u, "the command's run on a stale approval", exists(u.mock("second")), false)
-	second := u.asksAbout(id, "command: touch "+u.mock("second"))
+	second := u.asksAbout(id, "touch "+u.mock("second"))
 	u.does("reply", id, "--choose", "1", "--request", second)
 	u.becomes(id, "done")
 	equal(u, "what ran", [...]bool{exists(u.mock("first")), exists(u.mock("second"))}, [...]bool{false, true})
@@ -74,7 +74,7 @@ func answerByCommand(u user) {
 func awkwardReplies(u user) {
 	id := u.busy("listener", "go")
 	u.logs(id, " lines")
-	u.does("reply", id, "Queued first.")
+	u.says(0, "queued for", "reply", id, "Queued first.")
 	u.does("reply", id, "Queued second.")
 	u.Open("go")
 	u.holds(u.logs(id, "Queued second."), "Queued first.")
@@ -115,7 +115,7 @@ func severalQuestions(u user) {
 func subagentPrompt(u user) {
 	u.Allow()
 	id := u.Start(u.Repo, "delegator", "subperm:delegated")
-	token := u.asksAbout(id, "command: touch "+u.mock("delegated"))
+	token := u.asksAbout(id, "touch "+u.mock("delegated"))
 	u.does("reply", id, "--choose", "1", "--request", token)
 	u.Until("the command has run", func() bool { return exists(u.mock("delegated")) })
 }

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"handoff-tui/internal/agent"
+	"handoff-tui/relay"
+)
+
+// ownWords is the option that stands for TEXT in the answer to a question.
+const ownWords = 0
+
+type replyOptions struct {
+	choices []string
+	token   string
+}
+
+func (a *app) reply() *cobra.Command {
+	var o replyOptions
+	c := &cobra.Command{
+		Use:               "reply ID [TEXT]",
+		Short:             "Answer a session without attaching",
+		Args:              cobra.RangeArgs(1, 2),
+		ValidArgsFunction: completeIDs,
+		Long: "Answer a session without attaching. TEXT may be - for stdin. " +
+			"With neither TEXT nor --choose, it shows what the session asks.",
+		RunE: a.do(func(ctx context.Context, args []string) error { return a.sendReply(ctx, args, o) }),
+	}
+	c.Flags().StringSliceVar(&o.choices, "choose", nil, "option `N`: on a permission prompt 1 approves, and 2 denies "+
+		"with TEXT as the reason; for questions N,N answers each, N+N picks several, and 0 answers with TEXT")
+	c.Flags().StringVar(&o.token, "request", "", "answer only the request with this `TOKEN`, from status --json")
+	return c
+}
+
+func (a *app) sendReply(ctx context.Context, args []string, o replyOptions) error {
+	r, request, err := relay.Ask(ctx, a.cfg, args[0])
+	if err != nil {
+		return err
+	}
+	answer := agent.Answer{Token: o.token}
+	switch {
+	case len(args) == 1 && len(o.choices) == 0:
+		return usageError{fmt.Errorf("give TEXT or --choose\n%s", relay.WithGrants(ctx, r, request).Describe())}
+	case len(args) == 1:
+	case args[1] != "-":
+		answer.Text = args[1]
+	default:
+		if answer.Text, err = readStdin(ctx, agent.MaxPrompt); err != nil {
+			return err
+		}
+	}
+	if len(o.choices) > 0 {
+		if answer.Choices, err = parseChoices(o.choices, answer.Text); err != nil {
+			return usageError{err}
+		}
+		answer.Text, answer.Token = "", cmp.Or(o.token, request.Token)
+	}
+	delivery, err := relay.Deliver(ctx, a.cfg, r.ID, answer)
+	if err != nil {
+		return err
+	}
+	if request.Kind != agent.Text {
+		printErr(request.Text)
+	}
+	printErr(string(delivery) + " " + r.ID)
+	return nil
+}
+
+// parseChoices reads the values of --choose. The text goes to each that has option 0, or else to the only one.
+func parseChoices(values []string, text string) ([]agent.Choice, error) {
+	choices, textUsed := make([]agent.Choice, len(values)), false
+	for i, value := range values {
+		for word := range strings.SplitSeq(value, "+") {
+			option, err := strconv.Atoi(strings.TrimSpace(word))
+			switch {
+			case err != nil:
+				return nil, fmt.Errorf("--choose takes numbers, such as 2 or 1+3, and not %q", value)
+			case option == ownWords:
+				choices[i].Text, textUsed = text, true
+			default:
+				choices[i].Options = append(choices[i].Options, option)
+			}
+		}
+	}
+	switch {
+	case textUsed && text == "":
+		return nil, errors.New("option 0 answers with TEXT: give one")
+	case textUsed || text == "":
+	case len(choices) == 1 && slices.Equal(choices[0].Options, []int{agent.Deny}):
+		choices[0].Text = text
+	default:
+		return nil, errors.New("TEXT goes only with --choose 2 on a permission prompt, or with option 0 of a question")
+	}
+	return choices, nil
+}
