@@ -70,12 +70,24 @@ func (*Backend) Decode(t *agent.Transcript, line []byte) {
 		if gjson.GetBytes(line, "operation").Str == "enqueue" {
 			t.Inputs++
 		}
+	case "attachment":
+		decodeAttachment(t, line)
 	case "system":
 		decodeSystem(t, gjson.ParseBytes(line))
 	case "assistant":
 		decodeAssistant(t, gjson.ParseBytes(line))
 	case "user":
 		decodeUser(t, gjson.ParseBytes(line))
+	}
+}
+
+// decodeAttachment takes a message that reached the model in the middle of a turn.
+func decodeAttachment(t *agent.Transcript, line []byte) {
+	if gjson.GetBytes(line, "attachment.type").Str != "queued_command" {
+		return
+	}
+	if said := blockText(gjson.GetBytes(line, "attachment.prompt")); said != "" {
+		t.Entries = append(t.Entries, userEntry(gjson.GetBytes(line, "timestamp").Time(), said))
 	}
 }
 

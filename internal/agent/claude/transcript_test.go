@@ -253,3 +253,12 @@ func FuzzTranscript(f *testing.F) {
 		}
 	})
 }
+
+func TestAMessageTakenInMidTurnIsInTheLog(t *testing.T) {
+	const absorbed = `{"type":"attachment","attachment":{"type":"queued_command","prompt":"Use the queue."}}` + "\n"
+	got := readWhole(t, written(t, called("m", "c", "make"), resulted("c", "ok"), absorbed))
+	if last := got.Entries[len(got.Entries)-1]; last.Kind != agent.Prompt || last.Text != "Use the queue." ||
+		got.TurnOver {
+		t.Errorf("got\n%s", briefs(got))
+	}
+}
