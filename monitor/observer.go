@@ -3,6 +3,7 @@ package monitor
 import (
 	"log/slog"
 	"maps"
+	"runtime"
 	"slices"
 	"time"
 
@@ -78,7 +79,7 @@ func newObserver(cfg config.Config, options Options, oneShot bool) *observer {
 		rows:    map[string]*tracked{},
 		ledger:  ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)},
 		locator: workspace.Locator{},
-		search:  search.Search{Config: cfg, OneShot: oneShot},
+		search:  search.Search{Config: cfg, OneShot: oneShot, Polls: search.MustPoll(runtime.GOOS)},
 		sleep:   newSleepDetector(cfg.CacheDir),
 		now:     Circumstances{StallAfter: cfg.StallAfter, ToolStallAfter: cfg.ToolStallAfter},
 	}

@@ -7,14 +7,12 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
-	"slices"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff/author"
 	"handoff-tui/internal/ledger"
-	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/branch"
 	"handoff-tui/relay/send"
@@ -60,6 +58,15 @@ func Editor(cfg config.Config, path string) *exec.Cmd {
 	return cmd
 }
 
+func workers(ctx context.Context, cfg config.Config) send.WorkersFunc {
+	return func() []agent.Worker { return monitor.Read(ctx, cfg, monitor.Options{}).Registry.Workers }
+}
+
+// Panes lists the tmux panes in which an agent runs.
+func Panes(ctx context.Context, cfg config.Config) ([]send.Pane, error) {
+	return send.Panes(ctx, cfg.Env, workers(ctx, cfg), "", "")
+}
+
 // Send delivers a handoff. It completes the request with what only the registry knows.
 func Send(ctx context.Context, cfg config.Config, request send.Request, terminal io.Writer) (send.Receipt, error) {
 	if cfg.ReadOnly {
@@ -69,11 +76,7 @@ func Send(ctx context.Context, cfg config.Config, request send.Request, terminal
 	request.Agents = cfg.Agents
 	request.Spool = filepath.Join(cfg.StateDir, "sent")
 	request.Terminal = terminal
-	request.Waiting = func(panePID int) bool {
-		return slices.ContainsFunc(monitor.Read(ctx, cfg, monitor.Options{}).Registry.Workers, func(w agent.Worker) bool {
-			return w.Prompting && slices.Contains(proc.Lineage(w.PID), panePID)
-		})
-	}
+	request.Workers = workers(ctx, cfg)
 	request.Session = func(ctx context.Context, id string, line func(dir string) (string, error)) error {
 		r, q, err := Ask(ctx, cfg, id)
 		if err != nil {

@@ -45,6 +45,9 @@ func (l *Launch) compose(ctx context.Context) {
 	if err := l.writeCall(worktree.Leftovers{}); err != nil {
 		l.Refusals.Append(refusal.Of(err, "report this as a bug"))
 	}
+	if warning := l.backend().Warning(l.call); warning != nil {
+		l.Warnings.Append(warning)
+	}
 }
 
 // writeCall is called again at the launch, once the worktree's name and contents are certain.

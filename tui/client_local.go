@@ -167,7 +167,7 @@ func (c localClient) Dismiss(l monitor.Listing, dismissed bool) error {
 }
 
 func (c localClient) TmuxPanes(ctx context.Context) []send.Pane {
-	panes, _ := send.Panes(ctx, c.cfg.Env, "", "") // without tmux there are none to offer
+	panes, _ := relay.Panes(ctx, c.cfg) // without tmux there are none to offer
 	return panes
 }
 

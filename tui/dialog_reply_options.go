@@ -29,7 +29,9 @@ func (d *replyDialog) addQuestion(b *box, width int) {
 	}
 	widest := 0
 	for _, option := range question.Options {
-		widest = max(widest, min(cells(option.Label), width/3))
+		if option.Description != "" {
+			widest = max(widest, min(cells(option.Label), width/3))
+		}
 	}
 	b.foot = []line{nil}
 	for i, option := range question.Options {

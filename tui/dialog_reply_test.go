@@ -116,3 +116,11 @@ func TestReplyThatFailsInTheBackgroundComesBackWithItsText(t *testing.T) {
 	s.finish()
 	s.wants("❯ no", "✕ its input box holds a draft", "!… answering")
 }
+
+func TestAnEditKeepsItsIndentation(t *testing.T) {
+	s := withRequest(
+		t,
+		agent.Request{Kind: agent.Permission, Format: agent.Diff, Text: "Edit a.py\n\n if x:\n-    y  = 1\n+  y = 1"},
+	)
+	s.wants("│  if x:", "│ -    y  = 1", "│ +  y = 1")
+}

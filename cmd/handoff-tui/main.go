@@ -18,6 +18,7 @@ import (
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/debuglog"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/standin"
 )
 
@@ -91,7 +92,7 @@ type app struct {
 func (a *app) do(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(c *cobra.Command, args []string) error {
 		a.parsed = true
-		dir, err := os.Getwd()
+		dir, err := files.WorkingDir()
 		if err != nil {
 			return fmt.Errorf("the current folder is gone (%w): change to another", err)
 		}

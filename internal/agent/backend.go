@@ -8,6 +8,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/refusal"
 )
 
 // MaxPrompt is the most bytes that a prompt or a reply may have. It is below the kernel's limit on one argument.
@@ -31,6 +32,8 @@ type Backend interface {
 
 	// Command is the command line that Start amounts to, for a dry run.
 	Command(Launch) []string
+	// Warning is what the user should know before a launch, or nil.
+	Warning(Launch) *refusal.Refusal
 	// Start returns once the session has reached the model or is blocked. An id beside an error is a session that did no
 	// work, and is to be stopped and removed.
 	Start(context.Context, Launch) (id string, err error)

@@ -52,6 +52,7 @@ type Listing struct {
 // Worker is a live process of an agent.
 type Worker struct {
 	PID       int
+	Agent     string // the name of its backend
 	Session   string // the id; "" for an interactive session
 	Dir       string
 	Prompting bool // it shows a dialog

@@ -35,11 +35,13 @@ type Result struct {
 type Search struct {
 	Config  config.Config
 	OneShot bool // no folder is watched
+	Polls   bool // the folders are compared on the clock, instead of being watched
 
 	finder  handoff.Finder // only the one task in flight touches it
 	roots   map[string]findings
 	stale   map[string]bool
-	watched map[string]string // folder → the root whose handoffs it may change
+	watched map[string]string          // folder → the root whose handoffs it may change
+	stamps  map[string]filestamp.Stamp // of the polled folders and their handoffs
 	swept   time.Time
 	began   time.Time
 	result  *Result
@@ -58,7 +60,34 @@ type Sessions = iter.Seq2[git.Checkout, bool]
 func (s *Search) Result() *Result { return s.result }
 
 // Watched yields the folders in which a change may be a new handoff.
-func (s *Search) Watched() iter.Seq[string] { return maps.Keys(s.watched) }
+func (s *Search) Watched() iter.Seq[string] {
+	if s.Polls {
+		return func(func(string) bool) {}
+	}
+	return maps.Keys(s.watched)
+}
+
+// MustPoll reports whether file events cost too much for worktrees. On macOS a watch holds every entry of its folder
+// open.
+func MustPoll(goos string) bool { return goos == "darwin" }
+
+// poll marks the worktrees in which a folder or a handoff has changed since the last call.
+func (s *Search) poll() {
+	stamps := make(map[string]filestamp.Stamp, len(s.stamps))
+	compare := func(path, root string) {
+		stamps[path] = filestamp.Of(path)
+		s.stale[root] = s.stale[root] || stamps[path] != s.stamps[path]
+	}
+	for dir, root := range s.watched {
+		compare(dir, root)
+	}
+	for root, f := range s.roots {
+		for _, found := range f.found {
+			compare(found.Path, root)
+		}
+	}
+	s.stamps = stamps
+}
 
 // NoteEvent reports whether a changed path is one that the search watches.
 func (s *Search) NoteEvent(path string) bool {
@@ -73,6 +102,9 @@ func (s *Search) NoteEvent(path string) bool {
 func (s *Search) NoteTime(now time.Time, polling bool) {
 	if now.Sub(s.swept) >= SweepEvery {
 		s.swept = time.Time{}
+	}
+	if s.Polls {
+		s.poll()
 	}
 	for _, root := range s.watched {
 		s.stale[root] = s.stale[root] || polling

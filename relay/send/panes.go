@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/proc"
 )
 
@@ -36,7 +37,33 @@ type Pane struct {
 }
 
 // tmux is the server that an environment leads to.
-type tmux struct{ env proc.Env }
+type tmux struct {
+	env     proc.Env
+	workers WorkersFunc // may be nil
+}
+
+// WorkersFunc lists the live processes of the agents.
+type WorkersFunc func() []agent.Worker
+
+// workersIn lists those that run in a pane.
+func (t tmux) workersIn(p Pane) []agent.Worker {
+	if t.workers == nil {
+		return nil
+	}
+	elsewhere := func(w agent.Worker) bool { return !slices.Contains(proc.Lineage(w.PID), p.pid) }
+	return slices.DeleteFunc(slices.Clone(t.workers()), elsewhere)
+}
+
+// nameAgent mends the command of a pane whose agent runs from a file named after its version, as on macOS.
+func (t tmux) nameAgent(p *Pane) {
+	isVersion := strings.Contains(p.Command, ".") && strings.Trim(p.Command, "0123456789.") == ""
+	if !isVersion {
+		return
+	}
+	if workers := t.workersIn(*p); len(workers) > 0 {
+		p.Command = workers[0].Agent
+	}
+}
 
 func (t tmux) run(ctx context.Context, args ...string) (string, error) {
 	path := t.env.Find("tmux")
@@ -75,6 +102,7 @@ func (t tmux) panes(ctx context.Context) ([]Pane, error) {
 				scrolled:     f[3] != "0",
 				synchronized: f[4] == "1",
 			})
+			t.nameAgent(&panes[len(panes)-1])
 		}
 	}
 	return panes, nil
@@ -110,12 +138,12 @@ func (f filters) reject(p Pane) error {
 }
 
 // Panes lists the panes that pass both filters, without our own.
-func Panes(ctx context.Context, env proc.Env, filter, filterAddress string) ([]Pane, error) {
+func Panes(ctx context.Context, env proc.Env, workers WorkersFunc, filter, filterAddress string) ([]Pane, error) {
 	f, err := compile(filter, filterAddress)
 	if err != nil {
 		return nil, err
 	}
-	return tmux{env}.matching(ctx, f)
+	return tmux{env, workers}.matching(ctx, f)
 }
 
 func (t tmux) matching(ctx context.Context, f filters) ([]Pane, error) {

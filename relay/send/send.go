@@ -37,7 +37,7 @@ type Request struct {
 	Spool         string         // a private folder for a pane's file, unless that can lie in the receiver's directory
 	Terminal      io.Writer      // for OSC 52; nil when there is no terminal
 	Session       SessionFunc
-	Waiting       func(panePID int) bool // optional: whether a session under this pane is known to show a dialog
+	Workers       WorkersFunc // optional
 }
 
 // Receipt says where a handoff went. Its text is safe to show.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +22,7 @@ func (r Request) toPane(ctx context.Context, name string) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	d := delivery{tmux: tmux{r.Env}, agents: r.Agents, filters: f, pane: name, waiting: r.Waiting}
+	d := delivery{tmux: tmux{r.Env, r.Workers}, agents: r.Agents, filters: f, pane: name}
 	var note string
 	if name == "auto" {
 		if d.pane, note, err = d.first(ctx); err != nil {
@@ -62,7 +63,6 @@ type delivery struct {
 	agents  agent.Backends
 	filters filters
 	pane    string
-	waiting func(panePID int) bool
 }
 
 // first is the first pane that passes the filters, with a note that names the others.
@@ -85,7 +85,9 @@ func (d delivery) first(ctx context.Context) (id, note string, err error) {
 	return panes[0].ID, note, nil
 }
 
-func (d delivery) knownToWait(p Pane) bool { return d.waiting != nil && d.waiting(p.pid) }
+func (d delivery) knownToWait(p Pane) bool {
+	return slices.ContainsFunc(d.workersIn(p), func(w agent.Worker) bool { return w.Prompting })
+}
 
 // inspect reads the pane afresh, and fails unless a key may be pressed in it.
 func (d delivery) inspect(ctx context.Context) (Pane, screen, error) {

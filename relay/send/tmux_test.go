@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/proc"
@@ -40,7 +41,7 @@ func newServer(t *testing.T) *server {
 		T:   t,
 		dir: dir,
 		tmux: tmux{
-			proc.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMUX_TMPDIR=" + dir, "SHELL=/bin/sh", "LANG=C.UTF-8"},
+			env: proc.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMUX_TMPDIR=" + dir, "SHELL=/bin/sh", "LANG=C.UTF-8"},
 		},
 	}
 	t.Cleanup(func() {
@@ -53,6 +54,41 @@ func newServer(t *testing.T) *server {
 	refuses(t, s.request("auto"), "no tmux server")
 	s.do("-f", os.DevNull, "new-session", "-d", "-s", "work", "-x", "60", "-c", dir, "/bin/sh")
 	return s
+}
+
+// workers takes the program of every pane for an agent.
+func (s *server) workers(prompting bool) (workers []agent.Worker) {
+	for pid := range strings.FieldsSeq(s.do("list-panes", "-a", "-F", "#{pane_pid}")) {
+		n, _ := strconv.Atoi(pid)
+		workers = append(workers, agent.Worker{PID: n, Agent: "claude", Prompting: prompting})
+	}
+	return workers
+}
+
+func TestAnAgentThatRunsUnderItsVersionNumberIsFound(t *testing.T) {
+	s := newServer(t)
+	versioned := filepath.Join(s.dir, "2.1.358")
+	if err := os.Symlink(s.env.Find("cat"), versioned); err != nil {
+		t.Fatal(err)
+	}
+	s.do("new-window", "-d", "exec "+versioned)
+	found := func(workers WorkersFunc, filter string) int {
+		panes, _ := Panes(t.Context(), s.env, workers, filter, "")
+		return len(panes)
+	}
+	if !proc.Until(t.Context(), time.Minute, func() bool { return found(nil, "2.1.358") == 1 }) {
+		t.Fatal("the program did not start")
+	}
+	if known, unknown := found(
+		func() []agent.Worker { return s.workers(false) },
+		"",
+	), found(
+		nil,
+		"",
+	); known != 1 ||
+		unknown != 0 {
+		t.Errorf("%d panes are found with the registry and %d without, want 1 and 0", known, unknown)
+	}
 }
 
 func (s *server) do(args ...string) string {
@@ -119,7 +155,7 @@ func TestAutoTakesTheFirstOtherPane(t *testing.T) {
 		t.Errorf("got %q", s.got(first))
 	}
 	isPrivateCopy(t, path)
-	panes, err := Panes(t.Context(), r.Env, "cat", `:[13]\.`)
+	panes, err := Panes(t.Context(), r.Env, nil, "cat", `:[13]\.`)
 	if err != nil || len(panes) != 1 || panes[0].ID != second ||
 		filepath.Base(panes[0].Dir) != filepath.Base(s.dir) {
 		t.Errorf("%+v %v", panes, err)
@@ -142,7 +178,7 @@ func TestNothingIsTypedWhereItCouldDoHarm(t *testing.T) {
 		"--filter-address": func(r *Request) { r.FilterAddress = "^other:" },
 		`"claude"`:         func(r *Request) { r.Filter = "" },
 		"empty":            func(r *Request) { r.Text = "" },
-		"dialog":           func(r *Request) { r.Waiting = func(pid int) bool { return pid > 0 } },
+		"dialog":           func(r *Request) { r.Workers = func() []agent.Worker { return s.workers(true) } },
 	} {
 		r := s.request("work:1.0")
 		change(&r)
@@ -163,7 +199,10 @@ func TestEnterWaitsForTheLineAndASecondLook(t *testing.T) {
 	s := newServer(t)
 	late, deaf := s.receiver("", ":"), s.receiver("", "stty -echo")
 	r, looks := s.request(late), 0
-	r.Waiting = func(int) bool { looks++; return looks > 1 }
+	r.Workers = func() []agent.Worker {
+		looks++
+		return s.workers(looks > 1)
+	}
 	refuses(t, r, "Enter was not pressed")
 	refuses(t, s.request(deaf), "did not show the line")
 	if s.got(late)+s.got(deaf) != "" {

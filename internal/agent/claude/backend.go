@@ -11,6 +11,8 @@ import (
 	"handoff-tui/internal/files"
 )
 
+const backendName = "claude"
+
 // Backend is one installation of Claude Code.
 type Backend struct {
 	CLI
@@ -46,7 +48,7 @@ func New(cfg config.Config) *Backend {
 
 // Info names the agent.
 func (b *Backend) Info() agent.Info {
-	return agent.Info{Name: "claude", Title: "Claude Code", Home: string(b.Home)}
+	return agent.Info{Name: backendName, Title: "Claude Code", Home: string(b.Home)}
 }
 
 // Installed looks for the program.

@@ -47,7 +47,9 @@ func (b *Backend) hookSettings() (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	command, err := json.Marshal(fmt.Sprintf("%s hook claude %s || true", text.Quote(self), text.Quote(b.hookDir)))
+	command, err := json.Marshal(
+		fmt.Sprintf("%s hook %s %s || true", text.Quote(self), backendName, text.Quote(b.hookDir)),
+	)
 	const form = `{"PermissionRequest":[{"hooks":[{"type":"command","command":%s,"timeout":%d}]}]}`
 	return fmt.Appendf(nil, form, command, hookLife/time.Second), err
 }

@@ -166,7 +166,7 @@ func (r *Registry) processes() (map[string]Process, Listing) {
 		info, alive := proc.Alive(w.PID, w.ProcStart)
 		if alive {
 			listing.Workers = append(listing.Workers, agent.Worker{
-				PID: w.PID, Session: w.JobID, Dir: w.Cwd, Prompting: Status(w.Status) == Waiting,
+				PID: w.PID, Agent: backendName, Session: w.JobID, Dir: w.Cwd, Prompting: Status(w.Status) == Waiting,
 			})
 		}
 		if alive && w.JobID != "" && w.StartedAt >= started[w.JobID] {

@@ -124,3 +124,12 @@ func TestACallIsDescribedAsAPersonReadsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAGatewayWithoutAModeIsWarnedOf(t *testing.T) {
+	gateway := New(config.Config{Env: proc.Env{"ANTHROPIC_BASE_URL=http://localhost"}})
+	withMode := agent.Launch{PermissionMode: "manual"}
+	if gateway.Warning(agent.Launch{}) == nil || gateway.Warning(withMode) != nil ||
+		New(config.Config{}).Warning(agent.Launch{}) != nil {
+		t.Error("only a launch through a gateway, with no mode, is to be warned of")
+	}
+}

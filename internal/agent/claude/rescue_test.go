@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/testbed"
 )
 
@@ -30,3 +31,10 @@ func TestDaemonIsStartedThroughTheAgentViewWhenTheDirectCommandIsGone(t *testing
 }
 
 func TestMain(m *testing.M) { testbed.Main(m, nil) }
+
+func TestTheCLIStartsItsOwnDaemonWhereItHasMoreToDo(t *testing.T) {
+	wrapped := proc.Env{"CLAUDE_CODE_PROCESS_WRAPPER=/opt/wrap"}
+	if !needsOwnLauncher("darwin", nil) || !needsOwnLauncher("linux", wrapped) || needsOwnLauncher("linux", nil) {
+		t.Error("the agent view is to come first on macOS and under a wrapper, and only there")
+	}
+}

@@ -38,6 +38,16 @@ func (b *Backend) Command(l agent.Launch) []string {
 	return append(args, "--", l.Prompt)
 }
 
+// Warning is about a gateway that lacks the server's safety check, behind which auto mode refuses every checked
+// command.
+func (b *Backend) Warning(l agent.Launch) *refusal.Refusal {
+	if b.Env.Get("ANTHROPIC_BASE_URL") == "" || l.PermissionMode != "" {
+		return nil
+	}
+	return refusal.New("ANTHROPIC_BASE_URL is set, and behind some gateways auto mode refuses commands without asking",
+		"pass --permission-mode, or set permission_mode in config.toml")
+}
+
 // settings are all in one flag, since a second would replace the first. Without a hook, the screen takes the answers.
 func (b *Backend) settings(l agent.Launch) string {
 	var fields []string
