@@ -141,6 +141,7 @@ func fleet(t testing.TB) *monitor.Snapshot {
 		3*time.Minute,
 	)
 	ready.Record = &ledger.Record{Hop: 2}
+	ready.Log.Path = "testdata/feature.jsonl" // what the stand-in writes for the scenario of that name
 	ready.Branch.Ahead = 5
 	ready.Branch.Files = []git.File{{Path: "limits.go", Added: 212, Deleted: 40}}
 	landed := row("0ddf1a95", "old-flags", "api", "chore/flags", monitor.Landed, "in main as 4f2c1ab", 2*time.Hour)

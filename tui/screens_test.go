@@ -44,6 +44,8 @@ func TestScreens(t *testing.T) {
 		{"small", fleet, 80, 24, ""},
 		{"roomy", fleet, 140, 32, ""},
 		{"wide", fleet, 200, 20, ""},
+		{"a whole session", fleet, 160, 45, "j j"},
+		{"a whole session, small", fleet, 80, 24, "j j"},
 		{"tiny", fleet, 20, 5, ""},
 		{"evidence", fleet, 100, 32, "tab tab"},
 		{"handoffs", fleet, 100, 16, "2"},
