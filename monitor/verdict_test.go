@@ -64,6 +64,13 @@ func limit(left time.Duration) evidence {
 	return func(r *Row, c *Circumstances) { r.Log.LimitLifts = c.Now.Add(left) }
 }
 
+func refusedAgo(ago time.Duration) evidence {
+	return func(r *Row, c *Circumstances) {
+		s := registryEntry(r)
+		s.Needs, s.Updated = "rate limited — wait and retry", c.Now.Add(-ago)
+	}
+}
+
 func landing(tip, commit string) evidence {
 	return func(r *Row, _ *Circumstances) {
 		r.Record = &ledger.Record{Landing: &ledger.Landing{Base: "main", Tip: tip, Commit: commit}}
@@ -165,6 +172,8 @@ func TestVerdicts(t *testing.T) {
 		{"paused before landed", all{done, awaits, commits, inBase}, Paused, ""},
 		{"only side work keeps it busy", all{busy, over, awaits}, Paused, ""},
 
+		{"a limit has yet to reach the log", all{asked, open, refusedAgo(time.Second)}, Working, ""},
+		{"it never does", all{asked, open, refusedAgo(time.Minute)}, NeedsYou, "rate limited"},
 		{"it works beside a monitor", all{busy, awaits}, Working, ""},
 		{"busy", all{busy}, Working, "Bash: make test"},
 		{

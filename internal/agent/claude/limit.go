@@ -1,9 +1,12 @@
 package claude
 
 import (
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"handoff-tui/internal/agent"
 )
 
 // limitLifts is when the usage limit that an assistant record reports ends, and zero for any other record. The job's
@@ -15,4 +18,14 @@ func limitLifts(record gjson.Result) time.Time {
 		return time.Time{}
 	}
 	return time.Unix(resetsAt, 0)
+}
+
+// limitLag is how long the transcript may take to follow the job's file.
+const limitLag = 2 * time.Second
+
+// limitUnlogged reports whether the job has just met a limit of which the transcript has yet to tell. Until it does, a
+// usage limit cannot be told from a failure that needs the user.
+func (s *Session) limitUnlogged(e agent.Evidence) bool {
+	refused := s.State == Blocked && strings.HasPrefix(s.Needs, "rate limited")
+	return refused && !e.Log.Over() && e.Now.Sub(s.Updated) < limitLag
 }

@@ -47,6 +47,8 @@ func (s *Session) midTurn(e agent.Evidence) bool {
 	switch {
 	case !s.Live():
 		return false
+	case s.limitUnlogged(e):
+		return true
 	case s.Status == Busy:
 		return s.State == Working || e.Log.Open()
 	case s.Tempo == TempoActive:

@@ -130,6 +130,13 @@ func (b *Backend) confirm(ctx context.Context, id string) error {
 			return false
 		}
 		t, err := b.tail(s, 4)
+		evidence := agent.Evidence{Now: time.Now()}
+		if err == nil {
+			evidence.Log = t.Activity()
+		}
+		if s.limitUnlogged(evidence) {
+			return false
+		}
 		asked := err == nil && t.Attempts > 0 && time.Since(t.Asked) > askedEnough
 		answered := err == nil && t.Model != ""
 		if asked || answered {

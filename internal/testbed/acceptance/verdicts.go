@@ -23,7 +23,9 @@ func usageLimit(u user) {
 	u.Subscribe()
 	lifts := time.Now().Add(time.Hour)
 	u.LimitUntil(lifts)
-	id := u.launch(u.Repo, "relay", u.handoff("limited", "limit"))
+	// As the next action, the scenario is in the prompt, and so the very first request is refused.
+	file := u.Write(handoffDir+"limited.md", "# Limited\n\n## Next steps\n\n1. SCENARIO:limit\n")
+	id := u.launchHeldUp("it is paused: usage limit; lifts ", file)
 	r := u.becomes(id, "paused")
 	u.holds(r.Reason, "usage limit; lifts ")
 	equal(u, "the end of the limit", r.ResumesAt.Unix(), lifts.Unix())
