@@ -82,7 +82,7 @@ func TestWatchingTouchesNoIndexLockTrackingRefOrFetchHead(t *testing.T) {
 
 	w.expect(merged, Landed, "")
 	w.expect(rebasing, Ready, "merges cleanly")
-	row := w.expect(conflicting, Ready, "conflicts in merged-1.txt")
+	row := w.expect(conflicting, Blocked, "conflicts with main in merged-1.txt")
 	diff, err := branch.Diff(t.Context(), row.Subject(), row.Branch)
 	commits, _ := branch.Commits(t.Context(), row.Subject(), row.Branch)
 	if err != nil || !strings.Contains(diff, "+uncommitted") ||

@@ -17,6 +17,7 @@ const (
 	Continue
 	Relaunch
 	Land
+	Fix
 	Cleanup
 )
 
@@ -30,6 +31,10 @@ func (r *Row) Can(action Action) *refusal.Refusal {
 		return nil
 	case action == Land:
 		return r.canLand()
+	case action == Fix && r.Verdict != Blocked:
+		return refusal.New(r.Name+" is "+string(r.Verdict)+", not blocked", "reply to it instead")
+	case action == Fix && r.Plan != nil:
+		return refusal.New(r.Name+" is a plan, with no session to hand that to", "mend it in "+r.Workspace.Dir)
 	case action == Continue && r.Plan != nil:
 		return nil
 	case r.Plan != nil:

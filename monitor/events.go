@@ -126,7 +126,7 @@ func (l *eventLog) noteRow(r *Row, now time.Time) {
 		return
 	}
 	// The daemon's own event speaks for its orphans, and the plan's row for its finished agents.
-	wantsUser := slices.Contains([]Verdict{NeedsYou, Stalled, Dead, Failed, Ready}, r.Verdict)
+	wantsUser := slices.Contains([]Verdict{NeedsYou, Stalled, Dead, Failed, Blocked, Ready}, r.Verdict)
 	alert := h.told != is && wantsUser && (r.PlanID == "" || r.Verdict != Ready)
 	if cause := (Judgement{Verdict: r.Verdict, Cause: r.Cause}); alert && r.Cause != "" {
 		if alert = now.Sub(l.shared[cause]) > sharedFor; alert {

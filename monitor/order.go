@@ -69,7 +69,9 @@ func (o *observer) arrange(rows []Row, contents *ledger.Contents) []*Row {
 // listed keeps a successor that has left the registry only while it has work to land, or to clean up after.
 func listed(r *Row, branchUnread bool) bool {
 	switch {
-	case r.Session != nil, r.Record.Landing != nil, r.Record.Restored, r.Verdict == Ready, r.Verdict == Unknown:
+	case r.Session != nil, r.Record.Landing != nil, r.Record.Restored:
+		return true
+	case r.Verdict == Ready, r.Verdict == Blocked, r.Verdict == Unknown:
 		return true
 	case r.SupersededBy != "":
 		return false

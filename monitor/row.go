@@ -63,6 +63,22 @@ func (r *Row) Subject() branch.Subject {
 // Landing is our own landing of the row's work, or nil.
 func (r *Row) Landing() *ledger.Landing { return r.Subject().Landing() }
 
+// RedGate is the gate that has failed at the branch's present commit, or nil.
+func (r *Row) RedGate() *ledger.RedGate {
+	if r.Record == nil || r.Record.RedGate == nil || r.Branch == nil || r.Record.RedGate.Tip != r.Branch.Tip {
+		return nil
+	}
+	return r.Record.RedGate
+}
+
+// Conflicts lists the files in which its unlanded commits conflict with the base.
+func (r *Row) Conflicts() []string {
+	if r.Branch == nil || r.Branch.UnlandedCommits() == 0 {
+		return nil
+	}
+	return r.Branch.Conflicts
+}
+
 // Source is the handoff behind the row, if one is known.
 func (r *Row) Source() ledger.Source { return r.Subject().Source() }
 

@@ -166,9 +166,30 @@ func failed(r *Row, _ *Circumstances) Judgement {
 	return none
 }
 
+// blocked leaves out a plan's agents, whose plan joins them and says what holds that up.
+func blocked(r *Row, _ *Circumstances) Judgement {
+	if !r.offersWork() || r.PlanID != "" {
+		return none
+	}
+	var obstacles []string
+	if files := r.Conflicts(); len(files) > 0 {
+		obstacles = append(obstacles, text.Safef("conflicts with %s in %s", r.Branch.Base, text.Some(files)))
+	}
+	if gate := r.RedGate(); gate != nil {
+		failure := "the gate `" + text.Summary(gate.Command) + "` failed"
+		if conclusion := text.Summary(gate.Output[strings.LastIndexByte(gate.Output, '\n')+1:]); conclusion != "" {
+			failure += ": " + conclusion
+		}
+		obstacles = append(obstacles, failure)
+	}
+	if len(obstacles) == 0 {
+		return none
+	}
+	return because("it has finished, and its work cannot land as it is", strings.Join(obstacles, " · "))
+}
+
 func ready(r *Row, _ *Circumstances) Judgement {
-	stoppedInMidTurn := r.Phase == agent.Stopped && !r.Log.Over() && r.Landing() == nil
-	if r.hasUnlanded() && !stoppedInMidTurn {
+	if r.offersWork() {
 		return because("it has finished, and has work that the base lacks", r.Branch.Summary()+r.backgroundNote())
 	}
 	return none
@@ -205,6 +226,12 @@ func (r *Row) planUnfinished() bool { return r.Plan != nil && r.Plan.Stage != pr
 func (r *Row) finished() bool {
 	ended := r.Phase == agent.Done || r.Phase == agent.Idle || r.Phase == agent.Stopped
 	return (ended || r.Session == nil) && !r.planUnfinished()
+}
+
+// offersWork reports whether it has work that the base lacks, and was not stopped in the middle of that.
+func (r *Row) offersWork() bool {
+	stoppedInMidTurn := r.Phase == agent.Stopped && !r.Log.Over() && r.Landing() == nil
+	return r.hasUnlanded() && !stoppedInMidTurn
 }
 
 // denied reports whether its turn ended with a call that the user refused.

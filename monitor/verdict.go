@@ -18,6 +18,7 @@ const (
 	Stalled  Verdict = "stalled"
 	Dead     Verdict = "dead"
 	Failed   Verdict = "failed"
+	Blocked  Verdict = "blocked"
 	Ready    Verdict = "ready"
 	Working  Verdict = "working"
 	Paused   Verdict = "paused"
@@ -30,7 +31,7 @@ const (
 
 // ByUrgency lists the verdicts in the order of the dashboard's table.
 var ByUrgency = []Verdict{
-	Orphaned, NeedsYou, Stalled, Dead, Failed, Unknown, Ready, Working, Paused, Idle, Queued, Landed, Done, Stopped,
+	Orphaned, NeedsYou, Stalled, Dead, Failed, Unknown, Blocked, Ready, Working, Paused, Idle, Queued, Landed, Done, Stopped,
 }
 
 // Cause is something that befalls many sessions at once.
@@ -75,6 +76,7 @@ var rules = []struct {
 	{Landed, landed},
 	{Dead, dead},
 	{Failed, failed},
+	{Blocked, blocked},
 	{Ready, ready},
 	{Idle, idle},
 	{Stopped, stopped},

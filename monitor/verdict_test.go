@@ -71,6 +71,12 @@ func refusedAgo(ago time.Duration) evidence {
 	}
 }
 
+func redGate(tip string) evidence {
+	return func(r *Row, _ *Circumstances) {
+		r.Record = &ledger.Record{RedGate: &ledger.RedGate{Tip: tip, Command: "make test", Output: "ok\n3 tests fail"}}
+	}
+}
+
 func landing(tip, commit string) evidence {
 	return func(r *Row, _ *Circumstances) {
 		r.Record = &ledger.Record{Landing: &ledger.Landing{Base: "main", Tip: tip, Commit: commit}}
@@ -108,6 +114,7 @@ func TestVerdicts(t *testing.T) {
 		})
 		commits  = onBranch(func(b *branch.Reading) { b.Made, b.Ahead = true, 2 })
 		inBase   = onBranch(func(b *branch.Reading) { b.InBase = "bbbbbbbbbb" })
+		clash    = onBranch(func(b *branch.Reading) { b.Conflicts = []string{"a.go"} })
 		dirty    = onBranch(func(b *branch.Reading) { b.Dirty = []string{"notes"} })
 		noDaemon = func(_ *Row, c *Circumstances) {
 			c.Daemon = daemon.Reading{State: daemon.Down, Since: c.Now.Add(-18 * time.Second)}
@@ -219,6 +226,13 @@ func TestVerdicts(t *testing.T) {
 		{"it reported failure", all{gaveUp, commits}, Failed, "the detail"},
 		{"it never started", all{failed, onLog(func(a *agent.Activity) { *a = agent.Activity{} })}, Failed, "the detail"},
 
+		{"a red gate", all{done, commits, redGate("aaaaaaaa")}, Blocked, "the gate `make test` failed: 3 tests fail"},
+		{"a conflict", all{done, commits, clash}, Blocked, "conflicts with main in a.go"},
+		{"both", all{left, commits, clash, redGate("aaaaaaaa")}, Blocked, "a.go · the gate"},
+		{"it is mending that", all{busy, commits, clash}, Working, ""},
+		{"it landed despite the gate", all{done, commits, inBase, redGate("aaaaaaaa")}, Landed, ""},
+
+		{"a commit since the red gate", all{done, commits, redGate("dddddddd")}, Ready, ""},
 		{"commits", all{done, commits}, Ready, "merges cleanly"},
 		{"uncommitted work", all{done, dirty}, Ready, "1 uncommitted file"},
 		{"landed but for an uncommitted file", all{done, commits, inBase, dirty}, Ready, "1 uncommitted file"},

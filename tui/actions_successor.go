@@ -31,8 +31,14 @@ func successorActions() []action {
 			help:    "land its branch",
 			changes: true,
 			unless:  cannot(monitor.Land),
-			suggest: verdictIs(monitor.Ready),
+			suggest: verdictIs(monitor.Ready, monitor.Blocked),
 			run:     (*model).openLand,
+		},
+		{
+			keys: []string{"f"}, label: "fix", help: "hand back what blocks it", changes: true,
+			unless:  cannot(monitor.Fix),
+			suggest: verdictIs(monitor.Blocked),
+			run:     (*model).fix,
 		},
 		{
 			keys:    []string{"c"},
@@ -146,6 +152,13 @@ func (m *model) continueRow() {
 	}
 	m.startAction("continuing "+r.Name, func(ctx context.Context) (string, error) {
 		return "continued " + r.Name, m.client.Continue(ctx, r.ID)
+	})
+}
+
+func (m *model) fix() {
+	r := m.successors.row()
+	m.startAction("handing it to "+r.Name, func(ctx context.Context) (string, error) {
+		return "handed to " + r.Name + ": " + r.Reason, m.client.Fix(ctx, r.ID)
 	})
 }
 

@@ -178,6 +178,8 @@ func (f *fakeClient) HandBackGate(ctx context.Context, id string, g *land.GateEr
 	return f.change(ctx, "HandBackGate %s %s", id, g.Command)
 }
 
+func (f *fakeClient) Fix(ctx context.Context, id string) error { return f.change(ctx, "Fix %s", id) }
+
 func (f *fakeClient) PrepareCleanup(_ context.Context, id string, o land.CleanupOptions) (*land.Cleanup, error) {
 	f.record("PrepareCleanup %s discard=%t", id, o.Discard)
 	if f.readErr != nil {

@@ -18,6 +18,7 @@ var nextSteps = map[monitor.Verdict]string{
 	monitor.Stalled:  "enter attaches; r steers it; a amends its handoff and relaunches",
 	monitor.Dead:     "c continues it with its conversation; a relaunches it afresh",
 	monitor.Failed:   "a amends its handoff and relaunches; x cleans up",
+	monitor.Blocked:  "f hands it back to the successor; L tries the landing again",
 	monitor.Ready:    "read the Changes pane, then L lands it",
 	monitor.Working:  "nothing: you are told when that changes",
 	monitor.Paused:   "nothing: you are told when it wants you; s stops it",

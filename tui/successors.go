@@ -171,7 +171,7 @@ func branchCell(r *monitor.Row, width int) line {
 func nowCell(r *monitor.Row) line {
 	st := muted
 	switch r.Verdict {
-	case monitor.NeedsYou, monitor.Stalled, monitor.Unknown:
+	case monitor.NeedsYou, monitor.Stalled, monitor.Blocked, monitor.Unknown:
 		st = warning
 	case monitor.Orphaned, monitor.Dead, monitor.Failed:
 		st = danger

@@ -91,6 +91,7 @@ var verdictStyles = map[monitor.Verdict]verdictStyle{
 	monitor.Stalled:  {"◔", "stalled", warning},
 	monitor.Dead:     {"†", "dead", danger},
 	monitor.Failed:   {"✕", "failed", danger},
+	monitor.Blocked:  {"✕", "blocked", danger},
 	monitor.Ready:    {"▲", "ready", good},
 	monitor.Working:  {"●", "working", info},
 	monitor.Paused:   {"‖", "paused", muted},

@@ -144,7 +144,7 @@ func (a *app) root() *cobra.Command {
 	group("Watch", a.status(), a.health(), a.logs())
 	group("Hand off", a.newHandoff(), a.handoffs(), a.dismiss(), a.pickup(), a.send(), a.relay(), a.plan())
 	group("Act on a successor",
-		a.attach(), a.reply(), a.stop(), a.resume(), a.relaunch(), a.land(), a.cleanup(), a.restore())
+		a.attach(), a.reply(), a.stop(), a.resume(), a.relaunch(), a.land(), a.fix(), a.cleanup(), a.restore())
 	root.AddCommand(a.demo(), a.skill(), a.hook())
 	return root
 }

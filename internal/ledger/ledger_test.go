@@ -41,6 +41,18 @@ func TestAVersion1RecordOpensWhole(t *testing.T) {
 	}
 }
 
+func TestARedGateIsOptionalInVersion1(t *testing.T) {
+	l := Ledger("testdata/v1")
+	without, err := l.Get("0a1b2c3d")
+	must(t, err)
+	with, err := l.Get("1b2c3d4e")
+	must(t, err)
+	want := &RedGate{Tip: "4f2c1ab09d7e6c5b4a39281706f5e4d3c2b1a098", Command: "make test", Output: "--- FAIL: TestEvict"}
+	if without.RedGate != nil || !reflect.DeepEqual(with.RedGate, want) {
+		t.Errorf("they open with %+v and %+v", without.RedGate, with.RedGate)
+	}
+}
+
 func TestFilesArePrivateAndNoTemporaryOneStays(t *testing.T) {
 	l := Ledger(filepath.Join(t.TempDir(), "state"))
 	must(t, errors.Join(l.Add(Record{Key: "a"}, "text"), l.Dismiss("digest", true)))

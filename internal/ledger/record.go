@@ -36,6 +36,7 @@ type Record struct {
 	Plan    *Plan    `json:"plan,omitempty"`
 	Member  *Member  `json:"agent,omitempty"`
 	Landing *Landing `json:"landing,omitempty"`
+	RedGate *RedGate `json:"red_gate,omitempty"`
 
 	TornDown bool `json:"torn_down,omitempty"` // we have removed its worktree and its branch
 	Cleaned  bool `json:"cleaned,omitempty"`   // it has no row any more, and still counts in its chain
@@ -80,6 +81,13 @@ type Landing struct {
 
 	// Rebased says that Commit is Tip as we rebased it, and not a commit of others in which we found the work.
 	Rebased bool `json:"rebased,omitempty"`
+}
+
+// RedGate is the latest gate that failed in a landing. It counts while the branch stands at Tip.
+type RedGate struct {
+	Tip     string `json:"tip"` // the branch before the rebase
+	Command string `json:"command"`
+	Output  string `json:"output,omitempty"` // its end. Tokens are masked here and in Command
 }
 
 // Plan marks the record of a plan, whose place is the integration branch and whose text is the plan as approved.

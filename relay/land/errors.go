@@ -77,8 +77,5 @@ func changedSince(what string) error {
 
 // HandBackGate asks the successor to mend what a gate found, and wakes it for that.
 func HandBackGate(ctx context.Context, cfg config.Config, id string, g *GateError) error {
-	prompt := fmt.Sprintf("Your branch could not be landed: rebased onto the base, it fails `%s`. "+
-		"Mend the cause without weakening the check, and leave everything committed. The output ended:\n\n%s",
-		secret.Mask(g.Command), g.Output)
-	return relay.Reply(ctx, cfg, id, agent.Answer{Text: prompt})
+	return relay.Reply(ctx, cfg, id, agent.Answer{Text: g.Prompt()})
 }

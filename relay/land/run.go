@@ -175,7 +175,9 @@ func (r *run) routeSteps(way route) []step {
 	steps := append([]step{save}, r.rebased.steps(r.journal)...)
 	for _, command := range way.gates {
 		gate := func(ctx context.Context) error {
-			if err := Gate(ctx, r.cfg, r.rebased.dir, command, r.Output); err != nil {
+			err := Gate(ctx, r.cfg, r.rebased.dir, command, r.Output)
+			r.rememberGate(ctx, command, err)
+			if err != nil {
 				return err
 			}
 			return r.rebased.verify(ctx, command)

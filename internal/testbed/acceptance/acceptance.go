@@ -88,6 +88,8 @@ var scenarios = []struct {
 	{"one alert each, and one for a shared cause", both, alerts},
 	{"read-only changes nothing", StandIn, readOnly},
 	{"from handoff to landed", both, handoffToLanded},
+	{"a red gate blocks its commit, and is handed back", both, redGate},
+	{"a conflict blocks a row, and is handed back from the table", StandIn, fixFromTheTable},
 	{"a conflict is handed back to the successor", StandIn, conflict},
 	{"a record is written, listed, briefed, launched and sent", both, writeAndSend},
 	{"send to an interactive claude", Real, sendToClaude},

@@ -94,7 +94,7 @@ func handoffToLanded(u user) {
 	equal(u, "the base after a red gate", u.Git(u.Remote, "log", "-1", "--format=%s", "main"), "Update other.txt")
 
 	term := u.dashboard()
-	showsRow(term, "ready", "limits")
+	showsRow(term, "blocked", "limits", "no good")
 	term.Send("L")
 	term.Wait("enter land", "sh limits_test.sh")
 	term.Send("\r")

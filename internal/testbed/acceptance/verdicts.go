@@ -73,3 +73,40 @@ func deniedWithoutAReason(u user) {
 	u.does("reply", id, "Leave it.")
 	u.becomes(id, "done")
 }
+
+func redGate(u user) {
+	id := u.launch(u.Repo, "relay", u.handoff("red", "commit:red"))
+	worktree := u.becomes(id, "ready").Cwd
+	u.says(1, "not blocked", "fix", id)
+	log := u.watch()
+	gate := "echo 3 tests fail; test -e " + u.mock("green")
+	u.says(1, "failed", "land", id, "--yes", "--gate", gate)
+	u.holds(u.becomes(id, "blocked").Reason, "failed: 3 tests fail")
+	u.Until("there is an alert", func() bool {
+		return len(u.events(log, func(e event) bool { return e.To == "blocked" && e.Alert })) == 1
+	})
+
+	u.says(0, "handed to "+id, "fix", id)
+	u.holds(u.logs(id, "Noted."), "Mend the cause", "  3 tests fail")
+	u.becomes(id, "blocked")
+	u.Commit(worktree, "red.txt", "mended\n")
+	u.becomes(id, "ready")
+
+	u.says(1, "failed", "land", id, "--yes", "--gate", gate)
+	u.becomes(id, "blocked")
+	u.Open("green")
+	u.says(0, "landed "+id, "land", id, "--yes", "--gate", gate)
+}
+
+func fixFromTheTable(u user) {
+	id := u.launch(u.Repo, "relay", u.handoff("clash", "commit:clash"))
+	u.becomes(id, "ready")
+	base := u.Commit(u.Repo, "clash.txt", "something else\n")
+	u.Git(u.Repo, "push", "-q")
+	term := u.dashboard()
+	showsRow(term, "blocked", "conflicts with main in clash.txt")
+	term.Wait("f fix")
+	term.Send("f")
+	term.Wait("handed to clash")
+	u.holds(u.logs(id, "Noted."), "conflicts with main in clash.txt", base)
+}
