@@ -259,6 +259,9 @@ func (m *Member) verify(b *branch.Reading) (Phase, string) {
 	case len(b.Dirty) > 0:
 		return Blocked, "it left uncommitted: " + text.Some(b.Dirty)
 	}
+	if unseen := unchanged(claimed, m.Result.Files); len(unseen) > 0 {
+		return Blocked, "it reports changes that git does not show: " + text.Some(unseen)
+	}
 	return Completed, ""
 }
 

@@ -16,7 +16,7 @@ import (
 type agentFacts func(*Session)
 
 func TestDerive(t *testing.T) {
-	const fields = "summary: s\nchanged files: f\nverification: v\nresidual risks: none\nblockers: "
+	const fields = "summary: s\nchanged files: none\nverification: v\nresidual risks: none\nblockers: "
 	answered := time.Date(2026, 7, 9, 13, 0, 0, 0, time.UTC)
 	says := func(text string) agentFacts { return func(r *Session) { r.Log.Last.Text = text } }
 	followedUp := func(at time.Time) agentFacts {
@@ -33,6 +33,7 @@ func TestDerive(t *testing.T) {
 		prompted agentFacts = func(r *Session) { r.Unsettled, r.Asks = true, true }
 		quiet    agentFacts = func(r *Session) { r.Log.Last.Kind = agent.Notice }
 		dead     agentFacts = func(r *Session) { r.Live, r.Failure = false, "died in mid-turn" }
+		boasts              = says("status: completed\n" + strings.Replace(fields, "none", "A1, b.go", 1) + "none")
 		blocked             = says("status: blocked\n" + fields + "no schema")
 	)
 	type agents map[string][]agentFacts // each launch of each agent
@@ -94,6 +95,7 @@ func TestDerive(t *testing.T) {
 			"an overlap", agents{"A1": {touches}, "A2": {touches}}, nil, "blocked, blocked, held back", Halted,
 			"both changed shared",
 		},
+		{"a file that git does not show", agents{"A1": {boasts}, "A2": {joined}}, nil, "blocked", Halted, "show: b.go"},
 		{"a conflict", agents{"A1": {conflicts("tip")}, "A2": {joined}}, nil, "blocked", Halted, "it conflicts"},
 		{"a conflict, and commits since", agents{"A1": {conflicts("older")}, "A2": {joined}}, nil, "joining", Underway, ""},
 		{
