@@ -31,7 +31,8 @@ const (
 
 // ByUrgency lists the verdicts in the order of the dashboard's table.
 var ByUrgency = []Verdict{
-	Orphaned, NeedsYou, Stalled, Dead, Failed, Unknown, Blocked, Ready, Working, Paused, Idle, Queued, Landed, Done, Stopped,
+	Orphaned, NeedsYou, Stalled, Dead, Failed, Unknown, Blocked, Ready,
+	Working, Paused, Idle, Queued, Landed, Done, Stopped,
 }
 
 // Cause is something that befalls many sessions at once.

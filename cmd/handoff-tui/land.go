@@ -41,7 +41,7 @@ func (a *app) land() *cobra.Command {
 			outcome, err := l.Run(ctx, land.Progress{Output: os.Stderr, Step: printStep})
 			printNotes(outcome.Notes)
 			if err != nil {
-				return a.offerConflict(ctx, l, err, yes)
+				return a.offerHandBack(ctx, l, err, yes)
 			}
 			printOut(fmt.Sprintf("landed %s in %s as %s", l.Row.ID, l.Base, git.Short(outcome.Commit)))
 			return nil
@@ -82,8 +82,12 @@ func approve(ctx context.Context, question string, steps []string, bulky []land.
 	return confirm(ctx, question, yes)
 }
 
-// offerConflict offers to hand a conflict to the successor. Where nobody can be asked, it names the command for that.
-func (a *app) offerConflict(ctx context.Context, l *land.Landing, failure error, yes bool) error {
+// offerHandBack offers to hand a conflict to the successor. For a red gate, and where nobody can be asked, it names the
+// command for that.
+func (a *app) offerHandBack(ctx context.Context, l *land.Landing, failure error, yes bool) error {
+	if _, red := errors.AsType[*land.GateError](failure); red && l.Row.Session != nil {
+		return fmt.Errorf("%w\nTo hand it to the successor: handoff-tui fix %s", failure, l.Row.ID)
+	}
 	conflict, ok := errors.AsType[*land.ConflictError](failure)
 	if !ok || l.Row.Session == nil {
 		return failure

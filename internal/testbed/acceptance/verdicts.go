@@ -24,7 +24,8 @@ func usageLimit(u user) {
 	lifts := time.Now().Add(time.Hour)
 	u.LimitUntil(lifts)
 	// As the next action, the scenario is in the prompt, and so the very first request is refused.
-	file := u.Write(handoffDir+"limited.md", "# Limited\n\n## Next steps\n\n1. SCENARIO:limit\n")
+	text := strings.Replace(document("limited", "limit"), "Finish limited", "Play SCENARIO:limit", 1)
+	file := u.Write(handoffDir+"limited.md", text)
 	id := u.launchHeldUp("it is paused: usage limit; lifts ", file)
 	r := u.becomes(id, "paused")
 	u.holds(r.Reason, "usage limit; lifts ")
@@ -80,7 +81,7 @@ func redGate(u user) {
 	u.says(1, "not blocked", "fix", id)
 	log := u.watch()
 	gate := "echo 3 tests fail; test -e " + u.mock("green")
-	u.says(1, "failed", "land", id, "--yes", "--gate", gate)
+	u.says(1, "handoff-tui fix "+id, "land", id, "--yes", "--gate", gate)
 	u.holds(u.becomes(id, "blocked").Reason, "failed: 3 tests fail")
 	u.Until("there is an alert", func() bool {
 		return len(u.events(log, func(e event) bool { return e.To == "blocked" && e.Alert })) == 1
