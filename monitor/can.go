@@ -70,13 +70,14 @@ func (r *Row) canRelaunch() *refusal.Refusal {
 // canReach covers the actions that go to the session itself. All but a stop wake a session that has no process, which
 // must then have a folder, and one of its own.
 func (r *Row) canReach(action Action) *refusal.Refusal {
+	atStartupDialog := r.Phase == agent.Prompting && !r.Live()
 	logs := "read `handoff-tui logs " + r.ID + "`"
 	switch {
 	case r.Session == nil:
 		return refusal.New(r.Name+" has no session in the registry", "`handoff-tui relaunch "+r.ID+"` starts a new one")
 	case r.Daemon == daemon.Frozen:
 		return refusal.New("the daemon is frozen", "`handoff-tui health` gives the repair")
-	case r.Phase == agent.Prompting && !r.Live() && action == Continue:
+	case atStartupDialog && action != Attach && action != Stop:
 		return refusal.New(r.Name+" shows a dialog at its start", "answer that with `handoff-tui attach "+r.ID+"`")
 	case action == Continue && r.Live() && r.LimitLifts().IsZero():
 		return refusal.New(r.Name+" is alive, and "+string(r.Verdict), "reply to it instead")

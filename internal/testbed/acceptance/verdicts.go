@@ -61,6 +61,7 @@ func startupDialog(u user) {
 	id := u.launchHeldUp("it needs you: approve 1 new project MCP server (db)", u.handoff("early", "text"))
 	equal(u, "the verdict", u.row(id).Verdict, "needs-you")
 	u.says(1, "attach "+id, "continue", id)
+	u.says(1, "attach "+id, "reply", id, "yes")
 }
 
 func deniedWithoutAReason(u user) {
