@@ -28,8 +28,10 @@ linters:
             - {pkg: charm.land/bubbles, desc: only tui knows Bubble Tea}
         only-the-wiring-knows-a-backend:
           files: ["!$test", "!**/internal/agent/backends/*.go", "!**/internal/standin/**", "!**/internal/testbed/**"]
+          list-mode: lax
+          allow: [handoff-tui/internal/agent/backends]
           deny:
-            - {pkg: handoff-tui/internal/agent/claude, desc: go through agent.Backend}
+            - {pkg: handoff-tui/internal/agent/, desc: go through agent.Backend}
         channels:
           files: ["**/monitor/daemon/*.go", "**/monitor/registry/*.go", "**/monitor/logs/*.go", "**/monitor/branch/*.go"]
           deny:

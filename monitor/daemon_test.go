@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -178,5 +179,18 @@ func TestARescueByAnotherProcessIsTold(t *testing.T) {
 	if e := s.Events[0]; e.Kind != EventRescue || !strings.Contains(e.Reason, "adopted 3 sessions") ||
 		len(s.Rescues) != 1 {
 		t.Errorf("got %+v", e)
+	}
+}
+
+func TestTheDebugLogHasTheReadingsOfTheSamePass(t *testing.T) {
+	w := newWorld(t)
+	w.daemon()
+	w.busy(w.Repo)
+	var log strings.Builder
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	newObserver(w.cfg, Options{}, true).pass(depthSweep, true)
+	if !strings.Contains(log.String(), "daemon: up") {
+		t.Errorf("the first verdict is logged without its daemon:\n%s", &log)
 	}
 }

@@ -114,7 +114,7 @@ func (l *eventLog) noteRow(r *Row, now time.Time) {
 	}
 	is := situation{verdict: r.Verdict}
 	if r.Phase == agent.Prompting {
-		is.dialog = r.Session.Changed
+		is.dialog = r.Session.PhaseSince
 		if r.Session.Needs == "" && now.Sub(is.dialog) < time.Second {
 			return // its request is about to be written
 		}

@@ -98,7 +98,7 @@ func (s *Snapshot) registryReading(session *agent.Session) string {
 	case session.Err != nil:
 		return ansi.Line(session.Err.Error())
 	}
-	return fmt.Sprintf("%s; written %s ago", session.Account, text.Age(s.At.Sub(session.Updated)))
+	return fmt.Sprintf("%s; written %s ago", session.StatusText, text.Age(s.At.Sub(session.Updated)))
 }
 
 func (s *Snapshot) logReading(log *agent.Activity) string {
@@ -113,7 +113,7 @@ func (s *Snapshot) logReading(log *agent.Activity) string {
 	case !log.TurnOver:
 		turn = "in mid-turn"
 	}
-	return fmt.Sprintf("%s; moved %s ago", turn, text.Age(s.At.Sub(log.Moved)))
+	return fmt.Sprintf("%s; moved %s ago", turn, text.Age(s.At.Sub(log.LastProgress)))
 }
 
 // BranchReading is what the branch channel says of a row.

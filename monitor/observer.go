@@ -46,11 +46,11 @@ type observer struct {
 	sleep   sleepDetector
 	events  eventLog
 
-	sessions    []*agent.Session
-	now         Circumstances
-	last        Snapshot
-	found       *search.Result // from which last.Handoffs was made
-	rescueStamp filestamp.Stamp
+	sessions      []*agent.Session
+	circumstances Circumstances
+	last          Snapshot
+	found         *search.Result // from which last.Handoffs was made
+	rescueStamp   filestamp.Stamp
 }
 
 // watchedAgent is the two channels that all the sessions of one backend share.
@@ -72,16 +72,16 @@ type tracked struct {
 
 func newObserver(cfg config.Config, options Options, oneShot bool) *observer {
 	o := &observer{
-		cfg:     cfg,
-		options: options,
-		oneShot: oneShot,
-		repos:   map[string]*branch.Repo{},
-		rows:    map[string]*tracked{},
-		ledger:  ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)},
-		locator: workspace.Locator{},
-		search:  search.Search{Config: cfg, OneShot: oneShot, Polls: search.MustPoll(runtime.GOOS)},
-		sleep:   newSleepDetector(cfg.CacheDir),
-		now:     Circumstances{StallAfter: cfg.StallAfter, ToolStallAfter: cfg.ToolStallAfter},
+		cfg:           cfg,
+		options:       options,
+		oneShot:       oneShot,
+		repos:         map[string]*branch.Repo{},
+		rows:          map[string]*tracked{},
+		ledger:        ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)},
+		locator:       workspace.Locator{},
+		search:        search.Search{Config: cfg, OneShot: oneShot, Polls: search.MustPoll(runtime.GOOS)},
+		sleep:         newSleepDetector(cfg.CacheDir),
+		circumstances: Circumstances{StallAfter: cfg.StallAfter, ToolStallAfter: cfg.ToolStallAfter},
 	}
 	for _, backend := range cfg.Agents {
 		service, _ := backend.(agent.Daemon)
@@ -101,8 +101,8 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 	if d == depthSweep || ledgerChanged {
 		s.Ledger = o.ledger.Read()
 	}
-	o.now.Now, o.now.RegistryErr = s.At, s.Registry.Err
-	o.now.Woke = o.sleep.read(s.At, proc.Slept(), !o.oneShot)
+	o.circumstances.Now, o.circumstances.RegistryErr = s.At, s.Registry.Err
+	o.circumstances.Woke = o.sleep.read(s.At, proc.Slept(), !o.oneShot)
 
 	rows := o.gather(s.Ledger, d)
 	o.assignWork(rows, s.Ledger)
@@ -121,6 +121,7 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 		s.Events = o.events.note(&o.last, &s)
 	}
 	o.listHandoffs(&s)
+	logVerdicts(&o.last, &s)
 	o.last = s
 	return &s
 }
@@ -158,29 +159,29 @@ func (o *observer) readAgents(s *Snapshot, all bool) {
 func (o *observer) read(r *Row, d depth) {
 	t := o.rows[r.ID]
 	if s := r.Session; s != nil {
-		o.now.Daemon = o.daemonOf(s)
-		if t.log == nil && (r.ID == o.focus || restsOnLog(r, t.branch != nil)) {
+		o.circumstances.Daemon = o.daemonOf(s)
+		if t.log == nil && (r.ID == o.focus || needsTranscript(r, t.branch != nil)) {
 			t.log = &logs.Channel{}
 		}
 		if t.log != nil {
 			if r.Log = t.log.Last(); r.Log == nil || d >= depthEvent {
-				r.Log = t.log.Read(s, o.now.Now)
+				r.Log = t.log.Read(s, o.circumstances.Now)
 			}
 			r.Phase = o.phaseOf(r)
 		}
 	}
 	if t.branch != nil {
-		r.Pending = t.branch.Observe(r.Subject(), o.repo(r), d >= depthTick, o.now.Now)
+		r.Pending = t.branch.Observe(r.Subject(), o.repo(r), d >= depthTick, o.circumstances.Now)
 		r.Branch = t.branch.Reading()
 	}
 	if !r.isPlan() {
-		r.Judgement = Judge(r, &o.now)
+		r.Judgement = Judge(r, &o.circumstances)
 		r.Pending = r.Pending && r.Verdict != Orphaned && r.Verdict != Unknown
 	}
 }
 
 func (o *observer) phaseOf(r *Row) agent.Phase {
-	return r.Session.State.Phase(agent.Evidence{Log: r.Log, DaemonDown: r.Daemon == daemon.Down, Now: o.now.Now})
+	return r.Session.State.Phase(agent.Evidence{Log: r.Log, DaemonDown: r.Daemon == daemon.Down, Now: o.circumstances.Now})
 }
 
 func (o *observer) daemonOf(s *agent.Session) daemon.Reading {
@@ -188,8 +189,9 @@ func (o *observer) daemonOf(s *agent.Session) daemon.Reading {
 	return o.agents[i].reading
 }
 
-// restsOnLog reports whether a session's transcript bears on its verdict. That of most finished ones is never opened.
-func restsOnLog(r *Row, hasBranch bool) bool {
+// needsTranscript reports whether a session's transcript bears on its verdict. That of most finished ones is never
+// opened.
+func needsTranscript(r *Row, hasBranch bool) bool {
 	owesResult := r.PlanID != "" && !r.Record.Member.Joined
 	switch {
 	case r.Live() || r.Workspace.InMainCheckout() || owesResult:

@@ -89,12 +89,19 @@ func (o *observer) publish(r *Row) *Row {
 	if *t.row == *r {
 		return t.row
 	}
-	if t.row.Judgement != r.Judgement && debugging() {
-		slog.Debug("verdict", "row", r.ID, "verdict", r.Verdict, "reason", r.Reason, "rule", r.Rule,
-			"pending", r.Pending, "phase", r.Phase, "readings", o.last.Readings(r))
-	}
 	t.row = new(*r)
 	return t.row
 }
 
-func debugging() bool { return slog.Default().Enabled(context.Background(), slog.LevelDebug) }
+// logVerdicts writes each verdict that has changed to the debug log, with the readings that it rests on.
+func logVerdicts(old, now *Snapshot) {
+	if !slog.Default().Enabled(context.Background(), slog.LevelDebug) {
+		return
+	}
+	for _, r := range now.Rows {
+		if was := old.Row(r.ID); was == nil || was.Judgement != r.Judgement {
+			slog.Debug("verdict", "row", r.ID, "verdict", r.Verdict, "reason", r.Reason, "rule", r.Rule,
+				"pending", r.Pending, "phase", r.Phase, "readings", now.Readings(r))
+		}
+	}
+}

@@ -17,13 +17,13 @@ type planState struct {
 	plan     handoff.Plan
 	err      error
 	contents *ledger.Contents
-	agents   []*Row
+	members  []*Row
 	progress *progress.Progress
 	rows     []*Row // to show below the plan
 }
 
 // judgePlan judges a plan's row, given the rows of its agents, and lists the rows to show below it.
-func (o *observer) judgePlan(r *Row, agents []*Row, contents *ledger.Contents) []*Row {
+func (o *observer) judgePlan(r *Row, members []*Row, contents *ledger.Contents) []*Row {
 	t := o.rows[r.ID]
 	if t.plan == nil || t.plan.record != r.Record {
 		approved, err := o.ledger.Ledger.Text(r.Record.Key)
@@ -32,19 +32,19 @@ func (o *observer) judgePlan(r *Row, agents []*Row, contents *ledger.Contents) [
 	}
 	p := t.plan
 	_, attended := proc.Alive(r.Record.Plan.RunnerPID, r.Record.Plan.RunnerStart)
-	if p.progress == nil || p.contents != contents || !slices.Equal(p.agents, agents) ||
+	if p.progress == nil || p.contents != contents || !slices.Equal(p.members, members) ||
 		p.progress.Unattended == attended {
-		sessions := make([]*progress.Session, len(agents))
-		for i, a := range agents {
+		sessions := make([]*progress.Session, len(members))
+		for i, a := range members {
 			sessions[i] = a.asMember()
 		}
-		p.contents, p.agents = contents, agents
+		p.contents, p.members = contents, members
 		p.progress = progress.Derive(p.plan, r.Record, contents.Records, sessions)
 		p.progress.Unattended = !attended
-		p.rows = memberRows(r, p.progress, agents)
+		p.rows = memberRows(r, p.progress, members)
 	}
 	r.Plan = p.progress
-	r.Judgement = Judge(r, &o.now)
+	r.Judgement = Judge(r, &o.circumstances)
 	if p.err != nil {
 		r.Judgement = Judgement{
 			Verdict: Unknown,
@@ -68,7 +68,7 @@ func (r *Row) asMember() *progress.Session {
 		Asks:      r.Verdict == NeedsYou,
 	}
 	if r.Busy() && (r.Verdict == NeedsYou || r.Verdict == Stalled) {
-		s.Alarm = string(r.Verdict)
+		s.BlockingVerdict = string(r.Verdict)
 	}
 	stoppedInMidTurn := r.Verdict == Stopped && !r.Log.Over()
 	if r.Verdict == Failed || r.Verdict == Dead || stoppedInMidTurn {
@@ -78,11 +78,11 @@ func (r *Row) asMember() *progress.Session {
 }
 
 // memberRows gives a row for each agent of a plan, launched or not, and then for those that were relaunched.
-func memberRows(plan *Row, p *progress.Progress, agents []*Row) []*Row {
+func memberRows(plan *Row, p *progress.Progress, members []*Row) []*Row {
 	var rows []*Row
 	for _, m := range p.Members {
-		if i := slices.IndexFunc(agents, func(r *Row) bool { return m.Is(r.ID) }); i >= 0 {
-			rows = append(rows, agents[i])
+		if i := slices.IndexFunc(members, func(r *Row) bool { return m.Is(r.ID) }); i >= 0 {
+			rows = append(rows, members[i])
 		} else if m.Record == nil {
 			rows = append(rows, &Row{
 				ID:        plan.ID + "-" + m.ID,
@@ -93,7 +93,7 @@ func memberRows(plan *Row, p *progress.Progress, agents []*Row) []*Row {
 			})
 		}
 	}
-	for _, r := range agents {
+	for _, r := range members {
 		if !slices.Contains(rows, r) {
 			rows = append(rows, r)
 		}

@@ -43,7 +43,7 @@ func (r *Row) LimitLifts() time.Time {
 	if r.Phase != agent.Asking || r.Log == nil {
 		return time.Time{}
 	}
-	return r.Log.LimitLifts
+	return r.Log.LimitResetsAt
 }
 
 func (r *Row) isPlan() bool { return r.Record != nil && r.Record.Plan != nil }
@@ -52,7 +52,7 @@ func (r *Row) isPlan() bool { return r.Record != nil && r.Record.Plan != nil }
 func (r *Row) Subject() branch.Subject {
 	s := branch.Subject{ID: r.ID, Workspace: r.Workspace, Record: r.Record, Busy: r.Busy()}
 	if r.Session != nil {
-		s.Rested = latest(r.Session.Updated, r.Session.Changed)
+		s.IdleSince = latest(r.Session.Updated, r.Session.PhaseSince)
 	}
 	if r.Log != nil {
 		s.LogSize, s.LastBranch = r.Log.Size, r.Log.Branch
@@ -116,7 +116,7 @@ func (r *Row) Active() time.Time {
 		at = latest(at, r.Session.Updated)
 	}
 	if r.Log != nil {
-		at = latest(at, r.Log.Moved)
+		at = latest(at, r.Log.LastProgress)
 	}
 	if b := r.Branch; b != nil && b.Authored.Before(b.At) { // a commit can be dated in the future
 		at = latest(at, b.Authored)

@@ -59,7 +59,7 @@ func (o *observer) track(r *Row, d depth) {
 		t = &tracked{row: &Row{}}
 		o.rows[r.ID] = t
 	}
-	t.seen, r.Workspace = o.now.Now, t.row.Workspace
+	t.seen, r.Workspace = o.circumstances.Now, t.row.Workspace
 	if b := t.row.Branch; b != nil && b.Err != nil && d >= depthEvent {
 		o.locator.Forget(r.Workspace)
 	}
@@ -80,7 +80,7 @@ func (o *observer) track(r *Row, d depth) {
 
 // forget drops what is kept for rows that have gone.
 func (o *observer) forget() {
-	maps.DeleteFunc(o.rows, func(_ string, t *tracked) bool { return t.seen != o.now.Now })
+	maps.DeleteFunc(o.rows, func(_ string, t *tracked) bool { return t.seen != o.circumstances.Now })
 	used := map[string]bool{}
 	for _, t := range o.rows {
 		if t.row.Workspace != nil {

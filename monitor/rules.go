@@ -73,7 +73,7 @@ func needsYou(r *Row, c *Circumstances) Judgement {
 			"the usage limit has lifted: continue it").from(CauseLimit)
 	}
 	j := because("its turn ended with a request", cmp.Or(s.Needs, s.Detail, "it waits for input"))
-	if r.Log != nil && r.Log.Last.Kind == agent.Fault {
+	if r.Log != nil && r.Log.Last.Kind == agent.APIError {
 		j.Cause = CauseAPI
 	}
 	return j
@@ -116,8 +116,8 @@ func paused(r *Row, c *Circumstances) Judgement {
 	switch lifts := r.LimitLifts(); {
 	case lifts.After(c.Now):
 		return because(rule, "usage limit; lifts "+text.When(lifts, c.Now))
-	case resting && r.Session.Awaits != "":
-		return because(rule, "waits for "+r.Session.Awaits)
+	case resting && r.Session.WakesOn != "":
+		return because(rule, "waits for "+r.Session.WakesOn)
 	}
 	return none
 }
@@ -189,10 +189,14 @@ func blocked(r *Row, _ *Circumstances) Judgement {
 }
 
 func ready(r *Row, _ *Circumstances) Judgement {
-	if r.offersWork() {
-		return because("it has finished, and has work that the base lacks", r.Branch.Summary()+r.backgroundNote())
+	if !r.offersWork() {
+		return none
 	}
-	return none
+	reason := r.Branch.Summary() + r.backgroundNote()
+	if doubt := r.Doubt(); doubt != "" {
+		reason += " · " + doubt
+	}
+	return because("it has finished, and has work that the base lacks", reason)
 }
 
 func idle(r *Row, _ *Circumstances) Judgement {
@@ -240,7 +244,7 @@ func (r *Row) denied() bool {
 }
 
 func (r *Row) quietFor(c *Circumstances) time.Duration {
-	return c.Now.Sub(latest(latest(r.Active(), r.Session.Changed), c.Woke))
+	return c.Now.Sub(latest(latest(r.Active(), r.Session.PhaseSince), c.Woke))
 }
 
 // doing is the step that a session is at.
@@ -269,6 +273,14 @@ func (r *Row) lastWords() string {
 		return "the plan is complete"
 	}
 	return "it has left the registry"
+}
+
+// Doubt says why a session whose turn is over may not have finished, or is "". It is a hint, and refuses nothing.
+func (r *Row) Doubt() string {
+	if r.Phase != agent.Idle {
+		return ""
+	}
+	return strings.TrimSuffix("its turn ended without a result: "+r.Session.Detail, ": ")
 }
 
 func (r *Row) backgroundNote() string {

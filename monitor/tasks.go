@@ -65,7 +65,7 @@ func (o *observer) startRowTasks(run *task.Runner, t *tracked) {
 	}
 	if o.options.Screens && r.Log != nil && r.Phase == agent.Working && r.Daemon == daemon.Up {
 		run.Start(screenTask, r.ID, func() task.Task {
-			return t.log.ScreenTask(o.cfg, r.quietFor(&o.now), o.now.Now, o.oneShot)
+			return t.log.ScreenTask(o.cfg, r.quietFor(&o.circumstances), o.circumstances.Now, o.oneShot)
 		})
 	}
 }

@@ -57,11 +57,11 @@ func onBranch(change func(*branch.Reading)) evidence {
 }
 
 func quiet(d time.Duration) evidence {
-	return func(r *Row, c *Circumstances) { r.Log.Moved = c.Now.Add(-d) }
+	return func(r *Row, c *Circumstances) { r.Log.LastProgress = c.Now.Add(-d) }
 }
 
 func limit(left time.Duration) evidence {
-	return func(r *Row, c *Circumstances) { r.Log.LimitLifts = c.Now.Add(left) }
+	return func(r *Row, c *Circumstances) { r.Log.LimitResetsAt = c.Now.Add(left) }
 }
 
 func refusedAgo(ago time.Duration) evidence {
@@ -241,7 +241,7 @@ func TestVerdicts(t *testing.T) {
 		{"a dev server is left running", all{server, commits}, Ready, "a background command still runs"},
 		{"a monitor has gone with the process", all{done, exited, awaits, commits}, Ready, ""},
 		{"stopped at a usage limit", all{stopped, limit(time.Hour), commits}, Ready, ""},
-		{"ready before idle", all{unmarked, commits}, Ready, ""},
+		{"ready before idle", all{unmarked, commits}, Ready, "ended without a result"},
 		{"stopped after it had finished", all{stopped, commits}, Ready, ""},
 		{"it has left the registry", all{left, commits}, Ready, ""},
 
@@ -271,9 +271,9 @@ func TestVerdicts(t *testing.T) {
 				Workspace: &workspace.Workspace{},
 				Session:   &agent.Session{State: &claude.Session{Job: &claude.Job{}}},
 				Log: &agent.Activity{
-					Path:  "a.jsonl",
-					Moved: now,
-					Last:  agent.Entry{At: now, Kind: agent.Call, Tool: "Bash", Text: "make test"},
+					Path:         "a.jsonl",
+					LastProgress: now,
+					Last:         agent.Entry{At: now, Kind: agent.Call, Tool: "Bash", Text: "make test"},
 				},
 			}
 			if c.reason == "the detail" {

@@ -19,7 +19,7 @@ func Settling(r *monitor.Row) bool {
 		return false
 	}
 	s := r.Session
-	return min(time.Since(s.Changed), time.Since(s.Updated)) < SettleTime && s.Backend.Request(s).Partial
+	return min(time.Since(s.PhaseSince), time.Since(s.Updated)) < SettleTime && s.Backend.Request(s).Partial
 }
 
 // Ask reads afresh what a session waits on.

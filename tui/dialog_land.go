@@ -66,6 +66,10 @@ func (d *landDialog) box(_ *model, width int) box {
 }
 
 func (d *landDialog) addSteps(b *box, width int) {
+	if doubt := d.row.Doubt(); doubt != "" {
+		b.add(hanging(styled("! ", attention), doubt, attention, width)...)
+		b.addBlank()
+	}
 	if conflicts := d.dryRun.Conflicts; len(conflicts) > 0 {
 		forecast := "It will conflict in " + text.Some(conflicts) + ". Go on, and you can hand that to the successor."
 		b.add(hanging(styled("! ", attention), forecast, attention, width)...)

@@ -80,7 +80,7 @@ func row(id, name, repo, branchName string, verdict monitor.Verdict, reason stri
 		Daemon:    daemon.Up,
 		Phase:     agent.Working,
 		Session: &agent.Session{
-			ID: id, PID: 4242, Prompt: "Carry on.", Account: "working; pid 4242 is busy",
+			ID: id, PID: 4242, Prompt: "Carry on.", StatusText: "working; pid 4242 is busy",
 			Created: noon.Add(-3 * time.Hour), Updated: at,
 		},
 		Workspace: &workspace.Workspace{
@@ -88,7 +88,11 @@ func row(id, name, repo, branchName string, verdict monitor.Verdict, reason stri
 			Own:      true,
 			Checkout: git.Checkout{Top: root, GitDir: root + "/.git", Common: root + "/.git"},
 		},
-		Log:    &agent.Activity{Path: "/nowhere", Moved: at, Turn: agent.Turn{Context: 61_000, Model: "claude-sonnet"}},
+		Log: &agent.Activity{
+			Path:         "/nowhere",
+			LastProgress: at,
+			Turn:         agent.Turn{Context: 61_000, Model: "claude-sonnet"},
+		},
 		Branch: &branch.Reading{Name: branchName, Base: "main", Tip: "4f2c1ab0", At: noon},
 	}
 }
@@ -145,7 +149,7 @@ func fleet(t testing.TB) *monitor.Snapshot {
 	ready.Branch.Ahead = 5
 	ready.Branch.Files = []git.File{{Path: "limits.go", Added: 212, Deleted: 40}}
 	landed := row("0ddf1a95", "old-flags", "api", "chore/flags", monitor.Landed, "in main as 4f2c1ab", 2*time.Hour)
-	landed.Session.PID, landed.Session.Account = 0, "done; no process"
+	landed.Session.PID, landed.Session.StatusText = 0, "done; no process"
 	landed.Phase, landed.Log = agent.Done, nil
 	s := snapshot(
 		asking,

@@ -92,7 +92,7 @@ func entryLines(e agent.Entry, busy bool, width int) []line {
 			lines = append(lines, paragraphs(rest, muted, width-stamp.width()-2)...)
 		}
 		return indent(append(stamp, span{"❯ ", title}), lines)
-	case agent.Fault:
+	case agent.APIError:
 		return hanging(append(stamp, span{"✕ ", danger}), e.Text, danger, width)
 	case agent.Notice:
 		return hanging(stamp, e.Text, muted, width)

@@ -29,6 +29,9 @@ func (a *app) land() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if doubt := l.Row.Doubt(); doubt != "" {
+				printErr("warning: " + doubt)
+			}
 			if dryRun {
 				printSteps(printOut, l.Steps, l.Bulky)
 			}

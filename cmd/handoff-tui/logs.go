@@ -156,7 +156,7 @@ func entryLine(e agent.Entry) string {
 		text = e.Brief()
 	case agent.Prompt:
 		text = "> " + text
-	case agent.Fault:
+	case agent.APIError:
 		text = "error: " + text
 	case agent.Notice:
 		text = "(" + text + ")"

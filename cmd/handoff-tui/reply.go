@@ -41,27 +41,18 @@ func (a *app) reply() *cobra.Command {
 }
 
 func (a *app) sendReply(ctx context.Context, args []string, o replyOptions) error {
+	answer, err := readAnswer(ctx, args[1:], o)
+	if err != nil {
+		return err
+	}
 	r, request, err := relay.Ask(ctx, a.cfg, args[0])
 	if err != nil {
 		return err
 	}
-	answer := agent.Answer{Token: o.token}
-	switch {
-	case len(args) == 1 && len(o.choices) == 0:
-		return usageError{fmt.Errorf("give TEXT or --choose\n%s", relay.WithGrants(ctx, r, request).Describe())}
-	case len(args) == 1:
-	case args[1] != "-":
-		answer.Text = args[1]
-	default:
-		if answer.Text, err = readStdin(ctx, agent.MaxPrompt); err != nil {
-			return err
-		}
-	}
 	if len(o.choices) > 0 {
-		if answer.Choices, err = parseChoices(o.choices, answer.Text); err != nil {
-			return usageError{err}
-		}
-		answer.Text, answer.Token = "", cmp.Or(o.token, request.Token)
+		answer.Token = cmp.Or(o.token, request.Token)
+	} else if len(args) == 1 {
+		return usageError{fmt.Errorf("give TEXT or --choose\n%s", relay.WithGrants(ctx, r, request).Describe())}
 	}
 	delivery, err := relay.Deliver(ctx, a.cfg, r.ID, answer)
 	if err != nil {
@@ -72,6 +63,22 @@ func (a *app) sendReply(ctx context.Context, args []string, o replyOptions) erro
 	}
 	printErr(string(delivery) + " " + r.ID)
 	return nil
+}
+
+func readAnswer(ctx context.Context, args []string, o replyOptions) (answer agent.Answer, err error) {
+	text := strings.Join(args, "")
+	if text == "-" {
+		if text, err = readStdin(ctx, agent.MaxPrompt); err != nil {
+			return answer, err
+		}
+	}
+	if len(o.choices) == 0 {
+		return agent.Answer{Text: text, Token: o.token}, nil
+	}
+	if answer.Choices, err = parseChoices(o.choices, text); err != nil {
+		return answer, usageError{err}
+	}
+	return answer, nil
 }
 
 // parseChoices reads the values of --choose. The text goes to each that has option 0, or else to the only one.

@@ -7,15 +7,15 @@ import (
 
 // Activity is what the end of a session's transcript says.
 type Activity struct {
-	Path      string // "" when no transcript has been found
-	Err       error
-	Moved     time.Time // the last sign of progress, in this log, a subagent's or on the screen
-	Size      int64
-	Last      Entry   // asides are passed over
-	Calls     []Entry // those without a result
-	Repeated  Entry
-	Repeats   int
-	Subagents []Subagent
+	Path         string // "" when no transcript has been found
+	Err          error
+	LastProgress time.Time // the last sign of progress, in this log, a subagent's or on the screen
+	Size         int64
+	Last         Entry   // asides are passed over
+	Calls        []Entry // those without a result
+	Repeated     Entry
+	Repeats      int
+	Subagents    []Subagent
 	Turn
 }
 
@@ -29,8 +29,8 @@ type Turn struct {
 	TurnOver bool
 
 	// How the last turn was cut short, if it was.
-	LimitLifts time.Time // it met a usage limit, which lasts until then
-	Denied     string    // the user refused this call, and gave no reason
+	LimitResetsAt time.Time // it met a usage limit, which lasts until then
+	Denied        string    // the user refused this call, and gave no reason
 }
 
 // Subagent is an agent that a session started.
@@ -65,7 +65,7 @@ func (a *Activity) InTool() bool {
 
 // Activity sums up what has been read.
 func (t *Transcript) Activity() *Activity {
-	a := &Activity{Path: t.Path, Moved: t.Stamp.Time(), Size: t.Stamp.Size, Turn: t.Turn, Calls: t.OpenCalls()}
+	a := &Activity{Path: t.Path, LastProgress: t.Stamp.Time(), Size: t.Stamp.Size, Turn: t.Turn, Calls: t.OpenCalls()}
 	a.Repeated, a.Repeats = t.Repeats()
 	a.Last = t.lastStep(t.Entries)
 	return a

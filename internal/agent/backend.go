@@ -74,8 +74,8 @@ type Daemon interface {
 	DaemonInfo() DaemonInfo
 	// NewProbe makes a prober, which is for one goroutine.
 	NewProbe() Probe
-	// StartDaemon starts a new one, which adopts the sessions that live. Near is one of them.
-	StartDaemon(ctx context.Context, near *Session) error
+	// StartDaemon starts a new one, which adopts the sessions that live. It runs in the folder of the survivor.
+	StartDaemon(ctx context.Context, survivor *Session) error
 }
 
 // DaemonInfo is what has to be known of a daemon to explain its loss.

@@ -15,26 +15,26 @@ const (
 	Prompt  Kind = iota // from the user
 	Message             // the model's text
 	Call                // a tool call, with its result once there is one
-	Fault               // an API error
-	Notice              // from the agent's program, or from us
+	APIError
+	Notice // from the agent's program, or from us
 )
 
 // Entry is one step of a conversation. Its texts are safe to show.
 type Entry struct {
-	At     time.Time
-	Kind   Kind
-	Open   bool // a call without a result so far
-	Failed bool
-	Reads  bool   // a call that only reads a file
-	Waits  bool   // a call that lets time pass, so that to repeat it is to poll
-	Asks   bool   // a call that puts a question to the user
-	Aside  bool   // a notice that is no step of a turn, such as that of a slash command
-	Text   string // for a call, its main argument on one line
-	Tool   string
-	Result string // one line
-	ID     string // of an open call
-	Input  string // the whole input of an open call, in the backend's own form
-	Sum    uint32 // of a call's input and result, which tells a repeat from a new call
+	At       time.Time
+	Kind     Kind
+	Open     bool // a call without a result so far
+	Failed   bool
+	Reads    bool   // a call that only reads a file
+	Waits    bool   // a call that lets time pass, so that to repeat it is to poll
+	Asks     bool   // a call that puts a question to the user
+	Aside    bool   // a notice that is no step of a turn, such as that of a slash command
+	Text     string // for a call, its main argument on one line
+	Tool     string
+	Result   string // one line
+	ID       string // of an open call
+	Input    string // the whole input of an open call, in the backend's own form
+	Checksum uint32 // of a call's input and result, which tells a repeat from a new call
 }
 
 // Brief is the entry on one short line.

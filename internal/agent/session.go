@@ -21,18 +21,18 @@ type Session struct {
 	Worktree       string // one that the agent itself has made for it
 	WorktreeBranch string
 
-	Created  time.Time
-	Updated  time.Time // when the registry last wrote of it
-	Changed  time.Time // when its process last began to work, to wait or to rest
-	PID      int       // 0 when it has no process
-	Frozen   bool      // its process has been stopped by a signal
-	Restarts int
+	Created    time.Time
+	Updated    time.Time // when the registry last wrote of it
+	PhaseSince time.Time // when its process last began to work, to wait or to rest
+	PID        int       // 0 when it has no process
+	Frozen     bool      // its process has been stopped by a signal
+	Restarts   int
 
 	State      State
-	Account    string // what the registry says of it, in the agent's own words
+	StatusText string // what the registry says of it, in the agent's own words
 	Detail     string // what it is doing or has done, in its own words
 	Needs      string // what it waits for, in short
-	Awaits     string // what will wake it by itself once its turn is over, such as "a monitor: the suite"
+	WakesOn    string // what will wake it by itself once its turn is over, such as "a monitor: the suite"
 	Concluded  bool   // it has reported a result
 	Background bool   // a command that it started is still running
 	CutOff     bool   // it died in mid-turn, and no daemon has been there since to say so

@@ -232,7 +232,7 @@ func (t *Transcript) Repeats() (last Entry, times int) {
 		case e.Kind != Call:
 		case e.Open:
 			open = e
-		case times > 0 && e.Sum != last.Sum, open.Open && (e.Tool != open.Tool || e.Text != open.Text):
+		case times > 0 && e.Checksum != last.Checksum, open.Open && (e.Tool != open.Tool || e.Text != open.Text):
 			return last, times
 		default:
 			last, times = e, times+1

@@ -57,7 +57,7 @@ func (c *Channel) Observe(s Subject, repo *Repo, recheck bool, now time.Time) (p
 	key := c.wanted
 	key.workspace, key.refreshes = s.Workspace, c.refreshes
 	if !s.Busy {
-		key.rested = s.Rested
+		key.rested = s.IdleSince
 	} else if now.Sub(c.statusAt) >= statusEvery {
 		key.logSize = s.LogSize
 	}

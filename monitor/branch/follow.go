@@ -166,7 +166,7 @@ func (r *Reading) addWorktree(s Subject, status git.Status) {
 	top, inMain := s.Workspace.Checkout.Top, !s.Workspace.Checkout.Linked()
 	switchedAway := inMain && !s.Busy && r.Name != status.Branch
 	for _, path := range status.Dirty {
-		// The main checkout holds everybody's memory records, and often the handoff itself.
+		// The main checkout holds the handoffs that any session has written, and often the handoff itself.
 		isHandoff := !handoff.IsWork(top, path, s.Source().Path)
 		switch {
 		case switchedAway, inMain && isHandoff:

@@ -29,8 +29,9 @@ type remoteReading struct {
 	Doubted  bool // our private copy of the base may hold commits that the remote has dropped
 }
 
-// overtaken reports whether the user has fetched or pushed the base to somewhere else than our private copy of it.
-func overtaken(old, now *git.Refs) bool {
+// privateRefStale reports whether the user has fetched or pushed the base to somewhere else than our private copy of
+// it.
+func privateRefStale(old, now *git.Refs) bool {
 	private, tracking := now.Tips[now.FetchedRef(now.Base)], now.TrackingRef(now.Base)
 	return private != "" && now.Tips[tracking] != old.Tips[tracking] && now.Tips[tracking] != private
 }

@@ -93,7 +93,7 @@ func (r *Repo) BeginPass() { r.used, r.watched = false, false }
 // Used reports whether any session has its branch here.
 func (r *Repo) Used() bool { return r.used }
 
-// Watched reports whether any of those works, or has work whose fate is still open.
+// Watched reports whether a session in it is busy, or has work whose fate is still open.
 func (r *Repo) Watched() bool { return r.watched }
 
 func (r *Repo) use(s Subject, reading *Reading) {
@@ -191,7 +191,7 @@ func (r *Repo) RefsTask(moved func()) task.Task {
 			if old != nil && sameRefs(old, &refs) && stale == r.Stale {
 				return
 			}
-			if old != nil && overtaken(old, &refs) {
+			if old != nil && privateRefStale(old, &refs) {
 				r.Remote.Doubted = true
 			}
 			r.Refs, r.RefsAt = &refs, at

@@ -19,7 +19,7 @@ type Subject struct {
 	Record    *ledger.Record // nil for a session that others launched
 
 	Busy       bool
-	Rested     time.Time // when it last stopped being busy
+	IdleSince  time.Time // when it last stopped being busy
 	LogSize    int64     // grows as it works
 	LastBranch string    // the branch on which it last answered
 }

@@ -30,7 +30,7 @@ type Channel struct {
 
 // Last is the latest reading, or nil if there is none or a look at the screen has outdated it.
 func (c *Channel) Last() *agent.Activity {
-	if c.reading != nil && c.screen.Moved.After(c.reading.Moved) {
+	if c.reading != nil && c.screen.Moved.After(c.reading.LastProgress) {
 		return nil
 	}
 	return c.reading
@@ -78,7 +78,7 @@ func (c *Channel) advance(s *agent.Session, changed bool, now time.Time) (grew b
 		return false, nil
 	}
 	// A search can list many folders, so only a new session's transcript is looked for on every pass.
-	isNew := changed || now.Sub(s.Changed) <= searchEvery
+	isNew := changed || now.Sub(s.PhaseSince) <= searchEvery
 	searchDue := !s.NoLog && (isNew || now.Sub(c.searched) >= searchEvery)
 	if f.Transcript == nil && !searchDue {
 		if c.reading != nil {
@@ -108,10 +108,10 @@ func (c *Channel) advance(s *agent.Session, changed bool, now time.Time) (grew b
 func (c *Channel) summarise(t *agent.Transcript, subagents []agent.Subagent) {
 	a := t.Activity()
 	a.Subagents = subagents
-	moved := []time.Time{a.Moved, c.screen.Moved}
+	moved := []time.Time{a.LastProgress, c.screen.Moved}
 	for _, sub := range subagents {
 		moved = append(moved, sub.Written)
 	}
-	a.Moved = slices.MaxFunc(moved, time.Time.Compare)
+	a.LastProgress = slices.MaxFunc(moved, time.Time.Compare)
 	c.reading = a
 }

@@ -51,15 +51,15 @@ const (
 
 // Session is what a plan needs to know of the session of one of its agents.
 type Session struct {
-	ID        string
-	Record    *ledger.Record
-	Log       *agent.Activity
-	Branch    *branch.Reading
-	Live      bool
-	Unsettled bool   // its turn is not over, or what it left cannot be told yet
-	Asks      bool   // it waits for the user
-	Alarm     string // its verdict, if that holds it up in mid-turn
-	Failure   string // why it ended before its turn did
+	ID              string
+	Record          *ledger.Record
+	Log             *agent.Activity
+	Branch          *branch.Reading
+	Live            bool
+	Unsettled       bool   // its turn is not over, or what it left cannot be told yet
+	Asks            bool   // it waits for the user
+	BlockingVerdict string // its verdict, if that holds it up in mid-turn
+	Failure         string // why it ended before its turn did
 }
 
 // Is reports whether the agent's session has this id.

@@ -106,7 +106,7 @@ func (w *work) planCleanup(ctx context.Context, o CleanupOptions, dryRun bool) (
 		return p, nil
 	}
 	if w.tree != "" || w.row.Workspace.Gone {
-		p.obstacles.Append(w.neighbours(w.snapshot)...)
+		p.obstacles.Append(w.otherSessions(w.snapshot)...)
 		w.interrupted, w.dirty = nil, w.row.Branch.Dirty // only a landing takes up its own rebase
 		p.losses = w.unfinished(", or give it up with --discard")
 	}

@@ -54,8 +54,8 @@ func (w *work) unfinished(otherwise string) refusal.List {
 	return refusals
 }
 
-// neighbours refuses for each other live session in the row's worktree or on its branch.
-func (w *work) neighbours(s *monitor.Snapshot) refusal.List {
+// otherSessions refuses for each other live session in the row's worktree or on its branch.
+func (w *work) otherSessions(s *monitor.Snapshot) refusal.List {
 	var refusals refusal.List
 	if w.tornDown() {
 		return nil

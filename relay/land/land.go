@@ -56,7 +56,7 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 		return nil, err
 	}
 	l := &Landing{Row: w.row, Base: w.base, Remote: w.refs.Remote, Branch: w.branch, options: o, work: w}
-	l.Obstacles = w.unfit()
+	l.Obstacles = w.blockers()
 	l.Refusals = l.Obstacles
 	if !w.own() {
 		return l, nil
@@ -79,8 +79,8 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 	l.Conflicts = r.conflicts
 	l.Bulky = t.bulky
 	l.Obstacles = slices.Concat(l.Obstacles, r.obstacles)
-	l.Refusals = slices.Concat(l.Obstacles, r.choices)
-	preview := &run{work: w, shown: l, journal: &journal{}}
+	l.Refusals = slices.Concat(l.Obstacles, r.overridable)
+	preview := &run{work: w, dryRun: l, journal: &journal{}}
 	l.Steps = slices.Concat(
 		texts(preview.openingSteps()),
 		texts(preview.fetchSteps()),
@@ -90,8 +90,8 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 	return l, nil
 }
 
-// unfit lists what stands against a landing, whatever the base holds.
-func (w *work) unfit() refusal.List {
+// blockers lists what stands against a landing, whatever the base holds.
+func (w *work) blockers() refusal.List {
 	refusals, r := w.inUse(), w.row
 	joins := w.plan != "" && w.own()
 	switch why := r.Can(monitor.Land); {
@@ -105,5 +105,5 @@ func (w *work) unfit() refusal.List {
 	if !w.own() {
 		return refusals
 	}
-	return slices.Concat(refusals, w.neighbours(w.snapshot), w.unfinished(""))
+	return slices.Concat(refusals, w.otherSessions(w.snapshot), w.unfinished(""))
 }

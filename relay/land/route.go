@@ -30,16 +30,16 @@ type route struct {
 	outOfScope []string
 	conflicts  []string // as a trial merge foresees them
 
-	obstacles refusal.List
-	choices   refusal.List // the refusals that an option lifts
+	obstacles   refusal.List
+	overridable refusal.List // the refusals that an option lifts
 }
 
-func (r route) refusals() refusal.List { return slices.Concat(r.obstacles, r.choices) }
+func (r route) refusals() refusal.List { return slices.Concat(r.obstacles, r.overridable) }
 
 // bar refuses for those of some files that the user has not allowed.
 func (r *route) bar(o Options, cause string, paths []string) {
 	if barred := slices.DeleteFunc(slices.Clone(paths), o.allows); len(barred) > 0 {
-		r.choices.Add(cause+": "+strings.Join(barred, ", "),
+		r.overridable.Add(cause+": "+strings.Join(barred, ", "),
 			"have the change undone, or accept each file with --allow PATH")
 	}
 }
@@ -143,7 +143,7 @@ func (w *work) chooseGates(ctx context.Context, o Options, r *route) {
 	r.gates = slices.DeleteFunc(slices.Clone(gates), func(command string) bool { return strings.TrimSpace(command) == "" })
 	r.needsGate = len(r.gates) == 0 && wanted
 	if r.needsGate {
-		r.choices.Add("no gate is known", "name one with --gate CMD, commit `gates` in "+config.RepoFile+" on "+w.base+
+		r.overridable.Add("no gate is known", "name one with --gate CMD, commit `gates` in "+config.RepoFile+" on "+w.base+
 			", or land unchecked with --no-gate")
 	}
 	if len(r.gates) > 0 && !w.rebasesInPlace() {

@@ -29,7 +29,7 @@ type Outcome struct {
 type run struct {
 	*work
 	*journal
-	shown   *Landing
+	dryRun  *Landing
 	rebased *rebaseTree
 
 	commit string // of the base, once it has the work
@@ -43,7 +43,7 @@ func (l *Landing) Run(ctx context.Context, p Progress) (Outcome, error) {
 	if err := l.Refusals.Err(); err != nil {
 		return Outcome{}, err
 	}
-	r := &run{shown: l, journal: &journal{Progress: p}}
+	r := &run{dryRun: l, journal: &journal{Progress: p}}
 	unlock, err := lock(ctx, l.work.cfg, l.work.repo, r.journal)
 	if err != nil {
 		return Outcome{}, safe(err)
@@ -61,7 +61,7 @@ func (r *run) land(ctx context.Context) error {
 		if err := r.run(ctx, opening...); err != nil {
 			return err
 		}
-		// The session may have written until the last.
+		// The session may have written up to the moment when it was stopped.
 		if err := r.reread(ctx); err != nil {
 			return err
 		}
@@ -81,11 +81,11 @@ func (r *run) land(ctx context.Context) error {
 
 // reread makes sure that the work is as it was shown and that nobody else is at it.
 func (r *run) reread(ctx context.Context) (err error) {
-	shown := r.shown.work
+	shown := r.dryRun.work
 	if r.work, err = find(ctx, shown.cfg, shown.row.ID, shown.plan); err != nil {
 		return err
 	}
-	if err := r.unfit().Err(); err != nil {
+	if err := r.blockers().Err(); err != nil {
 		return err
 	}
 	if r.tip != shown.tip || r.branch != shown.branch || r.tree != shown.tree {
@@ -139,7 +139,7 @@ func (r *run) attempt(ctx context.Context) error {
 
 // recheck plans the route from a fresh fetch, and stops if it holds more than the user agreed to.
 func (r *run) recheck(ctx context.Context) (route, error) {
-	shown := r.shown
+	shown := r.dryRun
 	way, err := r.planRoute(ctx, shown.options)
 	switch {
 	case err != nil:
@@ -184,7 +184,7 @@ func (r *run) routeSteps(way route) []step {
 		}
 		steps = append(steps, step{slow: true, text: "Run the gate: " + ansi.Reveal(command), do: gate})
 	}
-	steps = append(steps, r.target(r.shown.options).steps(r, way)...)
+	steps = append(steps, r.target(r.dryRun.options).steps(r, way)...)
 	return append(steps, r.recordStep("Record the landing"))
 }
 
@@ -205,7 +205,7 @@ func (r *run) resumeSteps(way route) []step {
 			return err
 		case !local && !way.ours:
 			r.note("your %s does not have it yet; %s", r.base, r.catchUpAdvice())
-		case !r.pushed && r.target(r.shown.options).pushes():
+		case !r.pushed && r.target(r.dryRun.options).pushes():
 			r.note("only your local %s has it: push that when you are ready", r.base)
 		}
 		return record.do(ctx)
@@ -265,13 +265,13 @@ func (r *run) tearDown(ctx context.Context) error {
 	if compared.InBase == "" {
 		return errors.New(text.Safef("%s holds more work, which has not landed", w.label()))
 	}
-	if err := slices.Concat(w.neighbours(w.snapshot), w.unfinished("")).Err(); err != nil {
+	if err := slices.Concat(w.otherSessions(w.snapshot), w.unfinished("")).Err(); err != nil {
 		return err
 	}
-	t, err := w.planTeardown(ctx, teardownOptions{landed: true, onRemote: r.target(r.shown.options).pushes()})
+	t, err := w.planTeardown(ctx, teardownOptions{landed: true, onRemote: r.target(r.dryRun.options).pushes()})
 	if err != nil {
 		return err
 	}
-	t.allowBulky(r.shown.Bulky, r.rebased.began)
+	t.allowBulky(r.dryRun.Bulky, r.rebased.began)
 	return t.run(ctx, r.journal)
 }

@@ -32,7 +32,7 @@ func (localBranch) refusal() *refusal.Refusal { return nil }
 
 func (localBranch) steps(r *run, _ route) []step {
 	return []step{{text: text.Safef("Fast-forward %s", r.base), do: func(ctx context.Context) error {
-		if err := r.commitToPublish(ctx); err != nil {
+		if err := r.markGatedCommit(ctx); err != nil {
 			return err
 		}
 		if err := r.forward(ctx, r.rebased.commit); err != nil {
@@ -64,8 +64,8 @@ func (t remoteBase) steps(r *run, way route) []step {
 	return []step{{text: label, do: r.pushBase}, r.catchUpStep()}
 }
 
-// commitToPublish makes sure that the local base has not moved, and marks the commit for a run that follows a kill.
-func (r *run) commitToPublish(ctx context.Context) error {
+// markGatedCommit makes sure that the local base has not moved, and marks the commit for a run that follows a kill.
+func (r *run) markGatedCommit(ctx context.Context) error {
 	before := r.localBase()
 	if err := r.readRefs(ctx); err != nil {
 		return err
@@ -77,7 +77,7 @@ func (r *run) commitToPublish(ctx context.Context) error {
 }
 
 func (r *run) pushBase(ctx context.Context) error {
-	if err := r.commitToPublish(ctx); err != nil {
+	if err := r.markGatedCommit(ctx); err != nil {
 		return err
 	}
 	commit, was := r.rebased.commit, r.remoteBase

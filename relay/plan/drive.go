@@ -126,8 +126,8 @@ func (d *Driver) reportChanges(p *progress.Progress) {
 	for _, m := range p.Members {
 		line := string(m.Phase)
 		switch {
-		case m.Phase == progress.Running && m.Session.Alarm != "":
-			line = fmt.Sprintf("%s, as %s", m.Session.Alarm, m.Session.ID)
+		case m.Phase == progress.Running && m.Session.BlockingVerdict != "":
+			line = fmt.Sprintf("%s, as %s", m.Session.BlockingVerdict, m.Session.ID)
 		case m.Phase == progress.Running:
 			line += " as " + m.Session.ID
 		case m.Phase == progress.ToLaunch || m.Phase == progress.ToJoin:

@@ -46,24 +46,24 @@ func callEntry(at time.Time, block gjson.Result, dir string) agent.Entry {
 		subject = ""
 	}
 	return agent.Entry{
-		At:    at,
-		Kind:  agent.Call,
-		Open:  true,
-		Reads: tool == "Read",
-		Waits: tool == "Bash" && sleeps.MatchString(input.Get("command").Str),
-		Asks:  tool == "AskUserQuestion" || tool == "ExitPlanMode",
-		Tool:  text.Summary(tool),
-		Text:  text.Summary(subject),
-		ID:    strings.Clone(block.Get("id").Str),
-		Input: strings.Clone(input.Raw),
-		Sum:   crc32.ChecksumIEEE([]byte(tool + input.Raw)),
+		At:       at,
+		Kind:     agent.Call,
+		Open:     true,
+		Reads:    tool == "Read",
+		Waits:    tool == "Bash" && sleeps.MatchString(input.Get("command").Str),
+		Asks:     tool == "AskUserQuestion" || tool == "ExitPlanMode",
+		Tool:     text.Summary(tool),
+		Text:     text.Summary(subject),
+		ID:       strings.Clone(block.Get("id").Str),
+		Input:    strings.Clone(input.Raw),
+		Checksum: crc32.ChecksumIEEE([]byte(tool + input.Raw)),
 	}
 }
 
 // finish gives a call the result in a block.
 func finish(e *agent.Entry, block gjson.Result) {
 	output, failed := blockText(block.Get("content")), block.Get("is_error").Bool()
-	e.Sum = crc32.Update(e.Sum, crc32.IEEETable, []byte(output))
+	e.Checksum = crc32.Update(e.Checksum, crc32.IEEETable, []byte(output))
 	output = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(output, "<tool_use_error>"), "</tool_use_error>"))
 	result, _, _ := strings.Cut(output, "\n")
 	switch {

@@ -54,7 +54,7 @@ func (s *Session) midTurn(e agent.Evidence) bool {
 	case s.Tempo == TempoActive:
 		return !e.Log.Over() || e.Now.Sub(s.StatusSince) < turnGrace
 	}
-	return s.Status == Shell && e.Log.Open() && e.Log.Moved.After(s.Updated)
+	return s.Status == Shell && e.Log.Open() && e.Log.LastProgress.After(s.Updated)
 }
 
 // restarting reports whether a session without a process is about to be given one, in mid-turn.

@@ -118,7 +118,7 @@ func (q *request) askShown(s *Session, calls []agent.Entry, v View) {
 	if len(calls) > 1 {
 		calls = slices.DeleteFunc(calls, func(call agent.Entry) bool { return !v.showsEdit(call) })
 	}
-	differs := func(call agent.Entry) bool { return call.Sum != calls[0].Sum }
+	differs := func(call agent.Entry) bool { return call.Checksum != calls[0].Checksum }
 	if len(calls) == 0 || slices.ContainsFunc(calls, differs) {
 		q.Text += " (several calls fit that, and its screen does not tell which is meant)"
 		q.Partial = true

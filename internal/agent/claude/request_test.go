@@ -54,7 +54,7 @@ func TestOfCallsThatFitAlikeTheScreenChooses(t *testing.T) {
 	log := &agent.Activity{}
 	for i, table := range []string{"products", "salaries"} {
 		input := fmt.Sprintf(`{"table":%q}`, table)
-		log.Calls = append(log.Calls, agent.Entry{Tool: "mcp__db__query", ID: table, Input: input, Sum: uint32(i)})
+		log.Calls = append(log.Calls, agent.Entry{Tool: "mcp__db__query", ID: table, Input: input, Checksum: uint32(i)})
 	}
 	asking := func(table string) request {
 		body := dashedRule + ` table: "` + table + "\"\n" + dashedRule

@@ -23,15 +23,15 @@ const (
 //
 // The command with which the CLI starts one itself takes a third of the time of opening the agent view unseen. But its
 // flag is undocumented and sessions are at stake, so each way is tried if the other brings none up.
-func (b *Backend) StartDaemon(ctx context.Context, near *agent.Session) error {
+func (b *Backend) StartDaemon(ctx context.Context, survivor *agent.Session) error {
 	ctx = context.WithoutCancel(ctx) // quitting must not cut a rescue short
 	first, second := b.startDirectly, b.startThroughView
 	if needsOwnLauncher(runtime.GOOS, b.Env) {
 		first, second = second, first
 	}
-	err := first(ctx, b.folder(near))
+	err := first(ctx, b.folder(survivor))
 	if err != nil {
-		err = second(ctx, b.folder(near))
+		err = second(ctx, b.folder(survivor))
 	}
 	if err != nil {
 		return fmt.Errorf("no daemon came up: run `claude agents` now, which starts one. %w", err)

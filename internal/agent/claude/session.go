@@ -135,10 +135,10 @@ func (s *Session) Neutral(b *Backend) *agent.Session {
 		Backend: b, ID: s.ID, Name: s.Name, Prompt: s.Intent,
 		Conversation: cmp.Or(s.FirstSessionID, s.SessionID), LogID: s.SessionID,
 		LaunchDir: s.LaunchDir, Dir: s.Dir, Worktree: s.WorktreePath, WorktreeBranch: s.WorktreeBranch,
-		Created: s.Created, Updated: s.Updated, Changed: s.StatusSince,
+		Created: s.Created, Updated: s.Updated, PhaseSince: s.StatusSince,
 		PID: s.PID, Frozen: s.Frozen, Restarts: s.Restarts,
 		State:      s,
-		Account:    string(s.State) + "; " + process,
+		StatusText: string(s.State) + "; " + process,
 		Detail:     s.Detail,
 		Needs:      ansi.Line(s.Needs),
 		Concluded:  s.Concluded,
@@ -148,7 +148,7 @@ func (s *Session) Neutral(b *Backend) *agent.Session {
 		Err:        s.unreadable(),
 	}
 	if s.Live() { // side work ends with the process, though the job's file may still list it
-		s.converted.Awaits = s.Awaits
+		s.converted.WakesOn = s.Awaits
 	}
 	if s.Status == Waiting && s.Needs == "" {
 		s.converted.Detail = s.WaitingFor

@@ -105,7 +105,7 @@ func decodeAssistant(t *agent.Transcript, record gjson.Result) {
 	at, message := record.Get("timestamp").Time(), record.Get("message")
 	stop := message.Get("stop_reason").Str
 	t.Attempts, t.TurnOver = 0, stop != "" && stop != "tool_use"
-	t.LimitLifts, t.Denied = time.Time{}, ""
+	t.LimitResetsAt, t.Denied = time.Time{}, ""
 	if id := message.Get("id").Str; id != t.Reply { // the model replies only once every earlier call is answered
 		t.Reply = strings.Clone(id)
 		t.AbandonCalls()
@@ -115,7 +115,7 @@ func decodeAssistant(t *agent.Transcript, record gjson.Result) {
 		t.Model, t.Branch = text.Summary(model), text.Summary(record.Get("gitBranch").Str)
 		t.Context = contextSize(message.Get("usage"))
 	} else if record.Get("isApiErrorMessage").Bool() {
-		kind, t.LimitLifts = agent.Fault, limitLifts(record)
+		kind, t.LimitResetsAt = agent.APIError, limitResetTime(record)
 	}
 	for _, block := range message.Get("content").Array() {
 		switch block.Get("type").Str {
@@ -161,7 +161,7 @@ func decodeUser(t *agent.Transcript, record gjson.Result) {
 		t.AbandonCalls()
 		t.Inputs++
 		t.Attempts, t.TurnOver = 0, strings.HasPrefix(said, interrupted)
-		t.LimitLifts, t.Denied = time.Time{}, ""
+		t.LimitResetsAt, t.Denied = time.Time{}, ""
 		if strings.HasPrefix(said, interruptedCall) {
 			t.Denied = refusedCall(t.Entries)
 		}
