@@ -76,6 +76,10 @@ func (r *Row) Conflicts() []string {
 	if r.Branch == nil || r.Branch.UnlandedCommits() == 0 {
 		return nil
 	}
+	met := r.Record != nil && r.Record.Conflict != nil && r.Record.Conflict.Tip == r.Branch.Tip
+	if met && len(r.Branch.Conflicts) == 0 {
+		return r.Record.Conflict.Files
+	}
 	return r.Branch.Conflicts
 }
 

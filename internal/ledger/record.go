@@ -33,10 +33,11 @@ type Record struct {
 
 	Location
 
-	Plan    *Plan    `json:"plan,omitempty"`
-	Member  *Member  `json:"agent,omitempty"`
-	Landing *Landing `json:"landing,omitempty"`
-	RedGate *RedGate `json:"red_gate,omitempty"`
+	Plan     *Plan     `json:"plan,omitempty"`
+	Member   *Member   `json:"agent,omitempty"`
+	Landing  *Landing  `json:"landing,omitempty"`
+	RedGate  *RedGate  `json:"red_gate,omitempty"`
+	Conflict *Conflict `json:"conflict,omitempty"`
 
 	TornDown bool `json:"torn_down,omitempty"` // we have removed its worktree and its branch
 	Cleaned  bool `json:"cleaned,omitempty"`   // it has no row any more, and still counts in its chain
@@ -88,6 +89,12 @@ type RedGate struct {
 	Tip     string `json:"tip"` // the branch before the rebase
 	Command string `json:"command"`
 	Output  string `json:"output,omitempty"` // its end. Tokens are masked here and in Command
+}
+
+// Conflict is one that a landing met and a trial merge does not show. It counts while the branch stands at Tip.
+type Conflict struct {
+	Tip   string   `json:"tip"`
+	Files []string `json:"files"`
 }
 
 // Plan marks the record of a plan, whose place is the integration branch and whose text is the plan as approved.

@@ -212,6 +212,20 @@ func TestAConflictIsNamedUndoneAndHandedBack(t *testing.T) {
 	})
 }
 
+func TestAConflictThatOnlyTheRebaseMeetsBlocksItsCommit(t *testing.T) {
+	w := newWorld(t)
+	s := w.finished("work")
+	w.Commit(s.dir, "scratch.txt", "ours\n")
+	w.Git(s.dir, "rm", "-q", "scratch.txt")
+	w.Git(s.dir, "commit", "-qm", "Remove the scratch file")
+	w.upstream("scratch.txt", "theirs\n")
+	_, err := w.try(s.id, green)
+	w.fails(err, "scratch.txt")
+	w.equal("the verdict", string(w.row(s.id).Verdict), "blocked")
+	w.Commit(s.dir, "more.txt", "x\n")
+	w.equal("the verdict at another commit", string(w.row(s.id).Verdict), "ready")
+}
+
 func TestAGateThatChangesTheTree(t *testing.T) {
 	w := newWorld(t)
 	s := w.finished("work")

@@ -71,12 +71,25 @@ func (r *run) land(ctx context.Context) error {
 		err = r.attempt(ctx)
 	}
 	if err != nil {
+		r.rememberConflict(ctx, err)
 		return err
 	}
 	if err := r.tearDown(ctx); err != nil {
 		r.note("not everything was torn down (%s): `handoff-tui cleanup %s` does the rest", err.Error(), r.row.ID)
 	}
 	return nil
+}
+
+// rememberConflict keeps a conflict that the monitor could not have seen, so that the row shows as blocked.
+func (r *run) rememberConflict(ctx context.Context, failure error) {
+	conflict, ok := errors.AsType[*ConflictError](failure)
+	if !ok || r.plan != "" || len(r.dryRun.Conflicts) > 0 {
+		return
+	}
+	met := &ledger.Conflict{Tip: r.tip, Files: conflict.Files}
+	if err := r.record(ctx, func(record *ledger.Record) { record.Conflict = met }); err != nil {
+		r.note("%s", err.Error())
+	}
 }
 
 // reread makes sure that the work is as it was shown and that nobody else is at it.

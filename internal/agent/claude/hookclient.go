@@ -63,11 +63,14 @@ func (h *hook) exchange(decision *hookDecision) error {
 	return json.NewEncoder(conn).Encode(decision)
 }
 
-// isFor reports whether the hook was called for a call of the transcript. The CLI may add to the input, such as
-// defaults.
+// isFor reports whether the hook was called for a call of the transcript. The CLI may add defaults
+// to the input of its own tools.
 func (h *hook) isFor(call agent.Entry) bool {
-	given := gjson.ParseBytes(h.Input).Map()
-	for key, value := range gjson.Parse(call.Input).Map() {
+	given, logged := gjson.ParseBytes(h.Input).Map(), gjson.Parse(call.Input).Map()
+	if strings.HasPrefix(call.Tool, mcpPrefix) && len(given) != len(logged) {
+		return false
+	}
+	for key, value := range logged {
 		if !reflect.DeepEqual(value.Value(), given[key].Value()) {
 			return false
 		}

@@ -133,3 +133,12 @@ func TestAGatewayWithoutAModeIsWarnedOf(t *testing.T) {
 		t.Error("only a launch through a gateway, with no mode, is to be warned of")
 	}
 }
+
+func TestAHookIsNotTakenForACallWithFewerArguments(t *testing.T) {
+	h := hook{hookCall: hookCall{Tool: "mcp__db__query", Input: []byte(`{"table":"a","drop":true}`)}}
+	same := agent.Entry{Tool: h.Tool, Input: `{"drop": true, "table": "a"}`}
+	fewer := agent.Entry{Tool: h.Tool, Input: `{"table":"a"}`}
+	if !h.isFor(same) || h.isFor(fewer) {
+		t.Errorf("it is for the same call: %t; for the other: %t", h.isFor(same), h.isFor(fewer))
+	}
+}
