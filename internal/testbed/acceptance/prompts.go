@@ -74,8 +74,8 @@ func (start starter) grant(u user) {
 func (start starter) otherTools(u user) {
 	u.Allow()
 	id := start(u, "webfetch", "manual")
-	u.answers(id, "example.invalid/limits", "2")
-	u.logs(id, "interrupted")
+	u.answers(id, "example.invalid/limits", "1")
+	u.logs(id, "I looked the limits up.")
 
 	id = start(u, "plan", "plan")
 	u.answers(id, "Test a partial page.", "1")
