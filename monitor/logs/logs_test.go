@@ -30,10 +30,10 @@ func TestTheChannelFollowsTheTranscriptOfAnyAgent(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "transcript")
 	session := &agent.Session{Backend: plainAgent{path: path}, PID: 1}
 	var channel Channel
-	var conversation string
+	var conversation []byte
 	for _, said := range []string{"thinking", "done"} {
-		conversation += said + "\n"
-		if err := os.WriteFile(path, []byte(conversation), 0o600); err != nil {
+		conversation = append(conversation, said+"\n"...)
+		if err := os.WriteFile(path, conversation, 0o600); err != nil {
 			t.Fatal(err)
 		}
 		if log := channel.Read(session, time.Now()); log.Last.Text != said || log.Over() != (said == "done") {
