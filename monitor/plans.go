@@ -70,7 +70,7 @@ func (r *Row) asMember() *progress.Session {
 	if r.Busy() && (r.Verdict == NeedsYou || r.Verdict == Stalled) {
 		s.BlockingVerdict = string(r.Verdict)
 	}
-	stoppedInMidTurn := r.Verdict == Stopped && !r.Log.Over()
+	stoppedInMidTurn := r.Verdict == Stopped && !r.Log.TurnEnded()
 	if r.Verdict == Failed || r.Verdict == Dead || stoppedInMidTurn {
 		s.Failure = r.Reason
 	}

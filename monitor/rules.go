@@ -111,8 +111,8 @@ func paused(r *Row, c *Circumstances) Judgement {
 	if r.Session == nil || r.SupersededBy != "" {
 		return none
 	}
-	onlySideWork := r.Phase == agent.Working && r.Log.Over()
-	resting := r.Phase == agent.Idle || r.Phase == agent.Done || onlySideWork
+	onlyBackgroundTasks := r.Phase == agent.Working && r.Log.TurnEnded()
+	resting := r.Phase == agent.Idle || r.Phase == agent.Done || onlyBackgroundTasks
 	switch lifts := r.LimitLifts(); {
 	case lifts.After(c.Now):
 		return because(rule, "usage limit; lifts "+text.When(lifts, c.Now))
@@ -234,7 +234,7 @@ func (r *Row) finished() bool {
 
 // offersWork reports whether it has work that the base lacks, and was not stopped in the middle of that.
 func (r *Row) offersWork() bool {
-	stoppedInMidTurn := r.Phase == agent.Stopped && !r.Log.Over() && r.Landing() == nil
+	stoppedInMidTurn := r.Phase == agent.Stopped && !r.Log.TurnEnded() && r.Landing() == nil
 	return r.hasUnlanded() && !stoppedInMidTurn
 }
 

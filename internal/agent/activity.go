@@ -44,8 +44,8 @@ type Subagent struct {
 // Open reports whether the log ends in the middle of a turn. A log that has not been read does not.
 func (a *Activity) Open() bool { return a != nil && !a.TurnOver && !a.Last.At.IsZero() }
 
-// Over reports whether the log shows that its last turn has ended. A log that has not been read does not.
-func (a *Activity) Over() bool { return a != nil && a.TurnOver }
+// TurnEnded reports whether the log shows that its last turn has ended. A log that has not been read does not.
+func (a *Activity) TurnEnded() bool { return a != nil && a.TurnOver }
 
 // Question is the call without a result that asks the user something, or nil.
 func (a *Activity) Question() *Entry {

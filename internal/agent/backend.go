@@ -74,7 +74,7 @@ type Daemon interface {
 	DaemonInfo() DaemonInfo
 	// NewProbe makes a prober, which is for one goroutine.
 	NewProbe() Probe
-	// StartDaemon starts a new one, which adopts the sessions that live. It runs in the folder of the survivor.
+	// StartDaemon starts a new one, which adopts the sessions that live. The survivor is any one of them.
 	StartDaemon(ctx context.Context, survivor *Session) error
 }
 
@@ -119,7 +119,7 @@ type Terminal interface {
 	Screen(ctx context.Context, id string) (ansi.Screen, error)
 	// Progress sums up the counters on a screen that grow only while the model writes.
 	Progress(ansi.Screen) uint32
-	// Grants reads from the screen the wider ways in which a permission prompt can be approved.
+	// Grants reads from the screen the approvals that also allow later calls, such as "always allow".
 	Grants(ctx context.Context, id string) []Option
 	// ReadPane finds the input box in the styled text of a terminal in which the agent may be running.
 	ReadPane(styled string) Pane

@@ -9,7 +9,7 @@ import (
 
 // Registry reads an agent's sessions again and again. It keeps what it has decoded, and is for one goroutine.
 type Registry interface {
-	// Read looks at every session that can have changed by itself, or at all of them. It starts no process.
+	// Read looks at every session that has not come to its end, or at all of them. It starts no process.
 	Read(all, daemonAlive bool) Listing
 	// SlowRead gives the work that needs a subprocess, if any is due, and otherwise nil.
 	SlowRead(SlowOptions) task.Task

@@ -16,7 +16,7 @@ type Span struct {
 	Start   string    // the launch commit; "" means where the branch began
 	Since   time.Time // the launch; zero means since the branch began
 	Bases   []string  // from Refs.BaseTips
-	Partial bool      // from Refs
+	Partial bool      // the repository is a partial clone
 }
 
 // File is one changed path.

@@ -10,7 +10,7 @@ import (
 // Discarded lists the files in which a rebase or a merge of tip onto a base has dropped the branch's change, or a part
 // of it. A merge driver can do that, and so does a merge of a branch that has undone something since its squash.
 func (c Checkout) Discarded(ctx context.Context, tip, base, result string) ([]string, error) {
-	repo, err := c.neutral(tip)
+	repo, err := c.newScratchRepo(tip)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func (c Checkout) Discarded(ctx context.Context, tip, base, result string) ([]st
 }
 
 // dropped holds a result against the plain merge of tip into a base.
-func (n neutralRepo) dropped(ctx context.Context, tip, base, result string) ([]string, error) {
+func (n scratchRepo) dropped(ctx context.Context, tip, base, result string) ([]string, error) {
 	results, err := n.merge(ctx, tip, []string{base})
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (n neutralRepo) dropped(ctx context.Context, tip, base, result string) ([]s
 }
 
 // partlyDropped picks, of some files of the result, those that lack lines of the branch's change.
-func (n neutralRepo) partlyDropped(ctx context.Context, tip, base, result string, names []string) ([]string, error) {
+func (n scratchRepo) partlyDropped(ctx context.Context, tip, base, result string, names []string) ([]string, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}

@@ -15,7 +15,7 @@ const maxSearched = 64
 const minMoved = 3
 
 // follow gives the version of a file after some changes, under a new name if it has one.
-func (n neutralRepo) follow(ctx context.Context, v fileVersion, set changeSet) (fileVersion, error) {
+func (n scratchRepo) follow(ctx context.Context, v fileVersion, set changeSet) (fileVersion, error) {
 	f, changed := set[v.path]
 	if !changed {
 		return v, nil
@@ -28,7 +28,7 @@ func (n neutralRepo) follow(ctx context.Context, v fileVersion, set changeSet) (
 }
 
 // newName finds the new file that has most of a deleted one's lines. Unlike git, it does not mind how many more it has.
-func (n neutralRepo) newName(ctx context.Context, deleted fileVersion, set changeSet) (fileVersion, error) {
+func (n scratchRepo) newName(ctx context.Context, deleted fileVersion, set changeSet) (fileVersion, error) {
 	var namesakes, others []fileVersion
 	for _, name := range slices.Sorted(maps.Keys(set)) {
 		switch f := set[name]; {
@@ -64,7 +64,7 @@ func (n neutralRepo) newName(ctx context.Context, deleted fileVersion, set chang
 }
 
 // splitUp reports whether most of a deleted file's lines have gone to other files.
-func (n neutralRepo) splitUp(ctx context.Context, deleted fileVersion, set changeSet) (bool, error) {
+func (n scratchRepo) splitUp(ctx context.Context, deleted fileVersion, set changeSet) (bool, error) {
 	texts, err := n.read(ctx, deleted)
 	if err != nil {
 		return false, err
@@ -73,7 +73,7 @@ func (n neutralRepo) splitUp(ctx context.Context, deleted fileVersion, set chang
 }
 
 // movedOut reports whether other files have gained most of some lines that one file has lost.
-func (n neutralRepo) movedOut(ctx context.Context, lost []line, from string, set changeSet) (bool, error) {
+func (n scratchRepo) movedOut(ctx context.Context, lost []line, from string, set changeSet) (bool, error) {
 	lost = slices.DeleteFunc(lost, func(l line) bool { return !l.hasWords() })
 	if len(lost) < minMoved {
 		return false, nil

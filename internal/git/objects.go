@@ -29,7 +29,7 @@ type changeSet map[string]fileChange
 type step struct{ from, to string }
 
 // changes compares the commits of each step. Renames is git's option that says whether to look for them.
-func (n neutralRepo) changes(ctx context.Context, renames string, steps ...step) ([]changeSet, error) {
+func (n scratchRepo) changes(ctx context.Context, renames string, steps ...step) ([]changeSet, error) {
 	if len(steps) == 0 {
 		return nil, nil
 	}
@@ -66,7 +66,7 @@ func (n neutralRepo) changes(ctx context.Context, renames string, steps ...step)
 }
 
 // read gives the lines of each version. One that is absent, binary or a submodule has none.
-func (n neutralRepo) read(ctx context.Context, versions ...fileVersion) ([][]line, error) {
+func (n scratchRepo) read(ctx context.Context, versions ...fileVersion) ([][]line, error) {
 	texts := make([][]line, len(versions))
 	if !slices.ContainsFunc(versions, fileVersion.hasBlob) {
 		return texts, nil
@@ -97,7 +97,7 @@ func (n neutralRepo) read(ctx context.Context, versions ...fileVersion) ([][]lin
 }
 
 // parents lists the commits that `git rev-list` selects, newest first, and gives the parents of each.
-func (n neutralRepo) parents(ctx context.Context, args ...string) ([]string, map[string][]string, error) {
+func (n scratchRepo) parents(ctx context.Context, args ...string) ([]string, map[string][]string, error) {
 	out, err := n.ask(ctx, nil, append([]string{"rev-list", "--topo-order", "--parents"}, args...)...)
 	var commits []string
 	parents := map[string][]string{}
@@ -110,7 +110,7 @@ func (n neutralRepo) parents(ctx context.Context, args ...string) ([]string, map
 }
 
 // fork is where two commits parted, or "" if they have nothing in common.
-func (n neutralRepo) fork(ctx context.Context, a, b string) (string, error) {
+func (n scratchRepo) fork(ctx context.Context, a, b string) (string, error) {
 	out, err := n.ask(ctx, nil, "merge-base", a, b)
 	return out, unlessNo(err)
 }
@@ -118,7 +118,7 @@ func (n neutralRepo) fork(ctx context.Context, a, b string) (string, error) {
 // commitTree is a commit and its tree.
 type commitTree struct{ id, tree string }
 
-func (n neutralRepo) withTrees(ctx context.Context, ids []string) ([]commitTree, error) {
+func (n scratchRepo) withTrees(ctx context.Context, ids []string) ([]commitTree, error) {
 	out, err := n.ask(ctx, ids, "rev-list", "--stdin", "--no-walk", "--no-commit-header", "--format=%H %T")
 	trees := map[string]string{}
 	for row := range strings.SplitSeq(out, "\n") {

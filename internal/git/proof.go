@@ -26,7 +26,7 @@ type change struct {
 
 // prove looks for a branch's content in a base. A commit has the content if merging the branch into it changes
 // nothing, which unlike a patch id tells one place in a file from another that looks alike.
-func (n neutralRepo) prove(ctx context.Context, c change, base string) (proof, error) {
+func (n scratchRepo) prove(ctx context.Context, c change, base string) (proof, error) {
 	own, err := n.ownCommits(ctx, c)
 	if err != nil {
 		return proof{}, err
@@ -48,7 +48,7 @@ func (n neutralRepo) prove(ctx context.Context, c change, base string) (proof, e
 	if err != nil {
 		return proof{}, err
 	}
-	has := func(i int) bool { return i >= 0 && results[i].leaves(commits[i]) }
+	has := func(i int) bool { return i >= 0 && results[i].leavesUnchanged(commits[i]) }
 	last := len(commits) - 1
 	for last >= 0 && !has(last) {
 		last--
@@ -73,7 +73,7 @@ func (n neutralRepo) prove(ctx context.Context, c change, base string) (proof, e
 
 // candidates lists, oldest first, the commits of the base that may have brought a branch's content. They touch one
 // of its files, and the list starts at the first commit by which all of its files have been touched.
-func (n neutralRepo) candidates(ctx context.Context, c change, own ownCommits, base string) ([]string, error) {
+func (n scratchRepo) candidates(ctx context.Context, c change, own ownCommits, base string) ([]string, error) {
 	const mark = "\x01"
 	touched := c
 	touched.paths = slices.AppendSeq(slices.Clone(c.paths), maps.Keys(own.versions))
@@ -116,7 +116,7 @@ func (c Checkout) judge(ctx context.Context, s Span, w *Work) error {
 	if len(bases) == 0 {
 		return nil
 	}
-	repo, err := c.neutral(s.Tip)
+	repo, err := c.newScratchRepo(s.Tip)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ const versionsAtOnce = 16
 
 // reverted reports whether a base, which had a branch's content at one commit, has since taken any of it back. Lines
 // that have been edited into something new are not taken back; lines that are again as the branch found them are.
-func (n neutralRepo) reverted(ctx context.Context, c change, own ownCommits, had, base string) (bool, error) {
+func (n scratchRepo) reverted(ctx context.Context, c change, own ownCommits, had, base string) (bool, error) {
 	a, err := n.aftermath(ctx, c.tip, had, base)
 	if err != nil {
 		return false, err
@@ -41,7 +41,7 @@ func (n neutralRepo) reverted(ctx context.Context, c change, own ownCommits, had
 
 // aftermath is the history of a base from a commit that had a branch's content.
 type aftermath struct {
-	repo    neutralRepo
+	repo    scratchRepo
 	base    string
 	arrival changeSet          // from the branch's tip to that commit
 	into    map[string][]step  // the steps to each later commit, from those of its parents that are no older
@@ -55,7 +55,7 @@ type join struct {
 	other string
 }
 
-func (n neutralRepo) aftermath(ctx context.Context, tip, had, base string) (aftermath, error) {
+func (n scratchRepo) aftermath(ctx context.Context, tip, had, base string) (aftermath, error) {
 	a := aftermath{repo: n, base: base, into: map[string][]step{}, changes: map[step]changeSet{}}
 	commits, parents, err := n.parents(ctx, "--ancestry-path", had+".."+base)
 	if err != nil {

@@ -16,7 +16,7 @@ type ownCommits struct {
 	versions map[string][]fileVersion // that its commits gave each file, newest first
 }
 
-func (n neutralRepo) ownCommits(ctx context.Context, c change) (ownCommits, error) {
+func (n scratchRepo) ownCommits(ctx context.Context, c change) (ownCommits, error) {
 	own := ownCommits{tip: c.tip, versions: map[string][]fileVersion{}}
 	commits, parents, err := n.parents(ctx, c.fork+".."+c.tip)
 	if err != nil || len(commits) < 2 {
@@ -54,7 +54,7 @@ func (o ownCommits) drafts(last fileVersion) []fileVersion {
 
 // firstComplete is given a run of the base's commits into which the branch merges without a change. It gives the first
 // that also has all that the branch has undone, or "" if the run does not end so.
-func (n neutralRepo) firstComplete(ctx context.Context, own ownCommits, run []commitTree) (string, error) {
+func (n scratchRepo) firstComplete(ctx context.Context, own ownCommits, run []commitTree) (string, error) {
 	first, last := run[0], run[len(run)-1]
 	stale, err := n.staleIn(ctx, own, last)
 	if err != nil || len(stale) > 0 {
@@ -75,7 +75,7 @@ func (n neutralRepo) firstComplete(ctx context.Context, own ownCommits, run []co
 }
 
 // staleIn lists the earlier commits of the branch that a commit of the base has, without all that came after them.
-func (n neutralRepo) staleIn(ctx context.Context, own ownCommits, commit commitTree) ([]string, error) {
+func (n scratchRepo) staleIn(ctx context.Context, own ownCommits, commit commitTree) ([]string, error) {
 	if len(own.earlier) == 0 {
 		return nil, nil
 	}
@@ -85,7 +85,7 @@ func (n neutralRepo) staleIn(ctx context.Context, own ownCommits, commit commitT
 	}
 	var held []string
 	for i, result := range results {
-		if result.leaves(commit) {
+		if result.leavesUnchanged(commit) {
 			held = append(held, own.earlier[i])
 		}
 	}
@@ -93,7 +93,7 @@ func (n neutralRepo) staleIn(ctx context.Context, own ownCommits, commit commitT
 }
 
 // staleGrafts gives a base as it would be if it had truly merged each of the branch's commits that are stale in it.
-func (n neutralRepo) staleGrafts(ctx context.Context, tip, base string) ([]string, error) {
+func (n scratchRepo) staleGrafts(ctx context.Context, tip, base string) ([]string, error) {
 	fork, err := n.fork(ctx, tip, base)
 	if err != nil || fork == "" {
 		return nil, err
@@ -114,7 +114,7 @@ func (n neutralRepo) staleGrafts(ctx context.Context, tip, base string) ([]strin
 }
 
 // lacksRest picks those of the branch's commits from which a merge of its tip would change a commit of the base.
-func (n neutralRepo) lacksRest(ctx context.Context, tip string, held []string, commit commitTree) ([]string, error) {
+func (n scratchRepo) lacksRest(ctx context.Context, tip string, held []string, commit commitTree) ([]string, error) {
 	if len(held) == 0 {
 		return nil, nil
 	}
@@ -125,7 +125,7 @@ func (n neutralRepo) lacksRest(ctx context.Context, tip string, held []string, c
 	results, err := n.merge(ctx, tip, grafts)
 	var lacking []string
 	for i, result := range results {
-		if !result.leaves(commit) {
+		if !result.leavesUnchanged(commit) {
 			lacking = append(lacking, held[i])
 		}
 	}
@@ -134,7 +134,7 @@ func (n neutralRepo) lacksRest(ctx context.Context, tip string, held []string, c
 
 // graft writes, for each of some other commits, what a commit would be if it had truly merged that one. Git 2.39 has no
 // other way to choose where a merge in memory starts from.
-func (n neutralRepo) graft(ctx context.Context, commit commitTree, others []string) ([]string, error) {
+func (n scratchRepo) graft(ctx context.Context, commit commitTree, others []string) ([]string, error) {
 	const format = "tree %s\nparent %s\nparent %s\nauthor %[4]s\ncommitter %[4]s\n\nGraft\n"
 	const signature = "handoff-tui <> 4000000000 +0000" // git expects a commit to be newer than its parents
 	names := make([]string, len(others))

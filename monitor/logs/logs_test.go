@@ -36,7 +36,7 @@ func TestTheChannelFollowsTheTranscriptOfAnyAgent(t *testing.T) {
 		if err := os.WriteFile(path, conversation, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if log := channel.Read(session, time.Now()); log.Last.Text != said || log.Over() != (said == "done") {
+		if log := channel.Read(session, time.Now()); log.Last.Text != said || log.TurnEnded() != (said == "done") {
 			t.Errorf("after %q it reads %+v", said, log)
 		}
 	}

@@ -220,7 +220,7 @@ func (m *Member) outcome() (Phase, string) {
 		return Running, ""
 	case r.Failure != "":
 		return Blocked, r.Failure
-	case !r.Log.Over() || r.Log.Last.Kind != agent.Message || r.Branch == nil:
+	case !r.Log.TurnEnded() || r.Log.Last.Kind != agent.Message || r.Branch == nil:
 		if r.Live {
 			return Running, ""
 		}

@@ -53,8 +53,9 @@ func TestAnAsideNeitherOpensNorEndsATurn(t *testing.T) {
 			false, "/x", "Which one?\n/x"},
 	} {
 		transcript := decoded(c.records)
-		if log := transcript.Activity(); log.Over() != c.over || log.Last.Text != c.last || briefs(transcript) != c.shown {
-			t.Errorf("%s: over %v, last %q:\n%s", c.name, log.Over(), log.Last.Text, briefs(transcript))
+		log := transcript.Activity()
+		if log.TurnEnded() != c.over || log.Last.Text != c.last || briefs(transcript) != c.shown {
+			t.Errorf("%s: over %v, last %q:\n%s", c.name, log.TurnEnded(), log.Last.Text, briefs(transcript))
 		}
 	}
 }
@@ -70,7 +71,7 @@ func TestAShortTailReachesPastAsides(t *testing.T) {
 		t.Fatal(err)
 	}
 	transcript.Keep(2)
-	if log := transcript.Activity(); !log.Over() || log.Last.Text != "Which one?" {
+	if log := transcript.Activity(); !log.TurnEnded() || log.Last.Text != "Which one?" {
 		t.Errorf("got %+v", log)
 	}
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // limitResetTime is when the usage limit that an assistant record reports ends, and zero for any other record. The
-// job's file gives that time only as a sentence. A plain 429, and a limit that only payment lifts, name no time.
+// session's state.json gives that time only as a sentence. A plain 429, and a limit that only payment lifts, name no
+// time.
 func limitResetTime(record gjson.Result) time.Time {
 	resetsAt := record.Get("quotaLimits.resetsAt").Int()
 	limited := record.Get("apiError").Str == "usage_limit_reached" || record.Get("error").Str == "rate_limit"
@@ -27,5 +28,5 @@ const limitLag = 2 * time.Second
 // usage limit cannot be told from a failure that needs the user.
 func (s *Session) limitUnlogged(e agent.Evidence) bool {
 	refused := s.State == Blocked && strings.HasPrefix(s.Needs, "rate limited")
-	return refused && !e.Log.Over() && e.Now.Sub(s.Updated) < limitLag
+	return refused && !e.Log.TurnEnded() && e.Now.Sub(s.Updated) < limitLag
 }

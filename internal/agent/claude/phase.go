@@ -52,7 +52,7 @@ func (s *Session) midTurn(e agent.Evidence) bool {
 	case s.Status == Busy:
 		return s.State == Working || e.Log.Open()
 	case s.Tempo == TempoActive:
-		return !e.Log.Over() || e.Now.Sub(s.StatusSince) < turnGrace
+		return !e.Log.TurnEnded() || e.Now.Sub(s.StatusSince) < turnGrace
 	}
 	return s.Status == Shell && e.Log.Open() && e.Log.LastProgress.After(s.Updated)
 }

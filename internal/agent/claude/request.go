@@ -134,7 +134,7 @@ func (q *request) askShown(s *Session, calls []agent.Entry, v View) {
 func textRequest(s *Session, log *agent.Activity) agent.Request {
 	opening := s.Status == Busy && s.Tempo == TempoBlocked // the job's file hears of a dialog first
 	q := agent.Request{Kind: agent.Text, Token: "none", Partial: opening}
-	if log.Over() && log.Last.Kind != agent.Prompt {
+	if log.TurnEnded() && log.Last.Kind != agent.Prompt {
 		q.Text = log.Last.Text
 	}
 	if s.State == Blocked {

@@ -9,16 +9,16 @@ import (
 	"strings"
 )
 
-// neutralRepo is a scratch repository that borrows the objects of a real one, and has none of its settings. No merge
+// scratchRepo is a temporary repository that borrows the objects of a real one, and has none of its settings. No merge
 // driver, attribute or promisor remote applies in it, and the objects that a merge makes are thrown away with it.
-type neutralRepo struct{ dir string }
+type scratchRepo struct{ dir string }
 
-// neutral makes the scratch repository. A commit id tells it which hash function the objects use.
-func (c Checkout) neutral(commit string) (neutralRepo, error) {
+// newScratchRepo makes one. A commit id tells it which hash function the objects use.
+func (c Checkout) newScratchRepo(commit string) (scratchRepo, error) {
 	const sha256Length = 64
 	dir, err := os.MkdirTemp("", "handoff-tui-merge-")
 	if err != nil {
-		return neutralRepo{}, err
+		return scratchRepo{}, err
 	}
 	config := "[core]\nbare = true\nrepositoryformatversion = 1\n"
 	if len(commit) == sha256Length {
@@ -36,16 +36,16 @@ func (c Checkout) neutral(commit string) (neutralRepo, error) {
 		write("objects/info/alternates", strconv.Quote(filepath.Join(c.Common, "objects"))+"\n"),
 		os.Symlink(filepath.Join(c.Common, "shallow"), filepath.Join(dir, "shallow")),
 	)
-	repo := neutralRepo{dir}
+	repo := scratchRepo{dir}
 	if err != nil {
 		repo.remove()
 	}
 	return repo, err
 }
 
-func (n neutralRepo) remove() { _ = os.RemoveAll(n.dir) }
+func (n scratchRepo) remove() { _ = os.RemoveAll(n.dir) }
 
-func (n neutralRepo) ask(ctx context.Context, lines []string, args ...string) (string, error) {
+func (n scratchRepo) ask(ctx context.Context, lines []string, args ...string) (string, error) {
 	return Dir(n.dir).Run(ctx, Call{
 		Args: append([]string{"--git-dir=.", "--literal-pathspecs"}, args...),
 		Env: []string{
@@ -66,11 +66,11 @@ type merged struct {
 	conflicts []string
 }
 
-// leaves reports whether the merge would change nothing in a commit.
-func (m merged) leaves(commit commitTree) bool { return m.clean && m.tree == commit.tree }
+// leavesUnchanged reports whether the merge would change nothing in a commit.
+func (m merged) leavesUnchanged(commit commitTree) bool { return m.clean && m.tree == commit.tree }
 
 // merge merges a tip into each of some commits.
-func (n neutralRepo) merge(ctx context.Context, tip string, into []string) ([]merged, error) {
+func (n scratchRepo) merge(ctx context.Context, tip string, into []string) ([]merged, error) {
 	pairs := make([]string, len(into))
 	for i, commit := range into {
 		pairs[i] = commit + " " + tip
