@@ -22,18 +22,18 @@ func tabActions() []action {
 
 func searchActions() []action {
 	return []action{
-		{keys: []string{"n"}, label: "next match", help: "the next match", run: func(m *model) { m.pane.jump(1) }},
-		{keys: []string{"N"}, label: "previous", help: "the match before", run: func(m *model) { m.pane.jump(-1) }},
+		{keys: []string{"n"}, label: "next match", help: "the next match", run: func(m *model) { m.pane.body.jump(1) }},
+		{keys: []string{"N"}, label: "previous", help: "the match before", run: func(m *model) { m.pane.body.jump(-1) }},
 	}
 }
 
 func (m *model) searching() bool { return m.zoomed && m.pane.query != "" }
 
-// moveBy moves the selection, or scrolls a zoomed pane.
+// moveBy moves the selection, or the cursor of a zoomed pane.
 func moveBy(rows int) func(*model) {
 	return func(m *model) {
 		if m.zoomed {
-			m.pane.scroll(rows)
+			m.pane.body.move(rows)
 		} else {
 			m.list().move(rows)
 		}
@@ -42,7 +42,7 @@ func moveBy(rows int) func(*model) {
 
 func scrollPages(pages int) func(*model) {
 	const overlap = 2
-	return func(m *model) { m.pane.scroll(pages * max(m.pane.height-overlap, 1)) }
+	return func(m *model) { m.pane.body.scroll(pages * max(m.pane.height-overlap, 1)) }
 }
 
 func switchTab(by tab) func(*model) {

@@ -78,6 +78,7 @@ func newModel(ctx context.Context, cfg config.Config, c client, s *monitor.Snaps
 		now:      s.At,
 		theme:    newTheme(either),
 		home:     home(cfg.Env.Get("HOME")),
+		pane:     pane{body: &textBody{}},
 		unsent:   map[string]*editor{},
 		starting: anyPending(s),
 	}

@@ -43,6 +43,6 @@ func (m *model) wheel(mouse tea.Mouse) {
 	case m.layout().table.has(mouse):
 		m.list().move(step)
 	default:
-		m.pane.scroll(step * linesPerNotch)
+		m.pane.body.scroll(step * linesPerNotch)
 	}
 }

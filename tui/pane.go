@@ -2,8 +2,7 @@ package tui
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"fmt"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/ledger"
@@ -41,13 +40,30 @@ type version struct {
 	period  int64 // counts up with the clock, for lines that are polled
 }
 
-// content is a pane's lines, wrapped once.
-type content struct {
-	lines []line
-	tail  bool     // it is read from its end
-	log   *logText // what the next load of a log starts from
+// body is what a pane shows, with the reader's place in it. Only the UI loop touches it.
+type body interface {
+	// fit keeps the reader's place within a pane that has this many rows.
+	fit(height int)
+	// draw gives the rows that are visible. A cursor shows only in a zoomed pane.
+	draw(zoomed bool) []line
+	// move takes the cursor up or down, or scrolls if there is no cursor.
+	move(by int)
+	scroll(rows int)
+	// search goes to the first match of a text in lower case. "" ends the search.
+	search(query string)
+	// jump goes on to a later match, or back to an earlier one.
+	jump(by int)
+	// position says in a few words where the reader is, or is nil.
+	position() line
 }
 
+// content is the result of a load.
+type content interface {
+	// into gives the body that shows it, keeping the reader's place in the one that was shown before, if any.
+	into(shown body) body
+}
+
+// loader reads off the UI loop.
 type loader func(context.Context) content
 
 type pane struct {
@@ -56,72 +72,30 @@ type pane struct {
 	version version
 	loaded  bool
 	fetcher fetcher
-	content
-	entries  int // how much of a log is wanted
-	height   int
-	top      int
-	scrolled bool // away from the tail
-	query    string
-	matches  []int
-	current  int
-}
-
-func (p *pane) bottom() int { return max(len(p.lines)-p.height, 0) }
-
-func (p *pane) scroll(by int) {
-	p.top = max(min(p.top+by, p.bottom()), 0)
-	p.scrolled = p.top < p.bottom()
-	if by < 0 && p.top == 0 && p.log != nil && !p.log.whole && !p.fetcher.inFlight() {
-		p.entries = min(p.entries*4, maxEntries)
-	}
+	body    body
+	height  int
+	query   string
 }
 
 func (p *pane) search(query string) {
 	p.query = query
-	if query != "" {
-		p.entries = maxEntries
-	}
-	p.find()
-	p.current = 0
-	if p.tail {
-		p.current = len(p.matches) - 1
-	}
-	p.jump(0)
+	p.body.search(query)
 }
 
-func (p *pane) find() {
-	p.matches = p.matches[:0]
-	if p.query == "" {
-		return
-	}
-	hasQuery := func(s span) bool { return strings.Contains(strings.ToLower(s.text), p.query) }
-	for i, l := range p.lines {
-		if slices.ContainsFunc(l, hasQuery) {
-			p.matches = append(p.matches, i)
-		}
-	}
-}
-
-func (p *pane) jump(by int) {
-	if n := len(p.matches); n > 0 {
-		p.current = ((p.current+by)%n + n) % n
-		p.scroll(p.matches[p.current] - p.height/2 - p.top)
-	}
-}
-
-// show takes new lines and keeps the reader's place, also when older lines have come in above it.
 func (p *pane) show(c content) {
-	grewAbove := c.log != nil && p.log != nil && c.log.follower.Want != p.log.follower.Want
-	if grewAbove {
-		p.top += len(c.lines) - len(p.lines)
-	}
-	p.content = c
+	before := p.body
+	p.body = c.into(before)
+	p.body.fit(p.height)
 	p.loaded = true
-	switch {
-	case p.query == "":
-	case len(p.matches) == 0 || grewAbove:
-		p.search(p.query)
-	default:
-		p.find()
+	if p.body != before {
+		p.body.search(p.query)
 	}
+}
+
+// matchPosition words how far a search has come. The first match is number 0.
+func matchPosition(query string, current, matches int) line {
+	if matches == 0 {
+		return styled("no match for "+query, warning)
+	}
+	return styled(fmt.Sprintf("match %d of %d", current+1, matches), warning)
 }

@@ -47,7 +47,7 @@ func loadChanges(c client, s *monitor.Snapshot, r *monitor.Row, width int) loade
 		if err != nil {
 			lines = append(lines, paragraphs(err.Error(), danger, width)...)
 		}
-		return content{lines: append(lines, diffLines(diff, width)...)}
+		return wrapped{lines: append(lines, diffLines(diff, width)...)}
 	}
 }
 

@@ -36,13 +36,8 @@ func (m *model) paneTitle(width int) line {
 	p := &m.pane
 	left := styled("▌Preview ", title)
 	var about []line
-	switch {
-	case p.query != "" && len(p.matches) == 0:
-		about = append(about, styled("no match for "+p.query, warning))
-	case p.query != "":
-		about = append(about, styled(fmt.Sprintf("match %d of %d", p.current+1, len(p.matches)), warning))
-	case p.top < p.bottom():
-		about = append(about, styled(fmt.Sprint("↓ ", p.bottom()-p.top), accent))
+	if position := p.body.position(); position != nil {
+		about = append(about, position)
 	}
 	if r := m.successors.row(); m.view == successorsView {
 		left = slices.Concat(m.paneTabs()...)
@@ -67,10 +62,7 @@ func (m *model) drawPane(r rect) []string {
 		return nil
 	}
 	p := &m.pane
-	lines := []line{m.paneTitle(r.width)}
-	for _, l := range p.lines[min(p.top, len(p.lines)):min(p.top+p.height, len(p.lines))] {
-		lines = append(lines, l.highlight(p.query))
-	}
+	lines := append([]line{m.paneTitle(r.width)}, p.body.draw(m.zoomed)...)
 	if p.loaded {
 		lines = append(lines, m.pinned(r.width)...)
 	} else if p.subject.tab == screenTab {

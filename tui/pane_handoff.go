@@ -24,9 +24,9 @@ func loadHandoff(c client, h home, s *monitor.Snapshot, r *monitor.Row, width in
 		}
 		document, err := c.LaunchedHandoff(r)
 		if err != nil {
-			return content{lines: append(lines, paragraphs(err.Error(), danger, width)...)}
+			return wrapped{lines: append(lines, paragraphs(err.Error(), danger, width)...)}
 		}
-		return content{lines: slices.Concat(lines, []line{nil}, markdown(r.Source().Path, document, width))}
+		return wrapped{lines: slices.Concat(lines, []line{nil}, markdown(r.Source().Path, document, width))}
 	}
 }
 
@@ -91,6 +91,6 @@ func loadPreview(c client, h home, s *monitor.Snapshot, l *monitor.Listing, now 
 		} else {
 			lines = append(lines, problemLines(l.Refusals, l.Warnings, width)...)
 		}
-		return content{lines: slices.Concat(lines, []line{nil}, markdown(l.Path, c.HandoffText(l.Path), width))}
+		return wrapped{lines: slices.Concat(lines, []line{nil}, markdown(l.Path, c.HandoffText(l.Path), width))}
 	}
 }

@@ -14,23 +14,20 @@ func (m *model) syncPane(l layout) {
 	}
 	if wanted != p.subject {
 		p.fetcher.drop()
-		*p = pane{tab: p.tab, subject: wanted, entries: firstEntries}
+		*p = pane{tab: p.tab, subject: wanted, body: &textBody{entries: firstEntries}}
 	}
 	p.height = max(l.pane.height-1-len(m.pinned(l.pane.width)), 0)
 	if wanted.id != "" && l.pane.width > 0 {
 		m.loadPane(l.pane.width)
 	}
-	p.top = max(min(p.top, p.bottom()), 0)
-	if p.tail && !p.scrolled {
-		p.top = p.bottom()
-	}
+	p.body.fit(p.height)
 }
 
 // loadPane brings the pane's lines up to date: at once if the snapshot has all that they need, else by a fetch.
 func (m *model) loadPane(width int) {
 	p := &m.pane
 	if lines, ok := m.linesFromSnapshot(width); ok {
-		p.show(content{lines: lines})
+		p.show(wrapped{lines: lines})
 		return
 	}
 	load, wanted := m.paneLoader(width)
@@ -71,7 +68,8 @@ func (m *model) paneLoader(width int) (loader, version) {
 		if r.Log != nil && (r.Log.Path == "" || r.Log.Err != nil) {
 			return loadScreen(m.client, r, true, width), m.screenVersion(r, width)
 		}
-		return loadLog(m.client, r, p.log, p.entries, width), version{width: width, log: r.Log, entries: p.entries}
+		t, _ := p.body.(*textBody)
+		return loadLog(m.client, r, t.log, t.entries, width), version{width: width, log: r.Log, entries: t.entries}
 	case screenTab:
 		return loadScreen(m.client, r, false, width), m.screenVersion(r, width)
 	case changesTab:
@@ -87,8 +85,4 @@ func (m *model) screenVersion(r *monitor.Row, width int) version {
 		return version{width: width, period: m.now.Unix() / screenSeconds}
 	}
 	return version{width: width, log: r.Log}
-}
-
-func note(message string, width int) content {
-	return content{lines: paragraphs(message, muted, width)}
 }

@@ -77,7 +77,7 @@ func loadLog(c client, r *monitor.Row, earlier *logText, wanted, width int) load
 		if outcome == agent.Reopened {
 			l.restart(r.ID)
 		}
-		return content{lines: l.lines(r.Busy()), tail: true, log: &l}
+		return wrapped{lines: l.lines(r.Busy()), tail: true, log: &l}
 	}
 }
 
@@ -125,7 +125,7 @@ func loadScreen(c client, r *monitor.Row, forLog bool, width int) loader {
 		if err != nil {
 			return note("Its screen cannot be read: "+err.Error(), width)
 		}
-		screen := content{tail: true}
+		screen := wrapped{tail: true}
 		blank := func(row string) bool { return strings.Trim(row, " │") == "" }
 		for i, row := range rows {
 			// The CLI's terminal is taller and wider than the pane, so its empty stretches give way.
