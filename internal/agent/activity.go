@@ -16,6 +16,7 @@ type Activity struct {
 	Repeated     Entry
 	Repeats      int
 	Subagents    []Subagent
+	CompactsAt   int // see Backend.CompactsAt
 	Turn
 }
 
@@ -27,6 +28,10 @@ type Turn struct {
 	Attempts int       // API requests since the last answer
 	Asked    time.Time // the first of them
 	TurnOver bool
+
+	// These are set only if the part of the log that was read tells them.
+	ModelID     string // the model as it was asked for, which may say more than Model
+	CompactedAt int    // the size at which the agent last compacted it unasked
 
 	// How the last turn was cut short, if it was.
 	LimitResetsAt time.Time // it met a usage limit, which lasts until then

@@ -29,6 +29,9 @@ type Backend interface {
 	Decode(t *Transcript, line []byte)
 	// Subagents lists the agents that a conversation has started. Those in known that have finished are not read again.
 	Subagents(transcript string, known []Subagent) []Subagent
+	// CompactsAt is the size in tokens at which the agent would compact a conversation, or 0 before its first answer.
+	// Where that cannot be known, it errs on the low side. It may read files.
+	CompactsAt(*Session, *Activity) int
 
 	// Command is the command line that Start amounts to, for a dry run.
 	Command(Launch) []string

@@ -26,6 +26,7 @@ type Settings struct {
 	Model          string        `toml:"model"`
 	PermissionMode string        `toml:"permission_mode"`
 	HopMax         int           `toml:"hop_max"`
+	HandoffAt      HandoffAt     `toml:"handoff_at"`
 	StallAfter     time.Duration `toml:"stall_after"`
 	ToolStallAfter time.Duration `toml:"tool_stall_after"`
 	RemoteEvery    time.Duration `toml:"remote_every"`
@@ -49,6 +50,7 @@ type Config struct {
 func Defaults() Settings {
 	return Settings{
 		HopMax:         8,
+		HandoffAt:      HandoffAt{Percent: 80},
 		StallAfter:     5 * time.Minute,
 		ToolStallAfter: 30 * time.Minute,
 		RemoteEvery:    30 * time.Second,

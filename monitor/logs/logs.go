@@ -3,6 +3,7 @@
 package logs
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -113,5 +114,22 @@ func (c *Channel) summarise(t *agent.Transcript, subagents []agent.Subagent) {
 		moved = append(moved, sub.Written)
 	}
 	a.LastProgress = slices.MaxFunc(moved, time.Time.Compare)
+	a.CompactsAt = c.compactsAt(a)
 	c.reading = a
+}
+
+// compactsAt asks the backend again only when something has changed on which its answer depends.
+func (c *Channel) compactsAt(a *agent.Activity) int {
+	last := c.reading
+	if last == nil {
+		return c.session.Backend.CompactsAt(c.session, a)
+	}
+	if last.Path == a.Path { // the records that told these may no longer be in the part that is read
+		a.ModelID, a.CompactedAt = cmp.Or(a.ModelID, last.ModelID), cmp.Or(a.CompactedAt, last.CompactedAt)
+	}
+	same := a.Model == last.Model && a.ModelID == last.ModelID && a.CompactedAt == last.CompactedAt
+	if same && a.Context <= last.CompactsAt {
+		return last.CompactsAt
+	}
+	return c.session.Backend.CompactsAt(c.session, a)
 }

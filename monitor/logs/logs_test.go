@@ -18,6 +18,7 @@ type plainAgent struct {
 
 func (a plainAgent) Transcript(*agent.Session) string { return a.path }
 
+func (plainAgent) CompactsAt(*agent.Session, *agent.Activity) int      { return 0 }
 func (plainAgent) Subagents(string, []agent.Subagent) []agent.Subagent { return nil }
 
 func (plainAgent) Decode(t *agent.Transcript, line []byte) {

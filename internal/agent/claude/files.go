@@ -92,6 +92,7 @@ type jobFile struct {
 	State, Tempo, Detail, Needs, Name, Intent, Template string
 	SessionID, ResumeSessionID                          string
 	Cwd, WorktreePath, WorktreeBranch, LinkScanPath     string
+	RespawnFlags                                        []string
 	CreatedAt, UpdatedAt                                time.Time
 	Block                                               struct{ Questions []agent.Question }
 }
@@ -116,6 +117,7 @@ func (f jobFile) job(id string) *Job {
 		Awaits:         f.awaited(),
 		Concluded:      f.Output.Result != "",
 		Exec:           f.Template == "exec",
+		Flags:          f.RespawnFlags,
 		LaunchDir:      f.Cwd,
 		WorktreePath:   f.WorktreePath,
 		WorktreeBranch: f.WorktreeBranch,

@@ -76,9 +76,10 @@ type Job struct {
 	Tempo          Tempo
 	Detail, Needs  string
 	Questions      []agent.Question
-	Awaits         string // the side work that will wake it
-	Concluded      bool   // it has reported a result
-	Exec           bool   // a shell command, with no conversation
+	Awaits         string   // the side work that will wake it
+	Concluded      bool     // it has reported a result
+	Exec           bool     // a shell command, with no conversation
+	Flags          []string // with which its process is started
 	LaunchDir      string
 	WorktreePath   string // a worktree that the CLI made
 	WorktreeBranch string

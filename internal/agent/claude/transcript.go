@@ -83,7 +83,11 @@ func (*Backend) Decode(t *agent.Transcript, line []byte) {
 
 // decodeAttachment takes a message that reached the model in the middle of a turn.
 func decodeAttachment(t *agent.Transcript, line []byte) {
-	if gjson.GetBytes(line, "attachment.type").Str != "queued_command" {
+	kind := gjson.GetBytes(line, "attachment.type").Str
+	if kind == "model" {
+		t.ModelID = text.Summary(gjson.GetBytes(line, modelIDPath).Str)
+	}
+	if kind != "queued_command" {
 		return
 	}
 	if said := blockText(gjson.GetBytes(line, "attachment.prompt")); said != "" {
@@ -97,6 +101,9 @@ func decodeSystem(t *agent.Transcript, record gjson.Result) {
 		t.TurnOver = true
 	case "compact_boundary":
 		t.Context = int(record.Get("compactMetadata.postTokens").Int())
+		if record.Get("compactMetadata.trigger").Str == "auto" {
+			t.CompactedAt = int(record.Get("compactMetadata.preTokens").Int())
+		}
 		addAside(t, record.Get("timestamp").Time(), "the conversation was compacted")
 	}
 }
