@@ -31,6 +31,17 @@ func Deliver(ctx context.Context, cfg config.Config, query string, a agent.Answe
 	if err != nil {
 		return "", err
 	}
+	return Answer(ctx, cfg, r, q, a)
+}
+
+// Answer is Deliver for a request that Ask has just read.
+func Answer(
+	ctx context.Context,
+	cfg config.Config,
+	r *monitor.Row,
+	q agent.Request,
+	a agent.Answer,
+) (agent.Delivery, error) {
 	if a.Token != "" && a.Token != q.Token {
 		return "", agent.ErrChanged
 	}

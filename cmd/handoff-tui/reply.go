@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,12 +48,10 @@ func (a *app) sendReply(ctx context.Context, args []string, o replyOptions) erro
 	if err != nil {
 		return err
 	}
-	if len(o.choices) > 0 {
-		answer.Token = cmp.Or(o.token, request.Token)
-	} else if len(args) == 1 {
+	if len(o.choices) == 0 && len(args) == 1 {
 		return usageError{fmt.Errorf("give TEXT or --choose\n%s", relay.WithGrants(ctx, r, request).Describe())}
 	}
-	delivery, err := relay.Deliver(ctx, a.cfg, r.ID, answer)
+	delivery, err := relay.Answer(ctx, a.cfg, r, request, answer)
 	if err != nil {
 		return err
 	}
@@ -75,6 +72,7 @@ func readAnswer(ctx context.Context, args []string, o replyOptions) (answer agen
 	if len(o.choices) == 0 {
 		return agent.Answer{Text: text, Token: o.token}, nil
 	}
+	answer.Token = o.token
 	if answer.Choices, err = parseChoices(o.choices, text); err != nil {
 		return answer, usageError{err}
 	}

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"log/slog"
 	"os"
 	"os/exec"
 	"syscall"
@@ -30,9 +31,11 @@ func (c CLI) spawn(dir string, env proc.Env, size *pty.Winsize, args ...string) 
 	if err != nil {
 		return nil, err
 	}
+	slog.Debug("run on a pty", "command", path, "args", args, "dir", dir, "pid", cmd.Process.Pid)
 	ch := &child{pty: file, cmd: cmd, exited: make(chan struct{})}
 	go func() {
-		_ = cmd.Wait()
+		err := cmd.Wait()
+		slog.Debug("ended on a pty", "pid", cmd.Process.Pid, "err", err)
 		close(ch.exited)
 	}()
 	return ch, nil

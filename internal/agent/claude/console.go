@@ -15,6 +15,8 @@ import (
 
 const (
 	paintTimeout = 15 * time.Second
+	// repaintTime is how long a screen may be half drawn.
+	repaintTime = 3 * time.Second
 	// Escape is the key that declines a dialog.
 	Escape = "\x1b"
 	detach = "\x1a"
@@ -55,7 +57,7 @@ func (c CLI) Open(ctx context.Context, id, dir string) (*Console, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !console.Shows(ctx, func(v View) bool { return v.Dialog() || v.HasInput() }) {
+	if !console.Shows(ctx, View.takesKeys) {
 		console.Close()
 		return nil, errors.New("its screen did not appear, so nothing was sent: attach to see why")
 	}
@@ -85,12 +87,20 @@ func (c *Console) Shows(ctx context.Context, holds func(View) bool) bool {
 	return held
 }
 
+// ShowsSoon is Shows for a screen that has appeared. The pty passes a frame on in pieces of 4 KiB, so a dialog may lack
+// its choices for a moment, and no one look proves that something is missing.
+func (c *Console) ShowsSoon(ctx context.Context, holds func(View) bool) bool {
+	soon, cancel := context.WithTimeout(ctx, repaintTime)
+	defer cancel()
+	return c.Shows(soon, holds)
+}
+
 // Settled is the screen once it shows an input box or a dialog. In the middle of a repaint it shows neither.
 func (c *Console) Settled(ctx context.Context) View {
 	var view View
 	c.Shows(ctx, func(v View) bool {
 		view = v
-		return v.HasInput() || v.Dialog()
+		return v.takesKeys()
 	})
 	return view
 }

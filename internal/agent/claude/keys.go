@@ -16,8 +16,6 @@ const (
 	// dialogDeaf outlasts the moment in which the CLI drops the keys for a new dialog, up to 200 ms. Pressing again is
 	// no way out: a key that was only slow would let its repeat answer the next prompt.
 	dialogDeaf = 500 * time.Millisecond
-	// repaintTime is how long a screen may be half drawn.
-	repaintTime = time.Second
 
 	enter, down = "\r", "\x1b[B"
 )
@@ -36,9 +34,7 @@ func (r responder) press(ctx context.Context, key string, shows func(View) bool)
 	if now.Kind != r.request.Kind || otherDialog {
 		return agent.ErrChanged
 	}
-	soon, cancel := context.WithTimeout(ctx, repaintTime)
-	defer cancel()
-	if !shown || !r.console.Shows(soon, shows) {
+	if !shown || !r.console.ShowsSoon(ctx, shows) {
 		return errUnexpectedScreen
 	}
 	return r.console.Press(key)
@@ -96,8 +92,12 @@ func (r responder) approve(ctx context.Context, option int) error {
 		}
 		return v.Key(r.request.Grants[option-agent.Deny-1].Label)
 	}
-	key := keyOn(r.console.Settled(ctx))
-	if key == "" {
+	var key string
+	found := r.console.ShowsSoon(ctx, func(v View) bool {
+		key = keyOn(v)
+		return key != ""
+	})
+	if !found {
 		return errUnexpectedScreen
 	}
 	return r.pressFirst(ctx, key, func(v View) bool { return keyOn(v) == key })

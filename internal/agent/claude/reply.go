@@ -29,7 +29,7 @@ func (b *Backend) Reply(
 	a agent.Answer,
 ) (agent.Delivery, error) {
 	if !s.Live() {
-		return agent.Delivered, b.resume(ctx, s, a.Text)
+		return b.resume(ctx, s, a.Text)
 	}
 	r := responder{Backend: b, id: s.ID, request: q}
 	if q.Kind != agent.Text {
@@ -98,11 +98,10 @@ func (r responder) awaitTaken(ctx context.Context) error {
 }
 
 func (r responder) write(ctx context.Context, s *Session, text string) (agent.Delivery, error) {
-	view := r.console.Settled(ctx)
-	if !view.HasInput() {
+	if !r.console.ShowsSoon(ctx, View.HasInput) {
 		return "", agent.ErrChanged
 	}
-	if view.Draft() {
+	if r.console.Settled(ctx).Draft() {
 		return "", errors.New("its input box holds a draft that the reply would be joined to: " +
 			"attach, and send or clear that first")
 	}
@@ -156,9 +155,9 @@ func (b *Backend) inbox(ctx context.Context, s *Session) func() agent.Delivery {
 }
 
 // resume wakes a session that has no process.
-func (b *Backend) resume(ctx context.Context, s *agent.Session, text string) error {
+func (b *Backend) resume(ctx context.Context, s *agent.Session, text string) (agent.Delivery, error) {
 	if !validID(s.Conversation) {
-		return fmt.Errorf("session %s has no conversation to resume", s.ID)
+		return "", fmt.Errorf("session %s has no conversation to resume", s.ID)
 	}
 	// Until the daemon has let go of a session, the CLI resumes it as a copy.
 	released := func() bool {
@@ -169,20 +168,21 @@ func (b *Backend) resume(ctx context.Context, s *agent.Session, text string) err
 		return !now.Live() && !now.Hosted
 	}
 	if !proc.Until(ctx, releaseTimeout, released) {
-		return fmt.Errorf("%s is being restarted: try again in a moment", s.ID)
+		return "", fmt.Errorf("%s is being restarted: try again in a moment", s.ID)
 	}
 	delivery := b.inbox(ctx, native(s))
 	id, err := backgrounded(
 		b.run(ctx, changeTimeout, b.folder(s), "--bg", "--resume", s.Conversation, "--", literal(text)),
 	)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if id != s.ID { // a copy, which would work beside the original
-		return errors.Join(fmt.Errorf("%s was running after all: try again", s.ID), b.Stop(ctx, id))
+		return "", errors.Join(fmt.Errorf("%s was running after all: try again", s.ID), b.Stop(ctx, id))
 	}
 	if !proc.Until(ctx, startTimeout, func() bool { return delivery() != "" }) {
-		return fmt.Errorf("%s did not wake: see `handoff-tui status`", s.ID)
+		return "", fmt.Errorf("%s did not wake: see `handoff-tui status`", s.ID)
 	}
-	return nil
+	proc.Until(ctx, takenTimeout, func() bool { return delivery() == agent.Delivered })
+	return delivery(), nil
 }

@@ -149,6 +149,8 @@ func (v View) dialog() []string {
 // Dialog reports whether the keyboard is on a numbered choice.
 func (v View) Dialog() bool { return v.dialog() != nil }
 
+func (v View) takesKeys() bool { return v.Dialog() || v.HasInput() }
+
 // choice is a numbered line of a dialog, with the lines that continue it.
 type choice struct{ key, label string }
 
