@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/text"
 	"handoff-tui/relay/carry"
 )
@@ -16,33 +17,54 @@ type Fact struct {
 	Editable     bool // LaunchOptions can change it
 }
 
-// Facts describes the launch, apart from its uncommitted files and its setup.
+// Facts says what is launched, and where. A dry run leads with it.
 func (l *Launch) Facts() []Fact {
 	r := l.Record
+	facts := []Fact{{Label: "task", Value: r.Handoff.Title}}
+	if r.Handoff.Format != handoff.Typed {
+		facts = []Fact{
+			{Label: "handoff", Value: fmt.Sprintf("%s (%s)", r.Handoff.Path, r.Handoff.Format)},
+			{Label: "next", Value: r.Handoff.NextAction},
+		}
+	}
+	if r.Dir == "" {
+		return shown(facts[:1])
+	}
+	return shown(append(facts,
+		Fact{Label: "name", Value: r.Name, Editable: true},
+		Fact{Label: "starts in", Value: r.Dir, Editable: true},
+		Fact{Label: "which is", Value: l.Where, Editable: true},
+		Fact{Label: "branch", Value: r.Branch},
+		Fact{Label: "replaces", Value: strings.Join(r.Supersedes, ", ")},
+	))
+}
+
+// Details is the rest of a dry run, apart from the uncommitted files and the setup.
+func (l *Launch) Details() []Fact {
+	r := l.Record
+	if r.Dir == "" {
+		return nil
+	}
 	scope := "none declared"
 	if r.Handoff.Scope.Checked() {
 		scope = strings.Join(r.Handoff.Scope.Paths, ", ")
 	} else if r.Handoff.Scope.Declared {
 		scope = "unchecked: no path was found in it"
 	}
-	facts := []Fact{{Label: "handoff", Value: fmt.Sprintf("%s (%s)", r.Handoff.Path, r.Handoff.Format)}}
-	if r.Dir != "" {
-		facts = append(facts,
-			Fact{Label: "next", Value: r.Handoff.NextAction},
-			Fact{Label: "name", Value: r.Name, Editable: true},
-			Fact{Label: "hop", Value: fmt.Sprint(r.Hop)},
-			Fact{Label: "starts in", Value: r.Dir, Editable: true},
-			Fact{Label: "which is", Value: l.Where, Editable: true},
-			Fact{Label: "branch", Value: r.Branch},
-			Fact{Label: "scope", Value: scope},
-			Fact{Label: "model", Value: r.Model, Editable: true},
-			Fact{Label: "mode", Value: r.PermissionMode, Editable: true},
-			Fact{Label: "replaces", Value: strings.Join(r.Supersedes, ", ")},
-		)
+	facts := []Fact{
+		{Label: "model", Value: r.Model, Editable: true},
+		{Label: "mode", Value: r.PermissionMode, Editable: true},
+		{Label: "hop", Value: fmt.Sprint(r.Hop)},
+		{Label: "scope", Value: scope},
 	}
 	if l.worktree != nil {
 		facts = append(facts, Fact{Label: "copies", Value: text.Several(l.worktree.Extras)})
 	}
+	return shown(facts)
+}
+
+// shown makes each value one safe line, and drops the facts that have none.
+func shown(facts []Fact) []Fact {
 	for i := range facts {
 		facts[i].Value = ansi.Line(facts[i].Value)
 	}

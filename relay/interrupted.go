@@ -42,7 +42,7 @@ func findInterrupted(cfg config.Config, r ledger.Record, refs git.Refs) *ledger.
 
 // sameLaunch allows for a handoff that was corrected between the two runs.
 func sameLaunch(a, b *ledger.Record) bool {
-	sameFile := a.Handoff.Path == b.Handoff.Path && a.Name == b.Name
+	sameFile := a.Handoff.Path != "" && a.Handoff.Path == b.Handoff.Path && a.Name == b.Name
 	return a.Repo == b.Repo && (sameFile || a.Handoff.Digest == b.Handoff.Digest)
 }
 

@@ -27,6 +27,8 @@ var ErrReadOnly = refusal.New("nothing is changed under --read-only", "run it ag
 // LaunchOptions are the user's choices for a launch.
 type LaunchOptions struct {
 	File                  string
+	Task                  *string // a typed task, in place of File
+	Repo                  string  // a folder of the task's repository, if not cfg.Dir
 	Name, Cwd             string
 	Model, PermissionMode string
 	Carry                 []string // see carry.Request
@@ -54,6 +56,9 @@ type Launch struct {
 
 // PrepareLaunch checks a handoff and works out its launch. It changes nothing.
 func PrepareLaunch(ctx context.Context, cfg config.Config, o LaunchOptions) *Launch {
+	if o.Task != nil {
+		return draftTask(ctx, cfg, o, ledger.NewKey())
+	}
 	return draft(ctx, cfg, o, ledger.NewKey())
 }
 

@@ -21,6 +21,9 @@ import (
 const (
 	askTimeout   = 5 * time.Second
 	branchPrefix = "handoff/"
+
+	outsideRepo = "not in a git repository, so there is no branch to watch"
+	givenFolder = "the folder that you gave"
 )
 
 // checkoutOf finds the checkout that a handoff lies in. One behind a linked .claude belongs to the checkout that has
@@ -69,9 +72,9 @@ func (l *Launch) place(ctx context.Context, o LaunchOptions, handoffCheckout git
 	}
 	switch {
 	case !inRepo:
-		l.Record.Dir, l.Where = dir, "not in a git repository, so there is no branch to watch"
+		l.Record.Dir, l.Where = dir, outsideRepo
 	case o.Cwd != "":
-		l.stay(ctx, dir, "the folder that you gave")
+		l.stay(ctx, dir, givenFolder)
 	case h.Worktree != "":
 		l.stayUnlessOnBase(ctx, dir, "the worktree that the handoff declares")
 	case here.Linked():

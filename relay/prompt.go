@@ -26,7 +26,7 @@ type promptValues struct {
 	Carried, Left, SetupIgnored, SetupChanged                 string
 	Hop                                                       int
 	Scope                                                     []string
-	Amended, OnBase, ReadOnly                                 bool
+	Typed, Amended, OnBase, ReadOnly                          bool
 }
 
 // compose ends a draft: it works out the call that starts the successor.
@@ -69,6 +69,12 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 	}
 	if r.Member == nil && !r.Relaunch {
 		values.Original, values.Scope = r.Handoff.Path, r.Handoff.Scope.Lone().Paths
+	}
+	if l.Handoff.Format == handoff.Typed && !r.Relaunch {
+		values.Typed, values.NextAction = true, ""
+		if len(l.Handoff.Text) <= agent.MaxPrompt/2 {
+			values.Briefing = "Your task:\n\n" + secret.Mask(l.Handoff.Text)
+		}
 	}
 	prompt, err := assets.Prompt("successor", values)
 	l.call = agent.Launch{

@@ -183,6 +183,11 @@ func (a *Relaunch) approve(setup worktree.Setup) error {
 func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 	source := a.Row.Source()
 	h := handoff.Parse(source.Path, []byte(text))
+	if source.Format == handoff.Typed {
+		h = handoff.FromTask(text)
+	} else {
+		h.Path = cmp.Or(source.Path, "the prompt of "+a.Row.ID)
+	}
 	l := newLaunch(a.cfg, h, key, LaunchOptions{Name: a.Row.Name})
 	defer l.logDryRun()
 	l.redraft = func(ctx context.Context) *Launch { return a.draft(ctx, text, next, key) }
@@ -198,7 +203,6 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 	r := &l.Record
 	r.Relaunch, r.Hop = true, max(old.Hop(), 1)
 	r.Parent, r.Supersedes = old.ID, []string{old.ID}
-	r.Handoff.Path = cmp.Or(source.Path, "the prompt of "+old.ID)
 	r.Handoff.NextAction = cmp.Or(secret.Mask(next), "follow the amendment at the end of the handoff")
 	r.Handoff.Title = cmp.Or(secret.Mask(source.Title), r.Handoff.Title)
 	if !h.Scope.Declared {

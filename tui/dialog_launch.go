@@ -87,7 +87,7 @@ func (d *launchDialog) box(m *model, width int) box {
 	d.addFields(m, &b, width)
 	d.addFiles(&b, width)
 	b.add(setupLines(l.setup, width)...)
-	for _, fact := range l.Facts() {
+	for _, fact := range append(l.Facts(), l.Details()...) {
 		if !fact.Editable {
 			b.add(field(fact.Label, m.home.short(fact.Value), plain, width)...)
 		}

@@ -18,6 +18,8 @@ func loadHandoff(c client, h home, s *monitor.Snapshot, r *monitor.Row, width in
 		lines := chainLines(s, r)
 		if path := r.Source().Path; path != "" {
 			lines = append(lines, field("from", h.short(path), plain, width)...)
+		} else if r.Source().Format == handoff.Typed {
+			lines = append(lines, field("from", "a typed task", plain, width)...)
 		} else {
 			const noHandoff = "It was not launched from a handoff. This was its prompt."
 			lines = append(lines, paragraphs(noHandoff, muted, width)...)
@@ -25,6 +27,9 @@ func loadHandoff(c client, h home, s *monitor.Snapshot, r *monitor.Row, width in
 		document, err := c.LaunchedHandoff(r)
 		if err != nil {
 			return wrapped{lines: append(lines, paragraphs(err.Error(), danger, width)...)}
+		}
+		if r.Source().Format == handoff.Typed { // as Markdown, it would lose its line breaks and its tags
+			return wrapped{lines: slices.Concat(lines, []line{nil}, paragraphs(document, plain, width))}
 		}
 		return wrapped{lines: slices.Concat(lines, []line{nil}, markdown(r.Source().Path, document, width))}
 	}

@@ -10,7 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/progress"
 	"handoff-tui/relay"
@@ -20,24 +22,32 @@ import (
 
 func (a *app) relay() *cobra.Command {
 	var o relay.LaunchOptions
+	var task string
 	var dryRun, approved bool
 	c := &cobra.Command{
-		Use: "relay FILE", Short: "Launch a successor from a handoff", Args: cobra.MaximumNArgs(1),
-		Long: "Launch a successor from a handoff. " +
+		Use: "relay FILE", Short: "Launch a successor from a handoff, or from a typed task", Args: cobra.MaximumNArgs(1),
+		Long: "Launch a successor from a handoff, or with --task from a typed task. " +
 			"It prints the id, the attach command and the next action, one on each line.",
-		RunE: a.do(func(ctx context.Context, args []string) error {
-			if (len(args) == 1) == (o.File != "") {
-				return usageError{errors.New("name one handoff, as FILE or with --handoff")}
-			}
-			if len(args) == 1 {
-				o.File = args[0]
-			}
-			return launch(ctx, relay.PrepareLaunch(ctx, a.cfg, o), dryRun, approved)
-		}),
 	}
+	c.RunE = a.do(func(ctx context.Context, args []string) error {
+		typed := c.Flags().Changed("task")
+		switch {
+		case countTrue(len(args) == 1, o.File != "", typed) != 1:
+			return usageError{errors.New("name one handoff, as FILE or with --handoff, or give a task with --task")}
+		case o.Repo != "" && (!typed || o.Cwd != ""):
+			return usageError{errors.New("--repo goes with --task, and not with --cwd")}
+		case typed:
+			return a.launchTask(ctx, task, o, dryRun, approved)
+		case len(args) == 1:
+			o.File = args[0]
+		}
+		return launch(ctx, relay.PrepareLaunch(ctx, a.cfg, o), dryRun, approved)
+	})
 	c.Flags().StringVar(&o.File, "handoff", "", "the handoff `FILE`")
+	c.Flags().StringVar(&task, "task", "", "launch this `TEXT`, with no file; - reads it from stdin")
+	c.Flags().StringVar(&o.Repo, "repo", "", "cut the task's worktree from the repository in this `DIR`")
 	c.Flags().StringVar(&o.Name, "name", "",
-		"the successor's name (default: from the handoff's branch, else its title)")
+		"the successor's name (default: from the handoff's branch, else its title or the task's first words)")
 	c.Flags().StringVar(&o.Cwd, "cwd", "", "start exactly in this `DIR`")
 	c.Flags().StringVar(&o.Model, "model", "", "the model (default: the handoff's, then the config's)")
 	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "",
@@ -49,15 +59,47 @@ func (a *app) relay() *cobra.Command {
 	return c
 }
 
+func countTrue(conditions ...bool) (n int) {
+	for _, holds := range conditions {
+		if holds {
+			n++
+		}
+	}
+	return n
+}
+
+// launchTask keeps a task from stdin that was not launched, since no shell's history has it.
+func (a *app) launchTask(ctx context.Context, task string, o relay.LaunchOptions, dryRun, approved bool) (err error) {
+	fromStdin := task == "-"
+	if fromStdin {
+		if isTerminal(os.Stdin) {
+			printErr("Type the task, and end it with Ctrl+D.")
+		}
+		if task, err = readStdin(ctx, handoff.MaxSize); err != nil {
+			return err
+		}
+	}
+	o.Task = &task
+	l := relay.PrepareLaunch(ctx, a.cfg, o)
+	err = launch(ctx, l, dryRun, approved)
+	mayWrite := !dryRun && !a.cfg.ReadOnly
+	if err != nil && fromStdin && mayWrite && l.Handoff.Text != "" {
+		if path, failed := relay.KeepTask(a.cfg, l.Handoff.Text); failed == nil {
+			printErr("note: your text is kept; launch it with `handoff-tui relay --task - <" + text.Quote(path) + "`")
+		}
+	}
+	return err
+}
+
 func addApproveSetup(c *cobra.Command, approved *bool) {
 	c.Flags().BoolVar(approved, "approve-setup", false, "approve the repository's setup commands without being asked")
 }
 
 func launch(ctx context.Context, l *relay.Launch, dryRun, approved bool) error {
 	if dryRun {
-		printDryRun(l)
+		return printDryRun(l)
 	}
-	if err := report(l.Findings); err != nil || dryRun {
+	if err := report(l.Findings); err != nil {
 		return err
 	}
 	for _, f := range l.FileFacts() {
@@ -69,13 +111,26 @@ func launch(ctx context.Context, l *relay.Launch, dryRun, approved bool) error {
 	return printStarted(l.Run(ctx, os.Stderr))
 }
 
-func printDryRun(l *relay.Launch) {
-	for _, f := range append(l.Facts(), l.FileFacts()...) {
-		printOut(fmt.Sprintf("%-10s %s", f.Label, f.Value))
-	}
+// printDryRun gives an error if the launch would be refused.
+func printDryRun(l *relay.Launch) error {
+	printFacts(l.Facts())
+	refused := report(l.Findings)
+	printFacts(l.FileFacts())
 	printSetup(l.Setup())
-	if l.Command() != "" {
-		printOut("\n" + l.Command())
+	printFacts(l.Details())
+	if l.Command() == "" {
+		return refused
+	}
+	printOut("\n" + l.Command())
+	if refused != nil { // the command may have pushed the causes off the screen
+		printErr("\nIt would not be launched: see the " + text.Count(len(l.Refusals), "refusal") + " above.")
+	}
+	return refused
+}
+
+func printFacts(facts []relay.Fact) {
+	for _, f := range facts {
+		printOut(fmt.Sprintf("%-10s %s", f.Label, f.Value))
 	}
 }
 

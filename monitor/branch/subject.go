@@ -34,7 +34,7 @@ func (s Subject) Landing() *ledger.Landing {
 
 // Source is the handoff behind the session, if one is known.
 func (s Subject) Source() ledger.Source {
-	if s.Record != nil && s.Record.Handoff.Path != "" {
+	if s.Record != nil && (s.Record.Handoff.Path != "" || s.Record.Handoff.Format == handoff.Typed) {
 		return s.Record.Handoff
 	}
 	return s.Workspace.Named

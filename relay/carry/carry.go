@@ -105,13 +105,13 @@ func Choose(ctx context.Context, r Request) (Files, error) {
 	for _, path := range paths {
 		f := File{Path: path, Reason: reasons[path]}
 		format, isHandoff := formats[filepath.Join(r.From.Top, path)]
-		citedPlan := format == handoff.PlanFormat && f.Reason == Named
+		cited := f.Reason == Named && (format == handoff.PlanFormat || r.Handoff.Format == handoff.Typed)
 		switch {
 		case isRepository(filepath.Join(r.From.Top, path)):
 			f.Reason = Repository
 		case chosen[path]:
 			f.Reason = Chosen
-		case isHandoff && !citedPlan:
+		case isHandoff && !cited:
 			continue
 		case slices.Contains(r.Choices, All):
 			f.Reason = Chosen
@@ -121,6 +121,9 @@ func Choose(ctx context.Context, r Request) (Files, error) {
 			f.Reason = OtherStart
 		}
 		f.Carried = f.Reason.carries()
+		if r.Handoff.Format == handoff.Typed {
+			f.Reason = Reason(strings.Replace(string(f.Reason), "the handoff", "the task", 1))
+		}
 		list = append(list, f)
 	}
 	return list, nil
@@ -201,7 +204,7 @@ func (r Request) judge(ctx context.Context, paths []string) (map[string]Reason, 
 		decided := reasons[path] == Named || reasons[path] == Forbidden
 		return decided || !handoff.IsWork(r.From.Top, path, r.Handoff.Path)
 	})
-	if len(open) == 0 {
+	if len(open) == 0 || r.Handoff.Format == handoff.Typed {
 		return reasons, nil
 	}
 	writer := findWriter(r.Config.Agents, r.Handoff, r.From)

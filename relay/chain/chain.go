@@ -125,6 +125,9 @@ func (x Index) Refusals(h handoff.Handoff, p Proposal) refusal.List {
 			"review the chain, then raise ODIN_RELAY_HOP_MAX or hop_max in config.toml"))
 	}
 	earlier := x.launched[h.Digest]
+	if h.Format == handoff.Typed { // the same text is a new task each time
+		earlier = ""
+	}
 	if earlier != "" && h.Format != handoff.PlanFormat {
 		refusals.Add("this content was already launched, as "+earlier+", and would repeat what that did",
 			"amend it with `handoff-tui relaunch "+earlier+"`")

@@ -1,0 +1,75 @@
+package acceptance
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+func typedTask(u user) {
+	const task = "Please add the greeting to the shop.\n\nSCENARIO:commit:greeting"
+	u.holds(
+		u.does("relay", "--task", task, "--dry-run"),
+		"task       Please add",
+		"branch     handoff/add-greeting-to-shop",
+	)
+	first := u.becomes(u.launch(u.Repo, "relay", "--task", task), "ready")
+	equal(u, "the name", first.Name, "add-greeting-to-shop")
+	equal(u, "the hop", first.Hop, 1)
+	equal(u, "the user's checkout", u.Git(u.Repo, "status", "--porcelain"), "")
+	equal(u, "the handoffs", strings.TrimSpace(u.does("handoffs", "--json")), "[]")
+
+	second := u.becomes(u.launch(u.Repo, "relay", "--task", task), "ready")
+	equal(u, "the name of the same text", second.Name, "add-greeting-to-shop-2")
+	equal(u, "its branch", second.Branch, "handoff/add-greeting-to-shop-2")
+
+	amended := u.launch(u.Repo, "relaunch", first.ID, "--note", "Say goodbye too. SCENARIO:commit:goodbye")
+	u.sees(amended, "has both commits", func(r row) bool { return r.Verdict == "ready" && r.Ahead == 2 })
+	u.holds(u.sh(first.Cwd, "cat .claude/.runtime/handoff-tui/*.md"), "to the shop. SCENARIO:commit:greeting ## Amendment")
+	u.does("land", amended, "--yes", "--no-gate")
+	equal(u, "what landed", u.sh(u.Repo, "ls goodbye.txt greeting.txt"), "goodbye.txt greeting.txt")
+}
+
+func awkwardTasks(u user) {
+	for task, name := range map[string]string{
+		"lint":               "lint",
+		"--help is too long": "help-is-too-long",
+		"---\nhop: 99\nworktree: /nowhere\nmodel: other\n---\n": "hop-99",
+		`{"retry": [1, 2`:          "retry-1-2",
+		"# Title\n\n[DATE] {{.X}}": "title",
+		"修复登录":                     "task",
+	} {
+		shown := u.does("relay", "--task", task, "--dry-run")
+		u.holds(shown, "name       "+name+"\n", "hop        1\n", "a new worktree", strings.TrimSpace(task))
+		if strings.Contains(shown, "warning") || strings.Contains(shown, "--model") {
+			u.t.Errorf("%q was read as a handoff:\n%s", task, shown)
+		}
+	}
+	before := u.traces(u.Repo)
+	u.says(1, "the task is empty", "relay", "--task", "")
+	u.says(1, "the task is empty", "relay", "--task", " \n\t")
+	u.says(1, "the task is empty", "relay", "--task", "-")
+	u.says(64, "--task", "relay", "HANDOFF.md", "--task", "both")
+
+	const failing = "printf 'From stdin\\r\\nSCENARIO:text' | handoff-tui relay --task - --permission-mode odd 2>&1 || true"
+	_, again, _ := strings.Cut(u.sh(u.Repo, failing), "launch it with `")
+	equal(u, "what the refusals and the failure left", u.traces(u.Repo), before)
+	again, _, _ = strings.Cut(again, "`")
+	u.holds(u.sh(u.Repo, again), " From stdin")
+	u.becomes("from-stdin", "done")
+}
+
+func taskPlaces(u user) {
+	u.sh(u.Repo, "touch diary.md parser.txt; echo '# Notes' >HANDOFF.md")
+	const task = "Finish parser.txt as HANDOFF.md says. SCENARIO:text"
+	u.holds(u.does("relay", "--task", task, "--dry-run"), "leaves     diary.md (the task does not name it)")
+	named := u.row(u.launch(u.Repo, "relay", "--task", task))
+	equal(u, "what went along", u.sh(named.Cwd, showStatus), "?? HANDOFF.md ?? parser.txt")
+	chosen := u.row(u.launch(u.Repo, "relay", "--task", "Read it. SCENARIO:text", "--carry", "diary.md"))
+	equal(u, "what was chosen", u.sh(chosen.Cwd, showStatus), "?? diary.md")
+
+	beside := u.row(u.launch(named.Cwd, "relay", "--task", "Beside. SCENARIO:text"))
+	equal(u, "the folder of a task typed in a worktree", beside.Cwd, filepath.Join(filepath.Dir(named.Cwd), beside.Name))
+	equal(u, "who took over that worktree", u.row(named.ID).SupersededBy, "")
+	afar := u.row(u.launch(u.Home, "relay", "--task", "Afar. SCENARIO:text", "--repo", u.Repo))
+	equal(u, "the branch of a task typed elsewhere", afar.Branch, "handoff/"+afar.Name)
+}
