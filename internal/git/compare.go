@@ -33,6 +33,7 @@ type Work struct {
 	Ahead      int       // commits that the base's history lacks
 	InBase     string    // the commit of the base by which the work has landed, or ""
 	Reverted   bool      `json:",omitempty"` // the base had its content, and has taken some of it back
+	Surplus    []string  `json:",omitempty"` // files in which the base has what an amend or a reset has since dropped
 	Incomplete bool      `json:",omitempty"` // a partial clone lacks files that the comparison needs
 	Fork       string    // where it left the base
 	Files      []File    // from Fork to the tip
@@ -61,10 +62,14 @@ func (c Checkout) Compare(ctx context.Context, s Span) (Work, error) {
 	if w.Fork != "" && len(w.Files) == 0 && beneath != s.Tip {
 		return c.beneathMerges(ctx, s, beneath, w)
 	}
-	if w.Made, err = d.made(ctx, s, w.Ahead); err != nil || len(w.Files) == 0 {
+	log, err := d.branchLog(ctx, s)
+	if err != nil {
 		return w, err
 	}
-	err = c.judge(ctx, s, &w)
+	if w.Made, err = d.made(ctx, s, log, w.Ahead); err != nil || len(w.Files) == 0 {
+		return w, err
+	}
+	err = c.judge(ctx, s, log, &w)
 	return w, err
 }
 
@@ -88,6 +93,7 @@ func (c Checkout) beneathMerges(ctx context.Context, s Span, beneath string, w W
 	w.Made = before.Made
 	w.InBase = before.InBase
 	w.Reverted = before.Reverted
+	w.Surplus = before.Surplus
 	w.Incomplete = before.Incomplete
 	return w, err
 }
@@ -118,14 +124,14 @@ func (d Dir) ahead(ctx context.Context, s Span) (w Work, beneath string, err err
 }
 
 // made reports whether commits were made on the branch. A moved tip may only have caught up with the base.
-func (d Dir) made(ctx context.Context, s Span, ahead int) (bool, error) {
+func (d Dir) made(ctx context.Context, s Span, log branchLog, ahead int) (bool, error) {
 	if s.Tip == s.Start {
 		return false, nil
 	}
-	if s.Branch == "" {
+	if len(log) == 0 {
 		return true, nil
 	}
-	committed, err := d.committed(ctx, s, ahead == 0)
+	committed, err := d.committed(ctx, s, log, ahead == 0)
 	if committed || err != nil || ahead == 0 || s.Start == "" {
 		return committed, err
 	}
@@ -136,31 +142,22 @@ func (d Dir) made(ctx context.Context, s Span, ahead int) (bool, error) {
 
 // committed reads a branch's reflog since the launch. On a branch that is level with the base, commits that a reset has
 // thrown away do not count: they did not land.
-func (d Dir) committed(ctx context.Context, s Span, level bool) (bool, error) {
-	out, err := d.Read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--date=unix",
-		"--format=%H %gd %gs", Heads+s.Branch, "--")
-	if err != nil || out == "" {
-		return true, err
-	}
+func (d Dir) committed(ctx context.Context, s Span, log branchLog, level bool) (bool, error) {
 	reset := false
-	for line := range strings.SplitSeq(out, "\n") {
-		commit, line, _ := strings.Cut(line, " ")
-		selector, action, _ := strings.Cut(line, " ")
-		date := strings.TrimSuffix(selector[strings.LastIndexByte(selector, '{')+1:], "}")
-		if seconds, _ := strconv.ParseInt(date, 10, 64); seconds < s.Since.Unix() {
+	for _, entry := range log {
+		if entry.seconds < s.Since.Unix() {
 			break
 		}
-		is := func(verb string) bool { return strings.HasPrefix(action, verb) }
-		if level && is("reset") {
+		if level && entry.is("reset") {
 			reset = true
 		}
-		if !slices.ContainsFunc([]string{"commit", "cherry-pick", "revert", "am:"}, is) {
+		if !entry.commits() {
 			continue
 		}
-		if !reset && !is("commit (merge)") {
+		if !reset && !entry.merges() {
 			return true, nil
 		}
-		if kept, err := d.IsAncestor(ctx, commit, s.Tip); kept || err != nil {
+		if kept, err := d.IsAncestor(ctx, entry.commit, s.Tip); kept || err != nil {
 			return kept, err
 		}
 	}

@@ -37,11 +37,7 @@ func (n scratchRepo) dropped(ctx context.Context, tip, base, result string) ([]s
 		return nil, err
 	}
 	plain := results[0]
-	differing := func(from, to string) ([]string, error) {
-		out, err := n.ask(ctx, nil, "diff-tree", "-r", "--name-only", "--no-renames", "-z", from, to)
-		return Fields(out), err
-	}
-	unexpected, err := differing(plain.tree, result)
+	unexpected, err := n.differing(ctx, plain.tree, result)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +45,7 @@ func (n scratchRepo) dropped(ctx context.Context, tip, base, result string) ([]s
 	if len(unexpected) == 0 {
 		return nil, nil
 	}
-	made, err := differing(base, result)
+	made, err := n.differing(ctx, base, result)
 	if err != nil {
 		return nil, err
 	}

@@ -65,6 +65,12 @@ func (n scratchRepo) changes(ctx context.Context, renames string, steps ...step)
 	return sets, nil
 }
 
+// differing lists the files that differ between two commits or trees.
+func (n scratchRepo) differing(ctx context.Context, from, to string) ([]string, error) {
+	out, err := n.ask(ctx, nil, "diff-tree", "-r", "--name-only", "--no-renames", "-z", from, to)
+	return Fields(out), err
+}
+
 // read gives the lines of each version. One that is absent, binary or a submodule has none.
 func (n scratchRepo) read(ctx context.Context, versions ...fileVersion) ([][]line, error) {
 	texts := make([][]line, len(versions))

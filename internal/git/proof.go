@@ -15,6 +15,7 @@ type proof struct {
 	commit    string   // at which the base gained all of it, or ""
 	reverted  bool     // some of it has been taken back since
 	outdated  bool     // it still has something that the branch has since undone
+	surplus   []string // files in which it still has something that the branch has since dropped
 	conflicts []string // files that a merge would now conflict in
 }
 
@@ -22,6 +23,7 @@ type proof struct {
 type change struct {
 	fork, tip string
 	paths     []string
+	committed []string // all that was ever committed on it, newest first
 }
 
 // prove looks for a branch's content in a base. A commit has the content if merging the branch into it changes
@@ -65,7 +67,10 @@ func (n scratchRepo) prove(ctx context.Context, c change, base string) (proof, e
 	}
 	if found.commit == "" {
 		found.outdated = true
-	} else if ids[last] != base {
+		return found, nil
+	}
+	found.surplus, err = n.surplus(ctx, c.tip, own.dropped, commits[first], commits[len(commits)-1])
+	if err == nil && ids[last] != base {
 		found.reverted, err = n.reverted(ctx, c, own, ids[last], base)
 	}
 	return found, err
@@ -106,7 +111,7 @@ func (c change) limit(revisions string) []string {
 }
 
 // judge sets what the bases have of a branch's content. If any base has reverted it, the work has not landed.
-func (c Checkout) judge(ctx context.Context, s Span, w *Work) error {
+func (c Checkout) judge(ctx context.Context, s Span, log branchLog, w *Work) error {
 	d := Dir(c.Main())
 	bases, err := d.independent(ctx, s.Bases)
 	if err != nil {
@@ -121,7 +126,7 @@ func (c Checkout) judge(ctx context.Context, s Span, w *Work) error {
 		return err
 	}
 	defer repo.remove()
-	branch := change{fork: w.Fork, tip: s.Tip}
+	branch := change{fork: w.Fork, tip: s.Tip, committed: log.commits()}
 	for _, f := range w.Files {
 		branch.paths = append(branch.paths, f.Path)
 	}
@@ -139,13 +144,14 @@ func (c Checkout) judge(ctx context.Context, s Span, w *Work) error {
 			return err
 		}
 		w.Conflicts = append(w.Conflicts, found.conflicts...)
+		w.Surplus = append(w.Surplus, without(found.surplus, w.Surplus)...)
 		w.Reverted = w.Reverted || found.reverted
 		outdated = outdated || found.outdated
 		if w.InBase == "" {
 			w.InBase = found.commit
 		}
 	}
-	if w.Reverted || w.Incomplete || outdated {
+	if w.Reverted || w.Incomplete || outdated || len(w.Surplus) > 0 {
 		w.InBase = ""
 	}
 	if w.InBase != "" {

@@ -72,6 +72,14 @@ var histories = map[string]history{
 		r.git("cherry-pick", "..work")
 		r.revert("HEAD^")
 	}, false},
+	"one commit of several reverted, among other changes": {func(r repo) {
+		r.squash()
+		r.commit("new.txt", "zero\none\ntwo\n")
+	}, false},
+	"a line of its new file removed": {func(r repo) {
+		r.squash()
+		r.commit("new.txt", "one\nthree\n")
+	}, true},
 	"its new file deleted": {func(r repo) {
 		r.squash()
 		r.git("rm", "-q", "new.txt")

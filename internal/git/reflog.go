@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -60,6 +61,50 @@ func (d Dir) Reflog(ctx context.Context, ref string) ([]string, error) {
 	}
 	out, err := d.Read(ctx, "rev-list", "--walk-reflogs", ref, "--")
 	return append(strings.Fields(out), now), err
+}
+
+// branchLog is a branch's reflog, newest first.
+type branchLog []logEntry
+
+type logEntry struct {
+	commit, action string
+	seconds        int64
+}
+
+func (e logEntry) is(verb string) bool { return strings.HasPrefix(e.action, verb) }
+func (e logEntry) merges() bool        { return e.is("commit (merge)") }
+
+func (e logEntry) commits() bool {
+	return slices.ContainsFunc([]string{"commit", "cherry-pick", "revert", "am:"}, e.is)
+}
+
+// branchLog is empty for a detached HEAD, and is not read for a branch that has not moved since its launch.
+func (d Dir) branchLog(ctx context.Context, s Span) (branchLog, error) {
+	if s.Branch == "" || s.Tip == s.Start {
+		return nil, nil
+	}
+	out, err := d.Read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--date=unix",
+		"--format=%H %gd %gs", Heads+s.Branch, "--")
+	var log branchLog
+	for line := range strings.Lines(out) {
+		commit, line, _ := strings.Cut(line, " ")
+		selector, action, _ := strings.Cut(line, " ")
+		date := strings.TrimSuffix(selector[strings.LastIndexByte(selector, '{')+1:], "}")
+		seconds, _ := strconv.ParseInt(date, 10, 64)
+		log = append(log, logEntry{commit: commit, action: action, seconds: seconds})
+	}
+	return log, err
+}
+
+// commits lists what was committed on the branch, but for merges.
+func (l branchLog) commits() []string {
+	var commits []string
+	for _, entry := range l {
+		if entry.commits() && !entry.merges() {
+			commits = append(commits, entry.commit)
+		}
+	}
+	return commits
 }
 
 // Heads picks the fewest commits that must be kept so that all of them stay reachable. Those that the others already

@@ -9,8 +9,9 @@ import (
 // versionsAtOnce is how many versions of a file are held in memory.
 const versionsAtOnce = 16
 
-// reverted reports whether a base, which had a branch's content at one commit, has since taken any of it back. Lines
-// that have been edited into something new are not taken back; lines that are again as the branch found them are.
+// reverted reports whether a base, which had a branch's content at one commit, has since taken any of it back. That is
+// so when a line or a file is again as the branch found it, or when enough of what it wrote has been removed. Lines
+// that have been edited into something new, or moved, are not taken back.
 func (n scratchRepo) reverted(ctx context.Context, c change, own ownCommits, had, base string) (bool, error) {
 	a, err := n.aftermath(ctx, c.tip, had, base)
 	if err != nil {
@@ -189,15 +190,19 @@ func (a aftermath) takesLinesBack(ctx context.Context, known []fileVersion, late
 			return false, err
 		}
 		for i, r := range revisions {
-			restores, removed := t.advance(texts[i])
+			restores, gone := t.advance(texts[i])
 			if restores {
 				return true, nil
 			}
-			if len(removed) == 0 {
+			if len(gone.lines) == 0 {
 				continue
 			}
-			if moved, err := a.repo.movedOut(ctx, removed, r.path, r.with); !moved || err != nil {
-				return err == nil, err
+			moved, err := a.repo.movedOut(ctx, slices.Collect(maps.Values(gone.lines)), r.path, r.with)
+			if err != nil {
+				return false, err
+			}
+			if !moved && t.written.remove(gone) {
+				return true, nil
 			}
 		}
 	}

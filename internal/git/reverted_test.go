@@ -19,12 +19,14 @@ func lines(text string) string { return strings.ReplaceAll(text, "|", "\n") + "\
 // after the squash.
 var takenBack = map[string][]string{
 	"half of a hunk":                     {"t = 10|r = 1|n = x", "t = 30|r = 5|n = x", "t = 30|r = 1|n = x"},
-	"half of an insertion":               {"a|z", "a|use cache|use gzip|z", "a|use cache|z"},
+	"most of an insertion":               {"a|z", "a|use cache|use gzip|use tls|z", "a|use cache|z"},
+	"an insertion, line by line":         {"a|z", "a|use cache|use gzip|z", "a|use cache|z", "a|z|y"},
+	"one insertion of two":               {"a|m|z", "a|one|two|three|m|use gzip|z", "a|one|two|three|m|z"},
+	"a block, beside a rework":           {"a|m|z", "a|on|off|m|x = 1|y = 1|w = 1|z", "a|m|x = 2|y = 1|w = 1|z"},
 	"half of a removal":                  {"a|one|two|z", "a|z", "a|two|z"},
 	"a line, beside an edit":             {"t = 10|r = 1", "t = 30|r = 1", "t = 10|r = 2"},
 	"insertion, beside an edit":          {"a|line 5|z", "a|line 5|ADDED|z", "a|line 5Z|z"},
 	"insertion, beside a new neighbour":  {"a|old|z", "a|old|ADDED|z", "a|quite another|z"},
-	"insertion, beside an edit of ours":  {"a|z", "a|use cache|try gzip|z", "a|use caches|z"},
 	"insertion, after an edit":           {"a|z", "a|ADDED|z", "a|ADDED2|z", "a|ADDED2|OTHER|z", "a|OTHER|z"},
 	"insertion, after a fix":             {"a", "a|f1|f2|f3", "a|f1|f2fix|f3|theirs", "a|theirs"},
 	"insertion, after a move":            {"a|b|c|d", "a|new|b|c|d", "a|b|c|new|d", "a|b|c|d|e"},
@@ -44,23 +46,28 @@ var takenBack = map[string][]string{
 }
 
 var onlyEdited = map[string][]string{
-	"a value":                 {"t = 10|r = 1", "t = 30|r = 5", "t = 40|r = 5", "t = 40|r = 6"},
-	"an insertion":            {"a|z", "a|ADDED|z", "a|ADDED2|z", "a|something else|z"},
-	"with its neighbour":      {"a|line 5|z", "a|line 5|ADDED|z", "a|line 5Z|ADDED2|z"},
-	"its neighbour removed":   {"a|line 5|z", "a|line 5|ADDED|z", "a|ADDED2|z"},
-	"lines put between":       {"a|z", "a|one|two|z", "a|one|more|two|z", "a|one|two!|z"},
-	"condensed":               {"a|z", "a|x := load()|return x|z", "a|return load()|z"},
-	"rewritten, with an edit": {"a|t = 1|z", "a|t = 2|one|two|z", "a|defaults()|z"},
-	"moved":                   {"a|b|c|d", "a|new|b|c|d", "a|b|c|new|d"},
-	"sorted":                  {"use b|use c", "use b|use c|use a", "use a|use b|use c"},
-	"CRLF":                    {"a|b|c", "a|bX|new|c", "a\r|bX\r|new\r|c\r"},
-	"reformatted":             {"t = 10", "t = 30|n = 'x'", `  t=30;|  n="x";`},
-	"wrapped":                 {"call(name)", "call(name, fast)", "call(name,|fast)", "call(name,|faster)"},
-	"joined":                  {"f(|a,|)", "f(|a,|b,|)", "f(a, b)"},
-	"a blank line removed":    {"a|z", "a|one||two|z", "a|one|two|z"},
-	"an edited line removed":  {"a|t = 1|z", "a|t = 2|z", "a|z"},
-	"new lines at a removal":  {"a|f {|old|}|z", "a|z", "a|g {|new|}|z"},
-	"realigned":               {"a  int|bb int", "a    int|bb   int|cccc int", "a  int|bb int|cc int"},
+	"one new line of two removed": {"a|z", "a|use cache|use gzip|z", "a|use cache|z"},
+	"one removed, one edited":     {"a|z", "a|use cache|try gzip|z", "a|use caches|z"},
+	"removed beside our edit":     {"a|t = 1|z", "a|t = 2|use gzip|z", "a|t = 2|z"},
+	"thinned out over time":       {"a", "a|one|two|three|four|five", "a|one|three|four|five", "a|one|three|five|six"},
+	"an import, with its use":     {"a|m|z", "a|import gzip|m|gzip(body)|z", "a|m|zstd(body)|z"},
+	"a value":                     {"t = 10|r = 1", "t = 30|r = 5", "t = 40|r = 5", "t = 40|r = 6"},
+	"an insertion":                {"a|z", "a|ADDED|z", "a|ADDED2|z", "a|something else|z"},
+	"with its neighbour":          {"a|line 5|z", "a|line 5|ADDED|z", "a|line 5Z|ADDED2|z"},
+	"its neighbour removed":       {"a|line 5|z", "a|line 5|ADDED|z", "a|ADDED2|z"},
+	"lines put between":           {"a|z", "a|one|two|z", "a|one|more|two|z", "a|one|two!|z"},
+	"condensed":                   {"a|z", "a|x := load()|return x|z", "a|return load()|z"},
+	"rewritten, with an edit":     {"a|t = 1|z", "a|t = 2|one|two|z", "a|defaults()|z"},
+	"moved":                       {"a|b|c|d", "a|new|b|c|d", "a|b|c|new|d"},
+	"sorted":                      {"use b|use c", "use b|use c|use a", "use a|use b|use c"},
+	"CRLF":                        {"a|b|c", "a|bX|new|c", "a\r|bX\r|new\r|c\r"},
+	"reformatted":                 {"t = 10", "t = 30|n = 'x'", `  t=30;|  n="x";`},
+	"wrapped":                     {"call(name)", "call(name, fast)", "call(name,|fast)", "call(name,|faster)"},
+	"joined":                      {"f(|a,|)", "f(|a,|b,|)", "f(a, b)"},
+	"a blank line removed":        {"a|z", "a|one||two|z", "a|one|two|z"},
+	"an edited line removed":      {"a|t = 1|z", "a|t = 2|z", "a|z"},
+	"new lines at a removal":      {"a|f {|old|}|z", "a|z", "a|g {|new|}|z"},
+	"realigned":                   {"a  int|bb int", "a    int|bb   int|cccc int", "a  int|bb int|cc int"},
 }
 
 func TestARevertByHandIsToldFromAnEdit(t *testing.T) {
@@ -132,14 +139,26 @@ func TestRevertsAmongEditsAgreeWithAnOracle(t *testing.T) {
 		r.commit("other.txt", "x")
 		base := save(made, "\n")
 		now, reverted := slices.Clone(made), false
+		mostlyGone := func() bool {
+			written := slices.DeleteFunc(slices.Clone(changed), func(i int) bool { return made[i] == "" })
+			gone := slices.DeleteFunc(slices.Clone(written), func(i int) bool { return now[i] != "" })
+			return 2*len(gone) > len(written)
+		}
 		for n := range rapid.IntRange(1, 3).Draw(draw, "commits") {
+			var restored, removed, reworked bool
 			for _, i := range rapid.SliceOfNDistinct(rapid.IntRange(0, places-1), 0, 3, rapid.ID).Draw(draw, "lines") {
-				if slices.Contains(changed, i) && rapid.Bool().Draw(draw, "revert") {
-					now[i], reverted = found[i], true
+				ours := slices.Contains(changed, i)
+				if ours && now[i] != found[i] && rapid.Bool().Draw(draw, "revert") {
+					now[i] = found[i]
+					restored = restored || found[i] != ""
+					removed = removed || found[i] == ""
 				} else if now[i] != "" {
 					now[i] += fmt.Sprint(" note", n)
+					reworked = reworked || ours
 				}
 			}
+			takenBack := removed && !reworked
+			reverted = reverted || restored || takenBack || mostlyGone()
 			base = save(now, rapid.SampledFrom([]string{"\n", "\r\n", ";\n"}).Draw(draw, "ending"))
 		}
 		got, err := r.checkout.Compare(t.Context(), git.Span{Tip: tip, Bases: []string{base}})

@@ -11,8 +11,9 @@ const slack = 2
 // trace follows what a branch has done to one file through that file's later versions. It goes by place, so a block
 // that only looks alike is no concern of it.
 type trace struct {
-	text     []line       // the version that it has reached
-	inserted map[int]bool // the branch's new lines, and what they have been edited into
+	text     []line      // the version that it has reached
+	inserted map[int]int // where the branch's new lines now are, edited or not, and where it put each
+	written  writing
 	replaced []replacement
 	restyled []restyling
 	drafts   map[string]bool // keys of lines that the branch wrote and then thought better of
@@ -33,16 +34,24 @@ type restyling struct {
 
 // newTrace starts at the branch's own version. Drafts are the versions between the one it found and that.
 func newTrace(found, made []line, drafts [][]line) *trace {
-	t := &trace{text: made, inserted: map[int]bool{}, drafts: map[string]bool{}}
+	t := &trace{text: made, inserted: map[int]int{}, drafts: map[string]bool{}}
 	d := newDiff(found, made, nil)
 	cosmetic := !slices.ContainsFunc(d.hunks, func(h hunk) bool { return slices.ContainsFunc(d.edits(h), edit.hasWords) })
+	var places []part
 	for _, h := range d.hunks {
+		var written part
 		for _, e := range d.edits(h) {
-			if cosmetic || e.hasWords() {
-				t.mark(h, e)
+			if !cosmetic && !e.hasWords() {
+				continue
+			}
+			t.mark(h, e)
+			if e.at.new != none {
+				written = append(written, e.at.new)
 			}
 		}
+		places = append(places, written)
 	}
+	t.written = newWriting(places, partsByCommit(found, made, drafts))
 	for i, was := range found {
 		if !d.kept(i) {
 			continue
@@ -66,7 +75,7 @@ func newTrace(found, made []line, drafts [][]line) *trace {
 func (t *trace) mark(h hunk, e edit) {
 	switch {
 	case e.at.old == none:
-		t.inserted[e.at.new] = true
+		t.inserted[e.at.new] = e.at.new
 	case e.at.new == none:
 		t.replaced = append(t.replaced, replacement{at: h.new, was: e.before})
 	default:
@@ -75,18 +84,32 @@ func (t *trace) mark(h hunk, e edit) {
 	}
 }
 
+func (t *trace) isInserted(i int) bool {
+	_, found := t.inserted[i]
+	return found
+}
+
 // advance goes on to the next version. It reports whether that puts back anything that the branch had replaced, and
 // gives the branch's new lines that it removes.
-func (t *trace) advance(next []line) (restores bool, removed []line) {
-	d := newDiff(t.text, next, t.inserted)
+func (t *trace) advance(next []line) (restores bool, gone removal) {
+	suspects := map[int]bool{}
+	for i := range t.inserted {
+		suspects[i] = true
+	}
+	d := newDiff(t.text, next, suspects)
 	restored := slices.ContainsFunc(d.hunks, func(h hunk) bool { return t.restores(d, h) })
 	unstyled := t.carryRestyled(d)
-	removed, joined := t.carryInserted(d)
+	gone.inRework = slices.ContainsFunc(d.hunks, func(h hunk) bool { return slices.ContainsFunc(d.edits(h), t.reworks) })
+	var joined []replacement
+	gone.lines, joined = t.carryInserted(d)
 	t.carryReplaced(d)
 	t.replaced = append(t.replaced, joined...)
 	t.text = next
-	return restored || unstyled, removed
+	return restored || unstyled, gone
 }
+
+// reworks reports whether an edit gives new words to a line that the branch wrote.
+func (t *trace) reworks(e edit) bool { return t.wrote(e.at.old) && len(e.wordsGained()) > 0 }
 
 // restores reports whether a hunk puts back what the branch had replaced there.
 func (t *trace) restores(d diff, h hunk) bool {
@@ -108,7 +131,7 @@ func (t *trace) putsLineBack(e edit) bool {
 	}
 	isDraft := t.drafts[e.after.key]
 	for i := near.from; isDraft && i < near.to; i++ {
-		if t.inserted[i] {
+		if t.isInserted(i) {
 			return true
 		}
 	}
@@ -165,31 +188,33 @@ func (t *trace) carryRestyled(d diff) (undone bool) {
 
 // carryInserted gives the new lines of the branch's that have been removed, with nothing in its stead. One that
 // has become part of another line is from then on an edit of that one.
-func (t *trace) carryInserted(d diff) (removed []line, joined []replacement) {
-	carried := map[int]bool{}
-	for i := range t.inserted {
+func (t *trace) carryInserted(d diff) (removed map[int]line, joined []replacement) {
+	removed = map[int]line{}
+	carried := map[int]int{}
+	for i, origin := range t.inserted {
 		if d.kept(i) {
-			carried[d.successor[i]] = true
+			carried[d.successor[i]] = origin
 		}
 	}
 	for _, h := range d.hunks {
 		edits := d.edits(h)
 		for _, e := range edits {
-			if !t.inserted[e.at.old] {
+			origin, isInserted := t.inserted[e.at.old]
+			if !isInserted {
 				continue
 			}
 			moved := d.movedTo(e.at.old)
 			switch {
 			case moved != none:
-				carried[moved] = true
+				carried[moved] = origin
 			case e.at.new != none:
-				carried[e.at.new] = true
+				carried[e.at.new] = origin
 			default:
 				r, found := joinedInto(edits, e.before)
 				if found {
 					joined = append(joined, r)
 				} else if !t.condensed(e.before, edits) {
-					removed = append(removed, e.before)
+					removed[origin] = e.before
 				}
 			}
 		}
@@ -212,7 +237,7 @@ func joinedInto(edits []edit, l line) (r replacement, found bool) {
 // wrote reports whether the branch has inserted or edited a line.
 func (t *trace) wrote(i int) bool {
 	edited := func(r replacement) bool { return len(r.brought) > 0 && r.at.overlaps(oneLine(i)) }
-	return t.inserted[i] || slices.ContainsFunc(t.replaced, edited)
+	return t.isInserted(i) || slices.ContainsFunc(t.replaced, edited)
 }
 
 // condensed reports whether a line has gone in a rewrite of the branch's lines into fewer: one that brings a line

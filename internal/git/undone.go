@@ -13,12 +13,15 @@ import (
 type ownCommits struct {
 	tip      string
 	earlier  []string                 // the newest of the commits before the tip
+	dropped  []string                 // the newest of those that were made on it, and that it no longer has
 	versions map[string][]fileVersion // that its commits gave each file, newest first
 }
 
 func (n scratchRepo) ownCommits(ctx context.Context, c change) (ownCommits, error) {
 	own := ownCommits{tip: c.tip, versions: map[string][]fileVersion{}}
 	commits, parents, err := n.parents(ctx, c.fork+".."+c.tip)
+	own.dropped = without(c.committed, commits)
+	own.dropped = own.dropped[:min(len(own.dropped), maxCandidates)]
 	if err != nil || len(commits) < 2 {
 		return own, err
 	}
@@ -76,20 +79,26 @@ func (n scratchRepo) firstComplete(ctx context.Context, own ownCommits, run []co
 
 // staleIn lists the earlier commits of the branch that a commit of the base has, without all that came after them.
 func (n scratchRepo) staleIn(ctx context.Context, own ownCommits, commit commitTree) ([]string, error) {
-	if len(own.earlier) == 0 {
-		return nil, nil
-	}
-	results, err := n.merge(ctx, commit.id, own.earlier)
+	held, err := n.heldBy(ctx, commit, own.earlier)
 	if err != nil {
 		return nil, err
 	}
+	return n.lacksRest(ctx, own.tip, held, commit)
+}
+
+// heldBy picks those of some commits whose content another has.
+func (n scratchRepo) heldBy(ctx context.Context, holder commitTree, commits []string) ([]string, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	results, err := n.merge(ctx, holder.id, commits)
 	var held []string
 	for i, result := range results {
-		if result.leavesUnchanged(commit) {
-			held = append(held, own.earlier[i])
+		if result.leavesUnchanged(holder) {
+			held = append(held, commits[i])
 		}
 	}
-	return n.lacksRest(ctx, own.tip, held, commit)
+	return held, err
 }
 
 // staleGrafts gives a base as it would be if it had truly merged each of the branch's commits that are stale in it.

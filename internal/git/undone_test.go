@@ -137,3 +137,80 @@ func TestAMergeLosesAnUndoingAndARebaseDoesNot(t *testing.T) {
 		})
 	}
 }
+
+// rewrites each make the branch do less without a commit that undoes anything.
+var rewrites = map[string]func(repo){
+	"an amend": func(r repo) {
+		r.git("rm", "-q", "debug.txt")
+		r.git("commit", "-q", "--amend", "--no-edit")
+	},
+	"a reset": func(r repo) {
+		r.git("reset", "-q", "HEAD^")
+		r.git("commit", "-qam", "Without the file")
+		r.git("clean", "-qf", "debug.txt")
+	},
+}
+
+func TestABranchThatDropsSomethingAfterItsSquashHasNotLanded(t *testing.T) {
+	for name, rewrite := range rewrites {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r, start := squashedOnce(t)
+			rewrite(r)
+			work := r.compare(start)
+			same(t, "landed as, surplus", fmt.Sprint(work.InBase, work.Surplus), "[debug.txt]")
+
+			r.git("switch", "-q", "main")
+			r.commit("debug.txt", "edited\n")
+			same(t, "once the base has edited that", r.compare(start).Surplus, []string{"debug.txt"})
+
+			r.git("rm", "-q", "debug.txt")
+			r.commit("other.txt", "x")
+			same(t, "landed once the base has dropped it too", r.compare(start).InBase != "", true)
+		})
+	}
+}
+
+func TestOnlyWhatArrivedWithTheBranchIsSurplus(t *testing.T) {
+	for name, h := range map[string]history{
+		"squashed, and reset": {func(r repo) { r.squash() }, false},
+		"picked one by one":   {func(r repo) { r.git("cherry-pick", "..work") }, true},
+		"the dropped commit came first": {func(r repo) {
+			r.git("cherry-pick", "work")
+			r.squash()
+		}, true},
+		"reset before a squash with more in it": {func(r repo) {
+			r.git("merge", "-q", "--squash", "work^")
+			r.commit("changelog.txt", "x")
+		}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRepo(t)
+			start := r.launched()
+			r.commit("a.txt", "a\n")
+			r.commit("b.txt", "b\n")
+			r.git("switch", "-q", "main")
+			r.commit("other.txt", "x")
+			h.play(r)
+			r.git("branch", "-f", "work", "work^")
+			same(t, "landed", r.compare(start).InBase != "", h.landed)
+		})
+	}
+}
+
+func TestARewordingOrARebaseThatWasTakenBackDropsNothing(t *testing.T) {
+	r := newRepo(t)
+	start := r.launched()
+	r.commit("a.txt", "a\n")
+	r.git("commit", "-q", "--amend", "-m", "Reworded")
+	tip := r.git("rev-parse", "HEAD")
+	r.git("switch", "-q", "main")
+	r.commit("other.txt", "x")
+	r.git("rebase", "-q", "main", "work")
+	r.git("commit", "-q", "--amend", "-m", "Reworded again")
+	r.git("reset", "-q", "--hard", tip)
+	r.git("switch", "-q", "main")
+	squash := r.squash()
+	same(t, "landed as", r.compare(start).InBase, squash)
+}

@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,21 +51,10 @@ func (l Ledger) Text(key string) (string, error) {
 
 // Get reads one record.
 func (l Ledger) Get(key string) (Record, error) {
-	path := l.path(key, ".json")
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return Record{}, err
-	}
-	var r Record
-	err = json.Unmarshal(data, &r)
-	if r.Version > Version {
-		return Record{}, tooNew(path)
-	}
-	if err != nil || r.Version < 1 || r.Key != key {
-		return Record{}, fmt.Errorf("%s is not a valid ledger record: restore it, or move it out of that folder", path)
-	}
-	return r, nil
+	return load[Record](l.path(key, ".json"), key, Version, "ledger record: restore it, or move it out of that folder")
 }
+
+func (r Record) header() (version int, key string) { return r.Version, r.Key }
 
 // Update changes a record under a lock, so that no other writer's change is lost.
 func (l Ledger) Update(ctx context.Context, key string, change func(*Record)) error {

@@ -3,12 +3,36 @@ package ledger
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 )
 
+// versioned is a kind of stored file that names its format and its key.
+type versioned interface {
+	header() (version int, key string)
+}
+
+// load reads a file of a format up to the newest. Invalid ends the error for a damaged one: its kind, and the repair.
+func load[T versioned](path, key string, newest int, invalid string) (T, error) {
+	var value, zero T
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return zero, err
+	}
+	err = json.Unmarshal(data, &value)
+	version, storedKey := value.header()
+	if version > newest {
+		return zero, tooNew(path)
+	}
+	if err != nil || version < 1 || storedKey != key {
+		return zero, fmt.Errorf("%s is not a valid %s", path, invalid)
+	}
+	return value, nil
+}
+
 // store writes a value as JSON, and keeps those fields of the file that its type does not know.
-func store[T Record | Teardown](l Ledger, path string, value T) error {
+func store[T versioned](l Ledger, path string, value T) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err

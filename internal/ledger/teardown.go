@@ -2,9 +2,7 @@ package ledger
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -58,21 +56,10 @@ func (l Ledger) KeptFiles(key string) string { return l.kept(key, "files") }
 
 // Teardown reads what was removed for a record. Where nothing was, the error is fs.ErrNotExist.
 func (l Ledger) Teardown(key string) (Teardown, error) {
-	path := l.kept(key, "teardown.json")
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return Teardown{}, err
-	}
-	var t Teardown
-	err = json.Unmarshal(data, &t)
-	if t.Version > teardownVersion {
-		return Teardown{}, tooNew(path)
-	}
-	if err != nil || t.Key != key {
-		return Teardown{}, fmt.Errorf("%s is not a valid list of kept files: move its folder away", path)
-	}
-	return t, nil
+	return load[Teardown](l.kept(key, "teardown.json"), key, teardownVersion, "list of kept files: move its folder away")
 }
+
+func (t Teardown) header() (version int, key string) { return t.Version, t.Key }
 
 // PutTeardown stores what is about to be removed.
 func (l Ledger) PutTeardown(t Teardown) error {

@@ -52,6 +52,9 @@ func (r *Reading) Summary() string {
 	if r.Reverted {
 		parts = append(parts, "reverted on "+r.Base)
 	}
+	if len(r.Surplus) > 0 {
+		parts = append(parts, r.Base+" has what it has since dropped from "+text.Some(r.Surplus))
+	}
 	switch {
 	case commits && r.Pushed:
 		parts = append(parts, "pushed")

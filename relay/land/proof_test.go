@@ -47,6 +47,19 @@ func TestARevertOnTheRemoteKeepsTheBranches(t *testing.T) {
 	w.says([]string{w.row(s.id).Reason}, "reverted on main")
 }
 
+func TestABranchThatWasResetAfterItsSquashIsNeitherLandedNorTornDown(t *testing.T) {
+	w := newWorld(t)
+	s := w.finished("work")
+	w.Commit(s.dir, "debug.txt", "debug\n")
+	w.Git(w.Repo, "merge", "-q", "--squash", s.branch)
+	w.Git(w.Repo, "commit", "-qm", "Squash")
+	w.Git(s.dir, "reset", "-q", "--hard", "HEAD^")
+	w.says([]string{w.row(s.id).Reason}, "main has what it has since dropped from debug.txt")
+	w.says(w.prepareCleanup(s.id).Refusals.Lines(), "1 commit that main lacks")
+	_, err := w.try(s.id, green)
+	w.fails(err, "an earlier version", "debug.txt")
+}
+
 func TestARemoteBranchStaysWhenTheRemoteBaseLosesTheWorkAtTheLastMoment(t *testing.T) {
 	w := newWorld(t)
 	s, before := w.finished("work"), w.tip(w.Remote, "main")

@@ -60,6 +60,10 @@ func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 		r.obstacles.Add("it has no commits that "+w.base+" lacks", cleanup+" removes it")
 	case w.branch == w.base && (!to.pushes() || w.remoteBase == ""):
 		r.obstacles.Add("its commits are already on "+w.base+" itself", "push that branch when you are ready")
+	case len(compared.Surplus) > 0:
+		r.obstacles.Add(w.base+" has an earlier version of it, and a rebase would leave what it has since dropped from "+
+			text.Some(compared.Surplus),
+			"rebase it and remove that in a new commit, or give it up with `handoff-tui cleanup "+w.row.ID+" --discard`")
 	case compared.Fork == "":
 		r.obstacles.Add("it has no history in common with "+w.base, "set `base` in "+config.RepoFile+", or merge it by hand")
 	default:
