@@ -27,6 +27,8 @@ func (r *Row) Can(action Action) *refusal.Refusal {
 	switch {
 	case r.Verdict == Queued:
 		return refusal.New(r.Name+" has not been launched", "act on its plan, "+r.PlanID)
+	case r.Interactive():
+		return r.canInteractive(action)
 	case action == Cleanup:
 		return nil
 	case action == Land:

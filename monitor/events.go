@@ -19,6 +19,7 @@ const (
 	EventVerdict EventKind = "verdict"
 	EventDaemon  EventKind = "daemon"
 	EventRescue  EventKind = "rescue"
+	EventContext EventKind = "context"
 )
 
 // Event is one transition. It is meant to leave the machine, so its tokens are masked.
@@ -96,6 +97,7 @@ func (l *eventLog) note(old, s *Snapshot) []Event {
 	for _, r := range s.Rows {
 		l.noteRow(r, s.At)
 	}
+	l.noteFullContexts(old, s)
 	if len(l.rows) > len(s.Rows) {
 		maps.DeleteFunc(l.rows, func(_ string, h *history) bool { return h.seen != s.At })
 	}

@@ -31,7 +31,7 @@ func daemonMark(r *Row) Mark {
 	switch {
 	case r.Cause == CauseDaemon:
 		return Broken
-	case !r.Live():
+	case !r.Live(), r.Interactive():
 		return Empty
 	case r.Daemon == daemon.Down || r.Daemon == daemon.Frozen:
 		return Broken
@@ -124,6 +124,8 @@ func (s *Snapshot) BranchReading(r *Row) string {
 		return "not in a git repository"
 	case r.Verdict == Queued:
 		return "it gets one when it is launched"
+	case r.Interactive():
+		return "the branch of your own session is not watched"
 	case !r.Workspace.Own:
 		return "in the main checkout, whose branch is everybody's"
 	case b == nil && r.Pending:

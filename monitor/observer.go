@@ -47,6 +47,7 @@ type observer struct {
 	events  eventLog
 
 	sessions      []*agent.Session
+	own           ownSessions
 	circumstances Circumstances
 	last          Snapshot
 	found         *search.Result // from which last.Handoffs was made
@@ -117,6 +118,9 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 		o.read(&rows[i], d)
 	}
 	s.Rows, s.Repos = o.arrange(rows, s.Ledger), o.usedRepos()
+	if d >= depthEvent {
+		s.Interactive = o.own.read(o.locator, s.At)
+	}
 	if !o.oneShot {
 		s.Events = o.events.note(&o.last, &s)
 	}
@@ -145,6 +149,7 @@ func (o *observer) readAgents(s *Snapshot, all bool) {
 		}
 	}
 	s.Registry, o.sessions = registry.Merge(listings)
+	o.own.list(listings)
 	if !s.Registry.Equal(o.last.Registry) {
 		slog.Debug("registry", "sessions", len(o.sessions), "workers", len(s.Registry.Workers),
 			"fallback", s.Registry.Fallback, "error", s.Registry.Err, "problem", s.Registry.Problem)
@@ -199,7 +204,7 @@ func needsTranscript(r *Row, hasBranch bool) bool {
 	case r.Phase == agent.Stopped:
 		return hasBranch
 	}
-	return r.Phase != agent.Done || !r.Session.Concluded // without a result, it may have been denied a call
+	return r.Phase != agent.Done || r.Session.Result == "" // without a result, it may have been denied a call
 }
 
 func (o *observer) repo(r *Row) *branch.Repo {

@@ -83,9 +83,10 @@ func rank(r *Row) int {
 	return min(slices.Index(ByUrgency, r.Verdict), slices.Index(ByUrgency, Landed))
 }
 
+func (o *observer) publish(r *Row) *Row { return o.rows[r.ID].publish(r) }
+
 // publish gives a row that has not changed its old pointer.
-func (o *observer) publish(r *Row) *Row {
-	t := o.rows[r.ID]
+func (t *tracked) publish(r *Row) *Row {
 	if *t.row == *r {
 		return t.row
 	}

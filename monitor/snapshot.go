@@ -16,26 +16,38 @@ import (
 
 // Snapshot is all that is known at one moment.
 type Snapshot struct {
-	At       time.Time
-	Daemon   daemon.Reading // the one that most wants attention
-	Registry registry.Reading
-	Repos    []branch.RepoReading
-	Rows     []*Row // most urgent first, with a plan's agents below their plan
-	Ledger   *ledger.Contents
-	Handoffs *Handoffs // nil until they have been searched for
-	Rescues  []daemon.Rescue
-	Events   []Event // the latest, oldest first
-	Polling  error   // why file events are not available
+	At          time.Time
+	Daemon      daemon.Reading // the one that most wants attention
+	Registry    registry.Reading
+	Repos       []branch.RepoReading
+	Rows        []*Row // most urgent first, with a plan's agents below their plan
+	Interactive []*Row // the sessions that the user runs in terminals, newest first
+	Ledger      *ledger.Contents
+	Handoffs    *Handoffs // nil until they have been searched for
+	Rescues     []daemon.Rescue
+	Events      []Event // the latest, oldest first
+	Polling     error   // why file events are not available
 }
 
 // Row is the row with exactly this id, or nil.
 func (s *Snapshot) Row(id string) *Row {
-	for _, r := range s.Rows {
+	for r := range s.everyRow {
 		if r.ID == id {
 			return r
 		}
 	}
 	return nil
+}
+
+// everyRow yields the rows, and then the interactive sessions.
+func (s *Snapshot) everyRow(yield func(*Row) bool) {
+	for _, rows := range [][]*Row{s.Rows, s.Interactive} {
+		for _, r := range rows {
+			if !yield(r) {
+				return
+			}
+		}
+	}
 }
 
 // Find resolves an id, a name, or the unique start of an id. Of several with one name, a superseded one gives way.
@@ -44,7 +56,7 @@ func (s *Snapshot) Find(query string) (*Row, error) {
 		return r, nil
 	}
 	for _, matches := range []func(*Row) bool{
-		func(r *Row) bool { return r.Name == query && r.SupersededBy == "" },
+		func(r *Row) bool { return r.Name == query && r.SupersededBy == "" && !r.Interactive() },
 		func(r *Row) bool { return r.Name == query },
 		func(r *Row) bool {
 			return r.Record != nil && r.Record.Member != nil && r.Record.Member.ID == query && r.SupersededBy == ""
@@ -53,7 +65,7 @@ func (s *Snapshot) Find(query string) (*Row, error) {
 	} {
 		var found *Row
 		var choices []string
-		for _, r := range s.Rows {
+		for r := range s.everyRow {
 			if matches(r) {
 				found = r
 				choices = append(choices, fmt.Sprintf("%s (%s)", r.ID, cmp.Or(r.BranchName(), r.Name)))

@@ -80,7 +80,7 @@ func (o *observer) planOf(r *Row) *branch.Subject {
 
 // checkouts yields the checkout of each row, and whether the row is live.
 func (s *Snapshot) checkouts(yield func(git.Checkout, bool) bool) {
-	for _, r := range s.Rows {
+	for r := range s.everyRow {
 		if !yield(r.Workspace.Checkout, r.Live()) {
 			return
 		}

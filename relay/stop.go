@@ -9,6 +9,7 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
+	"handoff-tui/relay/send"
 )
 
 // rowFor reads afresh the row that a query names, and makes sure that an action suits it.
@@ -64,11 +65,14 @@ func retire(ctx context.Context, cfg config.Config, r *monitor.Row) error {
 	return proc.Detach(proc.Command{Path: self, Args: []string{"stop", "--after-turn", r.ID}, Dir: "/", Env: cfg.Env})
 }
 
-// Attach joins the terminal to a session until the user leaves it.
+// Attach joins the terminal to a session until the user leaves it. For an interactive session it goes to its pane.
 func Attach(ctx context.Context, cfg config.Config, query string, in *os.File, out io.Writer) error {
 	r, err := rowFor(ctx, cfg, query, monitor.Attach)
 	if err != nil {
 		return err
+	}
+	if r.Interactive() {
+		return send.Visit(ctx, cfg.Env, r.Session.PID, in)
 	}
 	return r.Session.Backend.Attach(ctx, r.Session, in, out)
 }

@@ -10,8 +10,9 @@ import (
 
 // statusJSON is public: a field may be added, and none renamed or removed.
 type statusJSON struct {
-	Daemon     daemon.State    `json:"daemon"`
-	Successors []successorJSON `json:"successors"`
+	Daemon      daemon.State    `json:"daemon"`
+	Successors  []successorJSON `json:"successors"`
+	Interactive []successorJSON `json:"interactive"`
 }
 
 type successorJSON struct {
@@ -24,59 +25,87 @@ type successorJSON struct {
 	Ahead   int             `json:"ahead"`
 	Hop     int             `json:"hop"`
 
-	Repo          string         `json:"repo,omitempty"`
-	Pushed        bool           `json:"pushed"`
-	Uncommitted   []string       `json:"uncommitted,omitempty"`
-	OutOfScope    []string       `json:"out_of_scope,omitempty"`
-	Conflicts     []string       `json:"conflicts,omitempty"`
-	SessionID     string         `json:"session_id,omitempty"`
-	PID           int            `json:"pid,omitempty"`
-	Model         string         `json:"model,omitempty"`
-	ContextTokens int            `json:"context_tokens,omitempty"`
-	LastActive    time.Time      `json:"last_active,omitzero"`
-	ResumesAt     time.Time      `json:"resumes_at,omitzero"`
-	Handoff       string         `json:"handoff,omitempty"`
-	NextAction    string         `json:"next_action,omitempty"`
-	SupersededBy  string         `json:"superseded_by,omitempty"`
-	Plan          string         `json:"plan,omitempty"`
-	Request       *agent.Request `json:"request,omitempty"`
+	Agent          string       `json:"agent,omitempty"`
+	Result         string       `json:"result,omitempty"`
+	Tasks          agent.Tasks  `json:"tasks,omitzero"`
+	Repo           string       `json:"repo,omitempty"`
+	Pushed         bool         `json:"pushed"`
+	Uncommitted    []string     `json:"uncommitted,omitempty"`
+	OutOfScope     []string     `json:"out_of_scope,omitempty"`
+	Conflicts      []string     `json:"conflicts,omitempty"`
+	SessionID      string       `json:"session_id,omitempty"`
+	PID            int          `json:"pid,omitempty"`
+	Model          string       `json:"model,omitempty"`
+	ContextTokens  int          `json:"context_tokens,omitempty"`
+	ContextPercent int          `json:"context_percent,omitempty"`
+	LastActive     time.Time    `json:"last_active,omitzero"`
+	ResumesAt      time.Time    `json:"resumes_at,omitzero"`
+	Handoff        string       `json:"handoff,omitempty"`
+	NextAction     string       `json:"next_action,omitempty"`
+	SupersededBy   string       `json:"superseded_by,omitempty"`
+	Plan           string       `json:"plan,omitempty"`
+	Request        *requestJSON `json:"request,omitempty"`
+}
+
+type requestJSON struct {
+	agent.Request
+	Choices []agent.Option `json:"choices,omitempty"` // as `reply --choose` numbers them, for the first question
 }
 
 func statusOf(s *monitor.Snapshot) statusJSON {
-	status := statusJSON{Daemon: s.Daemon.State, Successors: make([]successorJSON, len(s.Rows))}
-	for i, r := range s.Rows {
-		j := successorJSON{
-			ID:           r.ID,
-			Name:         r.Name,
-			Verdict:      r.Verdict,
-			Reason:       r.Reason,
-			Cwd:          r.Workspace.Dir,
-			Branch:       r.BranchName(),
-			Hop:          r.Hop(),
-			Repo:         r.Workspace.Checkout.Main(),
-			LastActive:   r.Active().UTC(),
-			ResumesAt:    r.LimitLifts().UTC(),
-			Handoff:      r.Source().Path,
-			NextAction:   r.Source().NextAction,
-			SupersededBy: r.SupersededBy,
-			Plan:         r.PlanID,
-		}
-		if b := r.Branch; b != nil {
-			j.Ahead, j.Pushed = b.UnlandedCommits(), b.Pushed
-			j.Uncommitted = b.Dirty
-			j.OutOfScope = b.OutOfScope
-			j.Conflicts = b.Conflicts
-		}
-		if r.Session != nil {
-			j.SessionID, j.PID = r.Session.LogID, r.Session.PID
-		}
-		if r.Session != nil && r.Verdict == monitor.NeedsYou {
-			j.Request = new(r.Session.Backend.Request(r.Session))
-		}
-		if r.Log != nil {
-			j.Model, j.ContextTokens = r.Log.Model, r.Log.Context
-		}
-		status.Successors[i] = j
+	return statusJSON{Daemon: s.Daemon.State, Successors: rowsJSON(s.Rows), Interactive: rowsJSON(s.Interactive)}
+}
+
+func rowsJSON(rows []*monitor.Row) []successorJSON {
+	list := make([]successorJSON, len(rows))
+	for i, r := range rows {
+		list[i] = rowJSON(r)
 	}
-	return status
+	return list
+}
+
+func rowJSON(r *monitor.Row) successorJSON {
+	j := successorJSON{
+		ID:             r.ID,
+		Name:           r.Name,
+		Verdict:        r.Verdict,
+		Reason:         r.Reason,
+		Cwd:            r.Workspace.Dir,
+		Branch:         r.BranchName(),
+		Hop:            r.Hop(),
+		Repo:           r.Workspace.Checkout.Main(),
+		LastActive:     r.Active().UTC(),
+		ResumesAt:      r.LimitLifts().UTC(),
+		Handoff:        r.Source().Path,
+		NextAction:     r.Source().NextAction,
+		SupersededBy:   r.SupersededBy,
+		Plan:           r.PlanID,
+		Result:         r.Result(),
+		ContextPercent: r.ContextPercent(),
+	}
+	if b := r.Branch; b != nil {
+		j.Ahead, j.Pushed = b.UnlandedCommits(), b.Pushed
+		j.Uncommitted = b.Dirty
+		j.OutOfScope = b.OutOfScope
+		j.Conflicts = b.Conflicts
+	}
+	if r.Session != nil {
+		j.SessionID, j.PID = r.Session.LogID, r.Session.PID
+		j.Agent, j.Tasks = r.Session.Backend.Info().Name, r.Session.Tasks
+	}
+	if r.Session != nil && r.Verdict == monitor.NeedsYou && !r.Interactive() {
+		j.Request = requestOf(r.Session)
+	}
+	if r.Log != nil {
+		j.Model, j.ContextTokens = r.Log.Model, r.Log.Context
+	}
+	return j
+}
+
+func requestOf(s *agent.Session) *requestJSON {
+	j := &requestJSON{Request: s.Backend.Request(s)}
+	if asked := j.Asked(); len(asked) > 0 {
+		j.Choices = asked[0].Options
+	}
+	return j
 }

@@ -38,8 +38,9 @@ const (
 
 // Listing is one reading of a registry.
 type Listing struct {
-	Sessions []*Session // one that has not changed keeps its pointer
-	Workers  []Worker   // every live process of the agent's, interactive ones too
+	Sessions    []*Session // one that has not changed keeps its pointer
+	Interactive []*Session // those that the user runs in terminals
+	Workers     []Worker   // every live process of the agent's, interactive ones too
 
 	Err      *refusal.Refusal // it cannot be read at all; Sessions is then as last seen
 	Problem  *refusal.Refusal // something is amiss, though the sessions could be read
@@ -51,9 +52,10 @@ type Listing struct {
 
 // Worker is a live process of an agent.
 type Worker struct {
-	PID       int
-	Agent     string // the name of its backend
-	Session   string // the id; "" for an interactive session
-	Dir       string
-	Prompting bool // it shows a dialog
+	PID         int
+	Agent       string // the name of its backend
+	Session     string // the id of its background session, or ""
+	Dir         string
+	Prompting   bool // it shows a dialog
+	Interactive bool // a person runs it in a terminal
 }

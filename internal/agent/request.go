@@ -42,7 +42,7 @@ type Request struct {
 	Kind      RequestKind `json:"kind"`
 	Text      string      `json:"text"`
 	Format    Format      `json:"format,omitempty"`
-	Grants    []Option    `json:"grants,omitempty"` // ways to approve that also allow later calls
+	Grants    []Option    `json:"-"` // ways to approve that also allow later calls
 	Questions []Question  `json:"questions,omitempty"`
 	Token     string      `json:"token"` // changes when the request does
 

@@ -8,13 +8,15 @@ import (
 	"handoff-tui/ansi"
 )
 
-// Session is one background session, as its agent's registry has it.
+// Session is one session, as its agent's registry has it.
 type Session struct {
 	Backend      Backend
 	ID, Name     string
 	Conversation string // the agent's own id for the conversation, by which it is resumed
 	LogID        string // the id of its present transcript, which changes when the conversation is cleared
 	Prompt       string // the start of what it was launched with
+
+	Interactive bool // the user runs it in a terminal, and we only watch it
 
 	LaunchDir      string
 	Dir            string // where its process stands
@@ -33,11 +35,19 @@ type Session struct {
 	Detail     string // what it is doing or has done, in its own words
 	Needs      string // what it waits for, in short
 	WakesOn    string // what will wake it by itself once its turn is over, such as "a monitor: the suite"
-	Concluded  bool   // it has reported a result
-	Background bool   // a command that it started is still running
-	CutOff     bool   // it died in mid-turn, and no daemon has been there since to say so
-	NoLog      bool   // it is a plain command, with no conversation
-	Err        error  // its entry cannot be read, or holds something that this version does not know
+	Result     string // what it has reported at the end of its last turn, if anything
+	Tasks      Tasks
+	Background bool  // a command that it started is still running
+	CutOff     bool  // it died in mid-turn, and no daemon has been there since to say so
+	NoLog      bool  // it is a plain command, with no conversation
+	Err        error // its entry cannot be read, or holds something that this version does not know
+}
+
+// Tasks is how far a session has come in the list of tasks that it keeps.
+type Tasks struct {
+	Done    int    `json:"done"`
+	Total   int    `json:"total"`
+	Current string `json:"-"` // the one that it works on, or ""
 }
 
 // Live reports whether the session has a process.

@@ -18,7 +18,13 @@ func Inspect(pid int) (Info, bool) {
 		return Info{}, false
 	}
 	start := time.Unix(p.Proc.P_starttime.Sec, 0).UTC().Format(time.ANSIC)
-	return Info{Parent: int(p.Eproc.Ppid), Start: start, Stopped: p.Proc.P_stat == stopped}, true
+	return Info{
+		Parent:     int(p.Eproc.Ppid),
+		Start:      start,
+		Stopped:    p.Proc.P_stat == stopped,
+		Terminal:   int(p.Eproc.Tdev),
+		Foreground: p.Eproc.Pgid == p.Eproc.Tpgid,
+	}, true
 }
 
 // sameStart compares minutes and seconds only. The CLI's form on macOS has not been observed: it is taken to be that

@@ -23,13 +23,21 @@ func Inspect(pid int) (Info, bool) {
 	_ = unix.Close(fd)
 	stat := buffer[:max(n, 0)]
 
-	const state, parent, start = 0, 1, 19 // counted from the end of the name, which may hold spaces and brackets
+	// The fields are counted from the end of the name, which may hold spaces and brackets.
+	const state, parent, group, terminal, foregroundGroup, start = 0, 1, 2, 4, 5, 19
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= start || fields[state] == "Z" || fields[state] == "X" {
 		return Info{}, false
 	}
 	ppid, _ := strconv.Atoi(fields[parent])
-	return Info{Parent: ppid, Start: fields[start], Stopped: fields[state] == "T"}, true
+	device, _ := strconv.Atoi(fields[terminal])
+	return Info{
+		Parent:     ppid,
+		Start:      fields[start],
+		Stopped:    fields[state] == "T",
+		Terminal:   device,
+		Foreground: fields[group] == fields[foregroundGroup],
+	}, true
 }
 
 func sameStart(seen, recorded string) bool { return seen == recorded }

@@ -15,7 +15,7 @@ const agentType = "general-purpose"
 
 // runInBackground runs work that outlives the turn, and tells the model when it has finished.
 func (w *worker) runInBackground(id, kind, label string, run func()) {
-	*w.job.fanEntry(id) = fanEntry{ID: id, Kind: kind, Label: label, StartedAt: millis()}
+	*w.job.fanEntry(id) = fanEntry{ID: id, Kind: kind, Label: label, StartedAt: new(millis())}
 	go func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()

@@ -51,7 +51,7 @@ type fanEntry struct {
 	ID        string `json:"id"`
 	Kind      string `json:"kind"`
 	Label     string `json:"label"`
-	StartedAt int64  `json:"startedAt"`
+	StartedAt *int64 `json:"startedAt,omitempty"`
 	DoneAt    *int64 `json:"doneAt,omitempty"`
 }
 

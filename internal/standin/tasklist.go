@@ -45,9 +45,12 @@ func (w *worker) saveTodo(t todo, confirmation string) outcome {
 	}
 	entry := w.job.fanEntry("todo:" + t.ID)
 	entry.Kind, entry.Label = "todo", t.Subject
-	entry.DoneAt = nil
+	entry.StartedAt, entry.DoneAt = nil, nil
+	if t.Status != "pending" {
+		entry.StartedAt = new(int64)
+	}
 	if t.Status == "completed" {
-		entry.DoneAt = new(int64) // the real CLI writes 0
+		entry.DoneAt = new(int64) // the real CLI writes 0 for both
 	}
 	return outcome{text: confirmation}
 }

@@ -30,7 +30,9 @@ type Pane struct {
 	Dir     string
 
 	pid          int
-	own          bool // we run in it
+	agent        string // the name of the one that has its keyboard, as the registry tells
+	prompting    bool   // that agent shows a dialog
+	own          bool   // we run in it
 	dead         bool
 	scrolled     bool // in copy mode, where keys are commands to tmux
 	synchronized bool // its keys go to the window's other panes too
@@ -45,23 +47,14 @@ type tmux struct {
 // WorkersFunc lists the live processes of the agents.
 type WorkersFunc func() []agent.Worker
 
-// workersIn lists those that run in a pane.
-func (t tmux) workersIn(p Pane) []agent.Worker {
-	if t.workers == nil {
-		return nil
-	}
-	elsewhere := func(w agent.Worker) bool { return !slices.Contains(proc.Lineage(w.PID), p.pid) }
-	return slices.DeleteFunc(slices.Clone(t.workers()), elsewhere)
-}
-
-// nameAgent mends the command of a pane whose agent runs from a file named after its version, as on macOS.
-func (t tmux) nameAgent(p *Pane) {
-	isVersion := strings.Contains(p.Command, ".") && strings.Trim(p.Command, "0123456789.") == ""
-	if !isVersion {
-		return
-	}
-	if workers := t.workersIn(*p); len(workers) > 0 {
-		p.Command = workers[0].Agent
+// noteAgent finds the agent that has the pane's keyboard. The pane's own command may be that of a wrapper, or on
+// macOS the agent's version number.
+func (p *Pane) noteAgent(workers []agent.Worker) {
+	for _, w := range workers {
+		if !w.Interactive || !proc.HasKeyboard(w.PID, p.pid) {
+			continue
+		}
+		p.agent, p.prompting = w.Agent, w.Prompting
 	}
 }
 
@@ -86,6 +79,10 @@ func (t tmux) panes(ctx context.Context) ([]Pane, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	var workers []agent.Worker
+	if t.workers != nil {
+		workers = t.workers()
+	}
 	var panes []Pane
 	ancestors := proc.Lineage(os.Getpid())
 	for line := range strings.Lines(out) {
@@ -102,7 +99,7 @@ func (t tmux) panes(ctx context.Context) ([]Pane, error) {
 				scrolled:     f[3] != "0",
 				synchronized: f[4] == "1",
 			})
-			t.nameAgent(&panes[len(panes)-1])
+			panes[len(panes)-1].noteAgent(workers)
 		}
 	}
 	return panes, nil
@@ -122,12 +119,13 @@ func compile(filter, filterAddress string) (f filters, err error) {
 
 // reject gives the reason why a pane cannot receive, or nil.
 func (f filters) reject(p Pane) error {
+	runsWantedAgent := p.agent != "" && f.command.MatchString(p.agent)
 	switch {
 	case p.own:
 		return fmt.Errorf("pane %s is the sender's own: name another", p.ID)
 	case p.dead:
 		return fmt.Errorf("the program in pane %s has ended: start the receiver again, or name another pane", p.ID)
-	case !f.command.MatchString(p.Command):
+	case !f.command.MatchString(p.Command) && !runsWantedAgent:
 		return fmt.Errorf("pane %s runs %s, which does not match --filter %q, and a shell would execute the line: "+
 			"name another pane, or change the filter", p.ID, p.Command, f.command)
 	case !f.address.MatchString(p.Address):

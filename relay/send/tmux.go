@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -85,10 +84,6 @@ func (d delivery) first(ctx context.Context) (id, note string, err error) {
 	return panes[0].ID, note, nil
 }
 
-func (d delivery) knownToWait(p Pane) bool {
-	return slices.ContainsFunc(d.workersIn(p), func(w agent.Worker) bool { return w.Prompting })
-}
-
 // inspect reads the pane afresh, and fails unless a key may be pressed in it.
 func (d delivery) inspect(ctx context.Context) (Pane, screen, error) {
 	p, err := d.named(ctx, d.filters, d.pane)
@@ -102,7 +97,7 @@ func (d delivery) inspect(ctx context.Context) (Pane, screen, error) {
 		err = fmt.Errorf("pane %s is in copy mode: press q there, and send again", p.ID)
 	case p.synchronized:
 		err = fmt.Errorf("pane %s shares its keys with other panes: turn synchronize-panes off, and send again", p.ID)
-	case s.dialog() || d.knownToWait(p):
+	case s.dialog() || p.prompting:
 		err = fmt.Errorf("pane %s shows a dialog, which Enter would answer: answer it there, and send again", p.ID)
 	}
 	return p, s, err

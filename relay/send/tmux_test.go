@@ -60,7 +60,7 @@ func newServer(t *testing.T) *server {
 func (s *server) workers(prompting bool) (workers []agent.Worker) {
 	for pid := range strings.FieldsSeq(s.do("list-panes", "-a", "-F", "#{pane_pid}")) {
 		n, _ := strconv.Atoi(pid)
-		workers = append(workers, agent.Worker{PID: n, Agent: "claude", Prompting: prompting})
+		workers = append(workers, agent.Worker{PID: n, Agent: "claude", Prompting: prompting, Interactive: true})
 	}
 	return workers
 }
@@ -79,15 +79,30 @@ func TestAnAgentThatRunsUnderItsVersionNumberIsFound(t *testing.T) {
 	if !proc.Until(t.Context(), time.Minute, func() bool { return found(nil, "2.1.358") == 1 }) {
 		t.Fatal("the program did not start")
 	}
-	if known, unknown := found(
-		func() []agent.Worker { return s.workers(false) },
-		"",
-	), found(
-		nil,
-		"",
-	); known != 1 ||
-		unknown != 0 {
+	known := found(func() []agent.Worker { return s.workers(false)[1:] }, "")
+	if unknown := found(nil, ""); known != 1 || unknown != 0 {
 		t.Errorf("%d panes are found with the registry and %d without, want 1 and 0", known, unknown)
+	}
+}
+
+func TestAnAgentWithoutTheKeyboardDoesNotMakeAShellAReceiver(t *testing.T) {
+	s := newServer(t)
+	s.do("send-keys", "-t", "%0", `sh -c 'echo $$ >pid; exec cat'`, "Enter")
+	worker := agent.Worker{Agent: "claude", Interactive: true}
+	receivers := func(want int) bool {
+		return proc.Until(t.Context(), time.Minute, func() bool {
+			pid, _ := os.ReadFile(filepath.Join(s.dir, "pid"))
+			worker.PID, _ = strconv.Atoi(strings.TrimSpace(string(pid)))
+			panes, _ := Panes(t.Context(), s.env, func() []agent.Worker { return []agent.Worker{worker} }, "", "")
+			return len(panes) == want
+		})
+	}
+	if !receivers(1) {
+		t.Fatal("the pane in which the agent runs was not found")
+	}
+	s.do("send-keys", "-t", "%0", "C-z")
+	if !receivers(0) {
+		t.Error("the pane is still a receiver once its shell has the keyboard")
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/text"
 )
 
@@ -115,7 +116,8 @@ func (f jobFile) job(id string) *Job {
 		Needs:          ansi.Reveal(f.Needs),
 		Questions:      f.Block.Questions,
 		Awaits:         f.awaited(),
-		Concluded:      f.Output.Result != "",
+		Result:         text.Summary(f.Output.Result),
+		Tasks:          f.tasks(),
 		Exec:           f.Template == "exec",
 		Flags:          f.RespawnFlags,
 		LaunchDir:      f.Cwd,
@@ -132,7 +134,19 @@ func safeName(name string) string { return text.Clip(ansi.Line(text.Clip(name, m
 type workerFile struct {
 	PID                                       int
 	ProcStart, JobID, Cwd, Status, WaitingFor string
+	Kind, Entrypoint, SessionID, Name         string
 	StartedAt, StatusUpdatedAt                int64
+}
+
+func (w workerFile) process(info proc.Info) Process {
+	return Process{
+		PID:         w.PID,
+		Frozen:      info.Stopped,
+		Dir:         w.Cwd,
+		Status:      Status(ansi.Line(w.Status)),
+		WaitingFor:  ansi.Line(w.WaitingFor),
+		StatusSince: time.UnixMilli(cmp.Or(w.StatusUpdatedAt, w.StartedAt)),
+	}
 }
 
 type rosterFile struct {

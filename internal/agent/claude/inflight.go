@@ -3,6 +3,7 @@ package claude
 import (
 	"slices"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/text"
 )
 
@@ -18,8 +19,8 @@ var wakers = []struct{ kind, fanKind, words string }{
 type sideWork struct {
 	InFlight struct{ Kinds []string }
 	Fan      []struct {
-		Kind, Label string
-		DoneAt      int64
+		Kind, Label       string
+		StartedAt, DoneAt *int64 // of a task, only their presence counts: the values are 0
 	}
 }
 
@@ -30,11 +31,28 @@ func (w sideWork) awaited() string {
 			continue
 		}
 		for _, task := range w.Fan {
-			if task.Kind == waker.fanKind && task.DoneAt == 0 && task.Label != "" {
+			if task.Kind == waker.fanKind && task.DoneAt == nil && task.Label != "" {
 				return waker.words + ": " + text.Summary(task.Label)
 			}
 		}
 		return waker.words
 	}
 	return ""
+}
+
+// tasks counts the session's list of tasks.
+func (w sideWork) tasks() agent.Tasks {
+	var tasks agent.Tasks
+	for _, task := range w.Fan {
+		if task.Kind != "todo" {
+			continue
+		}
+		tasks.Total++
+		if task.DoneAt != nil {
+			tasks.Done++
+		} else if task.StartedAt != nil && tasks.Current == "" {
+			tasks.Current = text.Summary(task.Label)
+		}
+	}
+	return tasks
 }

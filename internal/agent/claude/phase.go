@@ -13,6 +13,8 @@ const turnGrace = 15 * time.Second
 // Phase weighs the worker's word, the job's and the log's. Each lags behind the others at some point of a turn.
 func (s *Session) Phase(e agent.Evidence) agent.Phase {
 	switch {
+	case s.Interactive:
+		return s.interactivePhase()
 	case s.unreadable() != nil:
 		return agent.Unknown
 	case s.Status == Waiting, s.atStartupDialog():

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/proc"
@@ -26,6 +25,8 @@ type Registry struct {
 	workers   map[string]*cached[workerFile]
 	roster    cached[rosterFile]
 	listErr   error
+
+	interactive []*Session // as last read
 }
 
 type slot struct {
@@ -39,10 +40,11 @@ type slot struct {
 
 // Listing is one reading of the registry.
 type Listing struct {
-	Sessions  []*Session     // a session that has not changed keeps its pointer
-	Workers   []agent.Worker // every live one, interactive ones too
-	Err       error          // the list of jobs cannot be read; Sessions is then as last seen
-	DecodeErr error          // another file does not decode, so some sessions may be wrong
+	Sessions    []*Session // a session that has not changed keeps its pointer
+	Interactive []*Session
+	Workers     []agent.Worker // every live one, interactive ones too
+	Err         error          // the list of jobs cannot be read; Sessions is then as last seen
+	DecodeErr   error          // another file does not decode, so some sessions may be wrong
 }
 
 // Read looks at every session that can have changed by itself, or at all of them.
@@ -164,23 +166,21 @@ func (r *Registry) processes() (map[string]Process, Listing) {
 			continue
 		}
 		info, alive := proc.Alive(w.PID, w.ProcStart)
-		if alive {
-			listing.Workers = append(listing.Workers, agent.Worker{
-				PID: w.PID, Agent: backendName, Session: w.JobID, Dir: w.Cwd, Prompting: Status(w.Status) == Waiting,
-			})
+		if !alive {
+			continue
 		}
-		if alive && w.JobID != "" && w.StartedAt >= started[w.JobID] {
-			started[w.JobID] = w.StartedAt
-			processes[w.JobID] = Process{
-				PID:         w.PID,
-				Frozen:      info.Stopped,
-				Dir:         w.Cwd,
-				Status:      Status(ansi.Line(w.Status)),
-				WaitingFor:  ansi.Line(w.WaitingFor),
-				StatusSince: time.UnixMilli(cmp.Or(w.StatusUpdatedAt, w.StartedAt)),
-			}
+		worker := agent.Worker{
+			PID: w.PID, Agent: backendName, Session: w.JobID, Dir: w.Cwd, Prompting: Status(w.Status) == Waiting,
+			Interactive: w.interactive(),
+		}
+		listing.Workers = append(listing.Workers, worker)
+		if worker.Interactive {
+			listing.Interactive = append(listing.Interactive, r.interactiveSession(w, info, listing.Interactive))
+		} else if w.JobID != "" && w.StartedAt >= started[w.JobID] {
+			started[w.JobID], processes[w.JobID] = w.StartedAt, w.process(info)
 		}
 	}
+	r.interactive = listing.Interactive
 	r.workers = files
 	return processes, listing
 }
@@ -190,9 +190,9 @@ func (r *Registry) processes() (map[string]Process, Listing) {
 func (r *Registry) Unsettled() []string {
 	var dirs []string
 	for _, s := range r.order {
-		if busy := s.session != nil &&
-			s.session.Status == Busy; !busy && !s.settled &&
-			(s.job != nil || time.Since(r.jobsStamp.Time()) < startGrace) {
+		busy := s.session != nil && s.session.Status == Busy
+		hasOrAwaitsFile := s.job != nil || time.Since(r.jobsStamp.Time()) < startGrace
+		if !busy && !s.settled && hasOrAwaitsFile {
 			dirs = append(dirs, r.Home.Path("jobs", s.id))
 		}
 	}

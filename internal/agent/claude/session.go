@@ -53,7 +53,7 @@ const (
 // PermissionPrompt is the WaitingFor of a session that asks to use a tool.
 const PermissionPrompt = "permission prompt"
 
-// Session is one background session, put together from its files and its processes. It is never changed once read,
+// Session is one session, put together from its files and its processes. It is never changed once read,
 // and its texts are safe to show.
 type Session struct {
 	*Job
@@ -62,6 +62,8 @@ type Session struct {
 	State    State // as the CLI would list it
 	Hosted   bool  // a daemon or pty host holds it, so it can be restarted
 	Restarts int
+
+	Interactive bool // it has no job's file, and its Job is made up from its worker's
 
 	converted *agent.Session
 }
@@ -76,8 +78,9 @@ type Job struct {
 	Tempo          Tempo
 	Detail, Needs  string
 	Questions      []agent.Question
-	Awaits         string   // the side work that will wake it
-	Concluded      bool     // it has reported a result
+	Awaits         string // the side work that will wake it
+	Result         string
+	Tasks          agent.Tasks
 	Exec           bool     // a shell command, with no conversation
 	Flags          []string // with which its process is started
 	LaunchDir      string
@@ -138,15 +141,20 @@ func (s *Session) Neutral(b *Backend) *agent.Session {
 		LaunchDir: s.LaunchDir, Dir: s.Dir, Worktree: s.WorktreePath, WorktreeBranch: s.WorktreeBranch,
 		Created: s.Created, Updated: s.Updated, PhaseSince: s.StatusSince,
 		PID: s.PID, Frozen: s.Frozen, Restarts: s.Restarts,
-		State:      s,
-		StatusText: string(s.State) + "; " + process,
-		Detail:     s.Detail,
-		Needs:      ansi.Line(s.Needs),
-		Concluded:  s.Concluded,
-		Background: s.Status == Shell || s.Status == Busy,
-		CutOff:     s.cutOff(),
-		NoLog:      s.Exec,
-		Err:        s.unreadable(),
+		State:       s,
+		StatusText:  string(s.State) + "; " + process,
+		Detail:      s.Detail,
+		Needs:       ansi.Line(s.Needs),
+		Result:      s.Result,
+		Tasks:       s.Tasks,
+		Interactive: s.Interactive,
+		Background:  s.Status == Shell || s.Status == Busy,
+		CutOff:      s.cutOff(),
+		NoLog:       s.Exec,
+		Err:         s.unreadable(),
+	}
+	if s.Interactive {
+		s.converted.StatusText = "interactive; " + process
 	}
 	if s.Live() { // side work ends with the process, though the job's file may still list it
 		s.converted.WakesOn = s.Awaits

@@ -69,6 +69,9 @@ func (c *source) Read(all, daemonAlive bool) agent.Listing {
 	for i, s := range sessions {
 		listing.Sessions[i] = s.Neutral(c.Backend)
 	}
+	for _, s := range read.Interactive {
+		listing.Interactive = append(listing.Interactive, s.Neutral(c.Backend))
+	}
 	return listing
 }
 

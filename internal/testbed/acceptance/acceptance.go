@@ -96,6 +96,8 @@ var scenarios = []struct {
 	{"a conflict is handed back to the successor", StandIn, conflict},
 	{"a record is written, listed, briefed, launched and sent", both, writeAndSend},
 	{"send to an interactive claude", Real, sendToClaude},
+	{"an interactive claude is a row, and enter goes to its pane", Real, ownSession},
+	{"a row has its tasks, and then its result", both, tasksAndResult},
 	{"a plan runs from the dashboard", StandIn, planFromDashboard},
 	{"a plan's dry run", StandIn, planDryRun},
 	{"a blocked agent holds back its dependents until it is relaunched", both, blockedAgent},

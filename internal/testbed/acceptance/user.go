@@ -27,6 +27,9 @@ type user struct {
 type row struct {
 	ID, Name, Verdict, Reason, Cwd, Branch, Handoff, Plan string
 	Ahead, Hop, PID                                       int
+	Result                                                string
+	Tasks                                                 struct{ Done, Total int }
+	ContextPercent                                        int `json:"context_percent"`
 	Pushed                                                bool
 	SupersededBy                                          string    `json:"superseded_by"`
 	ResumesAt                                             time.Time `json:"resumes_at"`
