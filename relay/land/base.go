@@ -14,7 +14,7 @@ func (w *work) fetch(ctx context.Context) error {
 	if w.refs.Remote == "" || w.plan != "" {
 		return w.readRefs(ctx)
 	}
-	w.remote, w.unreachable = w.git.AskRemotes(ctx, w.refs)
+	w.remote, w.unreachable = w.askRemotes(ctx)
 	if err := w.readRefs(ctx); err != nil {
 		return err
 	}

@@ -51,15 +51,19 @@ func PrepareCleanup(ctx context.Context, cfg config.Config, id string, o Cleanup
 	if err != nil {
 		return nil, safe(err)
 	}
-	if why := own.row.Can(monitor.Cleanup); why != nil {
+	return own.prepareCleanup(ctx, o)
+}
+
+func (w *work) prepareCleanup(ctx context.Context, o CleanupOptions) (*Cleanup, error) {
+	if why := w.row.Can(monitor.Cleanup); why != nil {
 		return nil, why
 	}
-	c := &Cleanup{Row: own.row, options: o}
-	for _, row := range own.snapshot.Rows {
-		if row.PlanID != own.row.ID || row.Verdict == monitor.Queued {
+	c := &Cleanup{Row: w.row, options: o}
+	for _, row := range w.snapshot.Rows {
+		if row.PlanID != w.row.ID || row.Verdict == monitor.Queued {
 			continue
 		}
-		agent, err := find(ctx, cfg, row.ID, "")
+		agent, err := w.member(ctx, row)
 		if err == nil {
 			err = c.add(ctx, agent)
 		}
@@ -67,7 +71,7 @@ func PrepareCleanup(ctx context.Context, cfg config.Config, id string, o Cleanup
 			return nil, safe(err)
 		}
 	}
-	if err := c.add(ctx, own); err != nil {
+	if err := c.add(ctx, w); err != nil {
 		return nil, safe(err)
 	}
 	blocked := slices.ContainsFunc(c.parts, func(p *part) bool { return len(p.obstacles) > 0 })

@@ -17,6 +17,10 @@ type Options struct {
 	NoGate, NoPush bool
 	Allow          []string // files or folders that may be out of scope
 
+	// These count only where neither Gates nor the base names a gate.
+	FallbackGate string
+	AllowUngated bool
+
 	// Onto is a plan's branch, to join in place of the base. It needs no gate, and is not pushed.
 	Onto string
 }
@@ -28,6 +32,7 @@ type Landing struct {
 	Steps                []string
 	Gates                []string
 	NeedsGate            bool     // no gate is known, and none was waived
+	Ungated              bool     // neither Options.Gates nor the base names one
 	Conflicts            []string // files in which the rebase is expected to fail
 	OutOfScope           []string // files out of scope or changed only by setup, allowed or not
 	Bulky                []Bulky  // ignored, and too large to keep
@@ -55,6 +60,10 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 	if err != nil {
 		return nil, err
 	}
+	return w.planLanding(ctx, o)
+}
+
+func (w *work) planLanding(ctx context.Context, o Options) (_ *Landing, err error) {
 	l := &Landing{Row: w.row, Base: w.base, Remote: w.refs.Remote, Branch: w.branch, options: o, work: w}
 	l.Obstacles = w.blockers()
 	l.Refusals = l.Obstacles
@@ -74,7 +83,7 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 	r := l.route
 	l.Base = w.base
 	l.Gates = r.gates
-	l.NeedsGate = r.needsGate
+	l.NeedsGate, l.Ungated = r.needsGate, r.ungated
 	l.OutOfScope = r.outOfScope
 	l.Conflicts = r.conflicts
 	l.Bulky = t.bulky

@@ -27,6 +27,7 @@ type route struct {
 	gates      []string
 	setup      worktree.Setup // for a temporary worktree
 	needsGate  bool
+	ungated    bool
 	outOfScope []string
 	conflicts  []string // as a trial merge foresees them
 
@@ -145,7 +146,11 @@ func (w *work) chooseGates(ctx context.Context, o Options, r *route) {
 		gates = settings.Gates
 	}
 	r.gates = slices.DeleteFunc(slices.Clone(gates), func(command string) bool { return strings.TrimSpace(command) == "" })
-	r.needsGate = len(r.gates) == 0 && wanted
+	r.ungated = len(r.gates) == 0 && wanted
+	if r.ungated && strings.TrimSpace(o.FallbackGate) != "" {
+		r.gates = []string{o.FallbackGate}
+	}
+	r.needsGate = r.ungated && len(r.gates) == 0 && !o.AllowUngated
 	if r.needsGate {
 		r.overridable.Add("no gate is known", "name one with --gate CMD, commit `gates` in "+config.RepoFile+" on "+w.base+
 			", or land unchecked with --no-gate")

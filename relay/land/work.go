@@ -21,7 +21,8 @@ type work struct {
 	cfg      config.Config
 	row      *monitor.Row
 	snapshot *monitor.Snapshot
-	key      string // of the record, once it is known to exist
+	survey   *Survey // nil unless it is one of many in a dry run
+	key      string  // of the record, once it is known to exist
 
 	repo   git.Checkout
 	git    git.Dir // the main checkout
@@ -59,7 +60,13 @@ func find(ctx context.Context, cfg config.Config, id, plan string) (*work, error
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	w := &work{cfg: cfg, row: row, snapshot: snapshot, plan: plan}
+	return workOf(ctx, cfg, row, snapshot, plan)
+}
+
+// workOf reads the work of a row whose branch is in the snapshot.
+func workOf(ctx context.Context, cfg config.Config, row *monitor.Row, s *monitor.Snapshot, plan string) (*work, error) {
+	var err error
+	w := &work{cfg: cfg, row: row, snapshot: s, plan: plan}
 	if row.Record != nil {
 		w.key = row.Record.Key
 	}

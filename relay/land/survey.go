@@ -1,0 +1,79 @@
+package land
+
+import (
+	"context"
+	"sync"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/git"
+	"handoff-tui/monitor"
+)
+
+// Survey makes the dry runs of many rows from one snapshot, and asks each repository's remotes once. Its methods may be
+// called side by side. A run still reads its row afresh.
+type Survey struct {
+	Config   config.Config
+	Snapshot *monitor.Snapshot // it has the branches of the rows, and of their plans' agents
+
+	mu      sync.Mutex
+	remotes map[string]func() (git.Advertised, error) // by repository
+}
+
+// Landing is Prepare for a row of the snapshot.
+func (s *Survey) Landing(ctx context.Context, row *monitor.Row, o Options) (*Landing, error) {
+	w, err := s.find(ctx, row)
+	if err != nil {
+		return nil, safe(err)
+	}
+	l, err := w.planLanding(ctx, o)
+	return l, safe(err)
+}
+
+// Cleanup is PrepareCleanup for a row of the snapshot.
+func (s *Survey) Cleanup(ctx context.Context, row *monitor.Row, o CleanupOptions) (*Cleanup, error) {
+	w, err := s.find(ctx, row)
+	if err != nil {
+		return nil, safe(err)
+	}
+	return w.prepareCleanup(ctx, o)
+}
+
+func (s *Survey) find(ctx context.Context, row *monitor.Row) (*work, error) {
+	if awaitOrphanedGit(ctx, row) {
+		return find(ctx, s.Config, row.ID, "")
+	}
+	w, err := workOf(ctx, s.Config, row, s.Snapshot, "")
+	if err == nil {
+		w.survey = s
+	}
+	return w, err
+}
+
+// member is the work of one of a plan's agents.
+func (w *work) member(ctx context.Context, row *monitor.Row) (*work, error) {
+	if w.survey != nil {
+		return w.survey.find(ctx, row)
+	}
+	return find(ctx, w.cfg, row.ID, "")
+}
+
+func (w *work) askRemotes(ctx context.Context) (git.Advertised, error) {
+	ask := func() (git.Advertised, error) { return w.git.AskRemotes(ctx, w.refs) }
+	if s := w.survey; s != nil {
+		ask = s.once(w.repo.Common, ask)
+	}
+	return ask()
+}
+
+// once gives the first function that it was given for a repository, made to run only once.
+func (s *Survey) once(repo string, ask func() (git.Advertised, error)) func() (git.Advertised, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.remotes == nil {
+		s.remotes = map[string]func() (git.Advertised, error){}
+	}
+	if s.remotes[repo] == nil {
+		s.remotes[repo] = sync.OnceValues(ask)
+	}
+	return s.remotes[repo]
+}
