@@ -166,6 +166,16 @@ func failed(r *Row, _ *Circumstances) Judgement {
 	return none
 }
 
+// GateFailure names a red gate in one line, with the last line of its output.
+func GateFailure(command, output string) string {
+	failure := "the gate `" + text.Summary(command) + "` failed"
+	output = strings.TrimSpace(output)
+	if conclusion := text.Summary(output[strings.LastIndexByte(output, '\n')+1:]); conclusion != "" {
+		failure += ": " + conclusion
+	}
+	return failure
+}
+
 // blocked leaves out a plan's agents, whose plan joins them and says what holds that up.
 func blocked(r *Row, _ *Circumstances) Judgement {
 	if !r.offersWork() || r.PlanID != "" {
@@ -176,11 +186,7 @@ func blocked(r *Row, _ *Circumstances) Judgement {
 		obstacles = append(obstacles, text.Safef("conflicts with %s in %s", r.Branch.Base, text.Some(files)))
 	}
 	if gate := r.RedGate(); gate != nil {
-		failure := "the gate `" + text.Summary(gate.Command) + "` failed"
-		if conclusion := text.Summary(gate.Output[strings.LastIndexByte(gate.Output, '\n')+1:]); conclusion != "" {
-			failure += ": " + conclusion
-		}
-		obstacles = append(obstacles, failure)
+		obstacles = append(obstacles, GateFailure(gate.Command, gate.Output))
 	}
 	if len(obstacles) == 0 {
 		return none

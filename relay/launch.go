@@ -59,14 +59,14 @@ func PrepareLaunch(ctx context.Context, cfg config.Config, o LaunchOptions) *Lau
 	if o.Task != nil {
 		return draftTask(ctx, cfg, o, ledger.NewKey())
 	}
-	return draft(ctx, cfg, o, ledger.NewKey())
+	return draft(ctx, cfg, o, ledger.NewKey(), readNeighbours)
 }
 
-func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string) *Launch {
+func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string, read neighbourReader) *Launch {
 	h := handoff.Read(cfg.Absolute(o.File))
 	l := newLaunch(cfg, h, key, o)
 	defer l.logDryRun()
-	l.redraft = func(ctx context.Context) *Launch { return draft(ctx, cfg, o, key) }
+	l.redraft = func(ctx context.Context) *Launch { return draft(ctx, cfg, o, key, readNeighbours) }
 	if h.Digest == "" {
 		return l
 	}
@@ -76,7 +76,7 @@ func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string) 
 	}
 	handoffCheckout := checkoutOf(h.Path)
 	here, _ := git.Locate(l.origin(o, handoffCheckout))
-	s := readNeighbours(ctx, cfg, here, handoffCheckout)
+	s := read(ctx, cfg, here, handoffCheckout)
 	chains := chain.Of(s)
 	writer := authorOf(s, chains, h, handoffCheckout)
 	l.place(ctx, o, handoffCheckout, writer)

@@ -33,7 +33,7 @@ func (l *Launch) Run(ctx context.Context, progress io.Writer) (Started, error) {
 	if len(l.Refusals) > 0 {
 		return Started{}, l.Refusals
 	}
-	unlock, err := LockLaunch(ctx, l.cfg, l.Record, l.contested())
+	unlock, err := LockLaunch(ctx, l.cfg, l.Record, l.Contested())
 	if err != nil {
 		return Started{}, err
 	}
@@ -50,8 +50,8 @@ func (l *Launch) Run(ctx context.Context, progress io.Writer) (Started, error) {
 	return fresh.start(ctx, progress)
 }
 
-// contested names the folder or the branch that another handoff may aim at too, or is "".
-func (l *Launch) contested() string {
+// Contested names the folder or the branch that another handoff may aim at too, or is "".
+func (l *Launch) Contested() string {
 	switch {
 	case l.worktree == nil:
 		return cmp.Or(l.repo.Top, l.Record.Dir)

@@ -37,11 +37,14 @@ func (a *app) attach() *cobra.Command {
 func (a *app) stop() *cobra.Command {
 	var afterTurn bool
 	c := &cobra.Command{
-		Use:               "stop ID",
+		Use:               "stop ID...",
 		Short:             "Stop a session; its conversation and its work stay",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeIDs,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: completeManyIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
+			if len(args) > 1 {
+				return a.stopMany(ctx, args, afterTurn)
+			}
 			id, err := relay.StopNamed(ctx, a.cfg, args[0], afterTurn)
 			if err == nil {
 				printOut("stopped " + id)

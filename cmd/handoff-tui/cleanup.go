@@ -11,43 +11,59 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/text"
+	"handoff-tui/monitor"
 	"handoff-tui/relay"
+	"handoff-tui/relay/batch"
 	"handoff-tui/relay/land"
 )
 
 func (a *app) cleanup() *cobra.Command {
 	var o land.CleanupOptions
-	var yes bool
+	var landed, dryRun, yes bool
 	c := &cobra.Command{
-		Use:               "cleanup ID",
+		Use:               "cleanup ID...",
 		Short:             "Remove a finished successor's worktree, branch and row; restore brings them back",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeIDs,
+		ValidArgsFunction: completeManyIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
-			if a.cfg.ReadOnly {
+			rows, err := chooseRows(args, landed, monitor.Landed)
+			switch {
+			case err != nil:
+				return err
+			case a.cfg.ReadOnly:
 				return relay.ErrReadOnly
+			case len(args) == 1:
+				return a.cleanupOne(ctx, args[0], o, dryRun, yes)
 			}
-			cleanup, err := land.PrepareCleanup(ctx, a.cfg, args[0], o)
-			if err != nil {
-				return err
-			}
-			if err := refuse(cleanup.Refusals); err != nil {
-				return err
-			}
-			if err := approve(ctx, "Clean up "+cleanup.Row.Name+"?", cleanup.Steps, cleanup.Bulky, yes); err != nil {
-				return err
-			}
-			notes, err := cleanup.Run(ctx, land.Progress{Step: printStep})
-			printNotes(notes)
-			if err == nil {
-				printOut("cleaned up " + cleanup.Row.ID)
-			}
-			return err
+			return a.runBatch(ctx, batch.Cleanup{Rows: rows, Options: o}, dryRun, yes)
 		}),
 	}
+	c.Flags().BoolVar(&landed, "landed", false, "every row that has landed, in all repositories")
+	c.Flags().BoolVar(&dryRun, "dry-run", false, "show the steps, and change nothing")
 	c.Flags().BoolVar(&o.Discard, "discard", false, "give up unlanded commits and uncommitted files too")
 	c.Flags().BoolVar(&yes, "yes", false, "do not ask; it never overrides a refusal")
 	return c
+}
+
+func (a *app) cleanupOne(ctx context.Context, id string, o land.CleanupOptions, dryRun, yes bool) error {
+	cleanup, err := land.PrepareCleanup(ctx, a.cfg, id, o)
+	if err != nil {
+		return err
+	}
+	if dryRun {
+		printSteps(printOut, cleanup.Steps, cleanup.Bulky)
+	}
+	if err := refuse(cleanup.Refusals); err != nil || dryRun {
+		return err
+	}
+	if err := approve(ctx, "Clean up "+cleanup.Row.Name+"?", cleanup.Steps, cleanup.Bulky, yes); err != nil {
+		return err
+	}
+	notes, err := cleanup.Run(ctx, land.Progress{Step: printStep})
+	printNotes(notes)
+	if err == nil {
+		printOut("cleaned up " + cleanup.Row.ID)
+	}
+	return err
 }
 
 func (a *app) restore() *cobra.Command {

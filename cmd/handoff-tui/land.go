@@ -10,46 +10,32 @@ import (
 
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/text"
+	"handoff-tui/monitor"
+	"handoff-tui/relay/batch"
 	"handoff-tui/relay/land"
 )
 
 func (a *app) land() *cobra.Command {
 	var o land.Options
-	var dryRun, yes bool
+	var ready, dryRun, yes bool
 	c := &cobra.Command{
-		Use:               "land ID",
-		Short:             "Rebase a successor's branch, gate it, and move the base to it",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeIDs,
+		Use:               "land ID...",
+		Short:             "Rebase a successor's branch, gate it, and move the base to it; several land in turn",
+		ValidArgsFunction: completeManyIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
-			if o.NoGate && len(o.Gates) > 0 {
+			rows, err := chooseRows(args, ready, monitor.Ready)
+			switch {
+			case err != nil:
+				return err
+			case o.NoGate && len(o.Gates) > 0:
 				return usageError{errors.New("give --gate or --no-gate, not both")}
+			case len(args) == 1:
+				return a.landOne(ctx, args[0], o, dryRun, yes)
 			}
-			l, err := land.Prepare(ctx, a.cfg, args[0], o)
-			if err != nil {
-				return err
-			}
-			if doubt := l.Row.Doubt(); doubt != "" {
-				printErr("warning: " + doubt)
-			}
-			if dryRun {
-				printSteps(printOut, l.Steps, l.Bulky)
-			}
-			if err := refuse(l.Refusals); err != nil || dryRun {
-				return err
-			}
-			if err := approve(ctx, "Land "+l.Row.Name+"?", l.Steps, l.Bulky, yes); err != nil {
-				return err
-			}
-			outcome, err := l.Run(ctx, land.Progress{Output: os.Stderr, Step: printStep})
-			printNotes(outcome.Notes)
-			if err != nil {
-				return a.offerHandBack(ctx, l, err, yes)
-			}
-			printOut(fmt.Sprintf("landed %s in %s as %s", l.Row.ID, l.Base, git.Short(outcome.Commit)))
-			return nil
+			return a.runBatch(ctx, batch.Land{Rows: rows, Options: o}, dryRun, yes)
 		}),
 	}
+	c.Flags().BoolVar(&ready, "ready", false, "every row that is ready, in all repositories, the oldest first")
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "show the steps, and change nothing")
 	c.Flags().StringArrayVar(&o.Gates, "gate", nil,
 		"a shell `CMD` that must pass, instead of the repository's gates (repeatable)")
@@ -58,6 +44,32 @@ func (a *app) land() *cobra.Command {
 	c.Flags().StringArrayVar(&o.Allow, "allow", nil, "accept this `PATH` though it is out of scope (repeatable)")
 	c.Flags().BoolVar(&yes, "yes", false, "do not ask")
 	return c
+}
+
+func (a *app) landOne(ctx context.Context, id string, o land.Options, dryRun, yes bool) error {
+	l, err := land.Prepare(ctx, a.cfg, id, o)
+	if err != nil {
+		return err
+	}
+	if doubt := l.Row.Doubt(); doubt != "" {
+		printErr("warning: " + doubt)
+	}
+	if dryRun {
+		printSteps(printOut, l.Steps, l.Bulky)
+	}
+	if err := refuse(l.Refusals); err != nil || dryRun {
+		return err
+	}
+	if err := approve(ctx, "Land "+l.Row.Name+"?", l.Steps, l.Bulky, yes); err != nil {
+		return err
+	}
+	outcome, err := l.Run(ctx, land.Progress{Output: os.Stderr, Step: printStep})
+	printNotes(outcome.Notes)
+	if err != nil {
+		return a.offerHandBack(ctx, l, err, yes)
+	}
+	printOut(fmt.Sprintf("landed %s in %s as %s", l.Row.ID, l.Base, git.Short(outcome.Commit)))
+	return nil
 }
 
 func printSteps(show func(string), steps []string, bulky []land.Bulky) {

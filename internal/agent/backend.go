@@ -58,6 +58,9 @@ type Info struct {
 	Name  string // in settings and records, such as "claude"
 	Title string // in sentences, such as "Claude Code"
 	Home  string // its config folder, which tells one installation from another
+
+	// What a launch may be given. The lists are offers, and a value that they lack is passed on all the same.
+	Models, PermissionModes []Option
 }
 
 // Launch describes a new background session.

@@ -100,3 +100,9 @@ func OfError(err error) string {
 	}
 	return secret.Mask(err.Error())
 }
+
+// Capital raises the first letter of one of our own phrases, which are ASCII.
+func Capital(phrase string) string {
+	first := min(len(phrase), 1)
+	return strings.ToUpper(phrase[:first]) + phrase[first:]
+}

@@ -41,6 +41,7 @@ type part struct {
 	teardown  *teardown // nil when only the row goes
 	obstacles refusal.List
 	losses    refusal.List // the refusals that Discard lifts
+	discarded refusal.List // those that it has lifted
 }
 
 func (p *part) refusals() refusal.List { return slices.Concat(p.obstacles, p.losses) }
@@ -129,7 +130,7 @@ func (w *work) planCleanup(ctx context.Context, o CleanupOptions, dryRun bool) (
 	}
 	options := teardownOptions{dryRun: dryRun, landed: landed, discard: o.Discard, onRemote: len(p.losses) == 0 || landed}
 	if o.Discard {
-		p.losses = nil
+		p.discarded, p.losses = p.losses, nil
 	}
 	if p.teardown, err = w.planTeardown(ctx, options); err != nil {
 		return nil, err

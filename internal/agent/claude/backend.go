@@ -48,7 +48,13 @@ func New(cfg config.Config) *Backend {
 
 // Info names the agent.
 func (b *Backend) Info() agent.Info {
-	return agent.Info{Name: backendName, Title: "Claude Code", Home: string(b.Home)}
+	return agent.Info{
+		Name:            backendName,
+		Title:           "Claude Code",
+		Home:            string(b.Home),
+		Models:          models,
+		PermissionModes: permissionModes,
+	}
 }
 
 // Installed looks for the program.

@@ -1,0 +1,81 @@
+package land
+
+import (
+	"fmt"
+	"strings"
+
+	"handoff-tui/internal/text"
+)
+
+// Brief is a dry run cut down to what matters when it stands among many.
+type Brief struct {
+	Effect   string   // one line
+	Warnings []string // whatever it would publish or lose beyond the row's own landed work
+}
+
+// Brief sums up a landing that has no refusal.
+func (l *Landing) Brief() Brief {
+	w, way := l.work, l.route
+	b := Brief{Effect: text.Safef("%s already has its work, so that is recorded", l.Base)}
+	if way.landed == "" {
+		push := "with no push"
+		if w.target(l.options).pushes() {
+			push = "pushed to " + l.Remote
+		}
+		b.Effect = text.Safef("%s of %s onto %s, %s", text.Count(way.commits, "commit"), w.label(), l.Base, push)
+	}
+	if doubt := l.Row.Doubt(); doubt != "" {
+		b.Warnings = append(b.Warnings, doubt)
+	}
+	if way.earlier > 0 {
+		b.Warnings = append(
+			b.Warnings,
+			fmt.Sprint("it brings ", text.Count(way.earlier, "commit"), " from before its launch"),
+		)
+	}
+	if way.unpushed > 0 {
+		b.Warnings = append(b.Warnings,
+			text.Safef("the push also publishes %s of your local %s", text.Count(way.unpushed, "unpushed commit"), l.Base))
+	}
+	b.addBulky(l.Bulky)
+	return b
+}
+
+// Brief sums up a cleanup that has no refusal.
+func (c *Cleanup) Brief() Brief {
+	var b Brief
+	var goes []string
+	own := c.parts[len(c.parts)-1]
+	if own.row.Live() {
+		goes = append(goes, "its process")
+	}
+	if t := own.teardown; t != nil {
+		if t.worktree != "" {
+			goes = append(goes, "its worktree")
+		}
+		goes = append(goes, t.branches...)
+		for _, name := range t.remoteBranches {
+			goes = append(goes, t.remoteName(name))
+		}
+	}
+	if agents := len(c.parts) - 1; agents > 0 {
+		goes = append(goes, text.Count(agents, "agent"))
+	}
+	b.Effect = "removes its row"
+	if len(goes) > 0 {
+		b.Effect = text.Safef("removes %s and its row", strings.Join(goes, ", "))
+	}
+	for _, p := range c.parts {
+		for _, loss := range p.discarded {
+			b.Warnings = append(b.Warnings, "it gives up work: "+loss.Cause)
+		}
+	}
+	b.addBulky(c.Bulky)
+	return b
+}
+
+func (b *Brief) addBulky(bulky []Bulky) {
+	for _, file := range bulky {
+		b.Warnings = append(b.Warnings, "ignored, too bulky to keep, and goes with the worktree: "+file.String())
+	}
+}
