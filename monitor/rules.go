@@ -265,7 +265,7 @@ func (r *Row) doing() string {
 		}
 	}
 	if log.Last.Kind == agent.Call {
-		return strings.TrimSuffix(log.Last.Tool+": "+log.Last.Text, ": ")
+		return log.Last.Step()
 	}
 	first, _, _ := strings.Cut(log.Last.Text, "\n")
 	return first

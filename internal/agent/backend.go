@@ -23,7 +23,8 @@ type Backend interface {
 	// NewRegistry makes a reader of the agent's sessions.
 	NewRegistry() Registry
 
-	// Transcript finds the file of a session's conversation, or gives "".
+	// Transcript finds the file of a session's conversation, or gives "". Of a session that has left the registry, only
+	// ID and LaunchDir are set.
 	Transcript(*Session) string
 	// Decode adds one line of that file to a Transcript.
 	Decode(t *Transcript, line []byte)

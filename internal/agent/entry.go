@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -30,19 +31,28 @@ type Entry struct {
 	Asks     bool   // a call that puts a question to the user
 	Aside    bool   // a notice that is no step of a turn, such as that of a slash command
 	Text     string // for a call, its main argument on one line
-	Tool     string
+	Tool     string // as the agent calls it
+	Label    string // the tool's name for people, if that is another
 	Result   string // one line
 	ID       string // of an open call
 	Input    string // the whole input of an open call, in the backend's own form
 	Checksum uint32 // of a call's input and result, which tells a repeat from a new call
+
+	Detail *Detail // nil at the depth Steps, and at no other
 }
+
+// Name is the tool's name for people.
+func (e Entry) Name() string { return cmp.Or(e.Label, e.Tool) }
+
+// Step is a call without its result.
+func (e Entry) Step() string { return strings.TrimSuffix(e.Name()+": "+e.Text, ": ") }
 
 // Brief is the entry on one short line.
 func (e Entry) Brief() string {
 	if e.Kind != Call {
 		return text.Summary(e.Text)
 	}
-	line := e.Tool + ": " + e.Text
+	line := e.Step()
 	if e.Failed {
 		return line + " → failed: " + e.Result
 	}

@@ -9,6 +9,8 @@ import (
 type Follower struct {
 	Want  int   // how many entries it reads back at the start; 0 reads from the start of the file
 	Reach int64 // how far back it looks for them
+	Depth Depth
+	Path  string // the file to read, if it is not the session's own: that of a subagent
 
 	Transcript *Transcript // nil until it has been found
 	logID      string
@@ -37,16 +39,19 @@ func (f *Follower) Advance(s *Session, limit int64) (Followed, error) {
 		}
 	}
 	f.Transcript, f.logID = nil, s.LogID
-	path := s.Backend.Transcript(s)
-	if path == "" {
+	file := &Transcript{Path: f.Path, Decode: s.Backend.Decode, Depth: f.Depth}
+	if file.Path == "" {
+		file.Path = s.Backend.Transcript(s)
+	}
+	if file.Path == "" {
 		return Unchanged, fs.ErrNotExist
 	}
 	if f.Want == 0 {
-		f.Transcript = &Transcript{Path: path, Decode: s.Backend.Decode, Whole: true}
+		f.Transcript = file.from(0)
 		_, err := f.Transcript.Advance(limit)
 		return Reopened, err
 	}
-	t, err := ReadTail(path, s.Backend.Decode, f.Want, f.Reach)
+	t, err := readTail(file, f.Want, f.Reach)
 	if err != nil {
 		return Unchanged, err
 	}

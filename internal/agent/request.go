@@ -28,13 +28,14 @@ const (
 	Deny    = 2
 )
 
-// Format is how the text of a request is to be read, after its first line.
+// Format is how a text is to be read. The first line of a request is plain in any format.
 type Format string
 
 // The formats other than plain text.
 const (
 	Diff     Format = "diff"
 	Markdown Format = "markdown"
+	Code     Format = "code"
 )
 
 // Request is what a session waits on, whole.

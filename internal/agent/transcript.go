@@ -28,6 +28,7 @@ type Decoder func(t *Transcript, line []byte)
 type Transcript struct {
 	Path   string
 	Decode Decoder
+	Depth  Depth
 	Whole  bool // it was read from the start of the file
 	Stamp  filestamp.Stamp
 
@@ -35,9 +36,13 @@ type Transcript struct {
 	Entries []Entry
 	Inputs  int    // messages from the user, queued ones included
 	Reply   string // the id of the model's latest reply
+	Tasks   []Task // the task list as it stands; nil until it is first used, and at the depth Steps
 	Turn
 
 	dropped  Entry // the latest step that Keep has forgotten
+	early    []earlyResult
+	start    int64  // where the reading began
+	record   extent // the one that is being decoded
 	offset   int64
 	skipping bool // the offset is inside a line that is not wanted
 	behind   bool
@@ -45,13 +50,24 @@ type Transcript struct {
 
 // ReadTail reads the end of a transcript: enough for the wanted number of entries, looking back at most reach bytes.
 func ReadTail(path string, decode Decoder, want int, reach int64) (*Transcript, error) {
+	return readTail(&Transcript{Path: path, Decode: decode}, want, reach)
+}
+
+// from gives a transcript of the same file and depth that has read nothing, and begins with the first whole line at or
+// after an offset.
+func (t *Transcript) from(offset int64) *Transcript {
+	fresh := &Transcript{Path: t.Path, Decode: t.Decode, Depth: t.Depth, Whole: offset <= 0}
+	if !fresh.Whole {
+		fresh.start, fresh.offset, fresh.skipping = offset, offset-1, true
+	}
+	return fresh
+}
+
+func readTail(file *Transcript, want int, reach int64) (*Transcript, error) {
 	const bytesPerEntry, growth = 2 << 10, 8
-	size := filestamp.Of(path).Size
+	size := filestamp.Of(file.Path).Size
 	for window := min(int64(max(want, 8))*bytesPerEntry, reach); ; window = min(window*growth, reach) {
-		t := &Transcript{Path: path, Decode: decode, Whole: window >= size}
-		if !t.Whole {
-			t.offset, t.skipping = size-window-1, true
-		}
+		t := file.from(size - window)
 		if _, err := t.Advance(math.MaxInt64); err != nil {
 			return nil, err
 		}
@@ -83,7 +99,7 @@ func (t *Transcript) Advance(limit int64) (bool, error) {
 		t.Stamp = stamp
 		return false, nil
 	}
-	file, err := os.OpenFile(t.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := t.open()
 	if err != nil {
 		return false, err
 	}
@@ -100,6 +116,11 @@ func (t *Transcript) Advance(limit int64) (bool, error) {
 	return t.offset > start, nil
 }
 
+// open does not wait if a pipe has taken the file's place.
+func (t *Transcript) open() (*os.File, error) {
+	return os.OpenFile(t.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
 // readLines decodes whole lines until the input ends or the offset has reached stop.
 func (t *Transcript) readLines(from io.Reader, stop int64) error {
 	in, _ := readers.Get().(*bufio.Reader)
@@ -112,13 +133,15 @@ func (t *Transcript) readLines(from io.Reader, stop int64) error {
 		case t.skipping:
 			t.offset, t.skipping = t.offset+int64(len(part)), !whole
 		case len(long)+len(part) > MaxRecord:
-			t.Entries = append(t.Entries, Entry{Kind: Notice, At: t.Stamp.Time(), Text: "a record of over 4 MiB is left out"})
+			t.record = extent{offset: t.offset}
+			t.Add(Entry{Kind: Notice, At: t.Stamp.Time(), Text: "a record of over 4 MiB is left out"})
 			t.offset, t.skipping = t.offset+int64(len(long)+len(part)), !whole
 			long = nil
 		case whole:
 			if len(long) > 0 {
 				part, long = append(long, part...), long[:0]
 			}
+			t.record = extent{t.offset, len(part)}
 			t.offset += int64(len(part))
 			t.Decode(t, part)
 		default:
@@ -145,6 +168,18 @@ func atLineStart(file *os.File, offset int64) bool {
 
 // Behind reports whether Advance stopped at its limit with more still to read.
 func (t *Transcript) Behind() bool { return t.behind }
+
+// Add appends an entry of the record that is being decoded, and returns it for the decoder to fill in.
+func (t *Transcript) Add(e Entry) *Entry {
+	if t.Depth > Steps {
+		e.Detail = &Detail{Place: Place{record: t.record}}
+		if n := len(t.Entries); n > 0 && t.Entries[n-1].Detail.record == t.record {
+			e.Detail.index = t.Entries[n-1].Detail.index + 1
+		}
+	}
+	t.Entries = append(t.Entries, e)
+	return &t.Entries[len(t.Entries)-1]
+}
 
 func (t *Transcript) recent() []Entry { return t.Entries[max(len(t.Entries)-openWindow, 0):] }
 
@@ -173,13 +208,20 @@ func (t *Transcript) AbandonCalls() {
 	recent := t.recent()
 	for i := range recent {
 		if e := &recent[i]; e.Open {
-			e.Close("no result", true)
+			e.close("no result", true)
 		}
 	}
 }
 
-// Close gives a call its result.
-func (e *Entry) Close(result string, failed bool) {
+// Close gives a call the result that is in the record being decoded.
+func (t *Transcript) Close(call *Entry, result string, failed bool) {
+	call.close(result, failed)
+	if call.Detail != nil {
+		call.Detail.result = t.record
+	}
+}
+
+func (e *Entry) close(result string, failed bool) {
 	e.Open, e.Failed = false, failed
 	e.ID, e.Input = "", ""
 	e.Result = result

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,7 @@ import (
 
 // Subagents reads the subagents beside a transcript. Those in known that have finished are not read again.
 func (*Backend) Subagents(transcript string, known []agent.Subagent) []agent.Subagent {
-	dir := filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents")
+	dir := filepath.Join(sessionFolder(transcript), "subagents")
 	entries, _ := os.ReadDir(dir)
 	var agents []agent.Subagent
 	for _, entry := range entries {
@@ -34,9 +35,7 @@ func (*Backend) Subagents(transcript string, known []agent.Subagent) []agent.Sub
 			Finished                      bool
 		}](path, stamp)
 		agents = append(agents, agent.Subagent{
-			Type: text.Summary(
-				meta.AgentType,
-			),
+			Type:        text.Summary(meta.AgentType),
 			Description: text.Summary(meta.Description),
 			Model:       text.Summary(meta.Model),
 			Finished:    meta.Finished,
@@ -45,4 +44,38 @@ func (*Backend) Subagents(transcript string, known []agent.Subagent) []agent.Sub
 		})
 	}
 	return agents
+}
+
+// sessionFolder holds the subagents and the long outputs of a transcript. A subagent shares that of its session.
+func sessionFolder(transcript string) string {
+	if dir := filepath.Dir(transcript); filepath.Base(dir) == "subagents" {
+		return filepath.Dir(dir)
+	}
+	return strings.TrimSuffix(transcript, ".jsonl")
+}
+
+// subagentLog is the transcript of the subagent with this id, or "".
+func subagentLog(transcript, id string) string {
+	if !validID(id) {
+		return ""
+	}
+	path := filepath.Join(sessionFolder(transcript), "subagents", "agent-"+id+".jsonl")
+	if !filestamp.Of(path).Exists() {
+		return ""
+	}
+	return path
+}
+
+// subagentOf is the id of the subagent that a call has started, or "". It serves while no result names that id.
+func subagentOf(transcript, call string) string {
+	dir := filepath.Join(sessionFolder(transcript), "subagents")
+	names, _ := fs.Glob(os.DirFS(dir), "agent-*.meta.json")
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		meta, _ := decodeFile[struct{ ToolUseID string }](path, filestamp.Of(path))
+		if meta.ToolUseID == call {
+			return strings.TrimSuffix(strings.TrimPrefix(name, "agent-"), ".meta.json")
+		}
+	}
+	return ""
 }

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,7 +20,12 @@ import (
 const tailReach = 8 << 20
 
 // Transcript finds a session's transcript, or gives "".
-func (b *Backend) Transcript(s *agent.Session) string { return b.Home.FindTranscript(native(s)) }
+func (b *Backend) Transcript(s *agent.Session) string {
+	if listed := native(s); listed != nil {
+		return b.Home.FindTranscript(listed)
+	}
+	return b.Home.findUnlisted(s.ID, s.LaunchDir)
+}
 
 func (b *Backend) tail(s *Session, want int) (*agent.Transcript, error) {
 	return agent.ReadTail(b.Home.FindTranscript(s), b.Decode, want, tailReach)
@@ -41,6 +47,20 @@ func (h Home) FindTranscript(s *Session) string {
 	for _, project := range projects {
 		if path := h.Path("projects", project.Name(), name); filestamp.Of(path).Exists() {
 			return path
+		}
+	}
+	return ""
+}
+
+// findUnlisted finds the transcript of a session that has left the registry. Its name starts with the session's id.
+func (h Home) findUnlisted(id, dir string) string {
+	if !validID(id) {
+		return ""
+	}
+	projects := os.DirFS(h.Path("projects"))
+	for _, project := range []string{projectSlug(dir), "*"} {
+		if found, _ := fs.Glob(projects, project+"/"+id+"*.jsonl"); len(found) > 0 {
+			return h.Path("projects", found[0])
 		}
 	}
 	return ""
@@ -81,17 +101,18 @@ func (*Backend) Decode(t *agent.Transcript, line []byte) {
 	}
 }
 
-// decodeAttachment takes a message that reached the model in the middle of a turn.
 func decodeAttachment(t *agent.Transcript, line []byte) {
-	kind := gjson.GetBytes(line, "attachment.type").Str
-	if kind == "model" {
+	switch kind := gjson.GetBytes(line, "attachment.type").Str; kind {
+	case "model":
 		t.ModelID = text.Summary(gjson.GetBytes(line, modelIDPath).Str)
-	}
-	if kind != "queued_command" {
-		return
-	}
-	if said := blockText(gjson.GetBytes(line, "attachment.prompt")); said != "" {
-		t.Entries = append(t.Entries, userEntry(gjson.GetBytes(line, "timestamp").Time(), said))
+	case "queued_command": // a message that reached the model in the middle of a turn
+		record := gjson.ParseBytes(line)
+		message := parseMessage(record.Get("attachment.prompt"), record.Get("attachment.origin"))
+		message.addTo(t, record.Get("timestamp").Time())
+	default:
+		if t.Depth > agent.Steps {
+			addAttached(t, kind, line)
+		}
 	}
 }
 
@@ -105,6 +126,10 @@ func decodeSystem(t *agent.Transcript, record gjson.Result) {
 			t.CompactedAt = int(record.Get("compactMetadata.preTokens").Int())
 		}
 		addAside(t, record.Get("timestamp").Time(), "the conversation was compacted")
+	default:
+		if t.Depth > agent.Steps {
+			addSystemNote(t, record)
+		}
 	}
 }
 
@@ -128,10 +153,10 @@ func decodeAssistant(t *agent.Transcript, record gjson.Result) {
 		switch block.Get("type").Str {
 		case "text":
 			if said := prose(block.Get("text").Str); said != "" {
-				t.Entries = append(t.Entries, agent.Entry{At: at, Kind: kind, Text: said})
+				t.Add(agent.Entry{At: at, Kind: kind, Text: said})
 			}
 		case "tool_use":
-			t.Entries = append(t.Entries, callEntry(at, block, record.Get("cwd").Str))
+			addCall(t, at, block, record.Get("cwd").Str)
 		}
 	}
 }
@@ -152,26 +177,47 @@ func contextSize(usage gjson.Result) int {
 }
 
 func decodeUser(t *agent.Transcript, record gjson.Result) {
-	content, results := record.Get("message.content"), false
-	for _, block := range content.Array() {
-		if id := block.Get("tool_use_id"); id.Exists() {
-			results, t.TurnOver = true, false
-			if call := t.OpenCall(id.Str); call != nil {
-				finish(call, block)
-			}
-		}
-	}
-	if results || record.Get("isMeta").Bool() {
+	content := record.Get("message.content")
+	if decodeResults(t, record, content) {
 		return
 	}
-	if said := blockText(content); said != "" && !decodeAside(t, record, said) {
+	at := record.Get("timestamp").Time()
+	if record.Get("isMeta").Bool() || record.Get("isCompactSummary").Bool() {
+		if t.Depth > agent.Steps {
+			addHidden(t, at, record)
+		}
+		return
+	}
+	message := parseMessage(content, record.Get("origin"))
+	if message.isInput() {
 		t.AbandonCalls()
 		t.Inputs++
-		t.Attempts, t.TurnOver = 0, strings.HasPrefix(said, interrupted)
+		t.Attempts, t.TurnOver = 0, strings.HasPrefix(message.words, interrupted)
 		t.LimitResetsAt, t.Denied = time.Time{}, ""
-		if strings.HasPrefix(said, interruptedCall) {
-			t.Denied = refusedCall(t.Entries)
-		}
-		t.Entries = append(t.Entries, userEntry(record.Get("timestamp").Time(), said))
 	}
+	if strings.HasPrefix(message.words, interruptedCall) {
+		t.Denied = refusedCall(t.Entries)
+	}
+	if message.command() == "/clear" { // it begins a new transcript
+		t.TurnOver = true
+	}
+	message.addTo(t, at)
+}
+
+// decodeResults gives calls their results, and reports whether the record holds any.
+func decodeResults(t *agent.Transcript, record, content gjson.Result) bool {
+	found := false
+	for _, block := range content.Array() {
+		id := block.Get("tool_use_id")
+		if !id.Exists() {
+			continue
+		}
+		found, t.TurnOver = true, false
+		if call := t.OpenCall(id.Str); call != nil {
+			finish(t, call, block, record)
+		} else {
+			t.HoldResult(id.Str)
+		}
+	}
+	return found
 }

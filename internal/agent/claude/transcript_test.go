@@ -40,7 +40,7 @@ func TestRecordedTranscripts(t *testing.T) {
 	}{
 		{"edit", true, agent.Message, "", "Edit: main.go\nWrite: NOTES.md"},
 		{"permission", false, agent.Call, "Bash", "SCENARIO:permission"},
-		{"question", false, agent.Call, "AskUserQuestion", "AskUserQuestion: Which"},
+		{"question", false, agent.Call, "AskUserQuestion", "Ask: Which"},
 		{"error-500", true, agent.APIError, "", "API Error: 500"},
 		{"hang", false, agent.Prompt, "", "SCENARIO:hang"},
 		{"subagent", true, agent.Message, "", "Agent: Survey the repo"},
