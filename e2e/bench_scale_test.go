@@ -24,7 +24,7 @@ func BenchmarkSessions(b *testing.B) {
 			bed.Write("HANDOFF.md", "# Greeting\n\n## Next steps\n\n1. Greet by name. SCENARIO:commit\n")
 			time.Sleep(6 * time.Second) // until then every job is new enough to be read on each pass
 			table.add("`status --json`, empty cache, ms", ms(timeCommand(b, bed, 1, product, "status", "--json")))
-			table.add("first rows on screen, ms", ms(firstRows(bed, "▸ ", "q", product)))
+			table.add("first rows on screen, ms", ms(firstRows(bed, "▸", "q", product)))
 			dashboard(b, bed, &table)
 			commands(b, bed, &table)
 		})
@@ -34,7 +34,7 @@ func BenchmarkSessions(b *testing.B) {
 
 func dashboard(b *testing.B, bed *testbed.Bed, table *figures) {
 	term := bed.Terminal(bed.Repo, benchCols, benchRows, product)
-	term.Wait("▸ ▲ ready")
+	term.Wait("▲ ready")
 	time.Sleep(5 * time.Second)
 	table.add("CPU, % of a core", cpuShares(b, 30*time.Second, term.PID())[0])
 	table.add("resident memory, MB", residentMB(b, term.PID()))
@@ -55,18 +55,18 @@ func dashboard(b *testing.B, bed *testbed.Bed, table *figures) {
 		})
 	}
 	press(step{"G", ""})
-	press(step{"g", "▸ ▲ ready"})
+	press(step{"g", "▸  ▲ ready"})
 	for _, k := range []struct {
 		name  string
 		steps []step // the first is timed, and the others lead back
 	}{
 		{"`j`", []step{{"j", ""}, {"k", ""}}},
-		{"`G`", []step{{"G", "▸ ✓"}, {"g", "▸ ▲"}}},
+		{"`G`", []step{{"G", "▸  ✓"}, {"g", "▸  ▲"}}},
 		{"`tab`", []step{{"\t", "▌Screen"}, {"h", "▌Log"}}},
 		{"to the Handoff pane", []step{{"h", "its prompt"}, {"l", "▌Log"}}},
 		{"to the diff", []step{{"hh", "@@"}, {"ll", "▌Log"}}},
 		{"`z`", []step{{"z", ""}, {"z", "VERDICT"}}},
-		{"a letter of a filter", []step{{"/v", "filter v"}, {esc, "? help"}, {"g", "▸ ▲"}}},
+		{"a letter of a filter", []step{{"/v", "filter v"}, {esc, "? help"}, {"g", "▸  ▲"}}},
 		{"`2`", []step{{"2", "NEXT ACTION"}, {"1", "VERDICT"}}},
 		{"`?`", []step{{"?", "Keys"}, {"?", "? help"}}},
 		{"`n` to its dry run", []step{{"n", "enter launch"}, {"q", "? help"}}},

@@ -27,7 +27,7 @@ func groupOf(r *Row, below []*Row) group {
 	return g
 }
 
-// arrange publishes the rows by urgency and then newest first, with each plan's agents below it.
+// arrange publishes the rows by urgency and then newest first, with a plan's agents or a chain's earlier hops below it.
 func (o *observer) arrange(rows []Row, contents *ledger.Contents) []*Row {
 	var plans []*Row
 	groups, members := make([]group, 0, len(rows)), map[string][]*Row{}
@@ -37,15 +37,19 @@ func (o *observer) arrange(rows []Row, contents *ledger.Contents) []*Row {
 			members[r.ID] = []*Row{}
 		}
 	}
+	o.fold(rows)
+	earlierHops := map[string][]*Row{}
 	for i := range rows {
 		if rows[i].isPlan() {
 			continue
 		}
-		r := o.publish(&rows[i])
-		branchUnread := o.oneShot && o.rows[r.ID].branch == nil
-		if members[r.PlanID] != nil {
+		switch r := o.publish(&rows[i]); {
+		case members[r.PlanID] != nil:
 			members[r.PlanID] = append(members[r.PlanID], r)
-		} else if listed(r, branchUnread) {
+		case !o.listed(r):
+		case r.FoldedUnder != "":
+			earlierHops[r.FoldedUnder] = append(earlierHops[r.FoldedUnder], r)
+		default:
 			groups = append(groups, groupOf(r, nil))
 		}
 	}
@@ -61,13 +65,40 @@ func (o *observer) arrange(rows []Row, contents *ledger.Contents) []*Row {
 	})
 	table := make([]*Row, 0, len(rows))
 	for _, g := range groups {
+		hops := earlierHops[g.row.ID]
+		slices.SortFunc(hops, func(a, b *Row) int { return b.Began().Compare(a.Began()) })
 		table = append(append(table, g.row), g.below...)
+		table = append(table, hops...)
 	}
 	return table
 }
 
+// fold ties each session that has been superseded and has stopped to the latest hop of its chain.
+func (o *observer) fold(rows []Row) {
+	var byID map[string]*Row
+	for i := range rows {
+		r := &rows[i]
+		if r.SupersededBy == "" || r.Verdict != Stopped {
+			continue
+		}
+		if byID == nil {
+			byID = make(map[string]*Row, len(rows))
+			for j := range rows {
+				byID[rows[j].ID] = &rows[j]
+			}
+		}
+		latest := r
+		for hops := 0; byID[latest.SupersededBy] != nil && hops < len(rows); hops++ {
+			latest = byID[latest.SupersededBy]
+		}
+		if latest.SupersededBy == "" && latest.PlanID == r.PlanID && o.listed(latest) {
+			r.FoldedUnder = latest.ID
+		}
+	}
+}
+
 // listed keeps a successor that has left the registry only while it has work to land, or to clean up after.
-func listed(r *Row, branchUnread bool) bool {
+func (o *observer) listed(r *Row) bool {
 	switch {
 	case r.Session != nil, r.Record.Landing != nil, r.Record.Restored:
 		return true
@@ -76,6 +107,7 @@ func listed(r *Row, branchUnread bool) bool {
 	case r.SupersededBy != "":
 		return false
 	}
+	branchUnread := o.oneShot && o.rows[r.ID].branch == nil
 	return branchUnread || r.Verdict == Landed
 }
 

@@ -27,6 +27,7 @@ type Row struct {
 	Plan         *progress.Progress // for a plan
 	PlanID       string             // of the plan that it belongs to
 	SupersededBy string             // the id of the session that took over its work
+	FoldedUnder  string             // the id of its chain's latest hop, once it has nothing more to say itself
 	Pending      bool               // its branch is being read, so its verdict may yet change
 	Judgement
 }

@@ -103,3 +103,23 @@ func (s *Snapshot) Chain(r *Row) []*ledger.Record {
 	}
 	return chain
 }
+
+// Related lists the ids of the sessions that have shared a row's work: those of its chain, or a plan's agents.
+func (s *Snapshot) Related(r *Row) []string {
+	var ids []string
+	if r.Plan != nil {
+		for _, record := range s.Ledger.Records {
+			if record.Started && record.Member != nil && record.Member.Plan == r.ID {
+				ids = append(ids, record.ID)
+			}
+		}
+		return ids
+	}
+	for _, record := range s.Chain(r) {
+		ids = append(ids, record.ID)
+	}
+	if !slices.Contains(ids, r.ID) {
+		ids = append(ids, r.ID)
+	}
+	return ids
+}

@@ -15,6 +15,14 @@ const (
 	onSearch // in a zoomed pane that has been searched
 )
 
+// scopeNames are for the help and the manual.
+var scopeNames = []string{
+	anywhere:    "anywhere",
+	onSuccessor: "a successor",
+	onHandoff:   "a handoff",
+	onSearch:    "a search",
+}
+
 // action is one thing that a key does. The table of actions drives the keys, the footer, the help and the manual.
 type action struct {
 	keys    []string
@@ -33,6 +41,7 @@ func allActions() []action {
 	return slices.Concat(
 		inScope(onSearch, searchActions()),
 		inScope(onSuccessor, successorActions()),
+		inScope(onSuccessor, foldActions()),
 		inScope(onHandoff, handoffActions()),
 		inScope(anywhere, globalActions()),
 		inScope(anywhere, movementActions()),

@@ -22,7 +22,7 @@ func TestFailureTakesNoKeysFromAnOpenDialog(t *testing.T) {
 	s.fake.err = errors.New("it is still alive")
 	s.pressNow("s enter ?")
 	s.finish()
-	s.wants("On a successor", "!it is still alive")
+	s.wants("Keys for ", "!it is still alive")
 	s.press("?")
 	s.wants("That did not work", "it is still alive", "!On a successor")
 	s.press("enter")

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/land"
@@ -27,6 +28,12 @@ type client interface {
 	Diff(ctx context.Context, r *monitor.Row) (string, error)
 	LaunchedHandoff(r *monitor.Row) (string, error)
 	HandoffText(path string) string
+	Asked(r *monitor.Row) agent.Request
+	Usage(r *monitor.Row, meters map[string]agent.Meter) (usage agent.Usage, known bool)
+
+	// The unread marks. Seen is called once, at the start.
+	Seen() map[string]ledger.Sighting
+	MarkSeen(ctx context.Context, id string, s ledger.Sighting)
 
 	// What takes over the terminal.
 	Attach(ctx context.Context, id string) error

@@ -10,6 +10,7 @@ import (
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/agent/claude"
+	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/land"
@@ -93,6 +94,19 @@ func (*fakeClient) Diff(context.Context, *monitor.Row) (string, error) {
 }
 
 func (*fakeClient) LaunchedHandoff(r *monitor.Row) (string, error) { return r.Session.Prompt, nil }
+
+func (f *fakeClient) Asked(*monitor.Row) agent.Request { return f.request }
+
+func (*fakeClient) Usage(r *monitor.Row, _ map[string]agent.Meter) (agent.Usage, bool) {
+	if r == nil {
+		return agent.Usage{}, false
+	}
+	return agent.Usage{Input: 40_000, Cached: 1_200_000, Output: 9_000, Dollars: 1.5}, true
+}
+
+func (*fakeClient) Seen() map[string]ledger.Sighting { return map[string]ledger.Sighting{} }
+
+func (*fakeClient) MarkSeen(context.Context, string, ledger.Sighting) {}
 
 func (*fakeClient) HandoffText(string) string { return "" }
 

@@ -9,6 +9,7 @@ import (
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/branch"
 	"handoff-tui/relay"
@@ -49,6 +50,29 @@ func (localClient) Diff(ctx context.Context, r *monitor.Row) (string, error) {
 func (c localClient) LaunchedHandoff(r *monitor.Row) (string, error) { return relay.Original(c.cfg, r) }
 
 func (localClient) HandoffText(path string) string { return handoff.Read(path).Text }
+
+func (localClient) Asked(r *monitor.Row) agent.Request { return r.Session.Backend.Request(r.Session) }
+
+func (localClient) Usage(r *monitor.Row, meters map[string]agent.Meter) (agent.Usage, bool) {
+	if r == nil || r.Session == nil {
+		return agent.Usage{}, false
+	}
+	path := r.Session.Backend.Transcript(r.Session)
+	if path == "" {
+		return agent.Usage{}, false
+	}
+	if meters[path] == nil {
+		meters[path] = r.Session.Backend.NewMeter(path)
+	}
+	return meters[path](), true
+}
+
+func (c localClient) Seen() map[string]ledger.Sighting { return ledger.Ledger(c.cfg.StateDir).Seen() }
+
+// MarkSeen drops its error, since all that is lost is a mark that comes back at the next start.
+func (c localClient) MarkSeen(ctx context.Context, id string, s ledger.Sighting) {
+	_ = relay.MarkSeen(ctx, c.cfg, id, s)
+}
 
 func (c localClient) Attach(ctx context.Context, id string) error {
 	return relay.Attach(ctx, c.cfg, id, os.Stdin, c.terminal)

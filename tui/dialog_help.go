@@ -10,54 +10,104 @@ import (
 
 const helpKeyWidth = 7
 
-// helpDialog lists the table of actions, and explains the channels' marks.
+// helpDialog starts with what can be done to the selected row. It then explains the table, and lists the other keys.
 type helpDialog struct{}
 
 func (helpDialog) box(m *model, width int) box {
-	const columnWidth = 48
-	left := slices.Concat(m.helpFor("On a successor", onSuccessor), m.helpFor("On a handoff", onHandoff), markLegend())
-	right := slices.Concat(m.helpFor("Anywhere", anywhere), m.helpFor("After a search", onSearch))
-	b := box{title: "Keys", body: slices.Concat(right, left), hints: []hint{closeHint}}
-	if width >= 2*columnWidth {
-		b.body = sideBySide(left, right, width/2)
+	b := box{title: "Help", hints: []hint{closeHint}}
+	here := m.selectionActions()
+	if len(here) > 0 {
+		b.add(m.selectionHeading().clip(width))
+		b.add(inColumns(keyLines(here), width)...)
+		b.addBlank()
+	}
+	b.add(markLegend(width)...)
+	b.add(styled("Verdicts", strong))
+	b.add(inColumns(verdictLegend(), width)...)
+	for s, name := range scopeNames {
+		rest := slices.DeleteFunc(allActions(), func(a action) bool {
+			listed := slices.ContainsFunc(here, func(other action) bool { return other.help == a.help })
+			return a.scope != scope(s) || m.forbids(a) || listed
+		})
+		if len(rest) > 0 {
+			b.add(nil, line{{"Keys: ", strong}, {name, strong}})
+			b.add(inColumns(keyLines(rest), width)...)
+		}
 	}
 	return b
 }
 
-func (m *model) helpFor(name string, s scope) []line {
-	var keys []line
-	for _, a := range allActions() {
-		if a.scope == s && !m.forbids(a) {
-			keys = append(keys, append(styled(a.keyName(), title).fit(helpKeyWidth), span{a.help, plain}))
+// selectionActions lists what the keys would do to the selected row now. Those that suit its verdict come first.
+func (m *model) selectionActions() []action {
+	var suggested, others []action
+	taken := map[string]bool{}
+	for _, a := range m.actions() {
+		if a.scope == anywhere || a.unavailable(m) != "" || taken[a.keys[0]] {
+			continue
+		}
+		taken[a.keys[0]] = true
+		if a.inFooter(m) {
+			suggested = append(suggested, a)
+		} else {
+			others = append(others, a)
 		}
 	}
-	if len(keys) == 0 {
-		return nil
-	}
-	return slices.Concat([]line{styled(name, strong)}, keys, []line{nil})
+	return append(suggested, others...)
 }
 
-func markLegend() []line {
-	meanings := []string{
-		monitor.Empty:  "nothing to read",
-		monitor.Good:   "alive",
-		monitor.Stale:  "standing still",
-		monitor.Broken: "failed",
+func (m *model) selectionHeading() line {
+	if m.view != successorsView {
+		return styled("Keys for the selected row", strong)
 	}
-	legend := []line{styled("DRLB: daemon, registry, log, branch", strong)}
-	for mark, meaning := range meanings {
-		legend = append(legend, append(line{markSpan(monitor.Mark(mark))}.fit(helpKeyWidth), span{meaning, plain}))
-	}
-	return legend
+	r := m.successors.row()
+	return line{{"Keys for " + r.Name + "  ", strong}, verdictStyleOf(r).span()}
 }
 
-func sideBySide(left, right []line, leftWidth int) []line {
-	lines := make([]line, max(len(left), len(right)))
-	copy(lines, left)
-	for i, l := range right {
-		lines[i] = append(lines[i].fit(leftWidth), l...)
+func keyLines(actions []action) []line {
+	lines := make([]line, len(actions))
+	for i, a := range actions {
+		lines[i] = append(styled(a.keyName(), title).fit(helpKeyWidth), span{a.help, plain})
 	}
 	return lines
+}
+
+func markLegend(width int) []line {
+	mark := func(m monitor.Mark, meaning string) line { return line{markSpan(m), {" " + meaning, plain}} }
+	marks := []line{
+		mark(monitor.Good, "alive"),
+		mark(monitor.Stale, "standing still"),
+		mark(monitor.Broken, "failed"),
+		mark(monitor.Empty, "nothing to read"),
+	}
+	return slices.Concat(
+		line{{"DRLB", strong}, {" is the four channels: daemon, registry, log and branch", plain}}.wrap(width, 0),
+		joined(marks, spaces(3)).wrap(width, 0),
+		[]line{nil},
+	)
+}
+
+func verdictLegend() []line {
+	lines := make([]line, len(monitor.ByUrgency))
+	for i, verdict := range monitor.ByUrgency {
+		v := verdictStyles[verdict]
+		lines[i] = append(line{v.span()}.fit(labelWidth), span{v.meaning, plain})
+	}
+	return append(lines, line{{padded("• unread", labelWidth), accent}, {"not looked at yet", plain}})
+}
+
+// inColumns sets lines two to a row. One that is wider than a column has a row to itself.
+func inColumns(lines []line, width int) []line {
+	column := width / 2
+	var rows []line
+	for i := 0; i < len(lines); i++ {
+		row := lines[i]
+		if i+1 < len(lines) && row.width() < column && lines[i+1].width() <= width-column {
+			i++
+			row = append(row.fit(column), lines[i]...)
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 func (d helpDialog) key(m *model, key tea.KeyPressMsg) bool {

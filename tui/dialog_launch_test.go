@@ -47,7 +47,7 @@ func TestLaunchWithChangedFields(t *testing.T) {
 	s.called("PrepareLaunch name=2 model= carry=[]", "PrepareLaunch name=2 model=opus carry=[]")
 	s.press("enter")
 	s.called("Launch coupons2")
-	s.wants("✓ launched coupons2 as d0c5517e", "▸ ● working", "!Dry run")
+	s.wants("✓ launched coupons2 as d0c5517e", "▸  ● working", "!Dry run")
 }
 
 func TestLaunchWaitsForTheDryRunOfItsOptions(t *testing.T) {

@@ -92,8 +92,9 @@ func row(id, name, repo, branchName string, verdict monitor.Verdict, reason stri
 			Path:         "/nowhere",
 			LastProgress: at,
 			Turn:         agent.Turn{Context: 61_000, Model: "claude-sonnet"},
+			CompactsAt:   167_000,
 		},
-		Branch: &branch.Reading{Name: branchName, Base: "main", Tip: "4f2c1ab0", At: noon},
+		Branch: &branch.Reading{Name: branchName, Base: "main", Tip: "4f2c1ab0", At: noon, Work: git.Work{Fork: "0a1b2c3d"}},
 	}
 }
 
@@ -146,6 +147,7 @@ func fleet(t testing.TB) *monitor.Snapshot {
 	)
 	ready.Record = &ledger.Record{Hop: 2}
 	ready.Log.Path = "testdata/feature.jsonl" // what the stand-in writes for the scenario of that name
+	ready.Phase, ready.Session.Result = agent.Done, "added a limiter for each client; docs not updated"
 	ready.Branch.Ahead = 5
 	ready.Branch.Files = []git.File{{Path: "limits.go", Added: 212, Deleted: 40}}
 	landed := row("0ddf1a95", "old-flags", "api", "chore/flags", monitor.Landed, "in main as 4f2c1ab", 2*time.Hour)

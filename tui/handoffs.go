@@ -112,7 +112,7 @@ func (h *handoffs) draw(t *theme, r rect, now time.Time) []string {
 		{title: "NEXT ACTION"},
 	}
 	const narrowestNext = 22
-	return h.list.draw(t, r, columns, narrowestNext, func(i int, _ []int) []line {
+	return h.list.draw(t, r, columns, narrowestNext, func(i int, _ []int) tableLine {
 		l := h.rows[i]
 		name := titleCell(l)
 		if i == h.index {
@@ -134,6 +134,6 @@ func (h *handoffs) draw(t *theme, r rect, now time.Time) []string {
 			repo = filepath.Base(l.Repo)
 		}
 		format := styled(string(l.Format), muted)
-		return []line{{stateSpan(l)}, styled(age, muted), format, styled(repo, muted), name, next}
+		return tableLine{cells: []line{{stateSpan(l)}, styled(age, muted), format, styled(repo, muted), name, next}}
 	})
 }

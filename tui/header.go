@@ -64,7 +64,7 @@ func (m *model) countsInHeader(width int) bool {
 	return channels+joined(m.counts(), span{text: " · "}).width() <= width
 }
 
-// modes names whatever makes this dashboard differ from an ordinary one.
+// modes names whatever makes this dashboard differ from an ordinary one, and the repository if there is only one.
 func (m *model) modes() line {
 	var modes []line
 	if m.label != "" {
@@ -72,6 +72,9 @@ func (m *model) modes() line {
 	}
 	if m.cfg.ReadOnly {
 		modes = append(modes, styled("read-only", attention))
+	}
+	if s := &m.successors; len(s.rows) > 0 && !s.sizes.severalRepos && s.rows[0].Workspace.Repo() != "" {
+		modes = append(modes, styled(s.rows[0].Workspace.Repo(), muted).clip(20))
 	}
 	return joined(modes, span{" · ", faint})
 }
@@ -85,7 +88,7 @@ func (m *model) viewTabs() []line {
 		return line{{marker, accent}, {fmt.Sprint(v+1, " "), muted}, {name, st}, {fmt.Sprint(" ", count, "  "), muted}}
 	}
 	return []line{
-		viewTab(successorsView, "Successors", len(m.successors.rows)),
+		viewTab(successorsView, "Successors", m.successors.ownFrom),
 		viewTab(handoffsView, "Handoffs", len(m.handoffs.rows)),
 	}
 }

@@ -11,9 +11,9 @@ const (
 	margin              = 1
 	minWidth, minHeight = 40, 10
 	roomyHeight         = 30
-	paneBeside          = 72 // the narrowest pane that is worth a column of its own
-	dividerWidth        = 3  // between the table and a pane beside it
-	minPane             = 10 // its title, six lines of log and the pending question
+	wideWindow          = 188 // from which the pane stands beside the table
+	dividerWidth        = 3   // between the table and a pane beside it
+	minPane             = 10  // its title, six lines of log and the pending question
 )
 
 type rect struct{ x, y, width, height int }
@@ -37,18 +37,18 @@ func (m *model) layout() layout {
 	}
 	top := 2 + len(l.banner) + gap
 	l.body = rect{margin, top, width, max(m.height-top-1-gap, 1)}
-	rows, full := len(m.list().ids), m.successors.fullWidth()
+	rows := len(m.list().ids)
 	switch {
 	case rows == 0:
 		l.table = l.body
 	case m.zoomed:
 		l.pane = l.body
-	case m.view == successorsView && width >= full+paneBeside+dividerWidth:
-		tableWidth := max(full, width*11/20)
+	case m.view == successorsView && m.width >= wideWindow:
+		tableWidth := width * 3 / 5
 		l.table = rect{margin, top, tableWidth, l.body.height}
 		l.pane = rect{margin + tableWidth + dividerWidth, top, width - tableWidth - dividerWidth, l.body.height}
 	default:
-		height := min(rows+1, max(min(l.body.height-minPane, l.body.height*3/5), 3))
+		height := min(rows+m.tableHeadings(), max(min(l.body.height-minPane, l.body.height*3/5), 3))
 		if height < l.body.height-minPane {
 			gap = 1
 		}
@@ -56,6 +56,13 @@ func (m *model) layout() layout {
 		l.pane = rect{margin, top + height + gap, width, max(l.body.height-height-gap, 0)}
 	}
 	return l
+}
+
+func (m *model) tableHeadings() int {
+	if m.view == successorsView {
+		return m.successors.headings()
+	}
+	return 1
 }
 
 func (m *model) View() tea.View {
@@ -115,7 +122,7 @@ func (m *model) drawTable(r rect) []string {
 	case m.view == handoffsView:
 		return m.handoffs.draw(m.theme, r, m.now)
 	}
-	return m.successors.draw(m.theme, r, m.snapshot, m.now)
+	return m.drawSuccessors(r)
 }
 
 // drawTiny keeps the counts in a window that is too small for anything else.

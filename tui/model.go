@@ -54,6 +54,8 @@ type model struct {
 	successors successors
 	handoffs   handoffs
 	pane       pane
+	seen       seenRows
+	details    details
 	starting   bool // the first readings still sort the table, and the selection stays at its top
 	zoomed     bool
 	onlyHere   bool
@@ -79,6 +81,7 @@ func newModel(ctx context.Context, cfg config.Config, c client, s *monitor.Snaps
 		theme:    newTheme(either),
 		home:     home(cfg.Env.Get("HOME")),
 		pane:     pane{body: &textBody{}},
+		seen:     c.Seen(),
 		unsent:   map[string]*editor{},
 		starting: anyPending(s),
 	}
@@ -111,12 +114,15 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		m.notice = nil
 		m.starting = false
+		m.markRead()
 		m.key(msg)
+		m.markRead()
 	case tea.PasteMsg:
 		m.paste(msg)
 	case tea.MouseClickMsg:
 		m.starting = false
 		m.click(msg.Mouse())
+		m.markRead()
 	case tea.MouseWheelMsg:
 		m.starting = false
 		m.wheel(msg.Mouse())
@@ -140,7 +146,7 @@ func (m *model) setSnapshot(s *monitor.Snapshot) {
 // sync brings the selection, the notice, the clock and the pane in line with whatever has just changed.
 func (m *model) sync() {
 	l := m.layout()
-	m.list().reveal(l.table.height - 1)
+	m.list().reveal(l.table.height - m.tableHeadings())
 	if id := m.successors.selected; id != m.focused {
 		m.focused = id
 		m.client.Focus(id)
@@ -149,6 +155,7 @@ func (m *model) sync() {
 		m.notice = nil
 	}
 	m.clock.Reset(m.nextFrame(l))
+	m.syncDetails()
 	m.syncPane(l)
 }
 

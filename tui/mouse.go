@@ -13,7 +13,11 @@ func (m *model) click(mouse tea.Mouse) {
 			m.setView(view(i))
 		}
 	case l.table.has(mouse) && mouse.Y > l.table.y:
-		if i := m.list().top + mouse.Y - l.table.y - 1; i < len(m.list().ids) {
+		i := m.list().top + mouse.Y - l.table.y - 1
+		if m.view == successorsView {
+			i = m.successors.indexAt(mouse.Y - l.table.y)
+		}
+		if i >= 0 && i < len(m.list().ids) {
 			m.list().moveTo(i)
 		}
 	case l.pane.has(mouse) && mouse.Y == l.pane.y && m.view == successorsView:

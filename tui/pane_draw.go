@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 )
 
@@ -20,7 +22,7 @@ func (m *model) paneTabs() []line {
 }
 
 // pinned is the reason of a row that needs attention. It stays below the log, since the table may have cut it short.
-func (m *model) pinned(width int) []line {
+func (m *model) pinned(area rect) []line {
 	r := m.successors.row()
 	if m.view != successorsView || r == nil || m.pane.tab != logTab || r.Plan != nil {
 		return nil
@@ -29,7 +31,26 @@ func (m *model) pinned(width int) []line {
 		return nil
 	}
 	v := verdictStyles[r.Verdict]
-	return atMost(3, hanging(styled(v.glyph+" ", v.style), r.Reason, v.style, width), width)
+	const titleAndLog, fewest = 7, 3
+	room, label := max(area.height-titleAndLog, fewest), styled(v.glyph+" ", v.style)
+	lines := hanging(label, r.Reason, v.style, area.width)
+	request := m.details.request
+	if request.of == nil || request.of.Session != r.Session || !cutShort(r.Reason, request.value) {
+		return atMost(room, lines, area.width)
+	}
+	lines = indent(label, requestLines(request.value.Text, request.value.Format, area.width-label.width()))
+	lines = slices.DeleteFunc(lines, func(l line) bool { return strings.TrimSpace(l.String()) == "" })
+	if over := len(lines) - room; over > 0 {
+		more := styled("  … "+text.Count(over+1, "more line")+": r shows all", muted)
+		return append(lines[:room-1], more)
+	}
+	return lines
+}
+
+// cutShort reports whether a reason gives only a part of a request.
+func cutShort(reason string, request agent.Request) bool {
+	_, body, _ := strings.Cut(request.Text, "\n")
+	return !strings.Contains(reason, strings.TrimSpace(body))
 }
 
 func (m *model) paneTitle(width int) line {
@@ -41,7 +62,11 @@ func (m *model) paneTitle(width int) line {
 	}
 	if r := m.successors.row(); m.view == successorsView {
 		left = slices.Concat(m.paneTabs()...)
-		about = append(about, styled(r.Name, plain).clip(28), styled(r.ID, muted))
+		about = append(about, styled(r.Name, plain).clip(28))
+		if !repeatsName(r) {
+			about = append(about, branchCell(r.BranchName(), 28))
+		}
+		about = append(about, styled(r.ID, muted))
 		if r.Hop() > 0 {
 			about = append(about, styled(fmt.Sprint("hop ", r.Hop()), muted))
 		}
@@ -64,7 +89,7 @@ func (m *model) drawPane(r rect) []string {
 	p := &m.pane
 	lines := append([]line{m.paneTitle(r.width)}, p.body.draw(m.zoomed)...)
 	if p.loaded {
-		lines = append(lines, m.pinned(r.width)...)
+		lines = append(lines, m.pinned(r)...)
 	} else if p.subject.tab == screenTab {
 		lines = append(lines, styled("reading…", muted))
 	}

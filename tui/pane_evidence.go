@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/progress"
@@ -31,8 +32,12 @@ var nextSteps = map[monitor.Verdict]string{
 
 func heading(name string) []line { return []line{nil, styled(name, strong)} }
 
-func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width int) []line {
+func (m *model) evidence(r *monitor.Row, width int) []line {
+	s, now := m.snapshot, m.now
 	lines := hanging(line{verdictStyleOf(r).span()}.fit(labelWidth), r.Reason, plain, width)
+	if result := r.Result(); result != "" && result != r.Reason {
+		lines = append(lines, field("result", result, plain, width)...)
+	}
 	lines = append(lines, field("because", r.Rule, plain, width)...)
 	lines = append(lines, field("next", nextStep(s, r), accent, width)...)
 	lines = append(lines, nil)
@@ -45,7 +50,7 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 
 	var facts []string
 	if log := r.Log; log != nil && log.Model != "" {
-		facts = append(facts, log.Model, tokens(log.Context)+" of context")
+		facts = append(facts, log.Model, rounded(log.Context)+" of context, compacted at about "+rounded(log.CompactsAt))
 	}
 	if r.Session != nil {
 		age := text.Age(now.Sub(r.Began()))
@@ -53,12 +58,42 @@ func evidence(h home, s *monitor.Snapshot, r *monitor.Row, now time.Time, width 
 		lines = append(lines, nil)
 		lines = append(lines, field("session", strings.Join(facts, " · "), plain, width)...)
 	}
-	lines = append(lines, field("folder", h.short(r.Workspace.Dir), plain, width)...)
+	lines = append(lines, usageLines(r, m.details.usage.value, width)...)
+	lines = append(lines, field("folder", m.home.short(r.Workspace.Dir), plain, width)...)
 	return slices.Concat(lines, subagentLines(r, now, width), transitionLines(s, r, width))
+}
+
+func usageLines(r *monitor.Row, u chainUsage, width int) []line {
+	var lines []line
+	if u.own.Tokens() > 0 {
+		lines = field("used", describeUsage(u.own), plain, width)
+	}
+	if u.all.Tokens() == 0 || u.all == u.own {
+		return lines
+	}
+	label, sessions := "its chain", text.Count(u.sessions, "session")
+	if r.Plan != nil {
+		label = "its agents"
+	}
+	if u.unmeasurable > 0 {
+		sessions = fmt.Sprintf("%d of %s", u.sessions-u.unmeasurable, sessions)
+	}
+	return append(lines, field(label, describeUsage(u.all)+" · in "+sessions, plain, width)...)
+}
+
+func describeUsage(u agent.Usage) string {
+	words := fmt.Sprintf("%s tokens: %s in, %s from the cache, %s out",
+		rounded(u.Tokens()), rounded(u.Input), rounded(u.Cached), rounded(u.Output))
+	if u.Dollars > 0 {
+		words += fmt.Sprintf(" · $%.2f recorded", u.Dollars)
+	}
+	return words
 }
 
 func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
 	switch blocker := planBlocker(s, r); {
+	case r.Interactive():
+		return "enter goes to its tmux pane; H hands its work to a successor"
 	case r.Plan != nil && r.Plan.Stage == progress.Halted:
 		return "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
 	case blocker != "":

@@ -16,7 +16,7 @@ func (m *model) syncPane(l layout) {
 		p.fetcher.drop()
 		*p = pane{tab: p.tab, subject: wanted, body: &textBody{entries: firstEntries}}
 	}
-	p.height = max(l.pane.height-1-len(m.pinned(l.pane.width)), 0)
+	p.height = max(l.pane.height-1-len(m.pinned(l.pane)), 0)
 	if wanted.id != "" && l.pane.width > 0 {
 		m.loadPane(l.pane.width)
 	}
@@ -47,7 +47,7 @@ func (m *model) linesFromSnapshot(width int) (lines []line, ok bool) {
 	case tab == previewTab:
 		return nil, false
 	case tab == evidenceTab || r.Verdict == monitor.Queued:
-		return evidence(m.home, m.snapshot, r, m.now, width), true
+		return m.evidence(r, width), true
 	case r.Plan != nil && (tab == logTab || tab == screenTab):
 		return planLines(plan.Report(r), width), true
 	}

@@ -50,6 +50,8 @@ func TestScreens(t *testing.T) {
 		{"evidence", fleet, 100, 32, "tab tab"},
 		{"handoffs", fleet, 100, 16, "2"},
 		{"help", fleet, 120, 36, "?"},
+		{"help, small", fleet, 80, 24, "j j ?"},
+		{"a morning", morning, 120, 24, "j j"},
 		{"stop", fleet, 80, 24, "s"},
 		{"daemon down", crashed, 80, 24, ""},
 		{"empty", empty, 80, 14, ""},
@@ -271,7 +273,7 @@ func TestReadOnlyHasNoActionThatChangesAnything(t *testing.T) {
 		}
 	}
 	s.press("?")
-	s.wants("!attach", "!land", "zoom")
+	s.wants("!attach", "!land its", "!dismiss it")
 }
 
 func TestMouseSelectsRowsAndTabs(t *testing.T) {
@@ -287,16 +289,15 @@ func TestMouseSelectsRowsAndTabs(t *testing.T) {
 	}
 	click("docs-site")
 	click("Evidence")
-	s.wants("docs-site · d0c5517e", "because")
+	s.wants("docs/site · d0c5517e", "because")
 	click("Handoffs")
 	s.wants("Coupon totals")
 }
 
 func TestManualListsEveryKey(t *testing.T) {
 	var table strings.Builder
-	scopes := []string{anywhere: "anywhere", onSuccessor: "a successor", onHandoff: "a handoff", onSearch: "a search"}
 	for _, a := range allActions() {
-		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(a.keys, "` `"), scopes[a.scope], a.help)
+		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(a.keys, "` `"), scopeNames[a.scope], a.help)
 	}
 	manual, err := os.ReadFile("../docs/dashboard.md")
 	if err != nil || !strings.Contains(string(manual), "|---|---|---|\n"+table.String()+"\n") {

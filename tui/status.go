@@ -1,44 +1,56 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"handoff-tui/monitor"
 )
 
-// Table is the table of sessions as plain text, with each one's id and its whole reason.
+// Table is the table of sessions as plain text, with each one's id and branch, and nothing cut short.
 func Table(s *monitor.Snapshot) string {
-	if len(s.Rows) == 0 {
-		return "No background session. Launch one from a handoff with `handoff-tui relay FILE`.\n"
-	}
 	var table successors
 	table.fill(s, func(*monitor.Row) bool { return true })
-	table.name = 0
-	for _, r := range s.Rows {
-		table.name = max(table.name, nameCell(r).width())
-	}
-	columns := append([]column{{title: "ID", width: 8}}, table.columns()...)
-	const widest = 60
-	columns[3].width = min(columns[3].width, widest)
-	widths, titles := make([]int, len(columns)), make([]line, len(columns))
-	for i, c := range columns {
-		widths[i] = max(c.width, len(c.title))
-		titles[i] = styled(c.title, plain)
-	}
 	var out strings.Builder
-	write := func(values []line) {
-		last := len(values) - 1
+	if table.ownFrom == 0 {
+		out.WriteString(
+			"No background session. Launch one with `handoff-tui relay --task TEXT` or `handoff-tui relay FILE`.\n",
+		)
+	}
+	if len(table.rows) == 0 {
+		return out.String()
+	}
+	columns := append([]column{{title: "ID"}}, table.sizes.columns(unlimited)...)
+	lines := [][]line{make([]line, len(columns))}
+	for i, c := range columns {
+		lines[0][i] = styled(c.title, plain)
+	}
+	for _, r := range table.rows {
+		lines = append(lines, plainCells(s, r))
+	}
+	last := len(columns) - 1
+	widths := make([]int, last)
+	for _, values := range lines {
+		for i := range widths {
+			widths[i] = max(widths[i], values[i].width())
+		}
+	}
+	for i, values := range lines {
+		if i == table.ownFrom+1 {
+			out.WriteString(ownHeading + "\n")
+		}
 		row := tableRow(columns, widths, values[:last]).String() + "  " + values[last].String()
 		out.WriteString(strings.TrimRight(row, " ") + "\n")
 	}
-	write(titles)
-	for _, r := range s.Rows {
-		values := append([]line{styled(r.ID, plain)}, rowCells(s, r, s.At, table.branch)...)
-		values[1] = styled(verdictStyles[r.Verdict].glyph+" "+string(r.Verdict), plain)
-		if r.Verdict == monitor.Queued {
-			values[0] = nil
-		}
-		write(values)
-	}
 	return out.String()
+}
+
+func plainCells(s *monitor.Snapshot, r *monitor.Row) []line {
+	values := rowCells(s, r, s.At, slices.Repeat([]int{unlimited}, nowColumn+1))
+	values[verdictColumn] = styled(verdictStyles[r.Verdict].glyph+" "+string(r.Verdict), plain)
+	id := r.ID
+	if r.Verdict == monitor.Queued {
+		id = ""
+	}
+	return append([]line{styled(id, plain)}, values...)
 }

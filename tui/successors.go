@@ -1,58 +1,59 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 )
 
-const (
-	roomyNow  = 40 // what NOW needs before the pane may move beside the table
-	narrowNow = 30
-)
+const ownHeading = "Your own sessions"
 
-// successors is the table of sessions.
+// successors is the table of sessions. The user's own come last, under a heading.
 type successors struct {
 	list
-	rows []*monitor.Row
-	// The widths only grow, so that the columns stand still while the rows change.
-	name, repo, branch int
-	measured           map[string]*monitor.Row
+	rows     []*monitor.Row
+	ownFrom  int             // the index of the first interactive session
+	unfolded map[string]bool // the chains that show their earlier hops, by the id of the latest
+	sizes    sizes
 }
 
 func (s *successors) fill(snapshot *monitor.Snapshot, wanted func(*monitor.Row) bool) {
-	const widestName, widestRepo, widestBranch = 28, 14, 38
-	s.rows = make([]*monitor.Row, 0, len(snapshot.Rows))
-	ids := make([]string, 0, len(snapshot.Rows))
-	if s.measured == nil || len(s.measured) > 2*len(snapshot.Rows) {
-		s.measured = map[string]*monitor.Row{}
+	s.rows = make([]*monitor.Row, 0, len(snapshot.Rows)+len(snapshot.Interactive))
+	add := func(rows []*monitor.Row) {
+		for _, r := range rows {
+			if wanted(r) && s.passesFilter(r) && !s.isFolded(r) {
+				s.rows = append(s.rows, r)
+			}
+		}
 	}
-	for _, r := range snapshot.Rows {
-		if !wanted(r) || !s.passesFilter(r) {
-			continue
-		}
-		s.rows = append(s.rows, r)
-		ids = append(ids, r.ID)
-		if s.measured[r.ID] != r {
-			s.measured[r.ID] = r
-			s.name = min(max(s.name, nameCell(r).width()), widestName)
-			s.repo = min(max(s.repo, cells(r.Workspace.Repo())), widestRepo)
-			s.branch = min(max(s.branch, branchCell(r, widestBranch).width()), widestBranch)
-		}
+	add(snapshot.Rows)
+	s.ownFrom = len(s.rows)
+	add(snapshot.Interactive)
+	s.sizes.measure(s.rows)
+
+	ids := make([]string, len(s.rows))
+	for i, r := range s.rows {
+		ids[i] = r.ID
+	}
+	if selected := snapshot.Row(s.selected); selected != nil && s.isFolded(selected) {
+		s.selected = selected.FoldedUnder // the selection follows a chain from hop to hop
 	}
 	s.set(ids)
+}
+
+// isFolded reports whether a row is an earlier hop that does not show. Asking for its id brings it out.
+func (s *successors) isFolded(r *monitor.Row) bool {
+	askedFor := r.ID == s.filter
+	return r.FoldedUnder != "" && !s.unfolded[r.FoldedUnder] && !askedFor
 }
 
 func (s *successors) passesFilter(r *monitor.Row) bool {
 	if s.filter == "" {
 		return true
 	}
-	verdict := verdictStyles[r.Verdict].word
-	return s.matches(r.ID, r.Name, r.BranchName(), r.Workspace.Repo(), r.Source().NextAction, r.Reason, verdict)
+	verdict, next := verdictStyles[r.Verdict].word, r.Source().NextAction
+	return s.matches(r.ID, r.Name, r.BranchName(), r.Workspace.Repo(), next, r.Reason, r.Result(), verdict)
 }
 
 func (s *successors) row() *monitor.Row {
@@ -60,6 +61,26 @@ func (s *successors) row() *monitor.Row {
 		return nil
 	}
 	return s.rows[s.index]
+}
+
+// headings is the number of lines of the table that are not rows.
+func (s *successors) headings() int {
+	if s.ownFrom < len(s.rows) {
+		return 2
+	}
+	return 1
+}
+
+// indexAt is the row on a line of the table, or -1. Line 0 has the columns' titles.
+func (s *successors) indexAt(y int) int {
+	i := s.top + y - 1
+	switch heading := max(s.ownFrom, s.top); {
+	case i == heading:
+		return -1
+	case i > heading:
+		return i - 1
+	}
+	return i
 }
 
 // showsSeconds reports whether a row on screen counts seconds.
@@ -70,120 +91,56 @@ func (s *successors) showsSeconds(height int, now time.Time) bool {
 	})
 }
 
-func (s *successors) columns() []column {
-	return []column{
-		{title: "VERDICT", width: 11}, {title: "DRLB", rank: 4}, {title: "NAME", width: s.name, snug: 20, slim: 14},
-		{title: "REPO", width: s.repo, rank: 2}, {title: "BRANCH", width: s.branch, snug: 22, slim: 16},
-		{title: "CTX", width: 4, rank: 1, right: true}, {title: "QUIET", rank: 3, right: true}, {title: "NOW"},
-	}
-}
-
-// fullWidth is what the table needs to keep every column.
-func (s *successors) fullWidth() int {
-	width := roomyNow
-	for _, c := range s.columns() {
-		width += max(c.width, len(c.title)) + gutter
-	}
-	return width - len("NOW")
-}
-
-func (s *successors) draw(t *theme, r rect, snapshot *monitor.Snapshot, now time.Time) []string {
-	const nameColumn, branchColumn = 2, 4
-	return s.list.draw(t, r, s.columns(), narrowNow, func(i int, widths []int) []line {
-		values := rowCells(snapshot, s.rows[i], now, widths[branchColumn])
+func (m *model) drawSuccessors(area rect) []string {
+	s := &m.successors
+	area.height -= s.headings() - 1
+	columns := s.sizes.columns(area.width)
+	lines := s.list.draw(m.theme, area, columns, nowWidth(area.width), func(i int, widths []int) tableLine {
+		r := s.rows[i]
+		values := rowCells(m.snapshot, r, m.now, widths)
+		values[contextColumn] = contextCell(r, m.cfg.HandoffAt)
 		if i == s.index {
 			values[nameColumn][1].style = strong
 		}
-		return values
+		return tableLine{cells: values, unread: m.seen.isUnread(r)}
 	})
+	if at := max(s.ownFrom-s.top, 0) + 1; s.ownFrom < len(s.rows) && at <= len(lines) {
+		heading := line{spaces(tableMargin - 1), {ownHeading, muted}}
+		lines = slices.Insert(lines, at, m.theme.paint(heading.fit(area.width), false))
+	}
+	return lines
 }
 
-func rowCells(s *monitor.Snapshot, r *monitor.Row, now time.Time, branchWidth int) []line {
-	var marks line
-	for _, mark := range s.Marks(r) {
-		marks = append(marks, markSpan(mark))
+// chainOf is the id of the latest hop of the selected row's chain, or "" if no hop is folded under that.
+func (m *model) chainOf(r *monitor.Row) string {
+	if r.FoldedUnder != "" {
+		return r.FoldedUnder
 	}
-	context, quiet := "", ""
-	if r.Log != nil && r.Log.Context > 0 && r.Live() {
-		context = tokens(r.Log.Context)
+	if slices.ContainsFunc(m.snapshot.Rows, func(other *monitor.Row) bool { return other.FoldedUnder == r.ID }) {
+		return r.ID
 	}
-	if at := r.Active(); !at.IsZero() {
-		quiet = text.Age(now.Sub(at))
-		if now.Sub(at) < time.Minute && r.Verdict != monitor.Working {
-			quiet = "<1m"
-		}
-	}
-	return []line{
-		{verdictStyleOf(r).span()}, marks, nameCell(r), styled(r.Workspace.Repo(), muted), branchCell(r, branchWidth),
-		styled(context, muted), styled(quiet, muted), nowCell(r),
-	}
+	return ""
 }
 
-func tokens(n int) string {
-	if n >= 999_500 {
-		return fmt.Sprintf("%.1fM", float64(n)/1e6)
-	}
-	return fmt.Sprintf("%dk", (n+500)/1000)
-}
-
-func nameCell(r *monitor.Row) line {
-	cell := line{{"", faint}, {r.Name, plain}}
-	if r.PlanID != "" {
-		cell[0].text = "└ "
-		if r.Record != nil {
-			cell[1].text = r.Record.Member.ID
-		}
-	}
-	if r.Hop() > 1 {
-		cell = append(cell, span{fmt.Sprint(" ·", r.Hop()), muted})
-	}
-	return cell
-}
-
-// branchCell gives up the diffstat first, and then the start of the name, since branches differ at their ends.
-func branchCell(r *monitor.Row, width int) line {
-	name := styled(r.BranchName(), plain)
-	var counts, stat line
-	if b := r.Branch; b != nil {
-		if b.UnlandedCommits() > 0 {
-			counts = styled(fmt.Sprint(" ↑", b.UnlandedCommits()), accent)
-			if added, deleted := b.Lines(); added+deleted > 0 {
-				stat = line{{fmt.Sprint(" +", added), good}, {fmt.Sprint(" −", deleted), danger}}
+func foldActions() []action {
+	return []action{{
+		keys: []string{"v"}, label: "hops", help: "show or fold its earlier hops",
+		unless: func(m *model) string {
+			if m.chainOf(m.successors.row()) == "" {
+				return "it has no earlier hop"
 			}
-		}
-		if len(b.Dirty) > 0 {
-			counts = append(counts, span{" *", warning})
-		}
-	}
-	if whole := slices.Concat(name, counts, stat); whole.width() <= width {
-		return whole
-	}
-	if over := name.width() + counts.width() - width; over > 0 {
-		if slash := strings.LastIndexByte(r.BranchName(), '/'); slash > 0 {
-			over = max(over, cells(r.BranchName()[:slash])-1)
-		}
-		_, name = name.split(over + 1)
-		name = append(styled("…", plain), name...)
-	}
-	return append(name, counts...)
+			return ""
+		},
+		run: (*model).toggleFolded,
+	}}
 }
 
-func nowCell(r *monitor.Row) line {
-	st := muted
-	switch r.Verdict {
-	case monitor.NeedsYou, monitor.Stalled, monitor.Blocked, monitor.Unknown:
-		st = warning
-	case monitor.Orphaned, monitor.Dead, monitor.Failed:
-		st = danger
-	case monitor.Working, monitor.Ready:
-		st = plain
+func (m *model) toggleFolded() {
+	s := &m.successors
+	if s.unfolded == nil {
+		s.unfolded = map[string]bool{}
 	}
-	b := r.Branch
-	if b != nil && r.Verdict == monitor.Ready && len(b.OutOfScope)+len(b.Conflicts)+len(b.Dirty) > 0 {
-		st = warning
-	}
-	if b != nil && len(b.OutOfScope) > 0 && r.Verdict == monitor.Working {
-		return line{{"out of scope: " + text.Some(b.OutOfScope) + " · ", warning}, {r.Reason, st}}
-	}
-	return styled(r.Reason, st)
+	latest := m.chainOf(s.row())
+	s.unfolded[latest] = !s.unfolded[latest]
+	m.fillTables()
 }

@@ -82,31 +82,32 @@ func newTheme(p palette) *theme {
 type verdictStyle struct {
 	glyph, word string
 	style       style
+	meaning     string // for the help
 }
 
 var verdictStyles = map[monitor.Verdict]verdictStyle{
-	monitor.Unknown:  {"?", "unknown", warning},
-	monitor.Orphaned: {"!", "orphaned", danger},
-	monitor.NeedsYou: {"◆", "needs you", attention},
-	monitor.Stalled:  {"◔", "stalled", warning},
-	monitor.Dead:     {"†", "dead", danger},
-	monitor.Failed:   {"✕", "failed", danger},
-	monitor.Blocked:  {"✕", "blocked", danger},
-	monitor.Ready:    {"▲", "ready", good},
-	monitor.Working:  {"●", "working", info},
-	monitor.Paused:   {"‖", "paused", muted},
-	monitor.Idle:     {"○", "idle", muted},
-	monitor.Queued:   {"◌", "queued", muted},
-	monitor.Landed:   {"✓", "landed", accent},
-	monitor.Done:     {"✓", "done", muted},
-	monitor.Stopped:  {"■", "stopped", muted},
+	monitor.Unknown:  {"?", "unknown", warning, "its state is unreadable"},
+	monitor.Orphaned: {"!", "orphaned", danger, "its daemon is gone"},
+	monitor.NeedsYou: {"◆", "needs you", attention, "waits for your answer"},
+	monitor.Stalled:  {"◔", "stalled", warning, "busy without progress"},
+	monitor.Dead:     {"†", "dead", danger, "died in mid-turn"},
+	monitor.Failed:   {"✕", "failed", danger, "it reported a failure"},
+	monitor.Blocked:  {"✕", "blocked", danger, "finished, cannot land"},
+	monitor.Ready:    {"▲", "ready", good, "finished, can land"},
+	monitor.Working:  {"●", "working", info, "busy and progressing"},
+	monitor.Paused:   {"‖", "paused", muted, "goes on by itself"},
+	monitor.Idle:     {"○", "idle", muted, "alive, with no result"},
+	monitor.Queued:   {"◌", "queued", muted, "waits in a plan"},
+	monitor.Landed:   {"✓", "landed", accent, "the base has its work"},
+	monitor.Done:     {"✓", "done", muted, "nothing to land"},
+	monitor.Stopped:  {"■", "stopped", muted, "stopped on purpose"},
 }
 
 func (v verdictStyle) span() span { return span{v.glyph + " " + v.word, v.style} }
 
 func verdictStyleOf(r *monitor.Row) verdictStyle {
 	if r.Pending && (r.Verdict == monitor.Done || r.Verdict == monitor.Idle || r.Verdict == monitor.Ready) {
-		return verdictStyle{"·", "checking", muted}
+		return verdictStyle{glyph: "·", word: "checking", style: muted}
 	}
 	return verdictStyles[r.Verdict]
 }

@@ -28,6 +28,8 @@ type Backend interface {
 	Transcript(*Session) string
 	// Decode adds one line of that file to a Transcript.
 	Decode(t *Transcript, line []byte)
+	// NewMeter makes a meter for the conversation in that file.
+	NewMeter(transcript string) Meter
 	// Subagents lists the agents that a conversation has started. Those in known that have finished are not read again.
 	Subagents(transcript string, known []Subagent) []Subagent
 	// CompactsAt is the size in tokens at which the agent would compact a conversation, or 0 before its first answer.

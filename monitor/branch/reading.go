@@ -42,44 +42,72 @@ func (r *Reading) UnlandedCommits() int {
 	return r.Ahead
 }
 
+// remark is one part of a summary. A caution is a reason not to land the work without a look.
+type remark struct {
+	text    string
+	caution bool
+}
+
 // Summary says what stands between the work and the base.
 func (r *Reading) Summary() string {
 	var parts []string
+	for _, remark := range r.remarks() {
+		parts = append(parts, remark.text)
+	}
+	return strings.Join(parts, " · ")
+}
+
+// Cautions lists those parts of the summary that should give pause.
+func (r *Reading) Cautions() []string {
+	var parts []string
+	for _, remark := range r.remarks() {
+		if remark.caution {
+			parts = append(parts, remark.text)
+		}
+	}
+	return parts
+}
+
+func (r *Reading) remarks() []remark {
+	var parts []remark
 	if len(r.Dirty) > 0 {
-		parts = append(parts, text.Count(len(r.Dirty), "uncommitted file"))
+		parts = append(parts, remark{text: text.Count(len(r.Dirty), "uncommitted file"), caution: true})
 	}
 	commits := r.UnlandedCommits() > 0
 	if r.Reverted {
-		parts = append(parts, "reverted on "+r.Base)
+		parts = append(parts, remark{text: "reverted on " + r.Base, caution: true})
 	}
 	if len(r.Surplus) > 0 {
-		parts = append(parts, r.Base+" has what it has since dropped from "+text.Some(r.Surplus))
+		parts = append(
+			parts,
+			remark{text: r.Base + " has what it has since dropped from " + text.Some(r.Surplus), caution: true},
+		)
 	}
 	switch {
 	case commits && r.Pushed:
-		parts = append(parts, "pushed")
+		parts = append(parts, remark{text: "pushed"})
 	case commits && r.Remote != "":
-		parts = append(parts, "not pushed")
+		parts = append(parts, remark{text: "not pushed"})
 	}
 	switch {
 	case len(r.OutOfScope) > 0:
-		parts = append(parts, "out of scope: "+text.Some(r.OutOfScope))
+		parts = append(parts, remark{text: "out of scope: " + text.Some(r.OutOfScope), caution: true})
 	case r.Scope.Checked():
-		parts = append(parts, "in scope")
+		parts = append(parts, remark{text: "in scope"})
 	case r.Scope.Declared:
-		parts = append(parts, "scope unchecked")
+		parts = append(parts, remark{text: "scope unchecked"})
 	}
 	switch {
 	case len(r.Conflicts) > 0:
-		parts = append(parts, "conflicts in "+text.Some(r.Conflicts))
+		parts = append(parts, remark{text: "conflicts in " + text.Some(r.Conflicts), caution: true})
 	case commits && r.Fork == "":
-		parts = append(parts, "no history in common with the base")
+		parts = append(parts, remark{text: "no history in common with the base", caution: true})
 	case commits && r.Incomplete:
-		parts = append(parts, "conflicts unchecked")
+		parts = append(parts, remark{text: "conflicts unchecked"})
 	case commits:
-		parts = append(parts, "merges cleanly")
+		parts = append(parts, remark{text: "merges cleanly"})
 	}
-	return strings.Join(parts, " · ")
+	return parts
 }
 
 // Lines totals the diffstat.
