@@ -126,7 +126,7 @@ func (l *Launch) chooseFiles(ctx context.Context, choices []string) {
 		}
 		return
 	}
-	head, _ := git.Dir(l.repo.Top).Commit(ctx, "HEAD")
+	head := l.refs.HeadAt(ctx, l.repo.Top)
 	var err error
 	l.Files, err = carry.Choose(ctx, carry.Request{
 		Config: l.cfg, Handoff: l.Handoff, From: l.repo, AtHead: head == l.Record.Start,

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
@@ -44,14 +45,19 @@ func DraftWorktree(
 		}
 	}
 	var found refusal.Findings
-	var err error
-	if w.Extras, err = worktree.Extras(ctx, from); err != nil {
-		found.Refusals.Append(refusal.Of(err, "try again"))
-	}
-	if w.setup, err = worktree.ReadSetup(ctx, cfg, from, refs); err != nil {
-		found.Warn(0, "on "+refs.Base+", "+err.Error(), "commit the correction there")
-	}
+	var setupErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { w.setup, setupErr = worktree.ReadSetup(ctx, cfg, from, refs) })
 	settings, err := config.ForRepo(ctx, from)
+	extras, extrasErr := worktree.Extras(ctx, from, settings)
+	reading.Wait()
+	w.Extras = extras
+	if extrasErr != nil {
+		found.Refusals.Append(refusal.Of(extrasErr, "try again"))
+	}
+	if setupErr != nil {
+		found.Warn(0, "on "+refs.Base+", "+setupErr.Error(), "commit the correction there")
+	}
 	if err != nil {
 		found.Warn(0, err.Error(), "until then, only what could be read of it counts")
 	} else if len(settings.Setup) > 0 && !slices.Equal(settings.Setup, w.setup.Commands) {

@@ -121,7 +121,7 @@ func (l *Launch) stay(ctx context.Context, dir, where string) {
 		return
 	}
 	l.Record.Branch = l.refs.BranchAt(c.Top)
-	l.Record.Start, _ = git.Dir(dir).Commit(ctx, "HEAD")
+	l.Record.Start = l.refs.HeadAt(ctx, c.Top)
 	if !worktree.HasFiles(c) {
 		l.Refusals.Add(dir+" is a bare repository, with no files to work on", "give one of its worktrees, or no folder")
 	} else if !c.Linked() {
@@ -144,7 +144,7 @@ func (l *Launch) cut(ctx context.Context, here git.Checkout, wanted, deleted str
 		return
 	}
 	dir, refs := git.Dir(here.Top), l.refs
-	head, _ := dir.Commit(ctx, "HEAD")
+	head := refs.HeadAt(ctx, here.Top)
 	if !worktree.HasFiles(here) {
 		head = cmp.Or(refs.Tip(refs.Base), head)
 	}

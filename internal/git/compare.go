@@ -19,6 +19,12 @@ type Span struct {
 	Partial bool      // the repository is a partial clone
 }
 
+// SameWork reports whether two spans ask about the same commits since the same launch, whatever their bases.
+func (s Span) SameWork(other Span) bool {
+	sameCommits := s.Branch == other.Branch && s.Tip == other.Tip && s.Rebased == other.Rebased
+	return sameCommits && s.Start == other.Start && s.Since.Equal(other.Since)
+}
+
 // File is one changed path.
 type File struct {
 	Path    string

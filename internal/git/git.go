@@ -106,6 +106,9 @@ func (d Dir) Count(ctx context.Context, tip string, others ...string) (int, erro
 
 // Holds reports whether a commit exists and lies in the history of one of the tips.
 func (d Dir) Holds(ctx context.Context, commit string, tips ...string) (bool, error) {
+	if commit != "" && slices.Contains(tips, commit) {
+		return true, nil
+	}
 	if found, err := d.Commit(ctx, commit); err != nil || found == "" {
 		return false, err
 	}

@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,8 +22,16 @@ const (
 	ownExclude    = "handoff-tui.exclude"
 )
 
-// ownRulesHeading parts the copy of the user's global rules from those of the worktree.
-const ownRulesHeading = "\n# The rules of this worktree alone\n"
+// A worktree's rules start with the path of the user's global ones and a copy of them, and go on with its own.
+const (
+	globalRulesHeading = "# A copy of %q\n"
+	ownRulesHeading    = "\n# The rules of this worktree alone\n"
+)
+
+// ownCondition starts the condition under which the repository's config includes a worktree's ownConfig.
+const ownCondition = "gitdir:**/worktrees/"
+
+var configEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
 
@@ -55,28 +65,50 @@ func (c Checkout) IgnoreHere(ctx context.Context, paths []string) error {
 	if !c.Linked() {
 		return c.Exclude(patterns...)
 	}
-	if err := c.writeIgnores(ctx, c.ownRules()+strings.Join(patterns, "\n")+"\n"); err != nil {
+	_, own := c.readIgnores()
+	if err := c.writeIgnores(ctx, own+strings.Join(patterns, "\n")+"\n"); err != nil {
 		return err
 	}
-	c.ForgetIgnores(ctx)
 	name := filepath.Base(c.GitDir)
-	key := "includeIf.gitdir:**/worktrees/" + globEscaper.Replace(name) + ".path"
+	key := "includeIf." + ownCondition + globEscaper.Replace(name) + ".path"
 	included := filepath.Join("worktrees", name, ownConfig)
 	return Dir(c.Top).DoWhenFree(ctx, ConfigLocked, "config", "--local", key, included)
 }
 
 // RefreshIgnores brings the user's global rules up to date in a worktree that has rules of its own.
 func (c Checkout) RefreshIgnores(ctx context.Context) error {
-	if own := c.ownRules(); own != "" {
+	if _, own := c.readIgnores(); own != "" {
 		return c.writeIgnores(ctx, own)
 	}
 	return nil
 }
 
-func (c Checkout) ownRules() string {
+// FollowGlobalIgnores is RefreshIgnores without a process. It takes the global rules to be in the same file as before.
+func (c Checkout) FollowGlobalIgnores() error {
+	copied, own := c.readIgnores()
+	if own == "" {
+		return nil
+	}
+	var global string
+	if _, err := fmt.Sscanf(copied, globalRulesHeading, &global); err != nil {
+		return err
+	}
+	if now := copyOfRules(global); now != copied {
+		return c.writeOwnFile(ownExclude, now+ownRulesHeading+own)
+	}
+	return nil
+}
+
+func (c Checkout) readIgnores() (copied, own string) {
 	text, _ := os.ReadFile(filepath.Join(c.GitDir, ownExclude))
-	_, own, _ := strings.Cut(string(text), ownRulesHeading)
-	return own
+	copied, own, _ = strings.Cut(string(text), ownRulesHeading)
+	return copied, own
+}
+
+// copyOfRules drops a byte order mark, which git passes over only at the start of a file.
+func copyOfRules(path string) string {
+	rules, _ := os.ReadFile(path)
+	return fmt.Sprintf(globalRulesHeading, path) + strings.TrimPrefix(string(rules), "\ufeff")
 }
 
 // writeIgnores starts with a copy of the user's global rules, since git reads only one core.excludesFile.
@@ -84,27 +116,23 @@ func (c Checkout) ownRules() string {
 // Git takes a relative path from the worktree's root, which holds when the repository moves with its worktrees. The
 // absolute path holds when the worktree moves alone, so it overrides the other for as long as the git folder stays put.
 func (c Checkout) writeIgnores(ctx context.Context, own string) error {
-	dir, rules := Dir(c.Top), filepath.Join(c.GitDir, ownExclude)
-	global, _ := os.ReadFile(dir.globalExcludesFile(ctx))
-	text := string(global) + ownRulesHeading + own
-	if err := renameio.WriteFile(rules, []byte(text), 0o666, renameio.WithTempDir(c.GitDir)); err != nil {
-		return err
-	}
+	const setting = "[core]\n\texcludesFile = \"%s\"\n"
+	const include = "[includeIf \"gitdir:%s\"]\n\tpath = " + unmovedConfig + "\n"
+	rules := filepath.Join(c.GitDir, ownExclude)
 	relative, err := filepath.Rel(c.Top, rules)
 	if err != nil {
 		return err
 	}
-	for _, setting := range []struct{ file, key, value string }{
-		{unmovedConfig, "core.excludesFile", rules},
-		{ownConfig, "core.excludesFile", relative},
-		{ownConfig, "includeIf.gitdir:" + globEscaper.Replace(c.GitDir) + ".path", unmovedConfig},
-	} {
-		file := filepath.Join(c.GitDir, setting.file)
-		if err := dir.Do(ctx, "config", "--file", file, setting.key, setting.value); err != nil {
-			return err
-		}
-	}
-	return nil
+	quote := configEscaper.Replace
+	return errors.Join(
+		c.writeOwnFile(ownExclude, copyOfRules(Dir(c.Top).globalExcludesFile(ctx))+ownRulesHeading+own),
+		c.writeOwnFile(unmovedConfig, fmt.Sprintf(setting, quote(rules))),
+		c.writeOwnFile(ownConfig, fmt.Sprintf(setting+include, quote(relative), quote(globEscaper.Replace(c.GitDir)))),
+	)
+}
+
+func (c Checkout) writeOwnFile(name, text string) error {
+	return renameio.WriteFile(filepath.Join(c.GitDir, name), []byte(text), 0o666, renameio.WithTempDir(c.GitDir))
 }
 
 // ForgetIgnores removes from the repository's config what IgnoreHere wrote for worktrees that have gone. An entry that

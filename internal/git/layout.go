@@ -69,7 +69,8 @@ func plainConfig(common string) bool {
 	for line := range strings.Lines(strings.ToLower(string(config))) {
 		line = strings.TrimSpace(line)
 		mayBeBare := strings.HasPrefix(line, "bare") && line != "bare = false"
-		if mayBeBare || strings.HasPrefix(line, "worktree") || strings.HasPrefix(line, "[include") {
+		includes := strings.HasPrefix(line, "[include") && !strings.HasPrefix(line, `[includeif "`+ownCondition)
+		if mayBeBare || includes || strings.HasPrefix(line, "worktree") {
 			return false
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"handoff-tui/internal/files"
@@ -44,33 +45,16 @@ type Target struct {
 
 // ReadRefs reads the refs of the repository that holds a checkout.
 func ReadRefs(ctx context.Context, c Checkout, want Target) (Refs, error) {
-	if err := CheckVersion(ctx); err != nil {
-		return Refs{}, err
-	}
 	dir := Dir(c.Main())
-	out, err := dir.Read(ctx, "for-each-ref", "--format=%(refname)%00%(objectname)%00%(symref)%00%(worktreepath)",
-		Heads, Tracking, Own+"remotes/")
-	if err != nil {
-		return Refs{}, err
-	}
-	refs := Refs{Tips: map[string]string{}, Worktrees: map[string]string{}}
-	symbolic := map[string]string{}
-	for line := range strings.SplitSeq(out, "\n") {
-		fields := strings.Split(line, "\x00")
-		if len(fields) != 4 {
-			continue
-		}
-		name := fields[0]
-		refs.Tips[name] = fields[1]
-		if fields[2] != "" {
-			symbolic[name] = fields[2]
-		}
-		if top := c.worktreeListedAs(fields[3]); top != "" {
-			refs.Worktrees[strings.TrimPrefix(name, Heads)] = top
-		}
-	}
-	remotes, err := dir.readRemotes(ctx)
-	if err != nil {
+	var refs Refs
+	var remotes remotes
+	var versionErr, remotesErr error
+	var others sync.WaitGroup
+	others.Go(func() { versionErr = CheckVersion(ctx) })
+	others.Go(func() { remotes, remotesErr = dir.readRemotes(ctx) })
+	symbolic, err := refs.readTips(ctx, c)
+	others.Wait()
+	if err := cmp.Or(versionErr, err, remotesErr); err != nil {
 		return Refs{}, err
 	}
 	if want.Remote != "" && !slices.Contains(remotes.names, want.Remote) {
@@ -96,6 +80,38 @@ func ReadRefs(ctx context.Context, c Checkout, want Target) (Refs, error) {
 			refs.Base, c.Main())
 	}
 	return refs, nil
+}
+
+// Reread gives the refs as they now stand, with the same base and remotes.
+func (r Refs) Reread(ctx context.Context, c Checkout) (Refs, error) {
+	_, err := r.readTips(ctx, c)
+	return r, err
+}
+
+// readTips replaces Tips and Worktrees, and gives the target of each symbolic ref.
+func (r *Refs) readTips(ctx context.Context, c Checkout) (symbolic map[string]string, err error) {
+	const format = "--format=%(refname)%00%(objectname)%00%(symref)%00%(worktreepath)"
+	out, err := Dir(c.Main()).Read(ctx, "for-each-ref", format, Heads, Tracking, Own+"remotes/")
+	if err != nil {
+		return nil, err
+	}
+	r.Tips, r.Worktrees = map[string]string{}, map[string]string{}
+	symbolic = map[string]string{}
+	for line := range strings.SplitSeq(out, "\n") {
+		fields := strings.Split(line, "\x00")
+		if len(fields) != 4 {
+			continue
+		}
+		name := fields[0]
+		r.Tips[name] = fields[1]
+		if fields[2] != "" {
+			symbolic[name] = fields[2]
+		}
+		if top := c.worktreeListedAs(fields[3]); top != "" {
+			r.Worktrees[strings.TrimPrefix(name, Heads)] = top
+		}
+	}
+	return symbolic, nil
 }
 
 // worktreeListedAs corrects the path that git lists for a worktree. Git takes the main checkout to lie around the
@@ -184,6 +200,15 @@ func (r Refs) BranchAt(top string) string {
 	return ""
 }
 
+// HeadAt is the commit checked out in a worktree, or "". Git is asked only if no branch is.
+func (r Refs) HeadAt(ctx context.Context, top string) string {
+	if tip := r.Tips[Heads+r.BranchAt(top)]; tip != "" {
+		return tip
+	}
+	head, _ := Dir(top).Commit(ctx, "HEAD")
+	return head
+}
+
 // BaseTips lists the distinct commits that count as the base for work on a branch, the remote's first. Work done on
 // the base branch itself is measured against the remote alone, if there is one. The refs named in stale are left out.
 func (r Refs) BaseTips(branch string, stale ...string) []string {
@@ -230,10 +255,17 @@ func (c Checkout) RefStamp(also ...string) uint64 {
 	return sum.Sum64()
 }
 
+// plainBranchLetters may stand anywhere in a part of a branch's name.
+const plainBranchLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+
 // ValidBranch reports whether a name from a document can be a branch, and cannot be taken for an option.
 func (d Dir) ValidBranch(ctx context.Context, name string) bool {
 	if name == "" || name == "HEAD" || strings.HasPrefix(name, "-") {
 		return false
+	}
+	isUnusual := func(part string) bool { return part == "" || strings.Trim(part, plainBranchLetters) != "" }
+	if !slices.ContainsFunc(strings.Split(name, "/"), isUnusual) {
+		return true
 	}
 	_, err := d.Read(ctx, "check-ref-format", Heads+name)
 	return err == nil

@@ -101,7 +101,7 @@ func follow(
 		} else if err := asked.compare(ctx, s); err != nil {
 			return nil, known, err
 		}
-		r.Work = asked.Work
+		r.Work, r.Span = asked.Work, asked.Span
 		lookingAtBase := p.branch == "" && r.Ahead == 0
 		if lookingAtBase && best != nil {
 			r.Made = false

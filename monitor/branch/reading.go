@@ -12,8 +12,9 @@ import (
 // Reading is what the channel says of one session. It is never changed.
 type Reading struct {
 	git.Work
-	Name          string // "" when HEAD is detached and it was given none
-	Tip           string // "" when the branch no longer exists
+	Span          git.Span // the question that Work answers
+	Name          string   // "" when HEAD is detached and it was given none
+	Tip           string   // "" when the branch no longer exists
 	Base          string
 	Remote        string
 	Dirty         []string

@@ -47,11 +47,9 @@ type knownWork struct {
 // advances, and when it is rewound all comparisons are dropped. Content can be reverted by any new commit.
 func (k knownWork) answers(question knownWork) bool {
 	a, b := k.Span, question.Span
-	sameWork := a.Branch == b.Branch && a.Tip == b.Tip && a.Rebased == b.Rebased
-	sameLaunch := a.Start == b.Start && a.Since.Equal(b.Since)
 	hasCommits := k.Work.InBase != "" && k.Work.Ahead == 0
 	lasting := hasCommits && k.WholeBase && question.WholeBase
-	return sameWork && sameLaunch && (slices.Equal(a.Bases, b.Bases) || lasting)
+	return a.SameWork(b) && (slices.Equal(a.Bases, b.Bases) || lasting)
 }
 
 // Repo follows one repository for all the sessions in it. It is for one goroutine.

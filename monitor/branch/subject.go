@@ -69,6 +69,17 @@ func (s Subject) OutOfScope(committed []git.File, dirty []string) []string {
 	return slices.Compact(outside)
 }
 
+// CarriedUntouched picks, of some committed files, those that are still as they came from the user's checkout.
+func (s Subject) CarriedUntouched(committed []git.File) []string {
+	var paths []string
+	for _, f := range committed {
+		if s.untouched(f.Path) && s.Record.BySetup[f.Path] == "" {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
 // untouched reports whether a file was carried along from the user's checkout and is still as it came.
 func (s Subject) untouched(path string) bool {
 	top := s.Workspace.Worktree()

@@ -12,10 +12,14 @@ import (
 // reached, the base counts as it was last fetched.
 func (w *work) fetch(ctx context.Context) error {
 	if w.refs.Remote == "" || w.plan != "" {
-		return w.readRefs(ctx)
+		return w.rereadTips(ctx)
 	}
 	w.remote, w.unreachable = w.askRemotes(ctx)
-	if err := w.readRefs(ctx); err != nil {
+	read := w.rereadTips
+	if w.remote.Head != "" && w.remote.Head != w.refs.Base { // the remote's default branch may be the base
+		read = w.readRefs
+	}
+	if err := read(ctx); err != nil {
 		return err
 	}
 	fetched, tracked := w.refs.Tips[w.refs.FetchedRef(w.base)], w.refs.Tips[w.refs.TrackingRef(w.base)]
@@ -108,10 +112,21 @@ func (w *work) compare(ctx context.Context, bases []string) (compared git.Work, 
 	if gated != "" {
 		span.Rebased = gated
 	}
-	compared, err = w.repo.Compare(ctx, span)
+	compared, err = w.answer(ctx, span)
 	compared.Made = compared.Made || w.row.Branch.Made
 	if !compared.Made && compared.InBase != "" {
 		compared.InBase, compared.Ahead = "", 0
 	}
 	return compared, span.Rebased != "" && compared.InBase == span.Rebased, err
+}
+
+// answer spares a second comparison of work that the row's reading has found not to have landed in the same commits.
+// That work has landed is always proved anew.
+func (w *work) answer(ctx context.Context, span git.Span) (git.Work, error) {
+	known := w.row.Branch
+	sameQuestion := known.Span.SameWork(span) && slices.Equal(known.Span.Bases, span.Bases)
+	if sameQuestion && known.InBase == "" && known.Fork != "" && !known.Incomplete && !w.repo.Shallow() {
+		return known.Work, nil
+	}
+	return w.repo.Compare(ctx, span)
 }

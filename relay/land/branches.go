@@ -73,7 +73,7 @@ func (t *teardown) noteSparedRemote(j *journal) {
 func (t *teardown) deleteLocalStep(name string) step {
 	tip := t.localTip(name)
 	return step{text: text.Safef("Delete the branch %s", name), do: func(ctx context.Context) error {
-		now, err := git.ReadRefs(ctx, t.repo, git.Target{})
+		now, err := t.refs.Reread(ctx, t.repo)
 		if err != nil {
 			return err
 		}

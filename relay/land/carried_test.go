@@ -34,6 +34,7 @@ func TestUnchangedOriginalsGiveWayToTheLandedWork(t *testing.T) {
 	w := newWorld(t)
 	s := w.carriedAndFinished()
 	w.Write("diary.md", "private\n")
+	w.says(w.prepare(s.id, green).Steps, "your carried moved.txt, new/[a].txt, old.txt, committed unchanged")
 	outcome := w.land(s.id, green)
 	w.equal("the local base", w.tip(w.Repo, "HEAD"), outcome.Commit)
 	w.equal("the status", w.Git(w.Repo, "status", "--porcelain"), "?? diary.md")

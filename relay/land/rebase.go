@@ -80,6 +80,9 @@ func (t *rebaseTree) describe() string {
 	if way.earlier > 0 {
 		what += fmt.Sprintf(" (%d from before the launch)", way.earlier)
 	}
+	if len(way.carried) > 0 {
+		what += " (with your carried " + text.Several(way.carried) + ", committed unchanged)"
+	}
 	label := text.Safef("Rebase %s onto %s", what, w.base)
 	switch {
 	case !way.behind:

@@ -29,6 +29,7 @@ type route struct {
 	needsGate  bool
 	ungated    bool
 	outOfScope []string
+	carried    []string // committed by the successor as they came from the user's checkout
 	conflicts  []string // as a trial merge foresees them
 
 	obstacles   refusal.List
@@ -72,6 +73,7 @@ func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 		if err := w.chooseBase(ctx, to, &r); err != nil {
 			return r, err
 		}
+		r.carried = w.row.Subject().CarriedUntouched(compared.Files)
 		swept, err := w.sweptIn(ctx, compared)
 		if err != nil {
 			return r, err
@@ -107,22 +109,33 @@ func (w *work) chooseBase(ctx context.Context, to target, r *route) (err error) 
 				"run `git pull --rebase` on "+w.base+", or land locally with --no-push")
 		}
 	}
-	r.commits, r.behind = count(w.tip, r.onto), count(r.onto, w.tip) > 0
 	if record := w.row.Record; record != nil && !record.Inherited && record.Start != "" {
-		r.earlier = min(count(record.Start, r.onto), r.commits)
+		r.earlier = count(record.Start, r.onto)
 	}
-	if err != nil || !r.behind {
+	if err != nil {
 		return err
 	}
-	merge, err := w.git.Read(ctx, "rev-list", "-1", "--merges", r.onto+".."+w.tip, "--")
-	r.merges = merge != ""
-	if err != nil || !w.rebasesInPlace() {
+	if err := w.measure(ctx, r); err != nil || !r.behind || !w.rebasesInPlace() {
 		return err
 	}
 	endangered, err := w.endangered(ctx, r.onto)
 	if len(endangered) > 0 {
 		r.obstacles.Add("the rebase would overwrite the ignored "+text.Some(endangered)+" in "+w.tree, "move that away")
 	}
+	return err
+}
+
+// measure counts the commits that the chosen base lacks, and sees whether the branch starts from that base.
+func (w *work) measure(ctx context.Context, r *route) error {
+	out, err := w.git.Read(ctx, "rev-list", "--parents", r.onto+".."+w.tip, "--")
+	r.behind = true
+	for row := range strings.Lines(out) {
+		parents := strings.Fields(row)[1:]
+		r.commits++
+		r.merges = r.merges || len(parents) > 1
+		r.behind = r.behind && !slices.Contains(parents, r.onto)
+	}
+	r.earlier = min(r.earlier, r.commits)
 	return err
 }
 

@@ -124,10 +124,13 @@ func (r *run) fetchSteps() []step {
 
 // attempt goes once from the fetch to the moved base. If that fails, the branch is put back.
 func (r *run) attempt(ctx context.Context) error {
-	if err := r.readRefs(ctx); err != nil {
-		return err
+	var err error
+	if fetch := r.fetchSteps(); len(fetch) > 0 {
+		err = r.run(ctx, fetch...)
+	} else {
+		err = r.rereadTips(ctx)
 	}
-	if err := r.run(ctx, r.fetchSteps()...); err != nil {
+	if err != nil {
 		return err
 	}
 	way, err := r.recheck(ctx)

@@ -67,7 +67,7 @@ func (t remoteBase) steps(r *run, way route) []step {
 // markGatedCommit makes sure that the local base has not moved, and marks the commit for a run that follows a kill.
 func (r *run) markGatedCommit(ctx context.Context) error {
 	before := r.localBase()
-	if err := r.readRefs(ctx); err != nil {
+	if err := r.rereadTips(ctx); err != nil {
 		return err
 	}
 	if r.localBase() != before {
@@ -118,7 +118,7 @@ func (w *work) push(ctx context.Context, branch, commit string, flags ...string)
 func (r *run) catchUpStep() step {
 	return step{text: text.Safef("Fast-forward %s", r.base), do: func(ctx context.Context) error {
 		ctx = context.WithoutCancel(ctx)
-		err := r.readRefs(ctx)
+		err := r.rereadTips(ctx)
 		if err == nil && r.localTip(r.base) == "" {
 			return errSkipped
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
@@ -65,7 +66,6 @@ func find(ctx context.Context, cfg config.Config, id, plan string) (*work, error
 
 // workOf reads the work of a row whose branch is in the snapshot.
 func workOf(ctx context.Context, cfg config.Config, row *monitor.Row, s *monitor.Snapshot, plan string) (*work, error) {
-	var err error
 	w := &work{cfg: cfg, row: row, snapshot: s, plan: plan}
 	if row.Record != nil {
 		w.key = row.Record.Key
@@ -80,19 +80,24 @@ func workOf(ctx context.Context, cfg config.Config, row *monitor.Row, s *monitor
 	w.branch = row.Branch.Name
 	w.tip = row.Branch.Tip
 	w.dirty = row.Branch.Dirty
-	if err := w.readRefs(ctx); err != nil {
+	var headErr error
+	var reading sync.WaitGroup
+	if !row.Workspace.Gone && w.repo.Linked() {
+		w.tree = w.repo.Top
+		reading.Go(func() { w.head, headErr = headOf(ctx, w.tree) })
+	}
+	err := w.readRefs(ctx)
+	reading.Wait()
+	if err := cmp.Or(err, headErr); err != nil {
 		return nil, err
 	}
-	if row.Workspace.Gone || !w.repo.Linked() {
+	if w.tree == "" {
 		return w, nil
-	}
-	w.tree = w.repo.Top
-	if w.head, err = headOf(ctx, w.tree); err != nil {
-		return nil, err
 	}
 	return w, w.noticeInterruption(ctx)
 }
 
+// readRefs also works out the base and the remote.
 func (w *work) readRefs(ctx context.Context) error {
 	settings, err := config.ForRepo(ctx, w.repo)
 	if err != nil { // the settings may name another base than the one that would be detected
@@ -102,6 +107,18 @@ func (w *work) readRefs(ctx context.Context) error {
 		return err
 	}
 	w.base = cmp.Or(w.plan, w.refs.Base)
+	return w.checkBase()
+}
+
+// rereadTips learns where the branches now stand.
+func (w *work) rereadTips(ctx context.Context) (err error) {
+	if w.refs, err = w.refs.Reread(ctx, w.repo); err != nil {
+		return err
+	}
+	return w.checkBase()
+}
+
+func (w *work) checkBase() error {
 	planGone := w.plan != "" && w.localTip(w.plan) == ""
 	if w.base == "" || planGone {
 		return fmt.Errorf("%s has no branch %s to land on: create it", w.git, cmp.Or(w.base, "at all"))

@@ -35,6 +35,9 @@ func Run(ctx context.Context, cfg config.Config, source Source, out Output) {
 	if cfg.Rescue && !cfg.ReadOnly {
 		duties = append(duties, (&rescuer{cfg: cfg, refresh: source.Refresh}).check)
 	}
+	if !cfg.ReadOnly {
+		duties = append(duties, (&ignoreFollower{}).check)
+	}
 	if len(cfg.AlertCommand) > 0 {
 		command := &alertCommand{cfg: cfg, report: out.Error}
 		defer command.release()

@@ -22,14 +22,12 @@ const allowlist = ".claude/settings.local.json"
 
 // Extras lists the files of a checkout that every new worktree gets, and has to ignore: the allowlist, and those that
 // `copy` and .worktreeinclude name.
-func Extras(ctx context.Context, from git.Checkout) ([]string, error) {
+func Extras(ctx context.Context, from git.Checkout, settings config.Repo) ([]string, error) {
 	from = withFiles(ctx, from)
 	paths, err := included(ctx, from.Top)
 	if err != nil {
 		return nil, refusal.New(fmt.Sprintf("%s cannot be used (%v)", includeFile, err), "make it a readable file")
 	}
-	// A fault in the settings is reported by the monitor and by the dry run.
-	settings, _ := config.ForRepo(ctx, from)
 	own, _ := config.LoadRepo(from.Top)
 	for _, pattern := range slices.Concat(settings.Copy, own.Copy) {
 		matches, err := doublestar.Glob(os.DirFS(from.Top), filepath.Clean(pattern),

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
 )
@@ -94,7 +95,8 @@ func (w Worktree) hideParent() error {
 func (w Worktree) fill(ctx context.Context) ([]string, error) {
 	w.From = withFiles(ctx, w.From)
 	notes := fillSubmodules(ctx, w.From.Top, w.Dir)
-	extras, err := Extras(ctx, w.From)
+	settings, _ := config.ForRepo(ctx, w.From) // a fault in them is reported by the monitor and by the dry run
+	extras, err := Extras(ctx, w.From, settings)
 	if err != nil {
 		return nil, err
 	}

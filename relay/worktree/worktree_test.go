@@ -40,7 +40,7 @@ func TestAWorktreesOwnRulesSurviveAMove(t *testing.T) {
 		cd .claude/worktrees/w; cat .env; mkdir sub; cd sub; `+addAll, "1")
 }
 
-func TestALaunchBringsTheGlobalRulesUpToDate(t *testing.T) {
+func TestTheGlobalRulesAreKeptUpToDate(t *testing.T) {
 	r := newRepo(t, copyEnv+"save; echo 1 >.env; echo '*.old' >~/rules; git config --global core.excludesFile ~/rules")
 	dir, _ := r.add("w", "HEAD")
 	r.sh("echo '*.later' >~/rules")
@@ -49,6 +49,12 @@ func TestALaunchBringsTheGlobalRulesUpToDate(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.expect(dir, "touch a.old a.later; "+addAll, "A a.old")
+
+	r.sh("echo '*.latest' >>~/rules")
+	if err := here.FollowGlobalIgnores(); err != nil {
+		t.Fatal(err)
+	}
+	r.expect(dir, "touch a.latest; "+addAll, "A a.old")
 }
 
 func TestIgnoringAnExtraHidesNothingElsewhere(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"handoff-tui/internal/proc"
 )
 
 // sh runs a script in a folder, and returns its output with the white space folded.
@@ -193,6 +195,53 @@ func killedLaunch(u user) {
 	}
 	equal(u, "the worktrees", u.worktreeFolders(), "hook setup")
 	equal(u, "the records", u.sh(u.Home, "ls .local/state/handoff-tui/launches/*.json | wc -l"), "2")
+}
+
+func killedSetup(u user) {
+	u.Commit(u.Repo, "lock.txt", "start\n")
+	first := strconv.Quote(`echo first >>"$HOME/ran"; echo setup >lock.txt; touch built.out`)
+	last := strconv.Quote("(" + hold + `); echo last >>"$HOME/ran"`)
+	u.Commit(u.Repo, ".handoff-tui.toml", "setup = ["+first+", "+last+"]\n")
+	u.Write("parser.txt", "half\n")
+	file := u.notes("cut", "Finish parser.txt.")
+	pid, gate := u.held("cut", "relay", file)
+	command, _ := strconv.Atoi(strings.TrimSpace(contents(gate)))
+	u.signal(pid, syscall.SIGKILL)
+	u.Until("the setup command has ended", func() bool {
+		_, alive := proc.Inspect(command)
+		return !alive
+	})
+	u.sh(u.Home, "rm "+gate)
+
+	u.holds(u.does("relay", file), "an interrupted launch", "setup left built.out", "setup changed lock.txt")
+	r := u.becomes("cut", "done")
+	equal(u, "what ran", u.sh(u.Home, "cat ran"), "first first last")
+	equal(u, "what git sees", u.sh(r.Cwd, showStatus), "M lock.txt ?? parser.txt")
+	equal(u, "the worktrees", u.worktreeFolders(), "cut")
+}
+
+func planSweepsSetup(u user) {
+	u.Commit(u.Repo, "lock.txt", "start\n")
+	u.commitSetup("echo setup >lock.txt")
+	u.Script(
+		"all",
+		"echo a >a.txt; git add -A; git commit -qm All",
+		result("completed", "Done.", "a.txt", "none"),
+	)
+	u.does("plan", u.plan("`A1`", agent("A1", 1, "none", "`a.txt`", "run:all")), "--approve-setup")
+	id := u.becomes("limits", "ready").ID
+	u.says(1, "as the repository's setup left it: lock.txt", "land", id, "--no-gate", "--yes")
+	u.does("land", id, "--no-gate", "--yes", "--allow", "lock.txt")
+	equal(u, "the base's files", u.sh(u.Repo, "cat a.txt lock.txt"), "a setup")
+}
+
+func laterGlobalRule(u user) {
+	u.Commit(u.Repo, ".handoff-tui.toml", `copy = [".env"]`)
+	u.Write(".env", "private\n")
+	r := u.row(u.busy("busy", "never"))
+	u.watch()
+	u.sh(r.Cwd, "touch a.later; echo '*.later' >>"+u.Write(filepath.Join(u.Home, ".config/git/ignore"), ""))
+	u.Until("the rule applies", func() bool { return u.sh(r.Cwd, showStatus) == "" })
 }
 
 func killedPlanStart(u user) {

@@ -1,0 +1,30 @@
+package supervise
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"handoff-tui/monitor"
+)
+
+// ignoresEvery is how soon a change to the user's global ignore rules reaches a successor at work.
+const ignoresEvery = 2 * time.Second
+
+// ignoreFollower updates the copy of those rules in each worktree that has rules of its own. It starts no process.
+type ignoreFollower struct{ last time.Time }
+
+func (f *ignoreFollower) check(_ context.Context, s *monitor.Snapshot, now time.Time) {
+	if now.Sub(f.last).Abs() < ignoresEvery {
+		return
+	}
+	f.last = now
+	for _, r := range s.Rows {
+		if !r.Busy() || !r.Workspace.Checkout.Linked() {
+			continue
+		}
+		if err := r.Workspace.Checkout.FollowGlobalIgnores(); err != nil {
+			slog.Debug("global ignore rules not copied", "row", r.ID, "err", err)
+		}
+	}
+}
