@@ -83,11 +83,9 @@ func TestWatchingTouchesNoIndexLockTrackingRefOrFetchHead(t *testing.T) {
 	w.expect(merged, Landed, "")
 	w.expect(rebasing, Ready, "merges cleanly")
 	row := w.expect(conflicting, Blocked, "conflicts with main in merged-1.txt")
-	diff, err := branch.Diff(t.Context(), row.Subject(), row.Branch)
-	commits, _ := branch.Commits(t.Context(), row.Subject(), row.Branch)
-	if err != nil || !strings.Contains(diff, "+uncommitted") ||
-		len(commits) != 2 {
-		t.Errorf("commits %q, %v\n%s", commits, err, diff)
+	changes, err := branch.ReadChanges(t.Context(), row.Subject(), row.Branch)
+	if err != nil || len(changes.Commits) != 2 || changes.Diff.Files[0].Lines()[0].Text != "uncommitted" {
+		t.Errorf("the changes are %+v, %v", changes, err)
 	}
 	after := slices.DeleteFunc(w.gitFiles(), func(file string) bool { return strings.Contains(file, git.Own) })
 	if !slices.Equal(before, after) {

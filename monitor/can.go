@@ -19,6 +19,7 @@ const (
 	Land
 	Fix
 	Cleanup
+	Open // its folder, in an editor
 )
 
 // Can says why an action makes no sense for the row, or gives nil. The dashboard's keys and the commands both ask it.
@@ -29,7 +30,9 @@ func (r *Row) Can(action Action) *refusal.Refusal {
 		return refusal.New(r.Name+" has not been launched", "act on its plan, "+r.PlanID)
 	case r.Interactive():
 		return r.canInteractive(action)
-	case action == Cleanup:
+	case action == Open && r.Workspace.Missing:
+		return refusal.New(r.Workspace.Dir+", where it worked, is gone", "read its work in the Changes pane")
+	case action == Cleanup, action == Open:
 		return nil
 	case action == Land:
 		return r.canLand()

@@ -1,11 +1,9 @@
 package relay
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"os/exec"
 	"path/filepath"
 
 	"handoff-tui/internal/agent"
@@ -48,14 +46,6 @@ func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
 		base = refs.Tip(refs.Base)
 	}
 	return author.Gather(ctx, cfg.Dir, base, hop)
-}
-
-// Editor is the user's editor on a file. The path is an argument to the shell, never part of its script.
-func Editor(cfg config.Config, path string) *exec.Cmd {
-	editor := cmp.Or(cfg.Env.Get("VISUAL"), cfg.Env.Get("EDITOR"), "vi")
-	cmd := exec.Command("/bin/sh", "-c", editor+` "$1"`, "editor", cfg.Absolute(path))
-	cmd.Env = cfg.Env
-	return cmd
 }
 
 func workers(ctx context.Context, cfg config.Config) send.WorkersFunc {

@@ -72,8 +72,12 @@ func PrepareRelaunch(ctx context.Context, cfg config.Config, query string) (*Rel
 		for _, path := range b.Dirty[:min(len(b.Dirty), 100)] {
 			e.Dirty = append(e.Dirty, ansi.Line(path))
 		}
-		if e.Commits, err = branch.Commits(ctx, r.Subject(), b); err != nil {
+		commits, err := branch.Commits(ctx, r.Subject(), b)
+		if err != nil {
 			return nil, err
+		}
+		for _, commit := range commits {
+			e.Commits = append(e.Commits, git.Short(commit.ID)+" "+ansi.Line(commit.Subject))
 		}
 	}
 	if r.Session != nil {

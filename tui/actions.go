@@ -13,6 +13,7 @@ const (
 	onSuccessor
 	onHandoff
 	onSearch // in a zoomed pane that has been searched
+	onReview // in the zoomed Changes pane
 )
 
 // scopeNames are for the help and the manual.
@@ -21,6 +22,7 @@ var scopeNames = []string{
 	onSuccessor: "a successor",
 	onHandoff:   "a handoff",
 	onSearch:    "a search",
+	onReview: "a zoomed diff",
 }
 
 // action is one thing that a key does. The table of actions drives the keys, the footer, the help and the manual.
@@ -40,7 +42,9 @@ type action struct {
 func allActions() []action {
 	return slices.Concat(
 		inScope(onSearch, searchActions()),
+		inScope(onReview, reviewActions()),
 		inScope(onSuccessor, successorActions()),
+		inScope(onSuccessor, workActions()),
 		inScope(onSuccessor, foldActions()),
 		inScope(onHandoff, handoffActions()),
 		inScope(anywhere, globalActions()),
@@ -90,6 +94,8 @@ func (m *model) isIn(s scope) bool {
 		return m.view == handoffsView
 	case onSearch:
 		return m.searching()
+	case onReview:
+		return m.reviewing()
 	}
 	return true
 }

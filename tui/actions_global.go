@@ -66,12 +66,17 @@ func (m *model) copySelected() {
 		m.flash("nothing is selected", warning)
 		return
 	}
-	m.startAction("copying "+selected, func(ctx context.Context) (string, error) {
-		note, err := m.client.Copy(ctx, selected)
+	m.copy(selected, selected)
+}
+
+// copy puts a text on the clipboard, and calls it by a name.
+func (m *model) copy(name, text string) {
+	m.startAction("copying "+name, func(ctx context.Context) (string, error) {
+		note, err := m.client.Copy(ctx, text)
 		if note != "" {
-			return selected + " " + note, err
+			return name + " " + note, err
 		}
-		return "copied " + selected, err
+		return "copied " + name, err
 	})
 }
 

@@ -98,7 +98,7 @@ func TestPanesReadThroughTheClient(t *testing.T) {
 	s.press("j j tab")
 	s.wants("the screen of rate-limits")
 	s.press("tab tab")
-	s.wants("4f2c1ab Add a limiter", "+212  −40   limits.go", "+const burst = 10")
+	s.wants("4f2c1ab Add a limiter", "+1    −1    limits.go", "+ const burst = 10")
 	s.press("tab")
 	s.wants("Carry on.")
 }

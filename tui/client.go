@@ -17,6 +17,8 @@ import (
 // client is all that the dashboard does, and all that it reads beyond the snapshot. Only Focus and Refresh return at
 // once: the others are called from a task or a fetch, or while Bubble Tea has given up the terminal.
 type client interface {
+	reviewClient
+
 	// The monitor.
 	Focus(id string)
 	Refresh()
@@ -24,8 +26,6 @@ type client interface {
 	// What the panes show.
 	AdvanceLog(r *monitor.Row, log *agent.Follower) (agent.Followed, error)
 	Screen(ctx context.Context, r *monitor.Row) (rows []string, cut bool, err error)
-	Commits(ctx context.Context, r *monitor.Row) ([]string, error)
-	Diff(ctx context.Context, r *monitor.Row) (string, error)
 	LaunchedHandoff(r *monitor.Row) (string, error)
 	HandoffText(path string) string
 	Asked(r *monitor.Row) agent.Request

@@ -20,6 +20,8 @@ import (
 
 // fakeClient answers with what a test has put in its fields, and records every dry run and every change.
 type fakeClient struct {
+	fakeReviews
+
 	request  agent.Request
 	launch   func(relay.LaunchOptions) *launchDryRun
 	plan     *planDryRun
@@ -83,14 +85,6 @@ func (*fakeClient) AdvanceLog(r *monitor.Row, log *agent.Follower) (agent.Follow
 
 func (*fakeClient) Screen(_ context.Context, r *monitor.Row) ([]string, bool, error) {
 	return []string{"the screen of " + r.Name}, false, nil
-}
-
-func (*fakeClient) Commits(context.Context, *monitor.Row) ([]string, error) {
-	return []string{"4f2c1ab Add a limiter"}, nil
-}
-
-func (*fakeClient) Diff(context.Context, *monitor.Row) (string, error) {
-	return "diff --git a/limits.go b/limits.go\n@@ -1 +1 @@\n-const burst = 11\n+const burst = 10\n", nil
 }
 
 func (*fakeClient) LaunchedHandoff(r *monitor.Row) (string, error) { return r.Session.Prompt, nil }

@@ -11,7 +11,6 @@ import (
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
-	"handoff-tui/monitor/branch"
 	"handoff-tui/relay"
 	"handoff-tui/relay/land"
 	"handoff-tui/relay/plan"
@@ -37,14 +36,6 @@ func (localClient) AdvanceLog(r *monitor.Row, log *agent.Follower) (agent.Follow
 func (localClient) Screen(ctx context.Context, r *monitor.Row) ([]string, bool, error) {
 	screen, err := r.Session.Screen(ctx)
 	return screen.Lines, screen.Cut, err
-}
-
-func (localClient) Commits(ctx context.Context, r *monitor.Row) ([]string, error) {
-	return branch.Commits(ctx, r.Subject(), r.Branch)
-}
-
-func (localClient) Diff(ctx context.Context, r *monitor.Row) (string, error) {
-	return branch.Diff(ctx, r.Subject(), r.Branch)
 }
 
 func (c localClient) LaunchedHandoff(r *monitor.Row) (string, error) { return relay.Original(c.cfg, r) }
@@ -79,11 +70,7 @@ func (c localClient) Attach(ctx context.Context, id string) error {
 }
 
 func (c localClient) Edit(path string) error {
-	editor := relay.Editor(c.cfg, path)
-	editor.Stdin = os.Stdin
-	editor.Stdout = os.Stdout // any other writer would reach the editor as a pipe
-	editor.Stderr = os.Stderr
-	return editor.Run()
+	return runEditor(relay.Editor(c.cfg, path))
 }
 
 func (c localClient) Request(ctx context.Context, id string) (agent.Request, error) {

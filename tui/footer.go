@@ -22,6 +22,8 @@ func hints(all []hint, keep, width int) line {
 
 func (m *model) footer(width int) []line {
 	switch {
+	case m.reviews.draft != nil:
+		return m.commentFooter(width)
 	case m.prompt != nil:
 		label := "filter "
 		if m.zoomed {

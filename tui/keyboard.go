@@ -13,6 +13,8 @@ func (m *model) key(key tea.KeyPressMsg) {
 		m.quit()
 	case len(m.dialogs) > 0:
 		m.dialogKey(key)
+	case m.reviews.draft != nil:
+		m.commentKey(key)
 	case m.prompt != nil:
 		m.promptKey(key)
 	default:
@@ -26,6 +28,8 @@ func (m *model) paste(msg tea.PasteMsg) {
 		if d, ok := m.top().dialog.(paster); ok {
 			d.paste(msg)
 		}
+	case m.reviews.draft != nil:
+		m.typeComment(msg)
 	case m.prompt != nil:
 		m.prompt.update(msg)
 		m.applyPrompt()

@@ -54,6 +54,7 @@ type model struct {
 	successors successors
 	handoffs   handoffs
 	pane       pane
+	reviews    reviews
 	seen       seenRows
 	details    details
 	starting   bool // the first readings still sort the table, and the selection stays at its top
@@ -157,6 +158,7 @@ func (m *model) sync() {
 	m.clock.Reset(m.nextFrame(l))
 	m.syncDetails()
 	m.syncPane(l)
+	m.syncChanges(l.pane.width)
 }
 
 // nextFrame is how long the screen stays true if nothing happens.

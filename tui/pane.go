@@ -34,6 +34,7 @@ type version struct {
 	width   int
 	log     *agent.Activity
 	branch  *branch.Reading
+	verdict monitor.Verdict
 	ledger  *ledger.Contents
 	listing *monitor.Listing
 	entries int

@@ -73,7 +73,7 @@ func (m *model) paneLoader(width int) (loader, version) {
 	case screenTab:
 		return loadScreen(m.client, r, false, width), m.screenVersion(r, width)
 	case changesTab:
-		return loadChanges(m.client, m.snapshot, r, width), version{width: width, branch: r.Branch}
+		return m.changesLoader(r)
 	default:
 		return loadHandoff(m.client, m.home, m.snapshot, r, width), version{width: width, ledger: m.snapshot.Ledger}
 	}

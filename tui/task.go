@@ -64,6 +64,7 @@ func withNotes(success string, notes []string) string {
 // too late for the screen to show it.
 func (m *model) shutDown() error {
 	m.clock.Stop()
+	m.storeSeen()
 	m.goroutines.Wait()
 	unreported := m.tasks
 	if quit := m.quitDialog(); quit != nil {

@@ -25,6 +25,8 @@ const (
 	attention // bold warning
 	badge
 	match
+	addedWords
+	removedWords
 	styleCount
 )
 
@@ -67,6 +69,9 @@ func newTheme(p palette) *theme {
 		attention: fg(p.warning).Bold(),
 		badge:     fg(p.accent).Bold().Reverse(true),
 		match:     fg(p.warning).Reverse(true),
+
+		addedWords: fg(p.good).Reverse(true),
+		removedWords: fg(p.danger).Reverse(true),
 	}
 	t := &theme{}
 	for s, a := range attributes {

@@ -53,6 +53,22 @@ func newDiff(before, after []line, suspects map[int]bool) diff {
 	return d
 }
 
+// Successors gives for each of some old keys its index among the new ones, or -1 if it is not there in that order.
+func Successors(before, after []string) []int {
+	lines := func(keys []string) []line {
+		all := make([]line, len(keys))
+		for i, key := range keys {
+			all[i].key = key
+		}
+		return all
+	}
+	successors := slices.Repeat([]int{none}, len(before))
+	for _, m := range commonLines(lines(before), lines(after)) {
+		successors[m.old] = m.new
+	}
+	return successors
+}
+
 func (d *diff) link(m match) { d.successor[m.old], d.predecessor[m.new] = m.new, m.old }
 
 // addHunk joins hunks between which nothing is said, since blank lines and brackets match by chance.

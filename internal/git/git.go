@@ -31,6 +31,7 @@ type Call struct {
 	Env     []string
 	Stdin   io.Reader
 	Timeout time.Duration
+	Limit   int  // of its output, as in proc.Command
 	Remote  bool // it is meant to reach a remote, also under an Offline context
 }
 
@@ -55,6 +56,7 @@ func (d Dir) Run(ctx context.Context, c Call) (string, error) {
 		Env:     env.With(c.Env...),
 		Stdin:   c.Stdin,
 		Timeout: c.Timeout,
+		Limit:   c.Limit,
 
 		LogOperands: true,
 	})

@@ -27,6 +27,7 @@ type Command struct {
 	Stdin   io.Reader
 	Output  io.Writer     // if set, it gets stdout and stderr as they come, and Run returns neither
 	Timeout time.Duration // zero leaves the deadline to the context
+	Limit   int           // if set, stdout is closed once it has given more bytes than this, and the command may then fail
 
 	// LogOperands lets the debug log show the arguments after "--". Otherwise it shows their sizes, since that is where
 	// prompts and replies go.
@@ -73,6 +74,9 @@ func Run(ctx context.Context, c Command) ([]byte, error) {
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	cmd.Stdin = c.Stdin
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if c.Limit > 0 {
+		cmd.Stdout = limitedWriter{&stdout, c.Limit}
+	}
 	if c.Output != nil {
 		cmd.Stdout, cmd.Stderr = c.Output, c.Output
 	}
@@ -100,6 +104,19 @@ func Run(ctx context.Context, c Command) ([]byte, error) {
 		failure.Code = exit.ExitCode()
 	}
 	return stdout.Bytes(), failure
+}
+
+// limitedWriter fails once its buffer has reached a size.
+type limitedWriter struct {
+	buffer *bytes.Buffer
+	limit  int
+}
+
+func (w limitedWriter) Write(p []byte) (int, error) {
+	if w.buffer.Len() > w.limit {
+		return 0, io.ErrShortWrite
+	}
+	return w.buffer.Write(p)
 }
 
 // Detach starts a command that outlives us, with its standard streams on the null device.
