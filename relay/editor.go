@@ -34,8 +34,8 @@ func WorktreeEditor(cfg config.Config, r *monitor.Row) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-// LineEditor is the user's editor at a line of a row's diff, or with no line at the start of the file. Once the worktree
-// is gone, the file is that of the main checkout.
+// LineEditor is the user's editor at a line of a row's diff, or with no line at the start of the file. Once the
+// worktree is gone, the file is that of the main checkout.
 func LineEditor(cfg config.Config, r *monitor.Row, f *patch.File, l *patch.Line) (*exec.Cmd, error) {
 	const longestRead = 16 << 20
 	if cfg.ReadOnly {

@@ -22,7 +22,7 @@ var scopeNames = []string{
 	onSuccessor: "a successor",
 	onHandoff:   "a handoff",
 	onSearch:    "a search",
-	onReview: "a zoomed diff",
+	onReview:    "a zoomed diff",
 }
 
 // action is one thing that a key does. The table of actions drives the keys, the footer, the help and the manual.

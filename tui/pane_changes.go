@@ -34,12 +34,12 @@ type changes struct {
 type changesBody struct {
 	changes
 	viewport
-	width int
+	width  int
 	loaded bool
 
 	view     changesView
 	lastLook patch.Seen // what "new" is measured against. It stands still while only what is new is shown
-	left     bookmark  // where the reader has left the view of all changes
+	left     bookmark   // where the reader has left the view of all changes
 
 	commit        git.Logged  // of the view of one; the zero commit stands for what is uncommitted
 	commitDiff    *patch.Diff // nil until it has been read

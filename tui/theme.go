@@ -70,7 +70,7 @@ func newTheme(p palette) *theme {
 		badge:     fg(p.accent).Bold().Reverse(true),
 		match:     fg(p.warning).Reverse(true),
 
-		addedWords: fg(p.good).Reverse(true),
+		addedWords:   fg(p.good).Reverse(true),
 		removedWords: fg(p.danger).Reverse(true),
 	}
 	t := &theme{}

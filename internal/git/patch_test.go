@@ -90,7 +90,12 @@ func TestAPatchReadsTheSameCommittedOrNotWhateverTheSettings(t *testing.T) {
 	same(t, "committed", r.described(r.dir.Patch(t.Context(), from, "HEAD")), want)
 	commits, err := r.dir.Log(t.Context(), from, "HEAD", 10)
 	r.must(err)
-	same(t, "the log", commits, []git.Logged{{ID: r.git("rev-parse", "HEAD"), Parent: from, Subject: "Change", Body: "Why."}})
+	same(
+		t,
+		"the log",
+		commits,
+		[]git.Logged{{ID: r.git("rev-parse", "HEAD"), Parent: from, Subject: "Change", Body: "Why."}},
+	)
 }
 
 func TestAPatchShowsAnUnresolvedConflict(t *testing.T) {

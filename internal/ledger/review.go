@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	commentVersion = 1
-	reviewedVersion    = 1
+	commentVersion  = 1
+	reviewedVersion = 1
 
 	// keepReviewedFor is how long after the last look it is remembered what was seen of a diff.
 	keepReviewedFor = 90 * 24 * time.Hour
@@ -99,7 +99,8 @@ func (l Ledger) reviewedPath(session string) string {
 	return filepath.Join(string(l), "reviewed", filepath.Base(session)+".json")
 }
 
-// Reviewed is what the user has been shown of a session's diff. Of a damaged file it is nothing, so that all is new again.
+// Reviewed is what the user has been shown of a session's diff. Of a damaged file it is nothing, so that all is new
+// again.
 func (l Ledger) Reviewed(session string) (patch.Seen, error) {
 	path := l.reviewedPath(session)
 	var stored reviewedFile

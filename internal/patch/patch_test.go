@@ -86,12 +86,12 @@ func TestChangedWords(t *testing.T) {
 func TestWhatIsNew(t *testing.T) {
 	const far = "|1|2|3|4|5|6|7|8|9|"
 	for name, c := range map[string]struct{ base, seen, now, want string }{
-		"nothing":         {"a", "a|b", "a|b", ""},
-		"an edit":         {"a|old|z", "a|first|z", "a|second|z", "-first|+second"},
+		"nothing":          {"a", "a|b", "a|b", ""},
+		"an edit":          {"a|old|z", "a|first|z", "a|second|z", "-first|+second"},
 		"a line taken out": {"a|z", "a|debug|kept|z", "a|kept|z", "-debug"},
-		"a line put back": {"a|b|c|z", "a|z", "a|b|z", "+b"},
-		"a hunk reverted": {"a" + far + "z", "A" + far + "Z", "a" + far + "Z", "-A|+a"},
-		"all reverted":    {"a", "a|b", "a", "-b"},
+		"a line put back":  {"a|b|c|z", "a|z", "a|b|z", "+b"},
+		"a hunk reverted":  {"a" + far + "z", "A" + far + "Z", "a" + far + "Z", "-A|+a"},
+		"all reverted":     {"a", "a|b", "a", "-b"},
 		"a twin above": {
 			"top", "top|func a() {|return nil|}", "top|func b() {|return nil|}|func a() {|return nil|}",
 			"+func b() {|+return nil|+}",
@@ -204,7 +204,8 @@ func TestTokensAreMaskedInQuotesAndInWhatWasSeen(t *testing.T) {
 	for _, l := range d.Files[0].Lines() {
 		kept += "\n" + d.Files[0].Quote(l)
 	}
-	if strings.Contains(kept, "madeUp") || !strings.Contains(kept, "\ntoken = [masked]") || !strings.HasSuffix(kept, "\nz") {
+	if strings.Contains(kept, "madeUp") || !strings.Contains(kept, "\ntoken = [masked]") ||
+		!strings.HasSuffix(kept, "\nz") {
 		t.Error(kept)
 	}
 }
