@@ -157,7 +157,7 @@ func (m *model) continueRow() {
 
 func (m *model) fix() {
 	r := m.successors.row()
-	m.startAction("handing it to "+r.Name, func(ctx context.Context) (string, error) {
+	m.startAction("asking "+r.Name+" for a fix", func(ctx context.Context) (string, error) {
 		return "handed to " + r.Name + ": " + r.Reason, m.client.Fix(ctx, r.ID)
 	})
 }

@@ -52,9 +52,9 @@ func (d *replyDialog) addQuestion(b *box, width int) {
 }
 
 func (d *replyDialog) addWords(b *box, width int) {
-	label, action := "Your answer", "answer"
+	label, action := "your answer: ", "answer"
 	if d.request.Kind == agent.Permission {
-		label, action = "Reason, if you have one", "deny"
+		label, action = "reason, if you have one: ", "deny"
 	}
 	b.foot = inputFoot(label, d.words, width)
 	b.hints = []hint{{"enter", action}, {"esc", "back"}}

@@ -39,7 +39,7 @@ func (b *Backend) Reply(
 			return "", err
 		case now.Token != q.Token:
 			return "", agent.ErrChanged
-		case now.hook != nil:
+		case now.hookTakes(a.Choices):
 			return agent.Delivered, r.decide(ctx, now.hook, a.Choices)
 		}
 		r.call = now.call

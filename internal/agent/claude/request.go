@@ -75,9 +75,18 @@ func requestOf(s *Session, log *agent.Activity, hooks []hook, screen func() View
 	q.hook = hookFor(hooks, q.call)
 	if q.hook != nil && q.Kind == agent.Permission {
 		q.Text, q.Format = describe(agent.Entry{Tool: q.call.Tool, Input: string(q.hook.Input)})
-		_, q.Grants = q.hook.grants()
+		if q.call.Tool != planTool {
+			_, q.Grants = q.hook.grants()
+		}
 	}
 	return q
+}
+
+// hookTakes reports whether a hook waits that can give this answer. It is not told of the modes that a plan's dialog
+// offers, so those are read from the screen and chosen there.
+func (q request) hookTakes(choices []agent.Choice) bool {
+	choosesMode := q.call.Tool == planTool && choices[0].Options[0] > agent.Deny
+	return q.hook != nil && !choosesMode
 }
 
 func hookFor(hooks []hook, call agent.Entry) *hook {

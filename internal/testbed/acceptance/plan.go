@@ -122,6 +122,13 @@ func strayAgent(u user) {
 	equal(u, "the plan's files", u.joined(), "b.txt")
 }
 
+func boastfulAgent(u user) {
+	u.Script("boast", commits("a.txt", "a"), result("completed", "wrote both", "a.txt, tests/b.txt", "none"))
+	plan := u.plan("`A1`", agent("A1", 1, "none", "`a.txt`, `tests/`", "run:boast"))
+	u.holds(u.says(1, "tests/b.txt", "plan", plan), "A1: blocked")
+	equal(u, "the plan's files", u.joined(), "")
+}
+
 func overlappingAgents(u user) {
 	for _, name := range []string{"one", "two"} {
 		u.Script(name, commits("same.txt", name), result("completed", name, "same.txt", "none"))

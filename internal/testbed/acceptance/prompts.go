@@ -85,6 +85,18 @@ func (start starter) otherTools(u user) {
 	}
 }
 
+func planWithAGrant(u user) {
+	u.Allow()
+	id := u.launch(u.Repo, "relay", u.handoff("plan", "plan"), "--permission-mode", "plan")
+	u.asksAbout(id, "Test a partial page.")
+	u.Until("the dialog's own choice is offered", func() bool {
+		return strings.Contains(u.in(u.Repo, "reply", id).Stderr, "3. Yes, and use auto mode")
+	})
+	u.answers(id, "Test a partial page.", "3")
+	u.logs(id, "The plan is settled.")
+	u.Until("auto mode is on", func() bool { return strings.Contains(u.does("logs", id, "--screen"), "auto mode on") })
+}
+
 func (start starter) mcpCalls(u user) {
 	queries := u.AddMCPServer(u.Repo)
 	u.Commit(u.Repo, ".mcp.json", contents(filepath.Join(u.Repo, ".mcp.json")))
