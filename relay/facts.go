@@ -14,7 +14,7 @@ import (
 // Fact is one labelled line of a dry run.
 type Fact struct {
 	Label, Value string
-	Editable     bool // LaunchOptions can change it
+	Editable     bool // a dialog shows it apart, as a choice
 }
 
 // Facts says what is launched, and where. A dry run leads with it.
@@ -31,9 +31,9 @@ func (l *Launch) Facts() []Fact {
 		return shown(facts[:1])
 	}
 	return shown(append(facts,
-		Fact{Label: "name", Value: r.Name, Editable: true},
-		Fact{Label: "starts in", Value: r.Dir, Editable: true},
-		Fact{Label: "which is", Value: l.Where, Editable: true},
+		Fact{Label: "name", Value: r.Name},
+		Fact{Label: "starts in", Value: r.Dir},
+		Fact{Label: "which is", Value: l.Where},
 		Fact{Label: "branch", Value: r.Branch},
 		Fact{Label: "replaces", Value: strings.Join(r.Supersedes, ", ")},
 	))

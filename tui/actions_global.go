@@ -10,6 +10,11 @@ func globalActions() []action {
 			suggest: func(m *model) bool { return m.view == successorsView && !m.searching() && m.handoffs.waiting > 0 },
 			run:     func(m *model) { m.openDryRun(m.handoffs.newest()) },
 		},
+		{
+			keys: []string{"i"}, label: "new task", help: "type a task, and launch it", changes: true,
+			suggest: func(m *model) bool { return !m.zoomed },
+			run:     (*model).openTask,
+		},
 		{keys: []string{"u"}, help: "restore what was torn down", changes: true, run: (*model).openRestore},
 		{
 			keys: []string{"v"}, label: "show hidden", help: "dismissed handoffs and earlier records",

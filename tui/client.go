@@ -18,6 +18,7 @@ import (
 // once: the others are called from a task or a fetch, or while Bubble Tea has given up the terminal.
 type client interface {
 	reviewClient
+	choicesClient
 
 	// The monitor.
 	Focus(id string)

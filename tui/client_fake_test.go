@@ -22,6 +22,7 @@ import (
 type fakeClient struct {
 	fakeReviews
 
+	fakeChoices
 	request  agent.Request
 	launch   func(relay.LaunchOptions) *launchDryRun
 	plan     *planDryRun
@@ -148,7 +149,9 @@ func (f *fakeClient) Relaunch(ctx context.Context, edited amendment) (relay.Star
 
 func (f *fakeClient) PreparePlan(_ context.Context, o plan.Options) *planDryRun {
 	f.record("PreparePlan %s", o.File)
-	return f.plan
+	approval := *f.plan.Approval
+	approval.Record.Model, approval.Record.PermissionMode = o.Model, o.PermissionMode
+	return &planDryRun{Approval: &approval, setup: f.plan.setup}
 }
 
 func (f *fakeClient) StartPlan(ctx context.Context, dryRun *planDryRun, _ io.Writer) (string, error) {

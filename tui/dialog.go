@@ -34,6 +34,14 @@ func (b *box) add(lines ...line) { b.body = append(b.body, lines...) }
 
 func (b *box) addBlank() { b.body = append(b.body, nil) }
 
+// addSection adds lines, if there are any, with a gap after them.
+func (b *box) addSection(lines []line) {
+	if len(lines) > 0 {
+		b.add(lines...)
+		b.addBlank()
+	}
+}
+
 // focusLast keeps the line that was added last in sight.
 func (b *box) focusLast() { b.focus = len(b.body) }
 

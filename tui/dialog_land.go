@@ -1,12 +1,15 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"handoff-tui/ansi"
+	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/land"
@@ -14,17 +17,19 @@ import (
 
 // landDialog is a landing's dry run, with the choices that the user may change.
 type landDialog struct {
-	row     *monitor.Row
-	options land.Options
-	fetcher fetcher
-	dryRun  *land.Landing // of earlier options while the fetcher is in flight
-	err     error         // of the dry run
-	cursor  int           // among the files out of scope
-	gate    *input        // while a gate is typed
+	row       *monitor.Row
+	options   land.Options
+	fetcher   fetcher
+	dryRun    *land.Landing // of earlier options while the fetcher is in flight
+	err       error         // of the dry run
+	cursor    int           // among the files out of scope
+	gate      *input        // while a gate is typed
+	typedGate bool          // options.Gates is the user's last word, even if it is empty
 }
 
 func (m *model) openLand() {
 	d := &landDialog{row: m.successors.row()}
+	d.options.FallbackGate = m.client.LastChoices(d.row.Workspace.Checkout.Main()).Gate
 	m.open(d)
 	d.prepare(m)
 }
@@ -103,11 +108,19 @@ func (d *landDialog) addOptions(b *box, width int) {
 		b.foot = append([]line{nil}, paragraphs(advice, attention, width)...)
 		b.addHint("N", "no gate")
 	}
+	if d.usesLastGate() {
+		gate := line{{"gate: ", muted}, {ansi.Reveal(d.options.FallbackGate), strong}, {"  as last time", attention}}
+		b.foot = append([]line{nil}, gate.wrap(width, len("gate: "))...)
+		b.addHint("N", "no gate")
+	}
 	b.addHint("g", "gate")
 	if d.dryRun.Remote != "" || d.options.NoPush {
 		b.addHint("p", "push on/off")
 	}
 }
+
+// usesLastGate reports whether the gate that was last typed for the repository stands in for one that the base lacks.
+func (d *landDialog) usesLastGate() bool { return d.dryRun.Ungated && d.options.FallbackGate != "" }
 
 func (d *landDialog) paste(msg tea.PasteMsg) {
 	if d.gate != nil {
@@ -122,8 +135,8 @@ func (d *landDialog) key(m *model, key tea.KeyPressMsg) bool {
 	case d.dryRun == nil:
 		return false
 	case k == "g" && len(d.dryRun.Obstacles) == 0:
-		d.gate = newInput(strings.Join(d.options.Gates, " && "))
-	case k == "N" && (d.dryRun.NeedsGate || d.options.NoGate):
+		d.gate = newInput(cmp.Or(strings.Join(d.options.Gates, " && "), d.options.FallbackGate))
+	case k == "N" && (d.dryRun.NeedsGate || d.usesLastGate() || d.options.NoGate):
 		d.options.NoGate = !d.options.NoGate
 		d.prepare(m)
 	case k == "p":
@@ -134,7 +147,7 @@ func (d *landDialog) key(m *model, key tea.KeyPressMsg) bool {
 		d.prepare(m)
 	case k == "enter" && !d.fetcher.inFlight() && len(d.dryRun.Refusals) == 0:
 		m.close(d)
-		m.startLanding(d.row, d.dryRun)
+		m.startLanding(d.row, d.dryRun, d.gatesToRemember())
 	default:
 		return moveCursor(&d.cursor, k, len(d.dryRun.OutOfScope))
 	}
@@ -145,7 +158,8 @@ func (d *landDialog) gateKey(m *model, key tea.KeyPressMsg) {
 	switch key.String() {
 	case "enter":
 		d.options.NoGate = false
-		d.options.Gates = nil
+		d.options.Gates, d.options.FallbackGate = nil, ""
+		d.typedGate = true
 		if command := d.gate.value(); strings.TrimSpace(command) != "" {
 			d.options.Gates = []string{command}
 		}
@@ -155,6 +169,22 @@ func (d *landDialog) gateKey(m *model, key tea.KeyPressMsg) {
 		d.gate = nil
 	default:
 		d.gate.update(key)
+	}
+}
+
+func (d *landDialog) gatesToRemember() typedGates {
+	if !d.typedGate {
+		return nil
+	}
+	return typedGates{d.row.Workspace.Checkout.Main(): strings.Join(d.options.Gates, " && ")}
+}
+
+// typedGates holds what the user has typed as a gate, by repository. With "" the last one is forgotten.
+type typedGates map[string]string
+
+func (gates typedGates) remember(ctx context.Context, c client) {
+	for repo, gate := range gates {
+		c.Remember(ctx, repo, func(last *ledger.Choices) { last.Gate = gate })
 	}
 }
 

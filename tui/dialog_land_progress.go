@@ -30,10 +30,11 @@ type progressLine struct {
 	isOutput bool
 }
 
-func (m *model) startLanding(r *monitor.Row, dryRun *land.Landing) {
+func (m *model) startLanding(r *monitor.Row, dryRun *land.Landing, gates typedGates) {
 	d := &landProgressDialog{row: r, base: dryRun.Base}
 	m.open(d)
 	run := func(ctx context.Context) (land.Outcome, error) {
+		gates.remember(ctx, m.client)
 		output := ansi.NewWriter(writerFunc(func(p []byte) (int, error) {
 			d.sendLines(m, string(p), true)
 			return len(p), nil

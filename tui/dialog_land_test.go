@@ -33,7 +33,10 @@ func withLanding(t *testing.T, adjust ...func(*land.Landing, land.Options)) *scr
 }
 
 func needsGate(l *land.Landing, o land.Options) {
-	if len(o.Gates) == 0 && !o.NoGate {
+	l.Ungated = len(o.Gates) == 0 && !o.NoGate
+	if l.Ungated && o.FallbackGate != "" {
+		l.Steps = append(l.Steps, o.FallbackGate)
+	} else if l.Ungated {
 		l.NeedsGate = true
 		l.Refusals.Add("there is no gate", "give one")
 	}

@@ -1,9 +1,9 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -18,15 +18,18 @@ const none = -1
 
 // launchDialog is a launch's dry run, with the choices that the user may change.
 type launchDialog struct {
-	options  relay.LaunchOptions
-	fetcher  fetcher
-	dryRun   *launchDryRun   // of earlier options while the fetcher is in flight
-	field    int             // that is being edited, or none
-	input    *input          // of that field
-	cursor   int             // in the list of files while that has the keys, or none
-	ticks    map[string]bool // the user's own, by path
-	progress launchProgress
-	err      error // of the last attempt to launch
+	options     relay.LaunchOptions
+	task        *taskDialog // where it was typed; nil for a handoff
+	agent       agentChoice
+	fetcher     fetcher
+	dryRun      *launchDryRun   // of earlier options while the fetcher is in flight
+	field       int             // that is being edited, or none
+	input       *input          // of that field
+	cursor      int             // in the list of files while that has the keys, or none
+	ticks       map[string]bool // the user's own, by path
+	showCommand bool
+	progress    launchProgress
+	err         error // of the last attempt to launch
 }
 
 // launchField is an option that the user can type.
@@ -37,32 +40,35 @@ type launchField struct {
 	advice    string
 }
 
+func newLaunchDialog(options relay.LaunchOptions, picks *agentPicks) *launchDialog {
+	return &launchDialog{options: options, agent: agentChoice{picks: picks}, field: none, cursor: none}
+}
+
 func (m *model) openLaunch(l *monitor.Listing) {
-	d := &launchDialog{options: relay.LaunchOptions{File: l.Path, FromDashboard: true}, field: none, cursor: none}
+	d := newLaunchDialog(relay.LaunchOptions{File: l.Path, FromDashboard: true}, &agentPicks{})
+	d.agent.recall(m.client, l.Repo, l.Model != "")
 	m.open(d)
 	d.prepare(m)
 }
 
 func (d *launchDialog) fields() []launchField {
-	const (
-		usual = "Claude Code's default"
-		modes = "One of manual, acceptEdits, auto, dontAsk, plan and bypassPermissions"
-	)
 	r, o := d.dryRun.Record, &d.options
 	return []launchField{
 		{"name", &o.Name, r.Name, "It also names a new worktree"},
-		{"model", &o.Model, cmp.Or(r.Model, usual), "An alias such as sonnet or opus, or a model's full name"},
-		{"mode", &o.PermissionMode, cmp.Or(r.PermissionMode, usual), modes},
 		{"starts in", &o.Cwd, r.Dir, "A folder that exists, where it then works in place"},
 	}
 }
 
 func (d *launchDialog) prepare(m *model) {
 	options := d.options
+	options.Model, options.PermissionMode = d.agent.model(), d.agent.mode()
 	read := func(ctx context.Context) *launchDryRun { return m.client.PrepareLaunch(ctx, options) }
 	fetchValue(m, &d.fetcher, read, func(dryRun *launchDryRun) {
 		d.dryRun = dryRun
 		d.cursor = min(d.cursor, len(dryRun.Files)-1)
+		if d.agent.recall(m.client, dryRun.Record.Repo, dryRun.Handoff.Model != "") { // it starts in another repository
+			d.prepare(m)
+		}
 	})
 }
 
@@ -75,45 +81,50 @@ func (d *launchDialog) box(m *model, width int) box {
 		return d.progress.box("Launching: "+l.Handoff.Title, width)
 	}
 	b := box{title: "Dry run: " + l.Handoff.Title}
+	if len(l.Refusals) > 0 {
+		b.title = "Refused: " + l.Handoff.Title
+	}
+	if d.showCommand {
+		b.add(barred(paragraphs(l.command, plain, width-2))...)
+		b.hints = []hint{{"v", "back to the dry run"}, {"esc", "back"}}
+		return b
+	}
 	if d.err != nil {
-		b.add(errorLines(d.err, width)...)
-		b.addBlank()
+		b.addSection(errorLines(d.err, width))
 		b.focus = 1
 	}
-	if problems := problemLines(l.Refusals, l.Warnings, width); len(problems) > 0 {
-		b.add(problems...)
-		b.addBlank()
-	}
-	d.addFields(m, &b, width)
+	b.addSection(problemLines(l.Refusals, nil, width))
+	d.addFacts(m, &b, width)
+	b.addSection(problemLines(nil, l.Warnings, width))
 	d.addFiles(&b, width)
 	b.add(setupLines(l.setup, width)...)
-	for _, fact := range append(l.Facts(), l.Details()...) {
+	for _, fact := range l.Details() {
 		if !fact.Editable {
-			b.add(field(fact.Label, m.home.short(fact.Value), plain, width)...)
+			b.add(field(fact.Label, fact.Value, muted, width)...)
 		}
-	}
-	if l.command != "" {
-		b.addBlank()
-		b.add(barred(paragraphs(l.command, muted, width-2))...)
 	}
 	d.addHints(m, &b, width)
 	return b
 }
 
-func (d *launchDialog) addFields(m *model, b *box, width int) {
-	for i, f := range d.fields() {
-		if i == d.field {
-			b.add(append(styled(f.label, title).fit(labelWidth), d.input.line(width-labelWidth)...))
-			b.focusLast()
-		} else if d.dryRun.Record.Dir != "" {
-			label := line{{f.label, muted}, {" ›", accent}}.fit(labelWidth)
-			b.add(hanging(label, m.home.short(cmp.Or(*f.value, f.otherwise)), strong, width)...)
+// addFacts says what is launched and where.
+func (d *launchDialog) addFacts(m *model, b *box, width int) {
+	const mostTaskLines = 4
+	fields := d.fields()
+	for _, fact := range d.dryRun.Facts() {
+		i := slices.IndexFunc(fields, func(f launchField) bool { return f.label == fact.Label })
+		switch {
+		case fact.Label == "task":
+			task := paragraphs(strings.TrimSpace(d.dryRun.Handoff.Text), plain, width-labelWidth)
+			b.add(indent(styled(fact.Label, muted).fit(labelWidth), atMost(mostTaskLines, task, width-labelWidth))...)
+		case i < 0:
+			b.add(field(fact.Label, m.home.short(fact.Value), plain, width)...)
+		default:
+			label := line{{fact.Label, muted}, {" ›", accent}}.fit(labelWidth)
+			b.add(hanging(label, m.home.short(fact.Value), strong, width)...)
 		}
 	}
-	if d.dryRun.Where != "" {
-		b.add(field("", d.dryRun.Where, muted, width)...)
-		b.addBlank()
-	}
+	b.addBlank()
 }
 
 // addFiles lists the uncommitted files. Until the user chooses among them, only a few unticked ones show.
@@ -153,21 +164,28 @@ func (d *launchDialog) addHints(m *model, b *box, width int) {
 	switch {
 	case d.field != none:
 		f := d.fields()[d.field]
-		b.foot = append([]line{nil}, paragraphs(f.advice+". Now: "+m.home.short(f.otherwise), muted, width)...)
+		advice := paragraphs(f.advice+". Now: "+m.home.short(f.otherwise), muted, width)
+		b.foot = append(inputFoot(f.label+": ", d.input, width), advice...)
 		b.hints = []hint{{"enter", "keep"}, {"tab", "next field"}, {"esc", "undo"}}
 		return
 	case d.cursor != none:
 		b.hints = []hint{{"space", "tick"}, {"a", "all"}, {"n", "none"}, {"enter", "done"}}
 		return
-	case len(d.dryRun.Refusals) > 0:
-		b.title = "Refused: " + d.dryRun.Handoff.Title
-	default:
+	case len(d.dryRun.Refusals) == 0:
 		b.addHint("enter", "launch")
 	}
+	b.foot = d.agent.foot(d.dryRun.Record.Model, d.dryRun.Record.PermissionMode, width)
 	if len(d.dryRun.Files) > 0 {
-		b.addHint("c", "choose files")
+		b.addHint("c", "files")
 	}
-	b.hints = append(b.hints, hint{"tab", "change a field"}, hint{"e", "edit the handoff"}, cancelHint)
+	if d.dryRun.command != "" {
+		b.addHint("v", "command")
+	}
+	leave := cancelHint
+	if d.task != nil {
+		leave = hint{"esc", "back"}
+	}
+	b.hints = append(b.hints, hint{"e", "edit"}, hint{"tab", "fields"}, leave)
 }
 
 func (d *launchDialog) paste(msg tea.PasteMsg) {
@@ -177,25 +195,46 @@ func (d *launchDialog) paste(msg tea.PasteMsg) {
 }
 
 func (d *launchDialog) key(m *model, key tea.KeyPressMsg) bool {
-	switch k := key.String(); {
-	case d.dryRun == nil:
-		return false
+	k := key.String()
+	leaves := k == "esc" || k == "q"
+	switch {
 	case d.progress.running():
 		return d.progress.key(k)
 	case d.cursor != none:
 		d.fileKey(m, k)
 	case d.field != none:
 		d.fieldKey(m, key)
-	case k == "tab":
+	case d.showCommand && (leaves || k == "v"):
+		d.showCommand = false
+		m.top().top = 0
+	case d.showCommand:
+		return false
+	case d.task != nil && (leaves || k == "e"):
+		m.close(d)
+		m.open(d.task)
+	case d.dryRun == nil:
+		return false
+	default:
+		return d.dryRunKey(m, k)
+	}
+	return true
+}
+
+func (d *launchDialog) dryRunKey(m *model, key string) bool {
+	switch {
+	case key == "tab":
 		d.editField(0)
-	case k == "c" && len(d.dryRun.Files) > 0:
+	case key == "c" && len(d.dryRun.Files) > 0:
 		d.cursor = 0
-	case k == "e":
+	case key == "v" && d.dryRun.command != "":
+		d.showCommand = true
+		m.top().top = 0
+	case key == "e":
 		m.edit(d.options.File, func() { d.prepare(m) })
-	case k == "enter" && !d.fetcher.inFlight() && len(d.dryRun.Refusals) == 0:
+	case key == "enter" && !d.fetcher.inFlight() && len(d.dryRun.Refusals) == 0:
 		m.afterApproval(d.dryRun.setup, func() { d.run(m) })
 	default:
-		return false
+		return d.agent.key(m, key, d.dryRun.Record.Backend, func() { d.prepare(m) })
 	}
 	return true
 }
@@ -266,26 +305,47 @@ func (d *launchDialog) setTicks(m *model, ticked func(carry.File) bool) {
 }
 
 func (d *launchDialog) run(m *model) {
-	dryRun := d.dryRun
-	name := dryRun.Record.Name
+	dryRun, picks := d.dryRun, *d.agent.picks
 	output := d.progress.newOutput(m)
 	launch := func(ctx context.Context) (relay.Started, error) {
 		if err := approveSetup(m.client, dryRun.setup); err != nil {
 			return relay.Started{}, err
 		}
-		return m.client.Launch(ctx, dryRun, output)
+		started, err := m.client.Launch(ctx, dryRun, output)
+		if err == nil {
+			picks.remember(ctx, m.client, dryRun.Record.Repo)
+		}
+		return started, err
 	}
-	d.progress.task = startTask(m, "launching "+name, launch, func(started relay.Started, err error) {
+	if d.task != nil {
+		d.task.launching = true
+	}
+	d.progress.task = startTask(m, "launching "+dryRun.Record.Name, launch, func(started relay.Started, err error) {
 		d.err = d.progress.finish(err)
-		if d.err != nil && m.isOpen(d) {
-			d.prepare(m)
+		if d.err != nil {
+			d.showFailure(m)
 			return
 		}
 		m.close(d)
-		if d.err == nil && len(started.Notes) > 0 { // they would not fit the footer
-			m.openBelow(&message{title: "Launched " + name, text: strings.Join(started.Notes, "\n\n")})
+		m.typed.forget(d.task)
+		if len(started.Notes) > 0 { // they would not fit the footer
+			m.openBelow(&message{title: "Launched " + dryRun.Record.Name, text: strings.Join(started.Notes, "\n\n")})
 			started.Notes = nil
 		}
-		m.reportLaunch(name, started, d.err)
+		m.reportLaunch(dryRun.Record.Name, started, nil)
 	})
+}
+
+func (d *launchDialog) showFailure(m *model) {
+	if d.task != nil {
+		d.task.launching = false
+	}
+	switch {
+	case m.isOpen(d):
+		d.prepare(m)
+	case d.task != nil:
+		m.report("", fmt.Errorf("%w\n\nYour text is kept, and i opens it again", d.err))
+	default:
+		m.report("", d.err)
+	}
 }

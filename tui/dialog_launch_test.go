@@ -1,10 +1,13 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"testing"
 
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/refusal"
@@ -20,30 +23,41 @@ var unapprovedSetup = setup{Setup: worktree.Setup{Commands: []string{"npm ci"}},
 
 // withLaunch opens the launch dialog on a dry run that follows its options, and that adjust may change.
 func withLaunch(t *testing.T, adjust ...func(*launchDryRun)) *screen {
+	s := withLaunches(t, adjust...)
+	s.press("n")
+	s.called(firstDryRun)
+	return s
+}
+
+func withLaunches(t *testing.T, adjust ...func(*launchDryRun)) *screen {
 	s := open(t, fleet(t), 120, 40)
+	s.cfg.Agents = agent.Backends{new(claude.Backend)}
 	s.fake.launch = func(o relay.LaunchOptions) *launchDryRun {
-		record := ledger.Record{Name: "coupons" + o.Name, Model: o.Model, Hop: 1}
-		record.Dir = "/home/u/shop/coupons"
-		launch := &relay.Launch{Handoff: handoff.Handoff{Title: "Coupon totals"}, Record: record, Where: "a new worktree"}
+		h := handoff.Handoff{Title: "Coupon totals"}
+		if o.Task != nil {
+			h = handoff.FromTask(*o.Task)
+		}
+		record := ledger.Record{Name: "coupons" + o.Name, Handoff: ledger.SourceOf(h), Hop: 1}
+		record.Model, record.PermissionMode = o.Model, o.PermissionMode
+		record.Repo = cmp.Or(o.Repo, "/home/u/shop")
+		record.Dir = record.Repo + "/coupons"
+		launch := &relay.Launch{Handoff: h, Record: record, Where: "a new worktree", Findings: h.Findings}
 		dryRun := &launchDryRun{Launch: launch, command: "claude --bg"}
 		for _, f := range adjust {
 			f(dryRun)
 		}
 		return dryRun
 	}
-	s.press("n")
-	s.called(firstDryRun)
 	return s
 }
 
 func TestLaunchWithChangedFields(t *testing.T) {
 	s := withLaunch(t)
-	s.wants("Dry run: Coupon totals", "name ›      coupons", "~/shop/coupons", "hop         1", "│ claude --bg")
-	s.wants("a new worktree", "!which is", "!name        coupons")
-	s.press("tab 2 tab")
-	s.pasteText("opus")
-	s.press("enter tab x esc")
-	s.wants("name ›      2 ", "model ›     opus")
+	s.wants("Dry run: Coupon totals", "name ›      coupons", "~/shop/coupons", "a new worktree", "!claude --bg")
+	s.press("v enter")
+	s.wants("│ claude --bg", "!a new worktree")
+	s.press("esc tab 2 tab x esc m o p enter")
+	s.wants("name ›      coupons2 ", "m model     opus ")
 	s.called("PrepareLaunch name=2 model= carry=[]", "PrepareLaunch name=2 model=opus carry=[]")
 	s.press("enter")
 	s.called("Launch coupons2")
@@ -130,6 +144,8 @@ func withPlan(t *testing.T, dryRun planDryRun, refusals ...*refusal.Refusal) *sc
 	s := open(t, state, 120, 40)
 	dryRun.Approval = &plan.Approval{}
 	dryRun.Refusals = refusals
+	dryRun.Record.Repo = "/home/u/shop"
+	s.cfg.Agents = agent.Backends{new(claude.Backend)}
 	dryRun.Plan.Title = "Split billing"
 	dryRun.Plan.Assignments = []handoff.Assignment{{ID: "R1", Wave: 1, Research: true, Brief: "Find the callers"}}
 	s.fake.plan = &dryRun

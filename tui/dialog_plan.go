@@ -1,10 +1,13 @@
 package tui
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
+	"handoff-tui/internal/handoff"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/plan"
 )
@@ -12,25 +15,34 @@ import (
 // planDialog is a plan's dry run.
 type planDialog struct {
 	options  plan.Options
+	agent    agentChoice
 	fetcher  fetcher
 	dryRun   *planDryRun
 	progress launchProgress
 }
 
 func (m *model) openPlan(l *monitor.Listing) {
-	d := &planDialog{options: plan.Options{File: l.Path, Dir: l.Root}}
+	d := &planDialog{options: plan.Options{File: l.Path, Dir: l.Root}, agent: agentChoice{picks: &agentPicks{}}}
 	m.open(d)
 	d.prepare(m)
 }
 
 func (d *planDialog) prepare(m *model) {
-	read := func(ctx context.Context) *planDryRun { return m.client.PreparePlan(ctx, d.options) }
-	fetchValue(m, &d.fetcher, read, func(dryRun *planDryRun) { d.dryRun = dryRun })
+	options := d.options
+	options.Model, options.PermissionMode = d.agent.model(), d.agent.mode()
+	read := func(ctx context.Context) *planDryRun { return m.client.PreparePlan(ctx, options) }
+	fetchValue(m, &d.fetcher, read, func(dryRun *planDryRun) {
+		d.dryRun = dryRun
+		namesModel := slices.ContainsFunc(dryRun.Plan.Assignments, func(a handoff.Assignment) bool { return a.Model != "" })
+		if !dryRun.Resumes && d.agent.recall(m.client, dryRun.Record.Repo, namesModel) {
+			d.prepare(m)
+		}
+	})
 }
 
 func (d *planDialog) canRun() bool { return !d.fetcher.inFlight() && len(d.dryRun.Refusals) == 0 }
 
-func (d *planDialog) box(_ *model, width int) box {
+func (d *planDialog) box(m *model, width int) box {
 	if d.fetcher.inFlight() {
 		return checkingBox("Plan")
 	}
@@ -41,6 +53,8 @@ func (d *planDialog) box(_ *model, width int) box {
 	b.add(problemLines(d.dryRun.Refusals, d.dryRun.Warnings, width)...)
 	b.add(setupLines(d.dryRun.setup, width)...)
 	b.add(planLines(d.dryRun.Lines(), width)...)
+	r := d.dryRun.Record
+	b.foot = d.agent.foot(cmp.Or(r.Model, "each agent's own"), cmp.Or(r.PermissionMode, m.cfg.PermissionMode), width)
 	if d.canRun() {
 		b.addHint("enter", "approve and run")
 	}
@@ -67,19 +81,23 @@ func (d *planDialog) key(m *model, key tea.KeyPressMsg) bool {
 	case k == "enter" && d.canRun():
 		m.afterApproval(d.dryRun.setup, func() { d.run(m) })
 	default:
-		return false
+		return d.dryRun != nil && d.agent.key(m, k, d.dryRun.Record.Backend, func() { d.prepare(m) })
 	}
 	return true
 }
 
 func (d *planDialog) run(m *model) {
-	dryRun := d.dryRun
+	dryRun, picks := d.dryRun, *d.agent.picks
 	output := d.progress.newOutput(m)
 	start := func(ctx context.Context) (string, error) {
 		if err := approveSetup(m.client, dryRun.setup); err != nil {
 			return "", err
 		}
-		return m.client.StartPlan(ctx, dryRun, output)
+		id, err := m.client.StartPlan(ctx, dryRun, output)
+		if err == nil {
+			picks.remember(ctx, m.client, dryRun.Record.Repo)
+		}
+		return id, err
 	}
 	d.progress.task = startTask(m, "starting the plan "+dryRun.Plan.Title, start, func(id string, err error) {
 		err = d.progress.finish(err)

@@ -40,5 +40,5 @@ func (m *model) emptyState() (heading, advice string) {
 		return "No successors yet", fmt.Sprintf(launch, m.handoffs.newest().Title, len(m.handoffs.rows))
 	}
 	return "No successors yet", "Every background session of Claude Code shows here. " +
-		"To launch one you need a handoff: ask Claude Code for a HANDOFF.md, or run `handoff-tui new`."
+		"Press i to type a task for one. To launch a handoff, ask Claude Code for a HANDOFF.md, or run `handoff-tui new`."
 }

@@ -63,6 +63,7 @@ type model struct {
 	prompt     *input // the filter or the search, while it is typed
 	dialogs    []*frame
 	unsent     map[string]*editor // replies that were begun, by session
+	typed      typedTasks
 	notice     line
 	noticeAt   time.Time
 	focused    string // the row that the monitor was last told of

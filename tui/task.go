@@ -70,7 +70,7 @@ func (m *model) shutDown() error {
 	if quit := m.quitDialog(); quit != nil {
 		unreported = slices.Concat(quit.failed, m.tasks)
 	}
-	var errs []error
+	errs := []error{m.typed.save(m.client)}
 	for _, t := range unreported {
 		if t.err != nil {
 			errs = append(errs, errors.New(t.failure()))
