@@ -36,6 +36,8 @@ type action struct {
 	unless  func(*model) string // why it is not available now
 	suggest func(*model) bool   // whether the footer offers it now; nil for always
 	run     func(*model)
+
+	takesMarks bool // it acts on the marked items while there are any
 }
 
 // allActions is the table. Of two actions with one key, the first that is available runs.
@@ -48,6 +50,7 @@ func allActions() []action {
 		inScope(onSuccessor, foldActions()),
 		inScope(onHandoff, handoffActions()),
 		inScope(anywhere, globalActions()),
+		inScope(anywhere, markActions()),
 		inScope(anywhere, movementActions()),
 		inScope(onSuccessor, tabActions()),
 		inScope(anywhere, windowActions()),
@@ -66,6 +69,8 @@ func (a action) keyName() string { return cmp.Or(a.shown, a.keys[0]) }
 // unavailable says why the action cannot run now, or "".
 func (a action) unavailable(m *model) string {
 	switch {
+	case a.takesMarks && len(m.list().marks) > 0:
+		return ""
 	case a.scope != anywhere && m.list().selected == "":
 		return "nothing is selected"
 	case a.unless != nil:

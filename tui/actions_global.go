@@ -36,7 +36,7 @@ func windowActions() []action {
 		{keys: []string{"/"}, label: "find", help: "filter the rows; search a zoomed pane", run: (*model).openPrompt},
 		{keys: []string{"."}, help: "this repository only", run: (*model).toggleOnlyHere},
 		{keys: []string{"y"}, help: "copy the id or the path", run: (*model).copySelected},
-		{keys: []string{"esc"}, help: "leave a search, the zoom or a filter", run: (*model).back},
+		{keys: []string{"esc"}, help: "leave a search, the zoom or a filter; unmark", run: (*model).back},
 		{keys: []string{"?"}, label: "help", help: "this help", run: func(m *model) { m.open(helpDialog{}) }},
 		{keys: []string{"q"}, label: "quit", help: "quit; the sessions go on", run: (*model).quit},
 	}
@@ -91,6 +91,8 @@ func (m *model) back() {
 		m.pane.search("")
 	case m.zoomed:
 		m.zoomed = false
+	case m.list().filter == "":
+		m.list().marks = nil
 	default:
 		m.list().filter = ""
 		m.fillTables()

@@ -10,10 +10,10 @@ import (
 
 func handoffActions() []action {
 	return []action{
-		{
+		orMarked((*model).launchMarked, action{
 			keys: []string{"enter"}, label: "dry run", help: "show its dry run; enter again launches", changes: true,
 			run: func(m *model) { m.openDryRun(m.handoffs.row()) },
-		},
+		}),
 		{
 			keys: []string{"e"}, label: "edit", help: "edit it in $EDITOR", changes: true,
 			run: func(m *model) { m.edit(m.handoffs.row().Path, func() {}) },
@@ -22,10 +22,10 @@ func handoffActions() []action {
 			keys: []string{"t"}, label: "send", help: "send it to a pane, session or file", changes: true,
 			run: (*model).openSend,
 		},
-		{
+		orMarked((*model).dismissMarked, action{
 			keys: []string{"x"}, label: "dismiss", help: "dismiss it, or bring it back", changes: true,
 			run: (*model).toggleDismissed,
-		},
+		}),
 	}
 }
 

@@ -25,7 +25,7 @@ func successorActions() []action {
 			suggest: anyOf(blocksItsPlan, verdictIs(monitor.NeedsYou, monitor.Stalled, monitor.Idle, monitor.Working)),
 			run:     (*model).openReply,
 		},
-		{
+		orMarked((*model).landMarked, action{
 			keys:    []string{"L"},
 			label:   "land",
 			help:    "land its branch",
@@ -33,7 +33,7 @@ func successorActions() []action {
 			unless:  cannot(monitor.Land),
 			suggest: verdictIs(monitor.Ready, monitor.Blocked),
 			run:     (*model).openLand,
-		},
+		}),
 		{
 			keys: []string{"f"}, label: "fix", help: "hand back what blocks it", changes: true,
 			unless:  cannot(monitor.Fix),
@@ -56,18 +56,18 @@ func successorActions() []action {
 			suggest: anyOf(blocksItsPlan, verdictIs(monitor.Stalled, monitor.Dead, monitor.Failed)),
 			run:     (*model).amend,
 		},
-		{
+		orMarked((*model).stopMarked, action{
 			keys: []string{"s"}, label: "stop", help: "stop it", changes: true,
 			unless:  cannot(monitor.Stop),
 			suggest: verdictIs(monitor.Stalled, monitor.Working, monitor.Paused),
 			run:     (*model).confirmStop,
-		},
-		{
+		}),
+		orMarked((*model).cleanupMarked, action{
 			keys: []string{"x"}, label: "clean up", help: "clean up its worktree, branch and row", changes: true,
 			unless:  cannot(monitor.Cleanup),
 			suggest: verdictIs(monitor.Landed, monitor.Done, monitor.Stopped, monitor.Failed, monitor.Idle),
 			run:     (*model).openCleanup,
-		},
+		}),
 	}
 }
 
@@ -140,7 +140,7 @@ func (m *model) confirmStop() {
 		title: "Stop " + r.Name + "?",
 		verb:  "stop",
 		text:  identify(r) + "\n\nIts conversation, its commits and its files stay, and c continues it.",
-		yes:   func() { m.startAction("stopping "+r.Name, stop) },
+		yes:   func() { m.finishWith(r, "stopping "+r.Name, stop) },
 	})
 }
 
@@ -157,7 +157,7 @@ func (m *model) continueRow() {
 
 func (m *model) fix() {
 	r := m.successors.row()
-	m.startAction("asking "+r.Name+" for a fix", func(ctx context.Context) (string, error) {
+	m.finishWith(r, "asking "+r.Name+" for a fix", func(ctx context.Context) (string, error) {
 		return "handed to " + r.Name + ": " + r.Reason, m.client.Fix(ctx, r.ID)
 	})
 }

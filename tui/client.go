@@ -19,6 +19,7 @@ import (
 type client interface {
 	reviewClient
 	choicesClient
+	batchClient
 
 	// The monitor.
 	Focus(id string)

@@ -13,6 +13,7 @@ import (
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
+	"handoff-tui/relay/batch"
 	"handoff-tui/relay/land"
 	"handoff-tui/relay/plan"
 	"handoff-tui/relay/send"
@@ -23,6 +24,7 @@ type fakeClient struct {
 	fakeReviews
 
 	fakeChoices
+	batch    func(batch.Request) *batchDryRun
 	request  agent.Request
 	launch   func(relay.LaunchOptions) *launchDryRun
 	plan     *planDryRun

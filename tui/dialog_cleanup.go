@@ -68,7 +68,7 @@ func (d *cleanupDialog) key(m *model, key tea.KeyPressMsg) bool {
 		d.prepare(m)
 	case key.String() == "enter" && len(d.dryRun.Refusals) == 0:
 		m.close(d)
-		m.startAction("cleaning up "+d.row.Name, func(ctx context.Context) (string, error) {
+		m.finishWith(d.row, "cleaning up "+d.row.Name, func(ctx context.Context) (string, error) {
 			notes, err := m.client.Cleanup(ctx, d.dryRun)
 			return withNotes("cleaned up "+d.row.Name, notes), err
 		})

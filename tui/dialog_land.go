@@ -103,9 +103,7 @@ func (d *landDialog) addOutOfScope(b *box) {
 
 func (d *landDialog) addOptions(b *box, width int) {
 	if d.dryRun.NeedsGate {
-		advice := "No gate is committed in .handoff-tui.toml on " + d.dryRun.Base +
-			". Press g to give a command that must pass, or N to land without one."
-		b.foot = append([]line{nil}, paragraphs(advice, attention, width)...)
+		b.foot = noGateFoot(d.dryRun.Base, width)
 		b.addHint("N", "no gate")
 	}
 	if d.usesLastGate() {
@@ -117,6 +115,12 @@ func (d *landDialog) addOptions(b *box, width int) {
 	if d.dryRun.Remote != "" || d.options.NoPush {
 		b.addHint("p", "push on/off")
 	}
+}
+
+func noGateFoot(base string, width int) []line {
+	advice := "No gate is committed in .handoff-tui.toml on " + base +
+		". Press g to give a command that must pass, or N to land without one."
+	return append([]line{nil}, paragraphs(advice, attention, width)...)
 }
 
 // usesLastGate reports whether the gate that was last typed for the repository stands in for one that the base lacks.

@@ -33,6 +33,7 @@ type progressLine struct {
 func (m *model) startLanding(r *monitor.Row, dryRun *land.Landing, gates typedGates) {
 	d := &landProgressDialog{row: r, base: dryRun.Base}
 	m.open(d)
+	moveOn := m.moveOnLater()
 	run := func(ctx context.Context) (land.Outcome, error) {
 		gates.remember(ctx, m.client)
 		output := ansi.NewWriter(writerFunc(func(p []byte) (int, error) {
@@ -53,6 +54,9 @@ func (m *model) startLanding(r *monitor.Row, dryRun *land.Landing, gates typedGa
 		d.task = nil
 		d.outcome, d.err = outcome, err
 		m.client.Refresh()
+		if err == nil {
+			moveOn(r.ID)
+		}
 	})
 	d.task.advice = "An interrupted landing loses nothing, and L finishes it."
 }
@@ -127,7 +131,7 @@ func (d *landProgressDialog) key(m *model, key tea.KeyPressMsg) bool {
 		m.close(d)
 	case k == "h" && handBack != nil:
 		m.close(d)
-		m.startAction("handing it to "+d.row.Name, func(ctx context.Context) (string, error) {
+		m.finishWith(d.row, "handing it to "+d.row.Name, func(ctx context.Context) (string, error) {
 			return "delivered to " + d.row.Name, handBack(ctx)
 		})
 	default:

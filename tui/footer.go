@@ -34,6 +34,8 @@ func (m *model) footer(width int) []line {
 		return []line{between(typed, keys, width)}
 	case m.notice != nil:
 		return atMost(3, m.notice.wrap(width, 2), width)
+	case len(m.list().marks) > 0 && !m.zoomed:
+		return []line{m.marksFooter(width)}
 	}
 	var offered []hint
 	for _, a := range m.actions() {

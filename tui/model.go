@@ -138,6 +138,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *model) setSnapshot(s *monitor.Snapshot) {
 	m.snapshot = s
+	m.dropLostMarks()
 	m.fillTables()
 	if m.starting {
 		m.successors.moveTo(0)

@@ -118,7 +118,9 @@ func (l *list) draw(t *theme, r rect, columns []column, rest int, values func(i 
 		if i == l.index {
 			pointer = span{"▸", title}
 		}
-		if value.unread {
+		if l.marked(l.ids[i]) {
+			mark = span{"■ ", attention}
+		} else if value.unread {
 			mark = span{"• ", accent}
 		}
 		row := append(line{pointer, mark}, tableRow(columns, widths, value.cells)...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -27,6 +28,15 @@ type Request interface {
 // Verb names an action, such as "land", "landing" and "landed".
 type Verb struct{ Do, Doing, Done string }
 
+// The actions.
+var (
+	Landing    = Verb{"land", "landing", "landed"}
+	CleaningUp = Verb{"clean up", "cleaning up", "cleaned up"}
+	Stopping   = Verb{"stop", "stopping", "stopped"}
+	Launching  = Verb{"launch", "launching", "launched"}
+	Dismissing = Verb{"dismiss", "dismissing", "dismissed"}
+)
+
 // Batch is the dry run of one action on many items.
 type Batch struct {
 	Verb   Verb
@@ -42,8 +52,11 @@ type Item struct {
 	land.Brief
 	Steps   []string
 	Gates   []string
-	Setup   worktree.Setup // of a launch; it has to be approved before the run
-	LeftOut refusal.List   // why nothing is done to it
+	LeftOut refusal.List // why nothing is done to it
+
+	// Of a launch. The setup has to be approved before the run.
+	Setup                 worktree.Setup
+	Model, PermissionMode string
 
 	Ungated     bool // a landing whose base names no gate
 	Discardable bool // a cleanup that is left out only because it would lose work
@@ -180,6 +193,18 @@ func (s Summary) In(state State) []Result {
 
 // Complete reports whether the action was done to every item.
 func (s Summary) Complete() bool { return len(s.In(Done)) == len(s.Results) }
+
+// Err counts the results and names each failure, or is nil if every item that was included is done.
+func (s Summary) Err() error {
+	lines := []string{s.String()}
+	for _, r := range slices.Concat(s.In(Failed), s.In(NotTried)) {
+		lines = append(lines, r.Item.Name+": "+r.Text(s.Verb))
+	}
+	if len(lines) == 1 {
+		return nil
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
 
 // String counts the results, as in "5 landed, 1 failed".
 func (s Summary) String() string {

@@ -20,7 +20,7 @@ type Launch []relay.LaunchOptions
 
 // Prepare leaves out a handoff that would start where an earlier one of the batch does.
 func (request Launch) Prepare(ctx context.Context, cfg config.Config) (*Batch, error) {
-	b := &Batch{Verb: Verb{"launch", "launching", "launched"}, Items: make([]*Item, len(request))}
+	b := &Batch{Verb: Launching, Items: make([]*Item, len(request))}
 	launches := make([]*relay.Launch, len(request))
 	prepare := relay.LaunchPreparer(ctx, cfg)
 	each(len(request), sideBySide, func(i int) { launches[i] = prepare(request[i]) })
@@ -42,8 +42,14 @@ func (request Launch) Prepare(ctx context.Context, cfg config.Config) (*Batch, e
 func launchItem(l *relay.Launch) *Item {
 	r := l.Record
 	item := &Item{ID: l.Handoff.Path, Name: l.Handoff.Title, Repo: r.Repo, LeftOut: l.Refusals, Setup: l.Setup()}
-	item.Effect = text.Safef("in %s (%s); model %s, mode %s",
-		cmp.Or(r.Branch, r.Dir), l.Where, cmp.Or(r.Model, "default"), cmp.Or(r.PermissionMode, "default"))
+	item.Model, item.PermissionMode = cmp.Or(r.Model, "default"), cmp.Or(r.PermissionMode, "default")
+	item.Effect = text.Safef("%s, in %s", r.Branch, l.Where)
+	if r.Branch == "" {
+		item.Effect = text.Safef("in %s", r.Dir)
+	}
+	if r.Model != "" || r.PermissionMode != "" {
+		item.Effect += text.Safef("; model %s, mode %s", item.Model, item.PermissionMode)
+	}
 	for _, w := range l.Warnings {
 		item.Warnings = append(item.Warnings, w.Cause)
 	}
@@ -68,7 +74,7 @@ type Dismiss []monitor.Listing
 
 // Prepare reads nothing.
 func (request Dismiss) Prepare(_ context.Context, cfg config.Config) (*Batch, error) {
-	b := &Batch{Verb: Verb{"dismiss", "dismissing", "dismissed"}, InTurn: true}
+	b := &Batch{Verb: Dismissing, InTurn: true}
 	for _, l := range request {
 		item := &Item{ID: l.Path, Name: l.Title, Repo: l.Repo}
 		item.Effect = text.Safef("hides %s, and leaves the file alone", l.Path)

@@ -116,7 +116,7 @@ func (request Land) Prepare(ctx context.Context, cfg config.Config) (*Batch, err
 		}
 		return nil
 	})
-	return &Batch{Verb: Verb{"land", "landing", "landed"}, Items: items, InTurn: true}, ctx.Err()
+	return &Batch{Verb: Landing, Items: items, InTurn: true}, ctx.Err()
 }
 
 // Cleanup cleans up rows in turn.
@@ -146,7 +146,7 @@ func (request Cleanup) Prepare(ctx context.Context, cfg config.Config) (*Batch, 
 		}
 		return nil
 	})
-	return &Batch{Verb: Verb{"clean up", "cleaning up", "cleaned up"}, Items: items, InTurn: true}, ctx.Err()
+	return &Batch{Verb: CleaningUp, Items: items, InTurn: true}, ctx.Err()
 }
 
 // Stop stops sessions side by side.
@@ -170,5 +170,5 @@ func (request Stop) Prepare(ctx context.Context, cfg config.Config) (*Batch, err
 		}
 		return nil
 	})
-	return &Batch{Verb: Verb{"stop", "stopping", "stopped"}, Items: items}, ctx.Err()
+	return &Batch{Verb: Stopping, Items: items}, ctx.Err()
 }

@@ -79,3 +79,8 @@ func (b *Brief) addBulky(bulky []Bulky) {
 		b.Warnings = append(b.Warnings, "ignored, too bulky to keep, and goes with the worktree: "+file.String())
 	}
 }
+
+const undoesTeardown = "undoes the teardown"
+
+// IsRoutine reports whether a note is the one that ends every teardown, which a summary of many has no need of.
+func IsRoutine(note string) bool { return strings.Contains(note, undoesTeardown) }

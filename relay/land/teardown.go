@@ -175,7 +175,7 @@ func (t *teardown) run(ctx context.Context, j *journal) error {
 		j.note("the ignored %s was too bulky to keep", b.String())
 	}
 	if t.removesAnything() {
-		j.note("`handoff-tui restore %s` undoes the teardown; its commits are kept as %s*",
+		j.note("`handoff-tui restore %s` "+undoesTeardown+"; its commits are kept as %s*",
 			t.row.ID, git.RecoveryRefs(t.row.ID))
 	}
 	// A branch that stays is still the row's to follow.
