@@ -73,3 +73,49 @@ func taskPlaces(u user) {
 	afar := u.row(u.launch(u.Home, "relay", "--task", "Afar. SCENARIO:text", "--repo", u.Repo))
 	equal(u, "the branch of a task typed elsewhere", afar.Branch, "handoff/"+afar.Name)
 }
+
+const esc, down = "\x1b", "\x1b[B"
+
+func taskFromTheDashboard(u user) {
+	other, _ := u.addRepo("other")
+	u.becomes(u.launch(other, "relay", "--task", "Earlier. SCENARIO:text"), "done")
+	term := u.dashboard()
+	term.Send("iWrite the greeting\nSCENARIO:commit:greeting\t")
+	term.Wait("where you are", "~/other")
+	term.Send(down + "\r")
+	showsRow(term, "repository", "~/other")
+	term.Send(esc)
+	term.WaitGone("New task")
+	term.Send("q")
+	equal(u, "the exit code", term.Exit(), 0)
+
+	term = u.Terminal(u.Home, 80, 24, program)
+	showsRow(term, "earlier")
+	term.Send("i")
+	term.Wait("Write the greeting", "SCENARIO:commit:greeting", "~/other")
+	term.Send("\r")
+	term.Wait("enter launch", "handoff/write-greeting")
+	term.Send("pacc\r")
+	showsRow(term, "p mode", "acceptEdits")
+	term.Send("v")
+	term.Wait("--permission-mode=acceptEdits")
+	term.Send("v\r")
+	showsRow(term, "ready", "write-greeting")
+	equal(u, "its folder", u.row("write-greeting").Cwd, filepath.Join(other, ".claude/worktrees/write-greeting"))
+
+	term.Send("iAgain\r")
+	showsRow(term, "acceptEdits", "as last time")
+	if shown := u.in(other, "relay", "--task", "Again", "--dry-run").Stdout; strings.Contains(shown, "acceptEdits") {
+		u.t.Errorf("a command takes up the dialog's choice:\n%s", shown)
+	}
+}
+
+// addRepo makes another repository with a remote. It has to come before the first session, which would undo the trust.
+func (u user) addRepo(name string) (repo, remote string) {
+	u.t.Helper()
+	repo, remote, err := u.AddRepo(u.t.Context(), name, map[string]string{"README.md": name + "\n"})
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	return repo, remote
+}
