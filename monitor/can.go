@@ -20,6 +20,7 @@ const (
 	Fix
 	Cleanup
 	Open // its folder, in an editor
+	HandOff
 )
 
 // Can says why an action makes no sense for the row, or gives nil. The dashboard's keys and the commands both ask it.
@@ -28,8 +29,12 @@ func (r *Row) Can(action Action) *refusal.Refusal {
 	switch {
 	case r.Verdict == Queued:
 		return refusal.New(r.Name+" has not been launched", "act on its plan, "+r.PlanID)
+	case action == HandOff:
+		return r.canHandOff()
 	case r.Interactive():
 		return r.canInteractive(action)
+	case r.heldByHandover(action):
+		return refusal.New(r.Name+" is handing off", "wait for that; `handoff-tui relay --from "+r.ID+"` sees it through")
 	case action == Open && r.Workspace.Missing:
 		return refusal.New(r.Workspace.Dir+", where it worked, is gone", "read its work in the Changes pane")
 	case action == Cleanup, action == Open:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor/logs"
@@ -33,7 +34,7 @@ func (o *ownSessions) list(listings []agent.Listing) {
 	slices.SortStableFunc(o.sessions, func(a, b *agent.Session) int { return b.Created.Compare(a.Created) })
 }
 
-func (o *ownSessions) read(locator workspace.Locator, now time.Time) []*Row {
+func (o *ownSessions) read(locator workspace.Locator, contents *ledger.Contents, now time.Time) []*Row {
 	var rows []*Row
 	earlier := o.tracked
 	o.tracked = make(map[string]*tracked, len(o.sessions))
@@ -49,6 +50,7 @@ func (o *ownSessions) read(locator workspace.Locator, now time.Time) []*Row {
 		}
 		r.Phase = s.State.Phase(agent.Evidence{Log: r.Log, Now: now})
 		r.Judgement = judgeInteractive(&r, now)
+		r.findHandover(contents)
 		rows = append(rows, t.publish(&r))
 	}
 	return rows

@@ -119,7 +119,7 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 	}
 	s.Rows, s.Repos = o.arrange(rows, s.Ledger), o.usedRepos()
 	if d >= depthEvent {
-		s.Interactive = o.own.read(o.locator, s.At)
+		s.Interactive = o.own.read(o.locator, s.Ledger, s.At)
 	}
 	if !o.oneShot {
 		s.Events = o.events.note(&o.last, &s)
@@ -199,7 +199,7 @@ func (o *observer) daemonOf(s *agent.Session) daemon.Reading {
 func needsTranscript(r *Row, hasBranch bool) bool {
 	owesResult := r.PlanID != "" && !r.Record.Member.Joined
 	switch {
-	case r.Live() || r.Workspace.InMainCheckout() || owesResult:
+	case r.Live() || r.Workspace.InMainCheckout() || owesResult || r.Handover != nil:
 		return true
 	case r.Phase == agent.Stopped:
 		return hasBranch

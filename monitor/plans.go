@@ -70,6 +70,12 @@ func (r *Row) asMember() *progress.Session {
 	if r.Busy() && (r.Verdict == NeedsYou || r.Verdict == Stalled) {
 		s.BlockingVerdict = string(r.Verdict)
 	}
+	if r.HandingOff() || r.chainHalted() { // its last message is a handoff, and not its result
+		s.Unsettled = true
+	}
+	if r.chainHalted() {
+		s.BlockingVerdict = string(r.Verdict)
+	}
 	stoppedInMidTurn := r.Verdict == Stopped && !r.Log.TurnEnded()
 	if r.Verdict == Failed || r.Verdict == Dead || stoppedInMidTurn {
 		s.Failure = r.Reason

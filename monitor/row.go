@@ -29,6 +29,10 @@ type Row struct {
 	SupersededBy string             // the id of the session that took over its work
 	FoldedUnder  string             // the id of its chain's latest hop, once it has nothing more to say itself
 	Pending      bool               // its branch is being read, so its verdict may yet change
+
+	Handover     *ledger.Handover // nil if it has none
+	HandoverRuns bool             // a process is taking its steps
+
 	Judgement
 }
 

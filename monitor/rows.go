@@ -32,6 +32,7 @@ func (o *observer) gather(contents *ledger.Contents, d depth) []Row {
 	}
 	for i := range rows {
 		o.track(&rows[i], d)
+		rows[i].findHandover(contents)
 	}
 	if len(o.rows) != len(rows) {
 		o.forget()
@@ -104,6 +105,8 @@ func (o *observer) assignWork(rows []Row, contents *ledger.Contents) {
 		for _, id := range record.Supersedes {
 			if record.Started {
 				successors[id] = record.ID
+			} else if contents.Handovers[id].At(ledger.Launching) {
+				successors[id] = o.sessionOf(record)
 			}
 		}
 	}

@@ -93,5 +93,5 @@ func Judge(r *Row, c *Circumstances) Judgement {
 			break
 		}
 	}
-	return j
+	return judgeHandover(r, j, c.Now)
 }

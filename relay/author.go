@@ -16,8 +16,8 @@ import (
 	"handoff-tui/relay/chain"
 )
 
-// caller is the session that this process runs under, or nil.
-func caller(s *monitor.Snapshot) *monitor.Row {
+// Caller is the session that this process runs under, or nil.
+func Caller(s *monitor.Snapshot) *monitor.Row {
 	ancestors := proc.Lineage(os.Getppid())
 	for _, r := range s.Rows {
 		if r.Live() && slices.Contains(ancestors, r.Session.PID) {
@@ -34,7 +34,7 @@ func authorOf(s *monitor.Snapshot, chains chain.Index, h handoff.Handoff, handof
 	if r := chains.Author(handoff.Found{Handoff: h, Modified: written}, handoffCheckout); r != nil {
 		return r
 	}
-	if r := caller(s); r != nil {
+	if r := Caller(s); r != nil {
 		return r
 	}
 	name := filepath.Base(h.Path)

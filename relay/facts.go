@@ -30,13 +30,19 @@ func (l *Launch) Facts() []Fact {
 	if r.Dir == "" {
 		return shown(facts[:1])
 	}
-	return shown(append(facts,
-		Fact{Label: "name", Value: r.Name},
-		Fact{Label: "starts in", Value: r.Dir},
-		Fact{Label: "which is", Value: l.Where},
-		Fact{Label: "branch", Value: r.Branch},
-		Fact{Label: "replaces", Value: strings.Join(r.Supersedes, ", ")},
-	))
+	return append(shown(facts), l.Place()...)
+}
+
+// Place says where the successor starts, and under which name.
+func (l *Launch) Place() []Fact {
+	r := l.Record
+	return shown([]Fact{
+		{Label: "name", Value: r.Name},
+		{Label: "starts in", Value: r.Dir},
+		{Label: "which is", Value: l.Where},
+		{Label: "branch", Value: r.Branch},
+		{Label: "replaces", Value: strings.Join(r.Supersedes, ", ")},
+	})
 }
 
 // Details is the rest of a dry run, apart from the uncommitted files and the setup.

@@ -35,7 +35,7 @@ func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
 			hop = max(hop, r.Hop())
 		}
 	}
-	if r := caller(s); r != nil {
+	if r := Caller(s); r != nil {
 		hop = r.Hop()
 	}
 	if inRepo {

@@ -50,6 +50,8 @@ type Launch struct {
 	wanted   string       // the handoff's branch
 	worktree *NewWorktree // nil if it starts in a folder that exists
 	briefing string
+	options  []string       // see agent.Settings
+	writer   *agent.Session // whose uncommitted work goes along, if that is known
 	call     agent.Launch
 	retire   []*monitor.Row // live sessions that it supersedes
 }
@@ -130,7 +132,7 @@ func (l *Launch) chooseFiles(ctx context.Context, choices []string) {
 	var err error
 	l.Files, err = carry.Choose(ctx, carry.Request{
 		Config: l.cfg, Handoff: l.Handoff, From: l.repo, AtHead: head == l.Record.Start,
-		Extras: l.worktree.Extras, Choices: choices,
+		Extras: l.worktree.Extras, Choices: choices, Writer: l.writer,
 	})
 	if err != nil {
 		l.Refusals.Append(refusal.Of(err, "choose the files with --carry"))

@@ -82,6 +82,7 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 		Prompt:      strings.TrimSpace(ansi.Sanitize(prompt)),
 		InPlace:     r.Repo != "" && l.worktree == nil && !l.repo.Linked(),
 		NoEditing:   values.ReadOnly,
+		Options:     l.options,
 		Marker:      r.Marker(),
 		Repo:        l.repo,
 		NewWorktree: l.worktree != nil,

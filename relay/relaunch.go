@@ -72,12 +72,8 @@ func PrepareRelaunch(ctx context.Context, cfg config.Config, query string) (*Rel
 		for _, path := range b.Dirty[:min(len(b.Dirty), 100)] {
 			e.Dirty = append(e.Dirty, ansi.Line(path))
 		}
-		commits, err := branch.Commits(ctx, r.Subject(), b)
-		if err != nil {
+		if e.Commits, err = CommitLines(ctx, r); err != nil {
 			return nil, err
-		}
-		for _, commit := range commits {
-			e.Commits = append(e.Commits, git.Short(commit.ID)+" "+ansi.Line(commit.Subject))
 		}
 	}
 	if r.Session != nil {
@@ -90,6 +86,16 @@ func PrepareRelaunch(ctx context.Context, cfg config.Config, query string) (*Rel
 	}
 	text, err := assets.Prompt("amendment", e)
 	return &Relaunch{Row: r, Text: secret.Mask(text), cfg: cfg}, err
+}
+
+// CommitLines lists a row's commits for its successor to read, newest first.
+func CommitLines(ctx context.Context, r *monitor.Row) ([]string, error) {
+	commits, err := branch.Commits(ctx, r.Subject(), r.Branch)
+	var lines []string
+	for _, commit := range commits {
+		lines = append(lines, git.Short(commit.ID)+" "+ansi.Line(commit.Subject))
+	}
+	return lines, err
 }
 
 // Original is the handoff as launched, or for a session that others launched, the file or the prompt that it was given.
@@ -213,14 +219,9 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 		r.Handoff.Scope = source.Scope
 	}
 	l.placeAsBefore(ctx, old)
-	if was := old.Record; was != nil {
-		r.Model, r.PermissionMode = was.Model, was.PermissionMode
-		r.Backend, r.OutOfScope = was.Backend, was.OutOfScope
-		r.Start = cmp.Or(was.Start, r.Start)
-		if was.Member != nil {
-			r.Member = &ledger.Member{Plan: was.Member.Plan, ID: was.Member.ID, Research: was.Member.Research}
-			l.Refusals = withoutDocument(l.Refusals, h)
-		}
+	l.carryOn(old)
+	if r.Member != nil {
+		l.Refusals = withoutDocument(l.Refusals, h)
 	}
 	if !old.Workspace.Gone {
 		l.Refusals.Append(chain.Of(s).Refusals(h, l.proposal(old))...)

@@ -14,11 +14,6 @@ import (
 	"handoff-tui/monitor"
 )
 
-const (
-	goOn           = "Your process was interrupted. Check what your last step left behind, then continue from there."
-	goOnAfterLimit = "A usage limit interrupted you. Continue from where you stopped."
-)
-
 // Reply is Deliver for a caller to whom a queued text is as good as a delivered one.
 func Reply(ctx context.Context, cfg config.Config, query string, a agent.Answer) error {
 	_, err := Deliver(ctx, cfg, query, a)

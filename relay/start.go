@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"handoff-tui/internal/config"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/worktree"
@@ -73,11 +74,7 @@ func (l *Launch) start(ctx context.Context, progress io.Writer) (Started, error)
 	slog.Debug("launch confirmed", "key", l.Record.Key, "session", id)
 	started := Started{ID: id, NextAction: l.Record.Handoff.NextAction, Notes: prepared.Notes}
 	ctx = context.WithoutCancel(ctx)
-	err = ledger.Ledger(l.cfg.StateDir).Update(ctx, l.Record.Key, func(r *ledger.Record) {
-		r.ID, r.Started = id, true
-		r.MakingWorktree = false
-	})
-	if err != nil {
+	if err := markStarted(ctx, l.cfg, l.Record.Key, id); err != nil {
 		started.Notes = append(started.Notes, err.Error())
 	}
 	if note := l.holdUp(ctx, id); note != "" {
@@ -89,6 +86,13 @@ func (l *Launch) start(ctx context.Context, progress io.Writer) (Started, error)
 		}
 	}
 	return started, nil
+}
+
+func markStarted(ctx context.Context, cfg config.Config, key, id string) error {
+	return ledger.Ledger(cfg.StateDir).Update(ctx, key, func(r *ledger.Record) {
+		r.ID, r.Started = id, true
+		r.MakingWorktree = false
+	})
 }
 
 // holdUp says what keeps a new session from working, or gives "".

@@ -48,7 +48,7 @@ func draftTask(ctx context.Context, cfg config.Config, o LaunchOptions, key stri
 		l.cut(ctx, here, "", "")
 	}
 	l.chooseFiles(ctx, o.Carry)
-	writer := caller(s) // a successor's tasks count towards the ceiling, as its handoffs do
+	writer := Caller(s) // a successor's tasks count towards the ceiling, as its handoffs do
 	l.Record.Hop = chain.HopOf(h, writer) + 1
 	l.Refusals.Append(chain.Of(s).Refusals(h, l.proposal(writer))...)
 	if inRepo { // elsewhere an earlier row has no branch to take over

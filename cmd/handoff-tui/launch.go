@@ -22,20 +22,25 @@ import (
 
 func (a *app) relay() *cobra.Command {
 	var o relay.LaunchOptions
-	var task string
+	var task, from string
 	var dryRun, approved bool
 	c := &cobra.Command{
-		Use: "relay FILE", Short: "Launch a successor from a handoff, or from a typed task", Args: cobra.MaximumNArgs(1),
-		Long: "Launch a successor from a handoff, or with --task from a typed task. " +
+		Use: "relay FILE", Short: "Launch a successor from a handoff, a typed task or a session", Args: cobra.MaximumNArgs(1),
+		Long: "Launch a successor from a handoff, with --task from a typed task, " +
+			"or with --from from a session, which is asked for its handoff. " +
 			"It prints the id, the attach command and the next action, one on each line.",
 	}
 	c.RunE = a.do(func(ctx context.Context, args []string) error {
 		typed := c.Flags().Changed("task")
 		switch {
-		case countTrue(len(args) == 1, o.File != "", typed) != 1:
-			return usageError{errors.New("name one handoff, as FILE or with --handoff, or give a task with --task")}
+		case countTrue(len(args) == 1, o.File != "", typed, from != "") != 1:
+			return usageError{errors.New("name one handoff, as FILE or with --handoff, or give --task or --from")}
 		case o.Repo != "" && (!typed || o.Cwd != ""):
 			return usageError{errors.New("--repo goes with --task, and not with --cwd")}
+		case from != "" && o.Cwd != "":
+			return usageError{errors.New("--cwd does not go with --from, whose successor starts where the session works")}
+		case from != "":
+			return a.handOff(ctx, from, o, dryRun, approved)
 		case typed:
 			return a.launchTask(ctx, task, o, dryRun, approved)
 		case len(args) == 1:
@@ -45,6 +50,13 @@ func (a *app) relay() *cobra.Command {
 	})
 	c.Flags().StringVar(&o.File, "handoff", "", "the handoff `FILE`")
 	c.Flags().StringVar(&task, "task", "", "launch this `TEXT`, with no file; - reads it from stdin")
+	c.Flags().StringVar(
+		&from,
+		"from",
+		"",
+		"have the session with this `ID` write its handoff now, and launch its successor",
+	)
+	_ = c.RegisterFlagCompletionFunc("from", completeIDs)
 	c.Flags().StringVar(&o.Repo, "repo", "", "cut the task's worktree from the repository in this `DIR`")
 	c.Flags().StringVar(&o.Name, "name", "",
 		"the successor's name (default: from the handoff's branch, else its title or the task's first words)")
@@ -97,23 +109,28 @@ func addApproveSetup(c *cobra.Command, approved *bool) {
 
 func launch(ctx context.Context, l *relay.Launch, dryRun, approved bool) error {
 	if dryRun {
-		return printDryRun(l)
+		return printDryRun(l.Facts(), l)
 	}
+	if err := confirmLaunch(ctx, l, approved); err != nil {
+		return err
+	}
+	return printStarted(l.Run(ctx, os.Stderr))
+}
+
+// confirmLaunch reports what speaks against a launch and what goes with it, and has its setup approved.
+func confirmLaunch(ctx context.Context, l *relay.Launch, approved bool) error {
 	if err := report(l.Findings); err != nil {
 		return err
 	}
 	for _, f := range l.FileFacts() {
 		printErr(f.Label + " " + f.Value)
 	}
-	if err := approveSetup(ctx, l.Setup(), approved); err != nil {
-		return err
-	}
-	return printStarted(l.Run(ctx, os.Stderr))
+	return approveSetup(ctx, l.Setup(), approved)
 }
 
 // printDryRun gives an error if the launch would be refused.
-func printDryRun(l *relay.Launch) error {
-	printFacts(l.Facts())
+func printDryRun(leading []relay.Fact, l *relay.Launch) error {
+	printFacts(leading)
 	refused := report(l.Findings)
 	printFacts(l.FileFacts())
 	printSetup(l.Setup())

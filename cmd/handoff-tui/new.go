@@ -16,13 +16,21 @@ import (
 )
 
 func (a *app) newHandoff() *cobra.Command {
-	var name, summary string
+	var name, summary, from string
 	c := &cobra.Command{
-		Use: "new", Short: "Write a handoff, in $EDITOR or from stdin, and print its path", Args: cobra.NoArgs,
+		Use:   "new",
+		Short: "Write a handoff, in $EDITOR, from stdin or from a session, and print its path",
+		Args:  cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
 			format := handoff.Format(name)
 			if !slices.Contains([]handoff.Format{handoff.Relay, handoff.Memory, handoff.Payload}, format) {
 				return usageError{fmt.Errorf("--format is relay, memory or payload, not %q", name)}
+			}
+			if from != "" && format != handoff.Relay {
+				return usageError{errors.New("--from writes the relay format: leave --format out")}
+			}
+			if from != "" {
+				return a.writeHandoffOf(ctx, from)
 			}
 			if a.cfg.ReadOnly {
 				return relay.ErrReadOnly
@@ -55,6 +63,8 @@ func (a *app) newHandoff() *cobra.Command {
 	}
 	c.Flags().StringVar(&name, "format", string(handoff.Relay), "relay, memory or payload")
 	c.Flags().StringVar(&summary, "summary", "", "a memory record's line in the index")
+	c.Flags().StringVar(&from, "from", "", "have the session with this `ID` write it, and go on with its work")
+	_ = c.RegisterFlagCompletionFunc("from", completeIDs)
 	return c
 }
 

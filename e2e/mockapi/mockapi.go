@@ -78,7 +78,7 @@ func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case req.asksForSummary():
 		reply = script.Say("<summary>\n" + script.Summary(conversation) + "</summary>")
-	case len(req.Tools) > 0:
+	case len(req.Tools) > 0, req.isFork():
 		reply = script.Next(conversation)
 		reply.Delay = max(reply.Delay, latency)
 	}

@@ -63,6 +63,18 @@ func (r request) asksForSummary() bool {
 	return false
 }
 
+// isFork reports whether a request without tools asks a copy of a conversation for its handoff.
+func (r request) isFork() bool {
+	replied := false
+	for _, m := range r.Messages {
+		replied = replied || m.Role == "assistant"
+		if replied && script.AsksForHandoff(m.Content.text()) {
+			return true
+		}
+	}
+	return false
+}
+
 // filler is the reply that the CLI makes up for a turn that was cut short, when it resumes the session.
 const filler = "No response requested."
 
@@ -80,6 +92,9 @@ func (r request) conversation(home string) script.Conversation {
 		locate(text)
 		if m.Role == "assistant" && strings.TrimSpace(text) != filler {
 			c.Messages = append(c.Messages, script.Message{Assistant: true})
+		}
+		if m.Role != "assistant" && script.AsksForHandoff(text) { // in mid-turn it comes wrapped in a reminder
+			c.Messages = append(c.Messages, script.Message{Text: text})
 		}
 		for _, b := range m.Content {
 			if m.Role == "user" && b.Text != "" && !strings.HasPrefix(b.Text, "<system-reminder>") {

@@ -54,6 +54,8 @@ type Backend interface {
 	Stop(ctx context.Context, id string) error
 	// Remove has the agent forget a session. It may delete the session's own Worktree and WorktreeBranch.
 	Remove(ctx context.Context, id string) error
+
+	Succession
 }
 
 // Info is how an agent is named and configured.
@@ -70,6 +72,7 @@ type Info struct {
 type Launch struct {
 	Dir, Name, Prompt     string
 	Model, PermissionMode string
+	Options               []string     // see Settings
 	Marker                string       // a part of the prompt that no other session's has
 	Repo                  git.Checkout // in which Dir lies, or from which it was cut; zero outside a repository
 	NewWorktree           bool         // Dir is a worktree that was made for this launch

@@ -74,6 +74,9 @@ func (h Handoff) Field(key string) string {
 	return front.get(key).value()
 }
 
+// Has reports whether a heading starts with these words.
+func (h Handoff) Has(heading string) bool { return parseDocument(h.Text).has(markdown.Words(heading)) }
+
 // Items lists the entries under a heading as they were written, one line each. "None" is no entry.
 func (h Handoff) Items(heading string) []string {
 	blocks, _ := parseDocument(h.Text).section(markdown.Words(heading))

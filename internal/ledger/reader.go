@@ -15,7 +15,8 @@ import (
 
 // Contents is the whole ledger at one moment. It is never changed.
 type Contents struct {
-	Records   []*Record // oldest first
+	Records   []*Record            // oldest first
+	Handovers map[string]*Handover // by session
 	Dismissed map[string]bool
 	Err       error // every record that could not be read
 }
@@ -25,6 +26,8 @@ type Reader struct {
 	Ledger Ledger
 	known  map[string]entry
 	last   *Contents
+
+	handovers map[string]handoverEntry
 }
 
 type entry struct {
@@ -63,6 +66,7 @@ func (r *Reader) Read() *Contents {
 	slices.SortFunc(now.Records, func(a, b *Record) int {
 		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Key, b.Key))
 	})
+	r.readHandovers(files, now)
 	dismissals, _ := os.ReadDir(r.Ledger.Dismissals())
 	for _, file := range dismissals {
 		now.Dismissed[file.Name()] = true
@@ -76,5 +80,5 @@ func (r *Reader) Read() *Contents {
 
 func (c *Contents) equal(other *Contents) bool {
 	return slices.Equal(c.Records, other.Records) && maps.Equal(c.Dismissed, other.Dismissed) &&
-		fmt.Sprint(c.Err) == fmt.Sprint(other.Err)
+		maps.Equal(c.Handovers, other.Handovers) && fmt.Sprint(c.Err) == fmt.Sprint(other.Err)
 }

@@ -32,6 +32,7 @@ type Record struct {
 	PermissionMode string   `json:"permission_mode,omitempty"`
 
 	Location
+	Progress Progress `json:"progress,omitzero"` // set for a successor that a hop has launched
 
 	Plan     *Plan     `json:"plan,omitempty"`
 	Member   *Member   `json:"agent,omitempty"`
@@ -71,6 +72,12 @@ type Location struct {
 
 	// BySetup holds the files that setup commands changed and git could not ignore, each as git.Dir.Versions gives it.
 	BySetup map[string]string `json:"by_setup,omitempty"`
+}
+
+// Progress is how a chain stood when one of its hops began.
+type Progress struct {
+	Files    string `json:"files,omitempty"`     // a digest of the worktree's files, committed or not
+	IdleHops int    `json:"idle_hops,omitempty"` // how many hops running had changed none of them
 }
 
 // Landing is our own landing of a branch. It is written once the base has moved, and before anything is removed.

@@ -5,6 +5,8 @@ import (
 	"os"
 	"strconv"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // processes lists the user's own. Without cgo, only lsof can tell their current folders.
@@ -20,4 +22,11 @@ func processes(ctx context.Context) ([]Process, error) {
 		err = nil
 	}
 	return ParseLsof(string(out)), err
+}
+
+// environment holds a process's arguments and then its variables, separated by zero bytes. It is empty for one that we
+// may not read.
+func environment(pid int) []byte {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return data
 }

@@ -23,3 +23,9 @@ func processes(context.Context) ([]Process, error) {
 	}
 	return found, err
 }
+
+// environment holds a process's variables, separated by zero bytes. It is empty for one that we may not read.
+func environment(pid int) []byte {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+	return data
+}

@@ -64,9 +64,11 @@ func dispatch(h home, args []string) error {
 			return err
 		}
 		return onJob[args[0]](id)
+	case is("-p") && has("--fork-session"):
+		return h.fork(args)
 	case has("--bg"):
 		return h.launch(parseOptions(args))
 	}
-	const commands = "--bg, agents, attach, logs, stop, rm, daemon run and daemon stop"
+	const commands = "--bg, -p --fork-session, agents, attach, logs, stop, rm, daemon run and daemon stop"
 	return errors.New("this is a stand-in for claude: it takes " + commands)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
@@ -75,9 +76,10 @@ type Request struct {
 	Config  config.Config
 	Handoff handoff.Handoff
 	From    git.Checkout
-	AtHead  bool     // the worktree starts at From's commit, of which the files are changes
-	Extras  []string // these are copied as ignored files, and never as work
-	Choices []string // the user's: All, None, Auto, or a path from Config.Dir
+	AtHead  bool           // the worktree starts at From's commit, of which the files are changes
+	Extras  []string       // these are copied as ignored files, and never as work
+	Writer  *agent.Session // the session that hands off; nil if it has to be searched for
+	Choices []string       // the user's: All, None, Auto, or a path from Config.Dir
 }
 
 // Choose decides on each uncommitted file. Handoffs are not work, and are in the list only if they go along.
@@ -207,12 +209,14 @@ func (r Request) judge(ctx context.Context, paths []string) (map[string]Reason, 
 	if len(open) == 0 || r.Handoff.Format == handoff.Typed {
 		return reasons, nil
 	}
-	writer := findWriter(r.Config.Agents, r.Handoff, r.From)
+	writer := r.writer()
 	for _, path := range open {
 		file := filepath.Join(r.From.Top, path)
-		if writer.edited(file) {
+		coincident := len(writer.commandsAt(file)) > 0
+		// A session that is handed off has not been asked to name its files, and its commands' output is its work.
+		if writer.edited(file) || (coincident && r.Writer != nil) {
 			reasons[path] = Edited
-		} else if reasons[path] == Unrelated && len(writer.commandsAt(file)) > 0 {
+		} else if reasons[path] == Unrelated && coincident {
 			reasons[path] = Coincident
 		}
 	}

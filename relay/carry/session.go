@@ -29,6 +29,17 @@ type session struct {
 	commands []agent.Action
 }
 
+// writer is what the session behind the handoff did.
+func (r Request) writer() session {
+	if r.Writer == nil {
+		return findWriter(r.Config.Agents, r.Handoff, r.From)
+	}
+	if history, ok := r.Writer.Backend.(agent.History); ok {
+		return sessionOf(history.Actions(r.Writer.Backend.Transcript(r.Writer)))
+	}
+	return session{}
+}
+
 // findWriter finds the session that last wrote a handoff, if any did.
 func findWriter(agents agent.Backends, h handoff.Handoff, from git.Checkout) session {
 	for _, backend := range agents {

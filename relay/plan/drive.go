@@ -28,10 +28,6 @@ import (
 	"handoff-tui/relay/worktree"
 )
 
-const followUp = "Your last message lacks some of the result fields. " +
-	"Do no more work, and answer with all six of them: " +
-	"status (completed or blocked), summary, changed files, verification, residual risks, blockers."
-
 // ErrAttended is a plan that another process is running.
 var ErrAttended = errors.New("another handoff-tui is running this plan, and goes on with it")
 
@@ -192,7 +188,7 @@ func (d *Driver) ask(ctx context.Context, m progress.Member) error {
 	if err := d.records.Update(ctx, m.Record.Key, func(r *ledger.Record) { r.Member.FollowedUp = asked }); err != nil {
 		return err
 	}
-	if err := relay.Reply(ctx, d.Config, m.Session.ID, agent.Answer{Text: followUp}); err != nil {
+	if err := relay.Reply(ctx, d.Config, m.Session.ID, agent.Answer{Text: relay.AskForResult}); err != nil {
 		return fmt.Errorf("%s could not be asked for its result: %w", m.ID, err)
 	}
 	// A message is queued before it is logged, and until then the agent would look as if it had not been asked.

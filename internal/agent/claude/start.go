@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,8 +33,10 @@ func (b *Backend) Command(l agent.Launch) []string {
 		args = append(args, "--permission-mode="+l.PermissionMode)
 	}
 	args = append(args, "--settings="+b.settings(l))
-	if l.NoEditing {
-		args = append(args, "--disallowedTools=Edit,Write,NotebookEdit")
+	args = append(args, l.Options...)
+	const noEditing = "--disallowedTools=Edit,Write,NotebookEdit"
+	if l.NoEditing && !slices.Contains(l.Options, noEditing) {
+		args = append(args, noEditing)
 	}
 	return append(args, "--", l.Prompt)
 }

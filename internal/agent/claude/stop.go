@@ -26,6 +26,13 @@ func (b *Backend) Stop(ctx context.Context, id string) error {
 	if s != nil && !s.Live() && !s.Hosted && s.Reported.Final() {
 		return nil
 	}
+	if s != nil && !s.Live() && !b.NewProbe().Process().Alive {
+		// Without a daemon the CLI refuses while the pty host lives, which outlasts its worker by some seconds.
+		proc.Until(ctx, stopTimeout, func() bool {
+			now := b.Home.Session(id)
+			return now == nil || !now.Hosted || b.NewProbe().Process().Alive
+		})
+	}
 	if _, err := b.run(ctx, changeTimeout, "", "stop", id); err != nil {
 		return err
 	}

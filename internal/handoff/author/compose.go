@@ -37,12 +37,12 @@ func parts(format handoff.Format) []part {
 		}
 	}
 	return []part{
-		{"Where the work stopped", "What is done and verified, for a reader who has seen none of it."},
+		{stoppedHeading, "What is done and verified, for a reader who has seen none of it."},
 		{"In flight", "What is half done or uncommitted."},
-		{"Next actions", "A numbered list. The first becomes next_action."},
+		{nextHeading, "A numbered list. The first becomes next_action."},
 		{"Open questions, risks, dependencies", "What could go wrong, and what was tried and failed."},
-		{"Authorization scope", "A line such as: edit only: api/, docs/limits.md"},
-		{"Suggested skills", "One at least."},
+		{scopeHeading, "A line such as: edit only: api/, docs/limits.md"},
+		{skillsHeading, "One at least."},
 	}
 }
 

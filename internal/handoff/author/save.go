@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	runtimeDir = ".claude/.runtime/"
-	payloadDir = ".claude/handoffs"
+	runtimeDir  = ".claude/.runtime/"
+	payloadDir  = ".claude/handoffs"
+	stampLayout = "2006-01-02T15-04-05Z"
 )
 
 // Save checks a document, completes its front matter and stores it where its format belongs. Summary is a memory
@@ -36,7 +37,7 @@ func Save(
 	if err != nil {
 		return "", found, err
 	}
-	stamp := f.Now.Format("2006-01-02T15-04-05Z")
+	stamp := f.Now.Format(stampLayout)
 	text = Compose(format, f, withoutHints(format, handoff.Decode([]byte(text))))
 	h := check(format, filepath.Join(f.Root, handoff.RelayDir, stamp+".md"), text)
 	if len(h.Refusals) == 0 {

@@ -12,8 +12,10 @@ const finished = "\n\nresult: the task is complete"
 // scene is what a scenario is given: the conversation, the marker's argument, and the number of replies so far.
 type scene struct {
 	Conversation
-	arg  string
-	step int
+	arg       string
+	step      int
+	ownStep   int  // without the reading of a handoff
+	handedOff bool // it has written a handoff
 }
 
 // scenarios has each scenario under the name that a marker gives it.
@@ -34,6 +36,8 @@ var scenarios = map[string]func(scene) []Reply{
 	"run":      scene.runScript,
 	"tick":     scene.ticks,
 	"subagent": scene.subagent,
+	"marathon": scene.marathon,
+	"ramp":     scene.ramp,
 
 	// Prompts.
 	"permission": scene.bashPrompt,
@@ -63,12 +67,12 @@ var scenarios = map[string]func(scene) []Reply{
 }
 
 // scenario lists the replies of a named scenario. One that never ends lists enough of them to reach step.
-func (c Conversation) scenario(name, arg string, step int) []Reply {
-	play, known := scenarios[name]
+func (c Conversation) scenario(p progress, earlierSteps int) []Reply {
+	play, known := scenarios[p.marker.name]
 	if !known {
-		return []Reply{Say("failed: there is no scenario named " + name)}
+		return []Reply{Say("failed: there is no scenario named " + p.marker.name)}
 	}
-	return play(scene{c, arg, step})
+	return play(scene{c, p.marker.arg, p.step, p.step - earlierSteps, p.handedOff})
 }
 
 func ending(text string) func(scene) []Reply {

@@ -46,13 +46,22 @@ type progress struct {
 	prompt      string // the first message
 	step        int    // the number of replies since the marker
 	interrupted bool
+	owesHandoff bool // it has been asked for one, and has not answered
+	handedOff   bool
 }
 
 func (c Conversation) progress() progress {
 	var p progress
 	for _, m := range c.Messages {
-		if m.Assistant {
+		switch {
+		case m.Assistant && p.owesHandoff: // that answer is no step of the script
+			p.owesHandoff, p.handedOff = false, true
+			continue
+		case m.Assistant:
 			p.step++
+			continue
+		case AsksForHandoff(m.Text):
+			p.owesHandoff = true
 			continue
 		}
 		p.prompt = cmp.Or(p.prompt, m.Text)
@@ -70,12 +79,15 @@ func (c Conversation) progress() progress {
 // Next is the model's answer to the conversation as it stands.
 func Next(c Conversation) Reply {
 	p := c.progress()
+	if p.owesHandoff {
+		return c.handoff(p.marker)
+	}
 	var replies []Reply
 	if p.marker.file != "" {
 		replies = append(replies, Do(Read(p.marker.file)))
 	}
 	if p.marker.name != "" {
-		replies = append(replies, c.scenario(p.marker.name, p.marker.arg, p.step)...)
+		replies = append(replies, c.scenario(p, len(replies))...)
 	} else if json.Unmarshal([]byte(contents(File(c.Home, c.Name+".json"))), &replies) != nil {
 		replies = c.job(p.prompt)
 	}

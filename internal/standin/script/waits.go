@@ -63,16 +63,14 @@ func (s scene) apiError() []Reply { return []Reply{{Status: s.number(500)}} }
 // usageLimit refuses every request until the time in LimitFile, which the first request sets to so many seconds later.
 // The CLI takes it for a usage limit only when it is logged in with a subscription.
 func (s scene) usageLimit() []Reply {
-	path := File(s.Home, LimitFile)
-	resetsAt, err := strconv.ParseInt(contents(path), 10, 64)
-	if err != nil {
-		resetsAt = time.Now().Unix() + int64(s.number(3600))
+	if path := File(s.Home, LimitFile); !exists(path) {
+		resetsAt := time.Now().Unix() + int64(s.number(3600))
 		if err := os.WriteFile(path, []byte(strconv.FormatInt(resetsAt, 10)), 0o600); err != nil {
 			return s.always(Say("failed: " + err.Error()))
 		}
 	}
-	if time.Now().Unix() < resetsAt {
-		return s.always(Reply{Status: 429, ResetsAt: resetsAt})
+	if refusal, limited := s.limit(); limited {
+		return s.always(refusal)
 	}
 	return s.always(Say("The limit has lifted." + finished))
 }

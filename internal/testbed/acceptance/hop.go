@@ -1,0 +1,140 @@
+package acceptance
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"handoff-tui/internal/proc"
+	"handoff-tui/internal/standin/script"
+)
+
+// handoffsAsked counts the requests for a handoff that have reached the model.
+func (u user) handoffsAsked() int { return strings.Count(contents(u.mock(script.HandoffsAsked)), "\n") }
+
+// handedOn waits until a session has been superseded, and returns its successor's id.
+func (u user) handedOn(id string) string {
+	u.t.Helper()
+	return u.sees(id, "has a successor", func(r row) bool { return r.SupersededBy != "" }).SupersededBy
+}
+
+// resting launches a session that stays in its turn, and takes a message after each short step.
+func (u user) resting(name string, flags ...string) row {
+	u.t.Helper()
+	id := u.launch(u.Repo, append([]string{"relay", u.handoff(name, "ramp"), "--name", name}, flags...)...)
+	u.logs(id, "sleep 0.3")
+	return u.row(id)
+}
+
+func (u user) ranEachLapOnce(r row, laps int) {
+	u.t.Helper()
+	var want strings.Builder
+	for lap := range laps {
+		fmt.Fprintln(&want, "lap", lap+1)
+	}
+	equal(u, "the laps", contents(filepath.Join(r.Cwd, "laps.txt")), want.String())
+	equal(u, "the commits", r.Ahead, laps)
+}
+
+func handOffNow(u user) {
+	const token = "ghp_madeUp0123456789ABCDEFmadeUp0123456789"
+	first := u.resting("work", "--model", "sonnet", "--permission-mode", "acceptEdits")
+	u.Write(filepath.Join(first.Cwd, "half.txt"), "half\n")
+	u.does("reply", first.ID, "Keep the old flag. The token is "+token)
+	before := u.traces(u.Repo)
+	u.holds(u.does("relay", "--from", "work", "--dry-run"), "after its present step", "hop        2", first.Cwd)
+	equal(u, "what a dry run left", u.traces(u.Repo), before)
+	equal(u, "the requests of a dry run", u.handoffsAsked(), 0)
+
+	u.Write(u.mock(script.HandoffAnswer), "Here it is.\n\n```markdown\n---\nmodel: haiku\nworktree: /\n---\n"+
+		"## Next actions\n\n1. Finish with SCENARIO:commit:second\n\n## Authorization scope\n\nedit only: .\n```")
+	second := u.becomes(u.launch(u.Repo, "relay", "--from", "work"), "ready")
+	equal(u, "the first session's process", u.LiveWorker(first.ID), 0)
+	equal(u, "who took over", u.row(first.ID).SupersededBy, second.ID)
+	equal(u, "its place", fmt.Sprint(second.Name, second.Cwd, second.Branch), fmt.Sprint("work", first.Cwd, first.Branch))
+	equal(u, "the uncommitted work", u.sh(second.Cwd, showStatus), "?? half.txt")
+	u.holds(u.ConfigFile("jobs", second.ID, "state.json").Raw, "sonnet", "acceptEdits", "Edit only: *.txt, *.sh")
+	u.says(1, "already been superseded", "relay", "--from", first.ID)
+
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. Finish with SCENARIO:commit:third")
+	u.sh(second.Cwd, "git add half.txt && git commit -qm Half")
+	log := u.does("logs", second.ID)
+	third := u.sees(u.launch(u.Repo, "relay", "--from", "work"), "has every commit", func(r row) bool {
+		return r.Verdict == "ready" && r.Ahead == 3
+	})
+	equal(u, "the log of a session that was forked", u.does("logs", second.ID), log)
+	equal(u, "the hop", third.Hop, 3)
+	equal(u, "the requests", u.handoffsAsked(), 2)
+	text := contents(third.Handoff)
+	for _, once := range []string{"Half way. SCENARIO:ramp", "Keep the old flag. The token is [masked]"} {
+		equal(u, "the number of "+once, strings.Count(text, once), 1)
+	}
+	equal(u, "whether our own messages travel", strings.Contains(text, "[handoff-tui"), false)
+	u.does("land", "work", "--yes", "--no-gate")
+	equal(u, "what landed", u.sh(u.Repo, "ls *.txt"), "half.txt second.txt third.txt")
+	equal(u, "whether the worktree is left", exists(third.Cwd), false)
+}
+
+func writeOnly(u user) {
+	r := u.resting("work")
+	path := strings.TrimSpace(u.in(u.Repo, "new", "--from", r.ID).Stdout)
+	u.holds(contents(path), "Part of the work is committed.", "next_action: Go on with SCENARIO:ramp", "hop: 1")
+	equal(u, "its state", u.listed(path).State, "waiting")
+	u.Until("it goes on", func() bool {
+		_, after, _ := strings.Cut(u.does("logs", r.ID), "No successor takes over")
+		return strings.Contains(after, "sleep 0.3")
+	})
+	equal(u, "the rows", len(u.rows()), 1)
+	equal(u, "its verdict", u.row(r.ID).Verdict, "working")
+}
+
+func deadSessionHandsOff(u user) {
+	u.Script("serve", `echo half >half.txt; echo $$ >"$HOME/pid"; exec sleep 600`, "")
+	first := u.launch(u.Repo, "relay", u.handoff("work", "run:serve"))
+	u.Until("its command runs", func() bool { return strings.HasSuffix(contents(filepath.Join(u.Home, "pid")), "\n") })
+	command := decode[int](u, contents(filepath.Join(u.Home, "pid")))
+	u.configure("rescue = false")
+	worker := u.WorkerPID(first)
+	u.signal(u.DaemonPID(), syscall.SIGKILL)
+	u.signal(worker, syscall.SIGKILL)
+	u.becomes(first, "dead")
+	u.Script("serve", "git add half.txt && git commit -qm Half", "")
+	u.Write(u.mock(script.HandoffAnswer), " ")
+
+	r := u.in(u.Repo, "relay", "--from", first)
+	u.holds(r.Stderr, "built from the log and from git")
+	second := u.becomes(u.handedOn(first), "ready")
+	u.holds(contents(second.Handoff), "No model could write", "## Uncommitted files\n\n```text\nhalf.txt", "run:serve")
+	_, runs := proc.Inspect(command)
+	equal(u, "whether the old command still runs", runs, false)
+}
+
+func foreignHandsOff(u user) {
+	u.Write("diary.md", "mine\n")
+	u.Script("draft", "echo half >half.txt", "")
+	inMain := u.Start(u.Repo, "in-main", "run:draft", "--model", "haiku", "--disallowedTools", "WebFetch")
+	u.becomes(inMain, "done")
+	inOwn := u.Start(u.Repo, "in-own", "run:draft", "--worktree", "own")
+	own := u.becomes(inOwn, "ready")
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:text")
+
+	beside := u.becomes(u.launch(u.Repo, "relay", "--from", inMain), "done")
+	equal(u, "the branch beside the main checkout", beside.Branch, "handoff/in-main")
+	equal(u, "what went along", u.sh(beside.Cwd, showStatus), "?? half.txt")
+	u.holds(u.ConfigFile("jobs", beside.ID, "state.json").Get("respawnFlags").Raw, "haiku", "manual", "WebFetch")
+	u.holds(contents(beside.Handoff), "SCENARIO:run:draft")
+
+	inPlace := u.becomes(u.launch(u.Repo, "relay", "--from", inOwn), "ready")
+	equal(u, "the place of a worktree's successor", inPlace.Cwd+inPlace.Branch, own.Cwd+own.Branch)
+	equal(u, "the old processes", u.LiveWorker(inMain)+u.LiveWorker(inOwn), 0)
+}
+
+func failedLaunchGoesOn(u user) {
+	r := u.resting("work")
+	u.says(1, "did not start", "relay", "--from", r.ID, "--permission-mode", "odd")
+	after := u.becomes(r.ID, "working")
+	u.holds(after.Reason, "its handoff failed: the successor did not start")
+	equal(u, "the rows", len(u.rows()), 1)
+	equal(u, "the requests", u.handoffsAsked(), 1)
+}

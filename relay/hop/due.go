@@ -1,0 +1,94 @@
+package hop
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/monitor"
+)
+
+// answerWithin is how long a session may stay in its turn after the request, outside a tool, before it is stopped and
+// a copy of it is asked.
+const answerWithin = 10 * time.Minute
+
+// Full reports whether a successor of ours is at work with a context so full that it should hand off. It is pure.
+func Full(r *monitor.Row, at config.HandoffAt) bool {
+	launchedByUs := r.Record != nil && r.Record.Started && r.Record.Handoff.Digest != ""
+	if !launchedByUs || !answersInTurn(r) || r.Verdict != monitor.Working || r.Can(monitor.HandOff) != nil {
+		return false
+	}
+	if h := r.Handover; h != nil && (h.Stage != ledger.Postponed || r.Log.Context < h.RetryAt) {
+		return false
+	}
+	point := at.Point(r.Log.CompactsAt)
+	return point > 0 && r.Log.Context >= point
+}
+
+// Due reports whether a row's handover has a step that can be taken now, and no process is at it. It is pure.
+func Due(r *monitor.Row, now time.Time) bool {
+	own := r.HandingOff() && r.Handover.Session == r.ID && r.Session != nil
+	return own && !r.HandoverRuns && waitsFor(r, r.Handover, now) == ""
+}
+
+// Advance takes the steps of a session's handover that need no waiting. It begins one if the session is Full.
+func Advance(ctx context.Context, cfg config.Config, id string) error {
+	x := &runner{cfg: cfg, id: id}
+	return x.run(ctx, func(r *monitor.Row, _ *monitor.Snapshot) (*ledger.Handover, error) {
+		if r.HandingOff() {
+			return r.Handover, nil
+		}
+		if !Full(r, cfg.HandoffAt) {
+			return nil, nil
+		}
+		h := newHandover(r, fmt.Sprintf("its context reached %d%% (%dk tokens)", r.ContextPercent(), r.Log.Context/1000))
+		h.Automatic = true
+		enough := readLog(r, h.Key).began + leastGrowth(cfg.HandoffAt.Point(r.Log.CompactsAt))
+		if hardlyGrown := r.Log.Context < enough; hardlyGrown {
+			h.Stage, h.RetryAt = ledger.Postponed, enough
+		}
+		return &h, nil
+	})
+}
+
+// leastGrowth is how many tokens a context has to have gained for a successor to start with a smaller one.
+func leastGrowth(point int) int { return min(max(point/10, 10_000), 20_000) }
+
+// inTurn reports whether the model is at work, and not only the tasks that it has left in the background.
+func inTurn(r *monitor.Row) bool { return r.Phase == agent.Working && r.Log.Open() }
+
+// answersInTurn reports whether a request would reach the session after its present step.
+func answersInTurn(r *monitor.Row) bool {
+	return inTurn(r) && !r.Interactive() && r.Verdict != monitor.Stalled
+}
+
+// overdue reports whether a session that is still in its turn is not going to answer. A usage limit or a prompt starts
+// the time anew.
+func overdue(r *monitor.Row, h *ledger.Handover, now time.Time) bool {
+	late := now.Sub(h.AskedAt) > answerWithin && now.Sub(r.Session.PhaseSince) > answerWithin
+	return r.Verdict == monitor.Stalled || (late && !r.Log.InTool())
+}
+
+// waitsFor words what a handover has to wait for before its next step, or gives "".
+func waitsFor(r *monitor.Row, h *ledger.Handover, now time.Time) string {
+	switch {
+	case h.At(ledger.Launching), r.Session == nil:
+		return ""
+	case r.Verdict == monitor.Orphaned, r.Verdict == monitor.Unknown:
+		return r.Reason
+	case r.Phase == agent.Starting:
+		return "its process is being started"
+	case r.Phase == agent.Prompting && h.At(ledger.Asked, ledger.Resuming):
+		return "it needs you first: " + r.Reason
+	case !h.At(ledger.Asked):
+		return ""
+	case h.Automatic && !r.LimitLifts().IsZero():
+		return r.Reason
+	case inTurn(r) && r.Session.PID == h.AskedPID && !overdue(r, h, now):
+		return "it gives its handoff after its present step"
+	}
+	return ""
+}

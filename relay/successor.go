@@ -1,0 +1,144 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/proc"
+	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/secret"
+	"handoff-tui/monitor"
+	"handoff-tui/relay/chain"
+)
+
+// Succession is the launch that follows a session's handoff. The successor's place, scope and settings are the
+// session's own, whatever the handoff says.
+type Succession struct {
+	From      string // the session's id
+	Key       string // of the successor's record
+	Handoff   handoff.Handoff
+	Overrides ledger.Overrides
+	Progress  ledger.Progress
+}
+
+// PrepareSuccessor works out the launch. It changes nothing, and its Run does not stop the old session.
+func PrepareSuccessor(ctx context.Context, cfg config.Config, n Succession) *Launch {
+	l := newLaunch(cfg, n.Handoff, n.Key, LaunchOptions{})
+	defer l.logDryRun()
+	l.redraft = func(ctx context.Context) *Launch { return PrepareSuccessor(ctx, cfg, n) }
+	l.Warnings = nil // they are about a document that the user has not written
+	old, s, err := monitor.ReadRow(ctx, cfg, n.From)
+	if err != nil {
+		l.Refusals.Append(refusal.Of(err, "look for it in `handoff-tui status`"))
+		return l
+	}
+	if why := old.Can(monitor.HandOff); why != nil {
+		l.Refusals.Append(why)
+		return l
+	}
+	r, source := &l.Record, old.Source()
+	r.Name = secret.Mask(cmp.Or(ansi.Line(n.Overrides.Name), old.Name))
+	r.Hop, r.Parent = old.Hop()+1, old.ID
+	r.Progress = n.Progress
+	r.Handoff.Title, r.Handoff.Scope = cmp.Or(secret.Mask(source.Title), r.Handoff.Title), source.Scope
+	if !old.Interactive() {
+		r.Supersedes = []string{old.ID}
+	}
+	if PassesFolderOn(old) {
+		l.placeAsBefore(ctx, old)
+	} else {
+		l.placeBeside(ctx, old)
+	}
+	l.chooseFiles(ctx, n.Overrides.Carry)
+	l.carryOn(old)
+	r.Model = cmp.Or(n.Overrides.Model, r.Model)
+	r.PermissionMode = cmp.Or(n.Overrides.PermissionMode, r.PermissionMode)
+	l.Refusals.Append(chain.Of(s).Refusals(n.Handoff, l.proposal(old))...)
+	l.compose(ctx)
+	return l
+}
+
+// PassesFolderOn reports whether a session's successor works in its folder. A folder that the session shares with
+// people is not passed on. The row has to have its branch read.
+func PassesFolderOn(r *monitor.Row) bool {
+	switch {
+	case r.Interactive():
+		return false
+	case r.Workspace.Checkout.Top == "":
+		return true
+	case r.Record != nil && r.Record.Handoff.Digest != "":
+		return r.Workspace.Own
+	}
+	return r.Branch != nil && r.Branch.Name != r.Branch.Base
+}
+
+// placeBeside gives the successor a new worktree at the old session's HEAD.
+func (l *Launch) placeBeside(ctx context.Context, old *monitor.Row) {
+	if old.Workspace.Checkout.Top == "" {
+		l.Record.Dir = old.Workspace.Dir
+		l.Refusals.Add(old.Name+" stays open in "+old.Workspace.Dir+", which is in no git repository, so its successor "+
+			"cannot have a worktree of its own",
+			"write the handoff with `handoff-tui new --from "+old.ID+"`, quit the session, and relay that file")
+		return
+	}
+	l.writer = old.Session
+	l.cut(ctx, old.Workspace.Checkout, "", "")
+}
+
+// carryOn gives the launch the old session's settings and its place in a plan, after it has been placed.
+func (l *Launch) carryOn(old *monitor.Row) {
+	r := &l.Record
+	var settings agent.Settings
+	if old.Session != nil {
+		settings = old.Session.Backend.Settings(old.Session)
+		r.Model, r.PermissionMode = settings.Model, settings.PermissionMode
+	}
+	l.options = settings.Options
+	was := old.Record
+	if was == nil || was.Handoff.Digest == "" {
+		return
+	}
+	r.Model, r.PermissionMode = was.Model, was.PermissionMode
+	r.Backend, r.OutOfScope = was.Backend, was.OutOfScope
+	r.Start = cmp.Or(was.Start, r.Start)
+	if was.Member != nil {
+		r.Member = &ledger.Member{Plan: was.Member.Plan, ID: was.Member.ID, Research: was.Member.Research}
+	}
+}
+
+// AdoptLaunch completes the record of a launch whose process was killed, and gives its session's id. It gives "" if
+// the launch has started none. The agent's own command may have outlived that process, and has until the deadline.
+func AdoptLaunch(ctx context.Context, cfg config.Config, key string, deadline time.Time) (string, error) {
+	records := ledger.Ledger(cfg.StateDir)
+	record, err := records.Get(key)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil || record.Started {
+		return record.ID, err
+	}
+	var id string
+	proc.Until(ctx, time.Until(deadline), func() bool {
+		all := sessions(cfg, &record)
+		if i := slices.IndexFunc(
+			all,
+			func(s *agent.Session) bool { return strings.Contains(s.Prompt, record.Marker()) },
+		); i >= 0 {
+			id = all[i].ID
+		}
+		return id != ""
+	})
+	if id == "" {
+		return "", ctx.Err()
+	}
+	return id, markStarted(ctx, cfg, key, id)
+}
