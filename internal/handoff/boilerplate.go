@@ -25,7 +25,7 @@ func (s wordSet) has(word string) bool { return s()[word] }
 var (
 	// hintWords ask a writer for something.
 	hintWords = newWordSet(`any anything brief briefly bullet bulleted copy describe describing description e etc
-		example explain fill filled goes here how include keep list mention overview overwrite placeholder rationale
+		example explain fill filled goes handing here how include keep list mention overview overwrite placeholder rationale
 		record relevant replace section sentence summarise summarize summary template unresolved what whats where
 		which who why write yyyy mm dd`)
 	// routineWords are those in which any handoff can be spoken of, whatever its work.
@@ -44,7 +44,9 @@ var (
 		start started state status step still tackle task that the their them then there these they thing third this
 		those three time to tried two unfinished up update updated use used using verification very was we were when
 		whether while will with without work worked working would yet you your`)
-	reportWords = newWordSet(`is are was were has have work done now finished completed`)
+	reportWords = newWordSet(`is are was were has have work working done now finished completed`)
+	// runnerWords start the commands that any copy of a template lists, to build or to test.
+	runnerWords = newWordSet(`npm npx pnpm yarn bun make just go cargo pytest uv mvn gradle dotnet`)
 	// standingWords head what a template says to every writer and every reader.
 	standingWords = newWordSet(`checklist check command convention format formatting guideline instruction rule
 		startup template usage`)
@@ -75,6 +77,38 @@ func isVague(words []string) bool {
 	return own == 0 || (own*2 < len(words) && !reports)
 }
 
+// isInstruction reports whether a statement could be a template's hint: it is partly in general terms, and tells of
+// nothing that has happened.
+func isInstruction(words []string) bool {
+	const shortest = 4
+	if len(words) < shortest || strings.HasSuffix(words[0], "ed") {
+		return false
+	}
+	if slices.ContainsFunc(words, hintWords.has) {
+		return true
+	}
+	return ownWords(words)*3 <= len(words)*2 && !slices.ContainsFunc(words, reportWords.has)
+}
+
+var specific = sync.OnceValue(
+	func() *regexp.Regexp { return regexp.MustCompile("`|#\\d|\\w\\.[a-z]{2,4}\\b|[a-z][A-Z_]") },
+)
+
+// namesSpecifics reports whether a text has a code span, an issue's number, a file or an identifier.
+func namesSpecifics(text string) bool { return specific().MatchString(text) }
+
+// isRoutineCommand reports whether a text is only a short command that runs a script, a skill or a build.
+func isRoutineCommand(text string) bool {
+	const longest = 3
+	words := strings.Fields(strings.Trim(strings.TrimSpace(text), "`"))
+	if len(words) == 0 || len(words) > longest {
+		return false
+	}
+	isScript := strings.HasPrefix(words[0], "./") || strings.HasPrefix(words[0], `.\`)
+	isSlashCommand := strings.LastIndexByte(words[0], '/') == 0
+	return isScript || isSlashCommand || runnerWords.has(words[0])
+}
+
 // advisesWriter reports whether a statement says what to write, as "List the files that changed" does. "List the carts"
 // names some work.
 func advisesWriter(words []string) bool {
@@ -82,7 +116,7 @@ func advisesWriter(words []string) bool {
 	speaksOfFile := strings.Contains(text, "this file") || strings.Contains(text, "this document") ||
 		strings.Contains(text, "this handoff")
 	switch {
-	case strings.Contains(text, "this template"):
+	case strings.Contains(text, "this template"), hasForeignTemplate(text):
 		return true
 	case speaksOfFile:
 		return isVague(words)
@@ -99,8 +133,19 @@ func headsStandingText(heading string) bool {
 
 // namesTemplate reports whether a heading calls its document a template. "Fix the invoice template" does not.
 func namesTemplate(heading string) bool {
-	return strings.Contains(heading, "template") && headsStandingText(heading)
+	inEnglish := strings.Contains(heading, "template") && headsStandingText(heading)
+	return inEnglish || hasForeignTemplate(heading)
 }
+
+var foreignTemplate = sync.OnceValue(func() *regexp.Regexp {
+	const opening = `^(plantilla|modelo|modèle|vorlage|шаблон|handoff template|template) (de|para|pour|für|для|передачи) `
+	const subject = `(handoff|entrega|traspaso|passagem|passation|übergabe|sesión|session|контекста|сессии)`
+	const unspaced = `本模板|此模板|交接模板|引き継ぎテンプレート|このテンプレート|인수인계 템플릿|이 템플릿`
+	return regexp.MustCompile(opening + subject + "|" + unspaced)
+})
+
+// hasForeignTemplate reports whether some words speak of a handoff's template in a language other than English.
+func hasForeignTemplate(words string) bool { return foreignTemplate().MatchString(words) }
 
 var samplePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*path/to/\S*`) })
 

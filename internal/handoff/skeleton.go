@@ -19,13 +19,20 @@ const (
 	advice              // what a template tells its writer
 	detail              // a short value, such as a status, which a template may come with
 	vague               // a line in general terms, which is a hint in a template and a writer's own anywhere else
+	instruction         // a line that tells of no work in particular, which is a hint only in an evident template
 	content
 )
 
+// manyGaps is the number of placeholders and empty fields from which a document is evidently a template.
+const manyGaps = 6
+
 // isSkeleton reports whether a document holds only what its template came with. Advice and details could be a writer's
-// own, so they count as part of a template only where two signs show that it is one. Vague lines need more:
-// three signs for each, or a heading that calls the document a template.
+// own, so they count as part of a template only where two signs show that it is one. Vague lines need three signs
+// each, and instructions need it to be evident: from its many gaps, or a heading that calls it a template.
 func (d *document) isSkeleton(notes guess.Notes, nextAction string) bool {
+	if d.explainsTemplate() {
+		return true
+	}
 	if namesWork(nextAction) {
 		return false
 	}
@@ -40,15 +47,38 @@ func (d *document) isSkeleton(notes guess.Notes, nextAction string) bool {
 	if signs > 0 { // real handoffs keep a template's comments too, so those are no sign by themselves
 		signs += strings.Count(d.body, "<!--")
 	}
-	if counts[vague]*3 > signs && !d.callsItselfTemplate() {
+	declared := d.callsItselfTemplate()
+	if counts[vague]*3 > signs && !declared {
 		return false
 	}
-	return signs >= 2 || counts[advice]+counts[detail]+counts[vague] == 0
+	// A lone instruction is more likely the one line that somebody has filled in.
+	alone := counts[instruction] == 1 && counts[vague] == 0
+	evident := declared || counts[placeholder] >= manyGaps
+	if counts[instruction] > 0 && (alone || !evident) {
+		return false
+	}
+	return signs >= 2 || counts[advice]+counts[detail]+counts[vague]+counts[instruction] == 0
 }
 
 // namesWork reports whether a next action is its writer's own, even if it is as plain as "Run the tests".
 func namesWork(nextAction string) bool {
-	return fillingOf(nextAction) >= vague && ownWords(strings.Fields(markdown.Words(nextAction))) > 0
+	const longestPlain = 12
+	words := strings.Fields(markdown.Words(nextAction))
+	longHint := len(words) > longestPlain && slices.ContainsFunc(words, hintWords.has)
+	return fillingOf(nextAction) >= vague && ownWords(words) > 0 && !longHint
+}
+
+// explainsTemplate reports whether a document has a template as its title, and shows that template in a fence. The rest
+// is then directions and examples.
+func (d *document) explainsTemplate() bool {
+	if len(d.blocks) == 0 || !namesTemplate(d.blocks[0].Name) {
+		return false
+	}
+	return slices.ContainsFunc(d.blocks, func(b markdown.Block) bool {
+		isGap := func(line string) bool { return fillingOf(strings.TrimLeft(line, "#0123456789.")) == placeholder }
+		isDocument := b.Kind == markdown.Code && strings.HasPrefix(strings.TrimSpace(b.Text), "#")
+		return isDocument && slices.ContainsFunc(strings.Split(b.Text, "\n"), isGap)
+	})
 }
 
 // unclosedTags counts the placeholders such as <goal> that stand alone on a line, where Markdown takes them for tags.
@@ -88,16 +118,44 @@ func (d *document) fillings(notes guess.Notes) iter.Seq[filling] {
 				return
 			}
 		}
-		most := content
-		for _, b := range blocks {
-			if b.Kind == markdown.Heading {
-				most = mostUnder(b.Name)
+		yieldBlocks(blocks, yield)
+	}
+}
+
+func yieldBlocks(blocks []markdown.Block, yield func(filling) bool) {
+	most := content
+	templateLevel := 0 // of a section that holds a template, with all its subsections
+	for i, b := range blocks {
+		inTemplate := templateLevel > 0 && b.Level > templateLevel
+		if b.Kind == markdown.Heading && !inTemplate {
+			most, templateLevel = mostUnder(b.Name), 0
+			if i > 0 && b.Level > 1 && namesTemplate(b.Name) {
+				templateLevel = b.Level
 			}
-			if !yield(min(blockFilling(b), most)) {
+		}
+		isBareLabel := b.Level == markdown.LabelLevel && len(markdown.Under(blocks, i)) == 0
+		if isBareLabel && isEmptyField(b.Text) && !yield(placeholder) {
+			return
+		}
+		for _, statement := range statements(b) {
+			if !yield(min(blockFilling(statement), most)) {
 				return
 			}
 		}
 	}
+}
+
+// statements splits a paragraph whose first line is an empty field, since a form may have one on each line.
+func statements(b markdown.Block) []markdown.Block {
+	first, _, _ := strings.Cut(b.Text, "\n")
+	if b.Kind != markdown.Prose || !isEmptyField(first) {
+		return []markdown.Block{b}
+	}
+	var lines []markdown.Block
+	for line := range strings.SplitSeq(b.Text, "\n") {
+		lines = append(lines, markdown.Block{Kind: markdown.Prose, Text: line})
+	}
+	return lines
 }
 
 // mostUnder is the most that a statement under a heading can count for.
@@ -127,11 +185,21 @@ func blockFilling(b markdown.Block) filling {
 	case markdown.Code:
 		return codeFilling(b.Text)
 	case markdown.Item:
-		if _, value, labelled := markdown.CutLabel(b.Text); labelled && value == "" { // a field of a form
+		if isEmptyField(b.Text) {
 			return placeholder
+		}
+	case markdown.Prose:
+		if isEmptyField(b.Text) {
+			return advice // it may lead to a list, so it is no gap for certain
 		}
 	}
 	return fillingOf(b.Text)
+}
+
+// isEmptyField reports whether a line is a label with nothing after it, as in a form.
+func isEmptyField(line string) bool {
+	_, value, labelled := markdown.CutLabel(line)
+	return labelled && (value == "" || strings.HasSuffix(value, " :"))
 }
 
 // codeFilling judges a fence, which in a template holds sample commands or the template itself.
@@ -139,7 +207,7 @@ func codeFilling(code string) filling {
 	most := empty
 	for line := range strings.Lines(code) {
 		f := fillingOf(line)
-		if _, hasGaps := markdown.WithoutGaps(line); hasGaps || strings.HasPrefix(line, "#") {
+		if _, hasGaps := markdown.WithoutGaps(line); hasGaps || strings.HasPrefix(line, "#") || isRoutineCommand(line) {
 			f = min(f, vague)
 		}
 		most = max(most, f)
@@ -188,7 +256,7 @@ func fillingOf(text string) filling {
 	short := len(words) <= 2 && len(rest) <= 32
 	separatesChoices := strings.Contains(value, " | ") || strings.Contains(value, " / ")
 	isField := labelled || hasGaps
-	offersChoices := labelled && len(words) <= 8 && separatesChoices
+	offersChoices := len(words) <= 8 && separatesChoices
 	switch {
 	case hasGaps && len(words) == 0:
 		return placeholder
@@ -196,10 +264,12 @@ func fillingOf(text string) filling {
 		return empty
 	case markdown.IsAside(value), advisesWriter(words):
 		return advice
-	case offersChoices, isField && (short || namesNoWork(words)):
+	case labelled && offersChoices, isField && (short || namesNoWork(words)):
 		return detail
-	case isVague(words):
+	case isVague(words), isRoutineCommand(value), offersChoices:
 		return vague
+	case isInstruction(words) && !namesSpecifics(rest):
+		return instruction
 	}
 	return content
 }

@@ -33,6 +33,16 @@ func TestATemplateWithOnlyItsPlaceholdersIsRefused(t *testing.T) {
 		"## State\n{{state}}\n## Next\n{{next}}\n## Rules\n- Never push to trunk.\n",
 		"# Handover template\n## Next\n<step>\n## Leaving checklist\n- [ ] Lint passes\n",
 		"## State\n<state>\n## Risks\n<risks>\n## Next\n<step>\n## Logs\n```\nshopctl logs <service>\n```\n",
+		"# Agent handoff\n\nTicket:\nCommits and their authors:\nMachines used:\nFirst move for the reader:\n",
+		"# Handoff template\nCopy this template.\n## Done\n- Toggles and settings affected.\n" +
+			"## Outcome\n- What to look for (colours; speed).\n",
+		strings.Repeat("- Reviewer:\n", 6) + "## Risks\n\nHunches and hazards. Never include cookies.\n\n" +
+			"## Outcome\n\nSay why the behaviour differs.\n",
+		"# Handoff template\nOur agents rotate hourly.\n```\n# Handoff\n## Next\n1. [step]\n```\n" +
+			"## Example\n## Next steps\n1. Fix the cart\n",
+		"# Notas\n> Plantilla de traspaso. Se renueva cada tarde.\n## Estado\n- Funciona:\n- Falla:\n- Riesgo:\n" +
+			"## Comandos\n- Pruebas: `./scripts/probar.sh`\n",
+		"# 交接模板\n\n作者：\n\n分支：\n\n## 下一步\n\n- \n",
 	} {
 		h := parse(text)
 		refusals := h.Refusals
@@ -62,6 +72,12 @@ func TestOneFilledLineMakesATemplateAHandoff(t *testing.T) {
 		"# Invoice template\nVAT rounds wrongly.\n\nOwner: TBD\n\nDue: TBD\n",
 		"List endpoint returns 500.\n\nWhat broke it is the cursor.\n",
 		"Owner: TBD\n\nDue: TBD\n## Release checklist\n- [ ] Tag v2\n",
+		strings.Repeat("- Reviewer:\n", 8) + "## State\n\nWorking on the cart totals.\n",
+		strings.Repeat("- Reviewer:\n", 8) + "## State\n\nAdded the cart total.\n\nExplain why `Total` rounds.\n",
+		"Ticket:\nGoal: round the cart total up\nFiles:\n",
+		"# Handoff\nThe cart is half done.\n## Template\n```\n# Handoff\n[state]\n```\n",
+		"# 发票模板\n税额算错了\n\n作者：\n\n分支：\n",
+		"Make the cart and the invoice agree.\n\nExplain why totals differ to support.\n",
 	} {
 		if refusals := parse(text).Refusals; len(refusals) > 0 {
 			t.Errorf("%s\ngave %v", text, refusals)
