@@ -2,11 +2,12 @@ package supervise
 
 import (
 	"context"
-	"log/slog"
+	"fmt"
 	"slices"
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/text"
@@ -47,46 +48,42 @@ func decide(earlier []daemon.Rescue, now time.Time) decision {
 	return restart
 }
 
-// rescuer starts a new daemon. It holds its lock only while it acts, so that a process of ours that has been suspended
-// cannot keep the others from saving the sessions.
-type rescuer struct {
-	cfg     config.Config
-	refresh func()
-	own     []daemon.Rescue // in case the shared list cannot be written
-	gaveUp  int             // the pid of the last daemon that was not replaced
+// rescueDaemon starts a new daemon in place of one that has crashed under live sessions. Each attempt is an occasion of
+// its own, and reaches the activity log as an event of the monitor.
+func rescueDaemon(s *monitor.Snapshot, settings config.Settings, now time.Time) []action {
+	crashed := s.Daemon
+	if !settings.Rescue || !crashed.Crashed() || crashed.Alive || crashed.Orphans == 0 {
+		return nil
+	}
+	orphan := slices.IndexFunc(s.Rows, func(r *monitor.Row) bool {
+		return r.Live() && r.Session.Backend.Info().Name == crashed.Agent
+	})
+	key := fmt.Sprintf("rescue %d %d", crashed.PID, crashed.Started.Unix())
+	switch choice := decide(s.Rescues, now); {
+	case choice == giveUp:
+		return []action{{key: key + " given up", run: leaveToUser(crashed)}}
+	case choice == wait || orphan < 0:
+		return nil
+	}
+	if len(s.Rescues) > 0 {
+		key += fmt.Sprint(" after ", s.Rescues[len(s.Rescues)-1].At.UnixMilli())
+	}
+	return []action{{key: key, run: startDaemon(s.Rows[orphan].Session, crashed.Orphans)}}
 }
 
-func (r *rescuer) check(ctx context.Context, s *monitor.Snapshot, now time.Time) {
-	if !s.Daemon.Crashed() || s.Daemon.Orphans == 0 {
-		return
+func startDaemon(survivor *agent.Session, orphans int) work {
+	return func(ctx context.Context, cfg config.Config, _ *activity.Entry) error {
+		service, _ := survivor.Backend.(agent.Daemon)
+		failure := ansi.Line(text.OfError(service.StartDaemon(ctx, survivor)))
+		daemon.NoteRescue(cfg, daemon.Rescue{At: time.Now(), Workers: orphans, Err: failure})
+		return nil
 	}
-	unlock, ours := tryLock(r.cfg, "rescue")
-	defer unlock()
-	backend := r.cfg.Agents.Named(s.Daemon.Agent)
-	service, _ := backend.(agent.Daemon)
-	if p := service.NewProbe().Process(); !ours || !p.Present || p.Alive {
-		return
+}
+
+func leaveToUser(crashed daemon.Reading) work {
+	return func(_ context.Context, cfg config.Config, _ *activity.Entry) error {
+		why := "three were made in ten minutes, so this one is left to you: run `" + crashed.StartCommand + "` now"
+		daemon.NoteRescue(cfg, daemon.Rescue{At: time.Now(), Err: why})
+		return nil
 	}
-	earlier := daemon.Rescues(r.cfg).Load()
-	if len(earlier) < len(r.own) {
-		earlier = r.own
-	}
-	choice := decide(earlier, now)
-	orphan := slices.IndexFunc(s.Rows, func(row *monitor.Row) bool { return row.Live() && row.Session.Backend == backend })
-	var note daemon.Rescue
-	switch {
-	case choice == restart && orphan >= 0:
-		note.Workers = s.Daemon.Orphans
-		note.Err = ansi.Line(text.OfError(service.StartDaemon(ctx, s.Rows[orphan].Session)))
-	case choice == giveUp && r.gaveUp != s.Daemon.PID:
-		r.gaveUp = s.Daemon.PID
-		note.Err = "three were made in ten minutes, so this one is left to you: run `" + s.Daemon.StartCommand + "` now"
-	default:
-		return
-	}
-	slog.Debug("rescue", "decision", choice, "orphans", s.Daemon.Orphans, "error", note.Err)
-	note.At = time.Now()
-	r.own = append(r.own[max(len(r.own)-maxRescues, 0):], note)
-	daemon.NoteRescue(r.cfg, note)
-	r.refresh()
 }

@@ -32,8 +32,10 @@ type duty func(ctx context.Context, s *monitor.Snapshot, now time.Time)
 // Run supervises until the source ends.
 func Run(ctx context.Context, cfg config.Config, source Source, out Output) {
 	var duties []duty
-	if cfg.Rescue && !cfg.ReadOnly {
-		duties = append(duties, (&rescuer{cfg: cfg, refresh: source.Refresh}).check)
+	if !cfg.ReadOnly {
+		actions := newExecutor(cfg, source.Refresh)
+		defer actions.group.Wait()
+		duties = append(duties, func(ctx context.Context, s *monitor.Snapshot, _ time.Time) { actions.check(ctx, cfg, s) })
 	}
 	if !cfg.ReadOnly {
 		duties = append(duties, (&ignoreFollower{}).check)

@@ -1,0 +1,155 @@
+package activity
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/ledger"
+)
+
+const (
+	// MaxSize is the most bytes that the log takes. When it is full, its older half is dropped.
+	MaxSize = 512 << 10
+	// lockTimeout keeps a writer that has been suspended from holding up the others for good.
+	lockTimeout = 5 * time.Second
+)
+
+// Log is the activity of one config folder.
+type Log struct {
+	dir      string
+	locks    ledger.Ledger
+	readOnly bool
+}
+
+// For gives the log that belongs to a config.
+func For(cfg config.Config) Log {
+	return Log{dir: cfg.SupervisorDir(), locks: ledger.Ledger(cfg.StateDir), readOnly: cfg.ReadOnly}
+}
+
+// Path is the log's file.
+func (l Log) Path() string { return filepath.Join(l.dir, "activity.jsonl") }
+
+// Read gives the entries, oldest first. Their texts are safe for a terminal.
+func (l Log) Read() ([]Entry, error) {
+	data, err := l.tail(MaxSize)
+	return decode(data), err
+}
+
+// Append adds entries, also under a context that has ended. With --read-only it does nothing.
+func (l Log) Append(ctx context.Context, entries ...Entry) error {
+	if l.readOnly || len(entries) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockTimeout)
+	defer cancel()
+	unlock, err := l.locks.Lock(ctx, l.Path())
+	if err != nil {
+		return fmt.Errorf("the activity log cannot be locked: %w", err)
+	}
+	defer unlock()
+	stored, err := l.tail(MaxSize + 1)
+	if err != nil {
+		return err
+	}
+	added, err := encode(decode(stored), entries)
+	if err != nil || len(added) == 0 {
+		return err
+	}
+	if err := l.write(stored, added); err != nil {
+		return fmt.Errorf("the activity log cannot be written (%w): make %s writable, or free some space", err, l.dir)
+	}
+	return nil
+}
+
+// encode numbers the entries that the log lacks, and gives their lines.
+func encode(stored, entries []Entry) ([]byte, error) {
+	var lines bytes.Buffer
+	for _, e := range entries {
+		if e.Key != "" && slices.ContainsFunc(stored, func(old Entry) bool { return old.Key == e.Key }) {
+			continue
+		}
+		e = e.masked()
+		e.Seq = lastSeq(stored) + 1
+		e.At = cmp.Or(e.At, time.Now()).UTC()
+		if err := json.NewEncoder(&lines).Encode(e); err != nil {
+			return nil, err
+		}
+		stored = append(stored, e)
+	}
+	return lines.Bytes(), nil
+}
+
+func (l Log) write(stored, added []byte) error {
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return err
+	}
+	if torn := len(stored) > 0 && !bytes.HasSuffix(stored, []byte("\n")); torn {
+		added = slices.Concat([]byte("\n"), added)
+	}
+	if len(stored)+len(added) > MaxSize {
+		all := slices.Concat(stored, added)
+		_, kept, _ := bytes.Cut(all[len(all)-MaxSize/2:], []byte("\n"))
+		return renameio.WriteFile(l.Path(), kept, 0o600, renameio.WithTempDir(l.dir))
+	}
+	file, err := os.OpenFile(l.Path(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(added)
+	return errors.Join(err, file.Close())
+}
+
+// tail reads at most so many bytes from the end of the log.
+func (l Log) tail(limit int64) ([]byte, error) {
+	file, err := os.Open(l.Path())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, l.unreadable(err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, l.unreadable(err)
+	}
+	data := make([]byte, min(info.Size(), limit))
+	if _, err := file.ReadAt(data, info.Size()-int64(len(data))); err != nil {
+		return nil, l.unreadable(err)
+	}
+	return data, nil
+}
+
+func (l Log) unreadable(err error) error {
+	return fmt.Errorf("the activity log cannot be read (%w): make %s a readable file, or remove it", err, l.Path())
+}
+
+// decode passes over each line that is not an entry.
+func decode(data []byte) []Entry {
+	var entries []Entry
+	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+		var e Entry
+		if json.Unmarshal(line, &e) == nil && e.Seq > 0 {
+			entries = append(entries, e.printable())
+		}
+	}
+	return entries
+}
+
+func lastSeq(entries []Entry) int {
+	if len(entries) == 0 {
+		return 0
+	}
+	return entries[len(entries)-1].Seq
+}
