@@ -14,6 +14,7 @@ const (
 	onHandoff
 	onSearch // in a zoomed pane that has been searched
 	onReview // in the zoomed Changes pane
+	onLog    // in the zoomed Log pane
 )
 
 // scopeNames are for the help and the manual.
@@ -23,6 +24,7 @@ var scopeNames = []string{
 	onHandoff:   "a handoff",
 	onSearch:    "a search",
 	onReview:    "a zoomed diff",
+	onLog:       "a zoomed log",
 }
 
 // action is one thing that a key does. The table of actions drives the keys, the footer, the help and the manual.
@@ -44,6 +46,7 @@ type action struct {
 func allActions() []action {
 	return slices.Concat(
 		inScope(onSearch, searchActions()),
+		inScope(onLog, logActions()),
 		inScope(onReview, reviewActions()),
 		inScope(onSuccessor, successorActions()),
 		inScope(onSuccessor, workActions()),
@@ -99,6 +102,8 @@ func (m *model) isIn(s scope) bool {
 		return m.view == handoffsView
 	case onSearch:
 		return m.searching()
+	case onLog:
+		return m.zoomed && m.log() != nil
 	case onReview:
 		return m.reviewing()
 	}

@@ -26,7 +26,7 @@ type client interface {
 	Refresh()
 
 	// What the panes show.
-	AdvanceLog(r *monitor.Row, log *agent.Follower) (agent.Followed, error)
+	Hops(s *monitor.Snapshot, r *monitor.Row) []monitor.Hop
 	Screen(ctx context.Context, r *monitor.Row) (rows []string, cut bool, err error)
 	LaunchedHandoff(r *monitor.Row) (string, error)
 	HandoffText(path string) string

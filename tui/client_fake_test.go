@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"sync"
 
 	"handoff-tui/internal/agent"
@@ -82,8 +81,18 @@ type logAt struct {
 
 func (b logAt) Transcript(*agent.Session) string { return b.path }
 
-func (*fakeClient) AdvanceLog(r *monitor.Row, log *agent.Follower) (agent.Followed, error) {
-	return log.Advance(&agent.Session{Backend: logAt{new(claude.Backend), r.Log.Path}}, math.MaxInt64)
+// Hops gives each session the transcript that its row names.
+func (*fakeClient) Hops(s *monitor.Snapshot, r *monitor.Row) []monitor.Hop {
+	hops := s.Hops(r, agent.Backends{new(claude.Backend)})
+	for i, hop := range hops {
+		session, backend := *hop.Session, logAt{Backend: new(claude.Backend)}
+		if r := s.Row(session.ID); r != nil && r.Log != nil {
+			backend.path = r.Log.Path
+		}
+		session.Backend = backend
+		hops[i].Session = &session
+	}
+	return hops
 }
 
 func (*fakeClient) Screen(_ context.Context, r *monitor.Row) ([]string, bool, error) {

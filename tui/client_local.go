@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"io"
-	"math"
 	"os"
 
 	"handoff-tui/internal/agent"
@@ -29,8 +28,8 @@ func (c localClient) Focus(id string) { c.monitor.Focus(id) }
 
 func (c localClient) Refresh() { c.monitor.Refresh() }
 
-func (localClient) AdvanceLog(r *monitor.Row, log *agent.Follower) (agent.Followed, error) {
-	return log.Advance(r.Session, math.MaxInt64)
+func (c localClient) Hops(s *monitor.Snapshot, r *monitor.Row) []monitor.Hop {
+	return s.Hops(r, c.cfg.Agents)
 }
 
 func (localClient) Screen(ctx context.Context, r *monitor.Row) ([]string, bool, error) {

@@ -39,7 +39,8 @@ func (m *model) footer(width int) []line {
 	}
 	var offered []hint
 	for _, a := range m.actions() {
-		if a.inFooter(m) {
+		keyIsTaken := slices.ContainsFunc(offered, func(h hint) bool { return h.key == a.keys[0] })
+		if a.inFooter(m) && !keyIsTaken {
 			offered = append(offered, hint{a.keys[0], a.label})
 		}
 	}

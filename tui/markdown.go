@@ -5,44 +5,64 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
-	tableast "github.com/yuin/goldmark/extension/ast"
+	extended "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
 	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/handoff"
 )
 
 const (
-	widestProse = 110 // prose is hard to read in longer lines
+	widestProse = 110     // prose is hard to read in longer lines
+	unwrapped   = 1 << 20 // as a width, it leaves every line whole
 	// maxMarkdown is the longest text that is parsed: some inputs take the parser quadratic time.
 	maxMarkdown = 128 << 10
 )
 
-// markdown renders a handoff. Data files and very long ones are shown as they are.
+// markdownParser is made when it is first needed.
+var markdownParser = sync.OnceValue(func() parser.Parser {
+	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.TaskList)).Parser()
+})
+
+// markdown renders a handoff. Data files are shown as they are.
 func markdown(path, document string, width int) []line {
 	document = ansi.Sanitize(document)
-	isData := slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
-	if isData || len(document) > maxMarkdown {
+	if slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(path))) {
 		return paragraphs(document, plain, width)
 	}
 	front, body := handoff.SplitFront(document)
-	r := renderer{[]byte(body), width}
-	parser := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
-	lines := r.blocks(parser.Parse(source.NewReader(r.source)), min(width, widestProse), true)
+	lines := renderer{source: []byte(body), width: width}.render()
 	if front = strings.TrimSpace(front); front != "" { // last, since it is for programs
 		lines = slices.Concat(lines, []line{nil}, barred(paragraphs(front, muted, width-2)))
 	}
 	return lines
 }
 
+// answerLines renders a safe text of a model's. A model does not wrap its lines, so each break is one that it means.
+func answerLines(answer string, width int) []line {
+	return renderer{source: []byte(answer), width: width, keepsBreaks: true}.render()
+}
+
 type renderer struct {
-	source []byte
-	width  int
+	source      []byte
+	width       int
+	keepsBreaks bool
+}
+
+// render shows a very long text as it is.
+func (r renderer) render() []line {
+	if len(r.source) > maxMarkdown {
+		return paragraphs(string(r.source), plain, r.width)
+	}
+	return r.blocks(markdownParser().Parse(source.NewReader(r.source)), r.width, true)
 }
 
 func (r renderer) blocks(parent ast.Node, width int, spaced bool) []line {
@@ -78,31 +98,63 @@ func (r renderer) block(n ast.Node, width int) []line {
 		return r.inline(n, title, width)
 	case *ast.Paragraph, *ast.TextBlock:
 		return r.inline(n, plain, width)
-	case *tableast.Table:
-		return r.table(n)
+	case *extended.Table:
+		return r.table(n, width)
 	case *ast.List:
-		var lines []line
-		for i, item := 0, n.FirstChild(); item != nil; i, item = i+1, item.NextSibling() {
-			bullet := styled("• ", accent)
-			if n.IsOrdered() {
-				bullet = styled(fmt.Sprint(n.Start+i, ". "), accent)
-			}
-			lines = append(lines, indent(bullet, r.blocks(item, width-bullet.width(), false))...)
-		}
-		return lines
+		return r.list(n, width)
 	case *ast.Blockquote:
 		return barred(r.blocks(n, width-2, true))
 	case *ast.ThematicBreak:
-		return []line{styled(strings.Repeat("─", width), faint)}
+		return []line{styled(strings.Repeat("─", min(width, widestProse)), faint)}
 	case *ast.HTMLBlock:
 		return paragraphs(r.raw(n), plain, width)
 	}
 	return barred(paragraphs(r.raw(n), code, width-2))
 }
 
-func barred(lines []line) []line {
+func (r renderer) list(list *ast.List, width int) []line {
+	var lines []line
+	digits := len(fmt.Sprint(list.Start + list.ChildCount() - 1))
+	for i, item := 0, list.FirstChild(); item != nil; i, item = i+1, item.NextSibling() {
+		bullet := styled("• ", accent)
+		switch box := checkBoxOf(item); {
+		case list.IsOrdered():
+			bullet = styled(fmt.Sprintf("%*d. ", digits, list.Start+i), accent)
+			bullet = append(bullet, box...)
+		case box != nil:
+			bullet = box
+		case list.Parent().Kind() == ast.KindListItem:
+			bullet = styled("◦ ", accent)
+		}
+		content := r.blocks(item, width-bullet.width(), false)
+		if len(content) == 0 {
+			content = []line{nil}
+		}
+		lines = append(lines, indent(bullet, content)...)
+	}
+	return lines
+}
+
+// checkBoxOf draws the box of an item in a task list, and is nil for any other item.
+func checkBoxOf(item ast.Node) line {
+	if item.FirstChild() == nil {
+		return nil
+	}
+	box, ok := item.FirstChild().FirstChild().(*extended.TaskCheckBox)
+	switch {
+	case !ok:
+		return nil
+	case box.IsChecked:
+		return line{taskMarks[agent.TaskDone]}
+	}
+	return line{taskMarks[agent.TaskPending]}
+}
+
+func barred(lines []line) []line { return indentEach(styled("│ ", faint), lines) }
+
+func indentEach(margin line, lines []line) []line {
 	for i := range lines {
-		lines[i] = append(styled("│ ", faint), lines[i]...)
+		lines[i] = slices.Concat(margin, lines[i])
 	}
 	return lines
 }
@@ -112,6 +164,9 @@ func (r renderer) raw(n ast.Node) string {
 }
 
 func (r renderer) inline(parent ast.Node, st style, width int) []line {
+	if r.width != unwrapped {
+		width = min(width, widestProse)
+	}
 	var lines []line
 	for _, l := range r.appendInline([]line{nil}, parent, st) {
 		lines = append(lines, l.wrap(width, 0)...)
@@ -145,7 +200,9 @@ func (r renderer) appendInline(lines []line, parent ast.Node, st style) []line {
 			lines = r.appendInline(lines, n, emphasis)
 		case *ast.Link:
 			lines = r.appendInline(lines, n, info)
-			add(span{" (" + string(n.Destination) + ")", muted})
+			if address := string(n.Destination); !strings.HasSuffix(lines[len(lines)-1].String(), address) {
+				add(span{" (" + address + ")", muted})
+			}
 		case *ast.AutoLink:
 			add(span{string(n.URL(r.source)), info})
 		case *ast.RawHTML:
@@ -167,55 +224,10 @@ func (r renderer) keepsBreakAfter(n *ast.Text) bool {
 	if !n.SoftLineBreak() {
 		return false
 	}
+	if r.keepsBreaks {
+		return true
+	}
 	after := r.source[n.Segment.Stop:]
 	next := strings.TrimSpace(string(after[:min(longestLabel, len(after))]))
 	return strings.HasPrefix(next, "**") || strings.HasPrefix(next, "|") || strings.Contains(next, ": ")
-}
-
-// table aligns a table's columns, or gives each row as a record where that would be too wide.
-func (r renderer) table(table *tableast.Table) []line {
-	var rows [][]string
-	widths := make([]int, len(table.Alignments))
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
-		var values []string
-		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			value := slices.Concat(r.appendInline([]line{nil}, cell, plain)...).String()
-			widths[len(values)] = max(widths[len(values)], cells(value)+gutter)
-			values = append(values, value)
-		}
-		rows = append(rows, values)
-	}
-	total := 0
-	for _, w := range widths {
-		total += w
-	}
-	header, body := rows[0], rows[1:]
-	if total > r.width {
-		return records(header, body, r.width)
-	}
-	lines := []line{alignedRow(header, widths, muted)}
-	for _, values := range body {
-		lines = append(lines, alignedRow(values, widths, plain))
-	}
-	return lines
-}
-
-func alignedRow(values []string, widths []int, st style) line {
-	var row line
-	for i, value := range values {
-		row = append(row, span{padded(value, widths[i]), st})
-	}
-	return row
-}
-
-func records(header []string, rows [][]string, width int) []line {
-	var lines []line
-	for _, values := range rows {
-		record := styled(values[0], strong)
-		for i := 1; i < len(values); i++ {
-			record = append(record, span{"  " + header[i] + ": ", muted}, span{values[i], plain})
-		}
-		lines = append(lines, record.wrap(width, 2)...)
-	}
-	return lines
 }

@@ -59,6 +59,7 @@ type model struct {
 	details    details
 	starting   bool // the first readings still sort the table, and the selection stays at its top
 	zoomed     bool
+	hideCalls  bool // in every log
 	onlyHere   bool
 	prompt     *input // the filter or the search, while it is typed
 	dialogs    []*frame

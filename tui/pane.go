@@ -37,7 +37,7 @@ type version struct {
 	verdict monitor.Verdict
 	ledger  *ledger.Contents
 	listing *monitor.Listing
-	entries int
+	reading logRound
 	period  int64 // counts up with the clock, for lines that are polled
 }
 

@@ -14,9 +14,10 @@ func (m *model) syncPane(l layout) {
 	}
 	if wanted != p.subject {
 		p.fetcher.drop()
-		*p = pane{tab: p.tab, subject: wanted, body: &textBody{entries: firstEntries}}
+		*p = pane{tab: p.tab, subject: wanted, body: &textBody{}}
 	}
 	p.height = max(l.pane.height-1-len(m.pinned(l.pane)), 0)
+	m.syncLog()
 	if wanted.id != "" && l.pane.width > 0 {
 		m.loadPane(l.pane.width)
 	}
@@ -65,11 +66,10 @@ func (m *model) paneLoader(width int) (loader, version) {
 		if r.Log == nil && r.Session != nil { // the monitor is about to read it
 			return nil, version{}
 		}
-		if r.Log != nil && (r.Log.Path == "" || r.Log.Err != nil) {
+		if r.Log != nil && r.Session != nil && (r.Log.Path == "" || r.Log.Err != nil) {
 			return loadScreen(m.client, r, true, width), m.screenVersion(r, width)
 		}
-		t, _ := p.body.(*textBody)
-		return loadLog(m.client, r, t.log, t.entries, width), version{width: width, log: r.Log, entries: t.entries}
+		return m.logLoader(r, width)
 	case screenTab:
 		return loadScreen(m.client, r, false, width), m.screenVersion(r, width)
 	case changesTab:

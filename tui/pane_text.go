@@ -9,8 +9,7 @@ import (
 // wrapped is the content of a pane that is short enough to be wrapped all at once.
 type wrapped struct {
 	lines []line
-	tail  bool     // it is read from its end
-	log   *logText // what the next load of a log starts from
+	tail  bool // it is read from its end
 }
 
 func note(message string, width int) wrapped {
@@ -20,7 +19,6 @@ func note(message string, width int) wrapped {
 // textBody scrolls through wrapped lines.
 type textBody struct {
 	wrapped
-	entries  int // how much of a log is wanted
 	height   int
 	top      int
 	scrolled bool // away from the tail
@@ -32,16 +30,12 @@ type textBody struct {
 func (w wrapped) into(shown body) body {
 	t, ok := shown.(*textBody)
 	if !ok {
-		return &textBody{wrapped: w, entries: firstEntries}
-	}
-	grewAbove := w.log != nil && t.log != nil && w.log.follower.Want != t.log.follower.Want
-	if grewAbove {
-		t.top += len(w.lines) - len(t.lines)
+		return &textBody{wrapped: w}
 	}
 	t.wrapped = w
 	switch {
 	case t.query == "":
-	case len(t.matches) == 0 || grewAbove:
+	case len(t.matches) == 0:
 		t.search(t.query)
 	default:
 		t.find()
@@ -72,16 +66,10 @@ func (t *textBody) move(by int) { t.scroll(by) }
 func (t *textBody) scroll(rows int) {
 	t.top = max(min(t.top+rows, t.bottom()), 0)
 	t.scrolled = t.top < t.bottom()
-	if rows < 0 && t.top == 0 && t.log != nil && !t.log.whole && t.entries == t.log.follower.Want {
-		t.entries = min(t.entries*4, maxEntries)
-	}
 }
 
 func (t *textBody) search(query string) {
 	t.query = query
-	if query != "" {
-		t.entries = maxEntries
-	}
 	t.find()
 	t.current = 0
 	if t.tail {

@@ -232,10 +232,8 @@ func TestLogOpensAtItsTailAndSearchReachesItsStart(t *testing.T) {
 	state.Rows[0].Log.Path = transcript(t, steps...)
 	s := open(t, state, 100, 24)
 	s.wants("step 2999 ", "!Needle")
-	s.press("z g")
-	s.wants("step 2900 ", "!step 2999 ")
-	s.press("k")
-	s.wants("step 2899 ", "step 2900 ")
+	s.press("z " + strings.Repeat("k ", 100))
+	s.wants("▌step 2899 ", "step 2900 ", "!step 2999 ")
 	s.press("/ n e e d l e enter")
 	s.wants("the Needle", "match 1 of 1")
 }

@@ -9,16 +9,17 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/monitor"
+	"handoff-tui/tui"
 )
 
 const (
@@ -28,8 +29,8 @@ const (
 )
 
 type logsOptions struct {
-	screen, follow bool
-	tail           uint
+	screen, follow, full, chain bool
+	tail                        uint
 }
 
 func (a *app) logs() *cobra.Command {
@@ -48,7 +49,12 @@ func (a *app) logs() *cobra.Command {
 	}
 	c.Flags().BoolVar(&o.screen, "screen", false, "show its terminal instead of its conversation")
 	c.Flags().BoolVarP(&o.follow, "follow", "f", false, "go on as it grows")
+	c.Flags().BoolVar(&o.full, "full", false, "print every output, diff and subagent whole")
+	c.Flags().BoolVar(&o.chain, "chain", false, "start with the hops that led to it")
 	c.Flags().UintVar(&o.tail, "tail", 0, "only the last `N` entries, or lines of a screen")
+	c.MarkFlagsMutuallyExclusive("screen", "full")
+	c.MarkFlagsMutuallyExclusive("screen", "chain")
+	c.MarkFlagsMutuallyExclusive("tail", "chain")
 	return c
 }
 
@@ -62,25 +68,54 @@ func printRecording(ctx context.Context, tail uint) error {
 }
 
 func (a *app) printLog(ctx context.Context, query string, o logsOptions) error {
-	r, err := monitor.Read(ctx, a.cfg, monitor.Options{}).Find(query)
+	snapshot := monitor.Read(ctx, a.cfg, monitor.Options{})
+	r, err := snapshot.Find(query)
 	if err != nil {
 		return err
 	}
-	s := r.Session
-	if s == nil {
+	hops := snapshot.Hops(r, a.cfg.Agents)
+	s := hops[len(hops)-1].Session
+	hasTranscript := s.Backend.Transcript(s) != ""
+	switch {
+	case hasTranscript && !o.screen:
+		return a.printHops(ctx, hops, o)
+	case r.Session == nil:
 		return refusal.New(
 			r.Name+" has no session in the registry, and so no log",
 			"`handoff-tui status` lists those that have",
 		)
-	}
-	if !o.screen && s.Backend.Transcript(s) == "" {
+	case !o.screen:
 		printErr("it has no transcript, so this is its screen")
-		o.screen = true
 	}
-	if o.screen {
-		return followScreen(ctx, s, o)
+	return followScreen(ctx, s, o)
+}
+
+// printHops prints the last hop, and the earlier ones if they are asked for.
+func (a *app) printHops(ctx context.Context, hops []monitor.Hop, o logsOptions) error {
+	width, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 unless it is a terminal
+	out := bufio.NewWriterSize(os.Stdout, 64<<10)
+	printer := tui.NewLogPrinter(out, a.cfg.Env, width, o.full)
+	if !o.chain {
+		if len(hops) > 1 && o.tail == 0 {
+			printErr("it goes on from " + hops[len(hops)-2].Session.ID + "; `--chain` prints the earlier hops too")
+		}
+		hops = hops[len(hops)-1:]
 	}
-	return followTranscript(ctx, s, o)
+	for i, hop := range hops {
+		path := hop.Session.Backend.Transcript(hop.Session)
+		if len(hops) > 1 {
+			printer.Heading(hop, path)
+		}
+		if path == "" {
+			continue
+		}
+		options := o
+		options.follow = o.follow && i == len(hops)-1
+		if err := followTranscript(ctx, hop, options, printer, out.Flush); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
 }
 
 func printScreen(s ansi.Screen, tail uint) {
@@ -113,12 +148,20 @@ func followScreen(ctx context.Context, s *agent.Session, o logsOptions) error {
 }
 
 // followTranscript streams, so that a transcript of any size costs the same memory.
-func followTranscript(ctx context.Context, s *agent.Session, o logsOptions) error {
-	out := bufio.NewWriterSize(os.Stdout, 64<<10)
-	log := agent.Follower{Want: int(min(o.tail, math.MaxInt32)), Reach: math.MaxInt64 / 8}
+func followTranscript(
+	ctx context.Context,
+	hop monitor.Hop,
+	o logsOptions,
+	printer *tui.LogPrinter,
+	flush func() error,
+) error {
+	log := agent.Follower{Want: int(min(o.tail, math.MaxInt32)), Reach: math.MaxInt64 / 8, Depth: agent.Short}
+	if o.full {
+		log.Depth = agent.Full
+	}
 	var printed, seenUntil time.Time
 	for ctx.Err() == nil {
-		outcome, err := log.Advance(s, readChunk)
+		outcome, err := log.Advance(hop.Session, readChunk)
 		mayComeBack := o.follow && errors.Is(err, fs.ErrNotExist)
 		if err != nil && !mayComeBack {
 			return err
@@ -132,34 +175,21 @@ func followTranscript(ctx context.Context, s *agent.Session, o logsOptions) erro
 		if err == nil {
 			entries = log.Transcript.Take(atEnd && !o.follow)
 		}
-		for _, e := range entries {
-			if seenUntil.IsZero() || e.At.After(seenUntil) {
-				printed = e.At
-				_, _ = out.WriteString(entryLine(e))
-			}
+		entries = slices.DeleteFunc(
+			entries,
+			func(e agent.Entry) bool { return !seenUntil.IsZero() && !e.At.After(seenUntil) },
+		)
+		if len(entries) > 0 {
+			printed = entries[len(entries)-1].At
+			printer.Print(hop, entries)
 		}
 		if !atEnd {
 			continue
 		}
-		if err := out.Flush(); err != nil || !o.follow {
+		if err := flush(); err != nil || !o.follow {
 			return err
 		}
 		proc.Sleep(ctx, followEvery)
 	}
-	return out.Flush()
-}
-
-func entryLine(e agent.Entry) string {
-	text := e.Text
-	switch e.Kind {
-	case agent.Call:
-		text = e.Brief()
-	case agent.Prompt:
-		text = "> " + text
-	case agent.APIError:
-		text = "error: " + text
-	case agent.Notice:
-		text = "(" + text + ")"
-	}
-	return e.At.Local().Format(time.TimeOnly) + "  " + strings.ReplaceAll(text, "\n", "\n          ") + "\n"
+	return nil
 }

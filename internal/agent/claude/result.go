@@ -128,6 +128,8 @@ func (r result) commandSummary(lines int) string {
 		return "in the background"
 	case isJSON:
 		return inline(value)
+	case strings.HasPrefix(r.output, "[") && strings.HasPrefix(last, " "): // git names a commit, then lists its files
+		return firstLine(r.output)
 	case lines > 1 && !strings.ContainsFunc(last, isWordy):
 		return text.Count(lines, "line")
 	}
@@ -148,9 +150,9 @@ func answersIn(output string) string {
 	var answers []string
 	for _, after := range strings.Split(output, `"="`)[1:] {
 		answer, _, _ := strings.Cut(after, `"`)
-		answers = append(answers, answer)
+		answers = append(answers, `"`+answer+`"`)
 	}
-	return cmp.Or(strings.Join(answers, "; "), firstLine(output))
+	return cmp.Or(strings.Join(answers, ", "), firstLine(output))
 }
 
 func (r result) addDetail(t *agent.Transcript, call *agent.Entry) {

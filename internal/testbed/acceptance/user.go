@@ -118,11 +118,11 @@ func (u user) becomes(id, verdict string) row {
 	return u.sees(id, "is "+verdict, func(r row) bool { return r.Verdict == verdict })
 }
 
-// logs waits until a session's log holds a text, and returns the log.
+// logs waits until a session's log holds a text, and returns all of the log.
 func (u user) logs(id, text string) (log string) {
 	u.t.Helper()
 	u.Until(fmt.Sprintf("the log of %s holds %q", id, text), func() bool {
-		log = u.in(u.Repo, "logs", id).Stdout
+		log = u.in(u.Repo, "logs", id, "--full").Stdout
 		return strings.Contains(log, text)
 	})
 	return log

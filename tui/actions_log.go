@@ -1,0 +1,46 @@
+package tui
+
+func logActions() []action {
+	return []action{
+		{
+			keys: []string{"enter"}, label: "open", help: "open the entry, or close it",
+			unless: unlessLogHasEntries,
+			run:    func(m *model) { m.log().toggle() },
+		},
+		{
+			keys: []string{"esc"}, label: "back", help: "leave a subagent's log",
+			unless: unlessInSubagent,
+			run:    (*model).leaveSubagent,
+		},
+		{
+			keys: []string{"e"}, label: "failure", help: "the next failure",
+			unless: unlessLogHasEntries,
+			run:    func(m *model) { m.log().toFailure(1) },
+		},
+		{
+			keys: []string{"E"}, help: "the failure before",
+			unless: unlessLogHasEntries,
+			run:    func(m *model) { m.log().toFailure(-1) },
+		},
+		{keys: []string{"A"}, label: "answer", help: "the last answer", run: func(m *model) { m.log().toLastAnswer() }},
+		{keys: []string{"/"}, label: "find", help: "search, in closed entries too", run: (*model).openPrompt},
+		{
+			keys: []string{"t"}, label: "calls", help: "hide the tool calls, or show them",
+			run: func(m *model) { m.hideCalls = !m.hideCalls },
+		},
+	}
+}
+
+func unlessLogHasEntries(m *model) string {
+	if len(m.log().entries) == 0 {
+		return "the log is empty"
+	}
+	return ""
+}
+
+func unlessInSubagent(m *model) string {
+	if m.log().parent == nil {
+		return "this is not a subagent's log"
+	}
+	return ""
+}
