@@ -28,10 +28,11 @@ const (
 type lineRole uint8
 
 const (
-	noRole   lineRole = iota
-	headline          // it names what failed
-	cause             // it says why
-	position          // it starts with a file and a line number, as both a failed check and mere logging do
+	noRole    lineRole = iota
+	unrelated          // it is about something that did not fail
+	headline           // it names what failed
+	cause              // it says why
+	position           // it starts with a file and a line number, as both a failed check and mere logging do
 )
 
 // ExcerptOf picks the telling lines of the output of something that failed.
@@ -79,12 +80,11 @@ func tellingLines(lines []string) []int {
 		return append(taken, i)
 	}
 	for i, role := range roles {
-		nearHeadline := slices.Contains(roles[max(i-nearby, 0):min(i+nearby+1, len(roles))], headline)
 		continues := slices.Contains(causes, i-1) && strings.HasSuffix(lines[i-1], ":")
 		switch {
 		case role == headline:
 			headlines = take(headlines, mostHeadlines, i)
-		case role == cause, role == position && nearHeadline, continues:
+		case role == cause, role == position && nearHeadline(roles, i), continues:
 			causes = take(causes, mostCauses, i)
 		}
 	}
@@ -92,6 +92,21 @@ func tellingLines(lines []string) []int {
 		causes = lastOf(lines, lastLines)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(append(headlines, causes...))))
+}
+
+func nearHeadline(roles []lineRole, i int) bool {
+	for _, step := range []int{-1, 1} {
+		for distance := 1; distance <= nearby; distance++ {
+			j := i + step*distance
+			if j < 0 || j == len(roles) || roles[j] == unrelated {
+				break
+			}
+			if roles[j] == headline {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func lastOf(lines []string, n int) []int {
@@ -107,7 +122,7 @@ func roleOf(line string) lineRole {
 	switch {
 	case line == "FAIL", hasPrefix(line, "ok ", "PASS", "--- PASS", "=== ", "====", "✓", "✔", "√", "at ", "File \""),
 		containsAny(lower, "warning", " passed [", "... ok"):
-		return noRole
+		return unrelated
 	case hasPrefix(line, "FAIL", "--- FAIL", "not ok ", "✕", "✗", "✖", "×", "● "), containsAny(line, " FAILED"):
 		return headline
 	case hasPrefix(line, "E  ", "left: ", "right: "), hasPrefix(lower, "error", "expected", "received", "actual"),

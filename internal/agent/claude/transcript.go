@@ -59,7 +59,7 @@ func (h Home) findUnlisted(id, dir string) string {
 	}
 	projects := os.DirFS(h.Path("projects"))
 	for _, project := range []string{projectSlug(dir), "*"} {
-		if found, _ := fs.Glob(projects, project+"/"+id+"[-.]*jsonl"); len(found) > 0 {
+		if found, _ := fs.Glob(projects, project+"/"+id+`[.\-]*jsonl`); len(found) > 0 {
 			return h.Path("projects", found[0])
 		}
 	}
