@@ -93,8 +93,17 @@ type entryView struct {
 
 // lines draws an entry without its time.
 func (e logEntry) lines(v entryView) []line {
-	e.Entry = e.Masked()
+	e = e.forDrawing()
 	return append(e.head(v), e.details(v)...)
+}
+
+// forDrawing masks an entry's tokens, and drops a result that its last part would only repeat.
+func (e logEntry) forDrawing() logEntry {
+	e.Entry = e.Masked()
+	if parts := e.Detail.Parts; len(parts) > 0 && parts[len(parts)-1].Text == e.Result {
+		e.Result = ""
+	}
+	return e
 }
 
 func (e logEntry) head(v entryView) []line {

@@ -57,7 +57,7 @@ func (p *LogPrinter) print(e logEntry, nesting int) {
 	view := entryView{width: p.width, open: p.open, busy: true}
 	var lines []line
 	if p.theme == nil {
-		e.Entry = e.Masked()
+		e = e.forDrawing()
 		lines = append(e.plainHead(view), e.details(view)...)
 	} else {
 		view.width -= margin.width()

@@ -64,6 +64,7 @@ func (m *model) syncLog() {
 		if !m.zoomed && !l.following {
 			l.following = l.top == l.end()
 		}
+		l.fit(m.pane.height) // now, since that may ask for earlier entries
 	}
 }
 

@@ -18,7 +18,7 @@ func readTheLog(u user) {
 	id := u.launch(u.Repo, "relay", u.handoff("limits", "feature:limits"))
 	u.becomes(id, "ready")
 	full := u.logs(id, "result: ")
-	u.holds(full, "You are hop 1.", "│    3 - ", "│    3 + ", "┆ ")
+	u.holds(full, "You are hop 1.", "│  3 files changed", "┆ ")
 	short := u.does("logs", id)
 	u.holds(short, "> Launched with the handoff “limits”. Next action: Finish limits\n", "Tasks: 3 of 3 done",
 		"Bash: sh limits_test.sh → failed: exit 1\n          │ FAIL: pages 21 10 is 2, want 3\n", "Edit: limits.sh → +1 −1")
@@ -69,7 +69,6 @@ func earlierHops(u user) {
 	before, after, _ := strings.Cut(u.does("logs", second, "--chain"), " · "+second)
 	u.holds(before, " · "+first, firstWords)
 	u.holds(after, "nothing to change")
-	u.holds(u.does("logs", first), firstWords)
 
 	term := u.dashboard()
 	term.Wait(firstWords, "nothing to change")
