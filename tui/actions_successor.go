@@ -51,6 +51,12 @@ func successorActions() []action {
 		},
 		{keys: []string{"C"}, help: "continue every dead session", changes: true, run: (*model).continueAll},
 		{
+			keys: []string{"H"}, label: "hand off", help: "hand it off to a successor now", changes: true,
+			unless:  cannot(monitor.HandOff),
+			suggest: wantsHop,
+			run:     (*model).openHop,
+		},
+		{
 			keys: []string{"a"}, label: "amend", help: "amend its handoff and relaunch", changes: true,
 			unless:  cannot(monitor.Relaunch),
 			suggest: anyOf(blocksItsPlan, verdictIs(monitor.Stalled, monitor.Dead, monitor.Failed)),

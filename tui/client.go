@@ -20,6 +20,7 @@ type client interface {
 	reviewClient
 	choicesClient
 	batchClient
+	hopClient
 
 	// The monitor.
 	Focus(id string)

@@ -30,6 +30,7 @@ type fakeClient struct {
 	landing  func(land.Options) *land.Landing
 	cleanup  func(land.CleanupOptions) *land.Cleanup
 	relaunch *relay.Relaunch
+	hop      *hopDryRun
 	removed  []land.Removed
 	panes    []send.Pane
 	notes    []string

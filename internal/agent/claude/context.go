@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/text"
 )
 
@@ -105,10 +106,7 @@ type sessionSettings struct {
 }
 
 func (b *Backend) settingsOf(s *agent.Session) sessionSettings {
-	settings := sessionSettings{getenv: b.Env.Get}
-	if own := native(s); own != nil && own.Job != nil {
-		settings.flags = own.Flags
-	}
+	settings := sessionSettings{flags: b.flagsOf(s), getenv: b.Env.Get}
 	dir := cmp.Or(s.LaunchDir, s.Dir)
 	paths := []string{
 		filepath.Join(dir, ".claude", "settings.local.json"),
@@ -155,6 +153,13 @@ func (s sessionSettings) window() int {
 		}
 	}
 	return 0
+}
+
+// flagsOf is the command line of a job's process. It may hold tokens, so it is read when needed and is never kept.
+func (b *Backend) flagsOf(s *agent.Session) []string {
+	path := b.Home.Path("jobs", s.ID, "state.json")
+	job, _ := decodeFile[struct{ RespawnFlags []string }](path, filestamp.Of(path))
+	return job.RespawnFlags
 }
 
 // flagValue is the last value of a flag in a command line, or "".

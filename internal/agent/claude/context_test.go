@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -8,6 +10,16 @@ import (
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/proc"
 )
+
+// startedWith makes a job that has these flags.
+func startedWith(t *testing.T, b *Backend, flags ...string) *agent.Session {
+	job, err := json.Marshal(map[string][]string{"respawnFlags": flags})
+	dir := b.Home.Path("jobs", "abc")
+	if err := errors.Join(err, os.MkdirAll(dir, 0o700), os.WriteFile(dir+"/state.json", job, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return &agent.Session{ID: "abc", LaunchDir: dir}
+}
 
 func TestThePointOfCompaction(t *testing.T) {
 	const current, older = "claude-opus-5-6", "claude-opus-4-6"
@@ -47,8 +59,7 @@ func TestThePointOfCompaction(t *testing.T) {
 				}
 			}
 			b := &Backend{CLI: CLI{Home: Home(home), Env: proc.Env(c.env)}}
-			s := &Session{Job: &Job{Flags: c.flags, LaunchDir: home}}
-			if got := b.CompactsAt(s.Neutral(b), log); got != c.want {
+			if got := b.CompactsAt(startedWith(t, b, c.flags...), log); got != c.want {
 				t.Errorf("got %d, want %d", got, c.want)
 			}
 		})

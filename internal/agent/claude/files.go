@@ -93,7 +93,6 @@ type jobFile struct {
 	State, Tempo, Detail, Needs, Name, Intent, Template string
 	SessionID, ResumeSessionID                          string
 	Cwd, WorktreePath, WorktreeBranch, LinkScanPath     string
-	RespawnFlags                                        []string
 	CreatedAt, UpdatedAt                                time.Time
 	Block                                               struct{ Questions []agent.Question }
 }
@@ -119,7 +118,6 @@ func (f jobFile) job(id string) *Job {
 		Result:         text.Summary(f.Output.Result),
 		Tasks:          f.tasks(),
 		Exec:           f.Template == "exec",
-		Flags:          f.RespawnFlags,
 		LaunchDir:      f.Cwd,
 		WorktreePath:   f.WorktreePath,
 		WorktreeBranch: f.WorktreeBranch,

@@ -81,8 +81,7 @@ type Job struct {
 	Awaits         string // the side work that will wake it
 	Result         string
 	Tasks          agent.Tasks
-	Exec           bool     // a shell command, with no conversation
-	Flags          []string // with which its process is started
+	Exec           bool // a shell command, with no conversation
 	LaunchDir      string
 	WorktreePath   string // a worktree that the CLI made
 	WorktreeBranch string

@@ -47,7 +47,7 @@ func (b *Backend) Fork(ctx context.Context, s *agent.Session, question string) (
 // inheritedFlags grant or deny tools, or change how the model works. Each of the lists takes several values.
 var (
 	inheritedLists = []string{"--allowedTools", "--allowed-tools", "--disallowedTools", "--disallowed-tools", "--tools"}
-	inheritedFlags = []string{"--autocompact", "--effort", "--append-system-prompt"}
+	inheritedFlags = []string{"--autocompact", "--effort"}
 )
 
 // Settings reads a job's flags. An interactive session has none, and its transcript says what it runs with.
@@ -55,7 +55,7 @@ func (b *Backend) Settings(s *agent.Session) agent.Settings {
 	if s.Interactive {
 		return b.loggedSettings(s)
 	}
-	flags := native(s).Flags
+	flags := b.flagsOf(s)
 	settings := agent.Settings{Model: flagValue(flags, "--model"), PermissionMode: flagValue(flags, "--permission-mode")}
 	for _, flag := range inheritedFlags {
 		if value := flagValue(flags, flag); value != "" {
