@@ -20,7 +20,7 @@ pane new-session -d -s keep \; set -g status off \; set -g window-style 'bg=#171
 shows '2 needs you · 1 stalled · 1 dead · 1 ready'
 pane send-keys -t demo / a u t h - Enter Escape
 shows 'auth-refresh · '
-shows 'Successors 6'
+shows 'Successors 7'
 
 # freeze knows neither reverse video nor the codes for the default colours, and starts each line afresh.
 pane capture-pane -e -N -p -t demo |

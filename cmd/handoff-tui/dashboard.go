@@ -11,6 +11,7 @@ import (
 
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/standin/demo"
+	"handoff-tui/relay"
 	"handoff-tui/tui"
 )
 
@@ -44,6 +45,10 @@ func (a *app) demo() *cobra.Command {
 			}
 			if a.cfg, err = backends.Load(world.Env, world.Repo); err != nil {
 				return err
+			}
+			chain := relay.LaunchOptions{Task: new(demo.ChainTask), Name: demo.ChainName}
+			if _, err := relay.PrepareLaunch(ctx, a.cfg, chain).Run(ctx, nil); err != nil {
+				return fmt.Errorf("the demo could not be set up: %w", err)
 			}
 			a.cfg.ReadOnly = a.readOnly
 			return a.dashboard(ctx, "simulation")

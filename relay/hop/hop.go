@@ -145,7 +145,7 @@ func (p *Hop) Run(ctx context.Context, progress io.Writer) (relay.Started, error
 		}
 		return &h, nil
 	})
-	if err == nil && x.started.ID == "" {
+	if err = cmp.Or(err, x.failure); err == nil && x.started.ID == "" {
 		err = errors.New("no successor was started: " + cmp.Or(x.handover.Why, "the session has only written its handoff"))
 	}
 	return x.started, err
@@ -178,7 +178,7 @@ func Write(ctx context.Context, cfg config.Config, query string, progress io.Wri
 		}
 		return &h, nil
 	})
-	if err == nil && x.handover.Path == "" {
+	if err = cmp.Or(err, x.failure); err == nil && x.handover.Path == "" {
 		err = errors.New("no handoff was written: " + x.handover.Why)
 	}
 	return x.handover.Path, err

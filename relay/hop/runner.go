@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
@@ -66,7 +67,7 @@ func (x *runner) run(ctx context.Context, begin beginning) error {
 		return err
 	}
 	defer x.leave()
-	return cmp.Or(x.takeSteps(ctx), x.failure)
+	return x.takeSteps(ctx)
 }
 
 func (x *runner) takeSteps(ctx context.Context) error {
@@ -160,7 +161,24 @@ func (x *runner) end(ctx context.Context, r *monitor.Row, outcome ledger.Stage, 
 	return x.store(outcome)
 }
 
-func (x *runner) log(ctx context.Context, r *monitor.Row) {}
+// log adds the outcome to the activity. A hop that was put off before it had a reason is not worth an entry.
+func (x *runner) log(ctx context.Context, r *monitor.Row) {
+	h := x.handover
+	e := activity.Entry{
+		Kind: activity.HandedOff, ID: r.ID, Name: r.Name, Key: "hop " + h.Key,
+		Text: "was not handed off", Reason: h.Why, Unasked: h.Automatic, Failed: h.Stage != ledger.Postponed,
+	}
+	if x.started.ID != "" {
+		e.Text = fmt.Sprintf("handed off to %s, hop %d", x.started.ID, r.Hop()+1)
+		e.Reason, e.Failed = h.Reason, false
+	}
+	if e.Reason == "" {
+		return
+	}
+	if err := activity.For(x.cfg).Append(ctx, e); err != nil {
+		slog.Debug("hop not logged", "key", h.Key, "err", err)
+	}
+}
 
 func say(progress io.Writer, line string) {
 	if progress != nil {

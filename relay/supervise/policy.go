@@ -12,6 +12,7 @@ import (
 // policies is all that is done unasked.
 var policies = []policy{
 	rescueDaemon,
+	handOff,
 }
 
 // policy lists the actions that are due. It is pure: it reads no file and no clock, and changes nothing. It is asked on

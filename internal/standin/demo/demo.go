@@ -40,7 +40,7 @@ func New(ctx context.Context, self string) (*world.World, error) {
 			err = errors.Join(err, os.Chtimes(filepath.Join(w.Repo, path), at, at))
 		}
 	}
-	if err = errors.Join(err, shareTerminal(w), populate(ctx, w)); err != nil {
+	if err = errors.Join(err, shareTerminal(w), scriptChain(w), populate(ctx, w)); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -107,22 +107,31 @@ func populate(ctx context.Context, w *world.World) error {
 
 // startRole gives a role its worktree and starts its session.
 func startRole(ctx context.Context, w *world.World, r role) (string, error) {
-	dir := filepath.Join(w.Repo, ".claude", "worktrees", r.name)
+	dir := worktreeOf(w, r.name)
 	if _, err := w.Output(ctx, w.Repo, "git", "worktree", "add", "-qb", r.branch, dir); err != nil {
 		return "", err
 	}
-	for _, reply := range r.replies {
+	if err := saveScript(w, r.name, dir, r.replies); err != nil {
+		return "", err
+	}
+	return w.Launch(ctx, dir, r.name, r.prompt, "--permission-mode", "manual",
+		"--allowedTools", "Edit,Write,Bash(git:*),Bash(sh scripts/check.sh),Bash(sh scripts/import.sh:*)")
+}
+
+func worktreeOf(w *world.World, name string) string {
+	return filepath.Join(w.Repo, ".claude", "worktrees", name)
+}
+
+// saveScript saves replies whose paths are relative to a folder.
+func saveScript(w *world.World, name, dir string, replies []script.Reply) error {
+	for _, reply := range replies {
 		for i, call := range reply.Calls {
 			if path := call.Input.FilePath; filepath.IsLocal(path) {
 				reply.Calls[i].Input.FilePath = filepath.Join(dir, path)
 			}
 		}
 	}
-	if err := script.Save(w.Home, r.name, r.replies); err != nil {
-		return "", err
-	}
-	return w.Launch(ctx, dir, r.name, r.prompt, "--permission-mode", "manual",
-		"--allowedTools", "Edit,Write,Bash(git:*),Bash(sh scripts/check.sh),Bash(sh scripts/import.sh:*)")
+	return script.Save(w.Home, name, replies)
 }
 
 // waitsAtGate reports whether the session that is to die has made its last call and asked the model again.

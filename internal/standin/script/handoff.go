@@ -21,7 +21,8 @@ const (
 func AsksForHandoff(text string) bool { return strings.Contains(text, "handoff as your final answer") }
 
 // handoff answers the request. A model that refuses the session's work refuses this too.
-func (c Conversation) handoff(m marker) Reply {
+func (c Conversation) handoff(p progress) Reply {
+	m := p.marker
 	if log, err := os.OpenFile(File(c.Home, HandoffsAsked), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
 		fmt.Fprintln(log, m.name)
 		_ = log.Close()
@@ -38,7 +39,8 @@ func (c Conversation) handoff(m marker) Reply {
 	}
 	const form = "## Where the work stopped\n\nPart of the work is committed.\n\n## In flight\n\nNothing.\n\n" +
 		"## Next actions\n\n1. %s\n\n## Open questions, risks, dependencies\n\nNone.\n\n## Suggested skills\n\n`testing`"
-	answer := Say(cmp.Or(contents(File(c.Home, HandoffAnswer)), fmt.Sprintf(form, next)))
+	saved := contents(File(c.Home, c.savedAs(p)+".handoff"))
+	answer := Say(cmp.Or(saved, contents(File(c.Home, HandoffAnswer)), fmt.Sprintf(form, next)))
 	if exists(File(c.Home, HandoffHold)) {
 		return answer.When(File(c.Home, HandoffGate))
 	}

@@ -40,6 +40,19 @@ func Save(home, name string, replies []Reply) error {
 	return os.WriteFile(File(home, name+".json"), data, 0o600)
 }
 
+// OfHop is the name under which the script of a chain's hop is saved. Each hop has its predecessor's name.
+func OfHop(name string, hop int) string { return fmt.Sprint(name, "-hop-", hop) }
+
+// savedAs is the name of the conversation's saved script.
+func (c Conversation) savedAs(p progress) string {
+	var hop int
+	_, after, _ := strings.Cut(p.prompt, "You are hop ")
+	if _, err := fmt.Sscanf(after, "%d", &hop); err != nil {
+		return c.Name
+	}
+	return OfHop(c.Name, hop)
+}
+
 // progress is how far a conversation has come in its script.
 type progress struct {
 	marker      marker
@@ -80,7 +93,7 @@ func (c Conversation) progress() progress {
 func Next(c Conversation) Reply {
 	p := c.progress()
 	if p.owesHandoff {
-		return c.handoff(p.marker)
+		return c.handoff(p)
 	}
 	var replies []Reply
 	if p.marker.file != "" {
@@ -88,7 +101,7 @@ func Next(c Conversation) Reply {
 	}
 	if p.marker.name != "" {
 		replies = append(replies, c.scenario(p, len(replies))...)
-	} else if json.Unmarshal([]byte(contents(File(c.Home, c.Name+".json"))), &replies) != nil {
+	} else if json.Unmarshal([]byte(contents(File(c.Home, c.savedAs(p)+".json"))), &replies) != nil {
 		replies = c.job(p.prompt)
 	}
 	if p.step < len(replies) && !p.interrupted {
