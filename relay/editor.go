@@ -81,7 +81,7 @@ func lineArguments(command, path string, line int) []string {
 			return []string{"--goto", fmt.Sprint(path, ":", line)}
 		case "subl", "sublime_text", "zed", "zeditor", "hx", "helix", "pulsar":
 			return []string{fmt.Sprint(path, ":", line)}
-		case "idea", "goland", "pycharm", "webstorm", "phpstorm", "rubymine", "clion", "rider", "rustrover", "studio",
+		case "idea", "goland", "pycharm", "webstorm", "phpstorm", "rubymine", "clion", "rider", "rustrover",
 			"kate", "kwrite", "mate":
 			return []string{"--line", strconv.Itoa(line), path}
 		case "open", "xdg-open", "notepad", "ed":

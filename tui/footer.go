@@ -38,9 +38,10 @@ func (m *model) footer(width int) []line {
 		return []line{m.marksFooter(width)}
 	}
 	var offered []hint
+	var taken []string
 	for _, a := range m.actions() {
-		keyIsTaken := slices.ContainsFunc(offered, func(h hint) bool { return h.key == a.keys[0] })
-		if a.inFooter(m) && !keyIsTaken {
+		if a.inFooter(m) && !slices.Contains(taken, a.keys[0]) {
+			taken = append(taken, a.keys...)
 			offered = append(offered, hint{a.keys[0], a.label})
 		}
 	}

@@ -106,14 +106,15 @@ func (s *screen) waitFor(text string) {
 }
 
 var namedKeys = map[string]tea.KeyPressMsg{
-	"enter":  {Code: tea.KeyEnter},
-	"esc":    {Code: tea.KeyEscape},
-	"tab":    {Code: tea.KeyTab},
-	"pgup":   {Code: tea.KeyPgUp},
-	"down":   {Code: tea.KeyDown},
-	"space":  {Code: tea.KeySpace, Text: " "},
-	"ctrl+c": {Code: 'c', Mod: tea.ModCtrl},
-	"ctrl+j": {Code: 'j', Mod: tea.ModCtrl},
+	"enter":     {Code: tea.KeyEnter},
+	"backspace": {Code: tea.KeyBackspace},
+	"esc":       {Code: tea.KeyEscape},
+	"tab":       {Code: tea.KeyTab},
+	"pgup":      {Code: tea.KeyPgUp},
+	"down":      {Code: tea.KeyDown},
+	"space":     {Code: tea.KeySpace, Text: " "},
+	"ctrl+c":    {Code: 'c', Mod: tea.ModCtrl},
+	"ctrl+j":    {Code: 'j', Mod: tea.ModCtrl},
 }
 
 func keyOf(name string) tea.KeyPressMsg {

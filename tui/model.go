@@ -171,7 +171,7 @@ func (m *model) nextFrame(l layout) time.Duration {
 	switch {
 	case showsSuccessors && paneIsLive:
 		return fastClock
-	case m.notice != nil, showsSuccessors && m.successors.showsSeconds(l.table.height, m.now):
+	case m.notice != nil, m.changesPane() != nil, showsSuccessors && m.successors.showsSeconds(l.table.height, m.now):
 		return secondsClock
 	}
 	return slowClock

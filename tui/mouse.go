@@ -24,6 +24,8 @@ func (m *model) click(mouse tea.Mouse) {
 		if i := tabAt(m.paneTabs(), mouse.X-l.pane.x); i >= 0 {
 			m.pane.tab = tab(i)
 		}
+	case l.pane.has(mouse) && m.reviewing():
+		m.changesPane().click(mouse.Y - l.pane.y - 1)
 	}
 }
 

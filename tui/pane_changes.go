@@ -79,7 +79,8 @@ func (m *model) changesLoader(r *monitor.Row) (loader, version) {
 		m.pane.body = newChangesBody(r)
 	}
 	b, wanted := m.changesPane(), version{branch: r.Branch, verdict: r.Verdict}
-	if b.loaded && wanted == m.pane.version {
+	tooEarly := r.Branch == nil && r.Pending
+	if tooEarly || (b.loaded && wanted == m.pane.version) {
 		return nil, wanted
 	}
 	return m.loadChanges(r, b), wanted

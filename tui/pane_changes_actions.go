@@ -7,14 +7,19 @@ import (
 	"handoff-tui/relay/review"
 )
 
-// reviewActions exist in the zoomed Changes pane. Those whose key also acts on a successor are always available, since
-// the key would otherwise fall through to that action.
+// reviewActions exist in the zoomed Changes pane. A key that also acts on a successor always has an available action
+// here, so that it cannot fall through to that one.
 func reviewActions() []action { return slices.Concat(commentActions(), diffActions()) }
 
 func commentActions() []action {
 	return []action{
 		{
-			keys: []string{"c"}, label: "comment", help: "comment on the line, or edit a comment", changes: true,
+			keys: []string{"enter"}, label: "go to it", help: "go to the listed file or commit",
+			unless: unlessListed,
+			run:    func(m *model) { m.changesPane().goToListed() },
+		},
+		{
+			keys: []string{"enter", "c"}, label: "comment", help: "comment, or edit a comment", changes: true,
 			run: (*model).beginComment,
 		},
 		{
@@ -37,11 +42,6 @@ func commentActions() []action {
 func diffActions() []action {
 	return []action{
 		{
-			keys: []string{"enter"}, label: "go to it", help: "go to the file or the commit; comment",
-			suggest: cursorIsOn(commitItem, listedFileItem),
-			run:     (*model).enterItem,
-		},
-		{
 			keys: []string{"esc"}, label: "all changes", help: "back to all changes",
 			unless: func(m *model) string {
 				return unless(m.changesPane().view != allChanges && !m.searching(), "all changes are shown")
@@ -49,7 +49,7 @@ func diffActions() []action {
 			run: func(m *model) { m.changesPane().setView(allChanges) },
 		},
 		{
-			keys: []string{"w"}, label: "what is new", help: "only what is new since you last looked",
+			keys: []string{"w"}, label: "what is new", help: "only what is new to you",
 			suggest: func(m *model) bool { return m.changesPane().view != newChanges },
 			run:     (*model).toggleNews,
 		},
@@ -73,10 +73,9 @@ func workActions() []action {
 	return []action{
 		{
 			keys: []string{"d"}, label: "review", help: "review its changes",
-			suggest: func(m *model) bool {
-				return !m.reviewing() && (m.pane.tab == changesTab || verdictIs(monitor.Ready, monitor.Blocked)(m))
-			},
-			run: func(m *model) { m.pane.tab, m.zoomed = changesTab, true },
+			unless:  func(m *model) string { return unless(!m.reviewing(), "this is its review") },
+			suggest: anyOf(showsChanges, verdictIs(monitor.Ready, monitor.Blocked)),
+			run:     func(m *model) { m.pane.tab, m.zoomed = changesTab, true },
 		},
 		{
 			keys: []string{"o"}, help: "open its worktree in the editor", changes: true,
@@ -87,6 +86,8 @@ func workActions() []action {
 }
 
 func (m *model) reviewing() bool { return m.zoomed && m.changesPane() != nil }
+
+func showsChanges(m *model) bool { return m.pane.tab == changesTab }
 
 // unless gives a reason if a condition does not hold.
 func unless(holds bool, reason string) string {
@@ -119,11 +120,10 @@ func unlessSendable(m *model) string {
 	return ""
 }
 
-func cursorIsOn(kinds ...changesItemKind) func(*model) bool {
-	return func(m *model) bool {
-		b := m.changesPane()
-		return slices.Contains(kinds, b.items[b.cursor].kind)
-	}
+func unlessListed(m *model) string {
+	b := m.changesPane()
+	kind := b.items[b.cursor].kind
+	return unless(kind == commitItem || kind == listedFileItem, "the cursor is on no listed file or commit")
 }
 
 func stepCommit(by int) func(*model) { return func(m *model) { m.changesPane().stepCommit(by) } }
@@ -149,19 +149,6 @@ func (m *model) toggleNews() {
 		b.setView(allChanges)
 	} else {
 		b.setView(newChanges)
-	}
-}
-
-func (m *model) enterItem() {
-	b := m.changesPane()
-	switch it := b.items[b.cursor]; it.kind {
-	case commitItem:
-		b.showCommit(*it.commit)
-	case listedFileItem:
-		header, _ := b.next(1, func(i int) bool { return b.items[i].kind == fileItem && b.items[i].file == it.file })
-		b.moveToFile(header)
-	case lineItem, commentItem:
-		m.dispatch("c")
 	}
 }
 

@@ -25,6 +25,10 @@ type commentDraft struct {
 	latest   atomic.Int64   // counts the versions that were to be stored
 }
 
+func (b *changesBody) isDraft(it changesItem) bool {
+	return b.draft != nil && it.comment != nil && it.comment.Key == b.draft.comment.Key
+}
+
 // commentAtCursor is the comment under the cursor, or else the first one on the line that is.
 func (b *changesBody) commentAtCursor() *placedComment {
 	if b.items[b.cursor].kind == lineItem && b.cursor+1 < len(b.items) {
@@ -33,9 +37,22 @@ func (b *changesBody) commentAtCursor() *placedComment {
 	return b.items[b.cursor].comment
 }
 
+// toCommentable takes the cursor from a heading or a list to the first change that follows, since the user is about to
+// type, and the letters would otherwise be taken for actions.
+func (b *changesBody) toCommentable() {
+	switch b.items[b.cursor].kind {
+	case lineItem, commentItem:
+		return
+	case listedFileItem:
+		b.goToListed()
+	}
+	b.stepChange(1)
+}
+
 // beginComment edits the comment under the cursor, or begins one on the line that is.
 func (m *model) beginComment() {
 	b := m.changesPane()
+	b.toCommentable()
 	d := &commentDraft{pane: b, row: b.row, editor: newEditor()}
 	it, existing := b.items[b.cursor], b.commentAtCursor()
 	switch {
@@ -48,15 +65,14 @@ func (m *model) beginComment() {
 			d.comment.Commit = b.commit.ID
 		}
 	default:
-		m.flash("move to a line of the diff to comment on it: } goes to the next change", warning)
+		m.flash("there is no line to comment on", warning)
 		return
 	}
 	d.comment.Key, d.comment.Session = ledger.NewKey(), b.row.ID
 	m.reviews.draft, b.draft = d, d
 	b.comments = withComment(withoutComment(b.comments, d.replaced), d.comment)
 	b.rebuild()
-	isDraft := func(it changesItem) bool { return it.comment != nil && it.comment.Key == d.comment.Key }
-	b.move(slices.IndexFunc(b.items, isDraft) - b.cursor)
+	b.move(slices.IndexFunc(b.items, b.isDraft) - b.cursor)
 }
 
 func (m *model) commentKey(key tea.KeyPressMsg) {
@@ -111,7 +127,7 @@ func (m *model) commentFooter(width int) []line {
 	if m.notice != nil {
 		keys = m.notice
 	}
-	if b := m.changesPane(); b == d.pane && b.items[b.cursor].comment != nil {
+	if b := m.changesPane(); b == d.pane && b.isDraft(b.items[b.cursor]) {
 		return []line{keys}
 	}
 	label := styled(fmt.Sprintf("%s:%d ", d.comment.Anchor.Path, d.comment.Anchor.Line), title).clip(width / 2)
@@ -129,10 +145,16 @@ func (m *model) deleteCommentAtCursor() {
 func (m *model) sendComments() {
 	b := m.changesPane()
 	r, whole, written := b.row, b.Diff, m.reviews.written
+	unsaved := m.reviews.unsavedOn(r)
 	m.reviews.sending = append(m.reviews.sending, r.ID)
 	m.flash("sending the comments to "+r.Name+"…", muted)
 	send := func(ctx context.Context) (review.Receipt, error) {
 		written.wait()
+		for _, c := range unsaved {
+			if err := m.client.SaveComment(r, c); err != nil {
+				return review.Receipt{}, err
+			}
+		}
 		return m.client.SendComments(ctx, r, whole)
 	}
 	startTask(m, "sending comments to "+r.Name, send, func(receipt review.Receipt, err error) {
@@ -140,6 +162,7 @@ func (m *model) sendComments() {
 		m.reviews.fetcher.drop()
 		for _, c := range receipt.Comments {
 			b.comments = withoutComment(b.comments, c)
+			m.reviews.unsaved = withoutComment(m.reviews.unsaved, c)
 		}
 		b.rebuild()
 		switch {

@@ -38,11 +38,10 @@ var endingNames = [...]string{patch.LF: "LF", patch.CRLF: "CRLF", patch.NoNewlin
 
 func (b *changesBody) draw(zoomed bool) []line {
 	lines := []line{b.status(zoomed)}
-	cursorDue := zoomed
 	for _, row := range b.visible() {
 		mark := spaces(cursorWidth)
-		if cursorDue && row.item == b.cursor && (row.line != nil || row.last) {
-			mark, cursorDue = span{"▸", title}, false
+		if zoomed && row.item == b.cursor {
+			mark = span{"▌", title}
 		}
 		lines = append(lines, append(line{mark}, row.highlight(b.query)...))
 	}
@@ -63,7 +62,7 @@ func (b *changesBody) status(zoomed bool) line {
 		right = append(right, styled("✎ "+text.Count(len(b.comments), "unsent comment"), attention))
 	}
 	if !zoomed && len(b.Diff.Files) > 0 {
-		right = append(right, line{{"z", title}, {" to review and comment", muted}})
+		right = append(right, line{{"d", title}, {" to review and comment", muted}})
 	}
 	for len(right) > 1 && joined(right, spaces(3)).width() > b.width-cells(b.viewName())-1 {
 		right = right[:len(right)-1]
@@ -101,7 +100,7 @@ func (b *changesBody) position() line {
 func (b *changesBody) rows(item int) []line {
 	it := b.items[item]
 	if it.kind == commentItem {
-		return b.commentRows(it.comment)
+		return b.commentRows(it)
 	}
 	if b.drawn == nil || len(b.drawn) > mostDrawn {
 		b.drawn = map[int][]line{}
@@ -222,8 +221,9 @@ func (b *changesBody) lineText(l, counterpart *patch.Line) line {
 	return drawn
 }
 
-func (b *changesBody) commentRows(c *placedComment) []line {
+func (b *changesBody) commentRows(it changesItem) []line {
 	const editorHeight = 8
+	c := it.comment
 	bar := line{spaces(b.gutterWidth() - 2), {"┃ ", warning}}
 	width := b.width - cursorWidth - bar.width()
 	var rows []line
@@ -235,7 +235,7 @@ func (b *changesBody) commentRows(c *placedComment) []line {
 		rows = atMost(2, styled(ansi.Reveal(was+strings.TrimSpace(c.Quote)), muted).wrap(width, 0), width)
 	}
 	switch {
-	case b.draft != nil && b.draft.comment.Key == c.Key:
+	case b.isDraft(it):
 		rows = append(rows, b.draft.editor.lines(width, max(min(editorHeight, b.height/2), 1))...)
 	case c.Draft:
 		rows = append(rows, paragraphs(c.Text, plain, width)...)

@@ -12,7 +12,7 @@ func (b *changesBody) count() int { return len(b.items) }
 
 func (b *changesBody) fit(height int) {
 	b.setHeight(height - statusRows)
-	if b.draft != nil {
+	if b.isDraft(b.items[b.cursor]) {
 		b.reveal()
 	}
 }
@@ -75,6 +75,24 @@ func (b *changesBody) toFileList() {
 	first := slices.IndexFunc(b.items, func(it changesItem) bool { return it.kind == listedFileItem })
 	place := max(slices.Index(b.diff().Files, current), 0)
 	b.moveTo(first+place, min(place+1, b.height-1))
+}
+
+// goToListed shows the commit or the file that the cursor is on in its list.
+func (b *changesBody) goToListed() {
+	it := b.items[b.cursor]
+	if it.kind == commitItem {
+		b.showCommit(*it.commit)
+		return
+	}
+	header, _ := b.next(1, func(i int) bool { return b.items[i].kind == fileItem && b.items[i].file == it.file })
+	b.moveToFile(header)
+}
+
+// click puts the cursor on the item in a row of the pane, counted from the first below its title.
+func (b *changesBody) click(row int) {
+	if visible := b.visible(); row >= statusRows && row-statusRows < len(visible) {
+		b.cursor = visible[row-statusRows].item
+	}
 }
 
 func (b *changesBody) search(query string) {

@@ -2,11 +2,14 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/patch"
+	"handoff-tui/monitor"
+	"handoff-tui/relay/review"
 )
 
 const (
@@ -32,6 +35,18 @@ type reviews struct {
 	unsaved []ledger.Comment // that could not be stored
 	draft   *commentDraft    // it takes the keys until it is closed, even if the pane has moved on
 	sending []string         // the rows whose comments are on their way
+}
+
+func (v *reviews) unsavedOn(r *monitor.Row) []ledger.Comment {
+	return slices.DeleteFunc(slices.Clone(v.unsaved), func(c ledger.Comment) bool { return c.Session != r.ID })
+}
+
+// lost spells out the comments that would end with the dashboard, or is nil.
+func (v *reviews) lost() error {
+	if len(v.unsaved) == 0 {
+		return nil
+	}
+	return errors.New("these comments could not be stored:\n" + review.Message(v.unsaved, &patch.Diff{}))
 }
 
 // done is closed when some work has ended. The zero value stands for no work.
@@ -110,10 +125,8 @@ func (m *model) syncComments(b *changesBody) {
 		return m.client.Comments(r)
 	}
 	fetch(m, &v.fetcher, read, func(comments []ledger.Comment, err error) {
-		for _, c := range v.unsaved {
-			if c.Session == r.ID {
-				comments = withComment(comments, c)
-			}
+		for _, c := range v.unsavedOn(r) {
+			comments = withComment(comments, c)
 		}
 		if d := b.draft; d != nil {
 			comments = withComment(withoutComment(comments, d.replaced), d.comment)
@@ -158,7 +171,7 @@ func (m *model) saveDraft(d *commentDraft) {
 		m.reviews.unsaved = withoutComment(withoutComment(m.reviews.unsaved, c), d.replaced)
 		if err != nil {
 			m.reviews.unsaved = append(m.reviews.unsaved, c)
-			m.flash("the comment is not stored, and Y copies it: "+err.Error(), danger)
+			m.flash("the comment is not stored: "+err.Error(), danger)
 		}
 	})
 }

@@ -1,6 +1,9 @@
 package git
 
-import "slices"
+import (
+"fmt"
+"slices"
+)
 
 // none is the index of a line that one version lacks.
 const none = -1
@@ -54,17 +57,25 @@ func newDiff(before, after []line, suspects map[int]bool) diff {
 }
 
 // Successors gives for each of some old keys its index among the new ones, or -1 if it is not there in that order.
-func Successors(before, after []string) []int {
-	lines := func(keys []string) []line {
+func Successors[K comparable](before, after []K) []int {
+	successors := slices.Repeat([]int{none}, len(before))
+	same := 0
+	for same < min(len(before), len(after)) && before[same] == after[same] {
+		successors[same] = same
+		same++
+	}
+	if same == len(before) {
+		return successors
+	}
+	lines := func(keys []K) []line {
 		all := make([]line, len(keys))
 		for i, key := range keys {
-			all[i].key = key
+			all[i].key = fmt.Sprint(key)
 		}
 		return all
 	}
-	successors := slices.Repeat([]int{none}, len(before))
-	for _, m := range commonLines(lines(before), lines(after)) {
-		successors[m.old] = m.new
+	for _, m := range commonLines(lines(before[same:]), lines(after[same:])) {
+		successors[same+m.old] = same + m.new
 	}
 	return successors
 }

@@ -96,24 +96,20 @@ func (d *Diff) Find(a Anchor) Place {
 	if len(side) == 0 {
 		side = f.Lines()
 	}
-	copies := 0
-	for _, l := range side {
-		if l.Digest == a.Digest {
-			copies++
+	hasText := func(l *Line) bool { return l.Digest == a.Digest }
+	if i := slices.IndexFunc(side, hasText); i >= 0 {
+		if strings.ContainsFunc(side[i].Text, inName) && !slices.ContainsFunc(side[i+1:], hasText) {
+			return Place{File: f, Line: side[i], Exact: true}
 		}
 	}
+	// A line that is there twice, or one such as a bracket, is only the same one in the same surroundings.
 	best, highest := Place{File: f}, -1
 	for i, l := range side {
 		agreeing := a.agreeing(side, i)
-		// A line such as a bracket is everywhere, and is only the same one in the same surroundings.
-		distinctive := copies == 1 && strings.ContainsFunc(l.Text, inName)
-		exact := l.Digest == a.Digest && (distinctive || agreeing >= min(2, len(a.Above)+len(a.Below)))
+		exact := hasText(l) && agreeing >= min(2, len(a.Above)+len(a.Below))
 		score := 2 * agreeing
 		if exact {
-			score += 3 // more than one neighbour, and less than all of them
-		}
-		if exact && distinctive {
-			return Place{File: f, Line: l, Exact: true}
+			score += 3 // more than one neighbour, and less than two
 		}
 		if score > highest || (score == highest && a.distance(l) < a.distance(best.Line)) {
 			best.Line, best.Exact = l, exact

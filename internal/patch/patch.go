@@ -78,7 +78,11 @@ type File struct {
 
 // Lines lists the lines of all hunks.
 func (f *File) Lines() []*Line {
-	var lines []*Line
+	count := 0
+	for _, h := range f.Hunks {
+		count += len(h.Lines)
+	}
+	lines := make([]*Line, 0, count)
 	for _, h := range f.Hunks {
 		lines = append(lines, h.Lines...)
 	}

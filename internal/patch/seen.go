@@ -3,7 +3,6 @@ package patch
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"handoff-tui/internal/git"
 )
@@ -73,9 +72,9 @@ func (s Seen) align(from string, f *File) alignment {
 	earlier := s[f.Path]
 	a := alignment{lines: f.Lines(), gone: map[int][]SeenLine{}}
 	a.seen = make([]bool, len(a.lines))
-	earlierKeys := make([]string, len(earlier.Lines))
+	earlierKeys := make([]lineKey, len(earlier.Lines))
 	for i, l := range earlier.Lines {
-		earlierKeys[i] = key(l.Kind, l.Digest)
+		earlierKeys[i] = lineKey{l.Kind, l.Digest}
 	}
 	// Against another version of the base, a change may be missing only because the base has it by now.
 	sameBase := earlier.From == from || (f.OldBlob != "" && f.OldBlob == earlier.OldBlob)
@@ -92,14 +91,16 @@ func (s Seen) align(from string, f *File) alignment {
 	return a
 }
 
-func key(kind Kind, digest uint32) string {
-	return string(kind) + strconv.FormatUint(uint64(digest), 36)
+// lineKey is what two lines share if they are the same.
+type lineKey struct {
+	kind   Kind
+	digest uint32
 }
 
-func keys(lines []*Line) []string {
-	all := make([]string, len(lines))
+func keys(lines []*Line) []lineKey {
+	all := make([]lineKey, len(lines))
 	for i, l := range lines {
-		all[i] = key(l.Kind, l.Digest)
+		all[i] = lineKey{l.Kind, l.Digest}
 	}
 	return all
 }

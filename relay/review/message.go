@@ -27,6 +27,7 @@ func Message(comments []ledger.Comment, d *patch.Diff) string {
 		place := d.Find(c.Anchor)
 		if place.Exact {
 			c.Anchor.Path, c.Anchor.Line = place.File.Path, place.Line.Number()
+			c.Anchor.Kind = place.Line.Kind
 		}
 		placed[i] = placedComment{c, place.Exact}
 	}
