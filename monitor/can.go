@@ -29,15 +29,17 @@ func (r *Row) Can(action Action) *refusal.Refusal {
 	switch {
 	case r.Verdict == Queued:
 		return refusal.New(r.Name+" has not been launched", "act on its plan, "+r.PlanID)
+	case action == Open && r.Workspace.Missing:
+		return refusal.New(r.Workspace.Dir+", where it worked, is gone", "read its work in the Changes pane")
+	case action == Open:
+		return nil
 	case action == HandOff:
 		return r.canHandOff()
 	case r.Interactive():
 		return r.canInteractive(action)
 	case r.heldByHandover(action):
 		return refusal.New(r.Name+" is handing off", "wait for that; `handoff-tui relay --from "+r.ID+"` sees it through")
-	case action == Open && r.Workspace.Missing:
-		return refusal.New(r.Workspace.Dir+", where it worked, is gone", "read its work in the Changes pane")
-	case action == Cleanup, action == Open:
+	case action == Cleanup:
 		return nil
 	case action == Land:
 		return r.canLand()

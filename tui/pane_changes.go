@@ -26,8 +26,18 @@ type changes struct {
 	row     *monitor.Row
 	summary line
 	err     error
-	seen    patch.Seen  // up to the moment at which Diff replaced another, or the pane was opened
-	news    *patch.News // since the last look
+	novelty
+}
+
+// novelty is what is new in the whole diff.
+type novelty struct {
+	seen     patch.Seen // up to the moment at which that diff replaced another, or the pane was opened
+	lastLook patch.Seen // what "new" is measured against. It stands still while only what is new is shown
+	news     *patch.News
+}
+
+func noveltyOf(d *patch.Diff, seen, lastLook patch.Seen) novelty {
+	return novelty{seen, lastLook, lastLook.News(d)}
 }
 
 // changesBody is the Changes pane: a list of commits, a list of files, and a diff with the comments on it.
@@ -37,9 +47,8 @@ type changesBody struct {
 	width  int
 	loaded bool
 
-	view     changesView
-	lastLook patch.Seen // what "new" is measured against. It stands still while only what is new is shown
-	left     bookmark   // where the reader has left the view of all changes
+	view changesView
+	left bookmark // where the reader has left the view of all changes
 
 	commit        git.Logged  // of the view of one; the zero commit stands for what is uncommitted
 	commitDiff    *patch.Diff // nil until it has been read
@@ -67,7 +76,7 @@ type changesBody struct {
 func newChangesBody(r *monitor.Row) *changesBody {
 	b := &changesBody{shown: &patch.Shown{}}
 	b.row, b.Diff = r, &patch.Diff{}
-	b.news = b.seen.News(b.Diff)
+	b.novelty = noveltyOf(b.Diff, nil, nil)
 	b.list = b
 	b.build()
 	return b
@@ -93,22 +102,24 @@ func (m *model) loadChanges(r *monitor.Row, before *changesBody) loader {
 			written.wait()
 			read, err := c.Changes(ctx, r)
 			seen := c.ChangesSeen(r)
-			return changes{read, r, summary, err, seen, seen.News(read.Diff)}
+			return changes{read, r, summary, err, noveltyOf(read.Diff, seen, seen)}
 		}
 	}
 	old, shown := before.changes, before.shown.Clone()
-	frozen, lastLook := before.view == newChanges, before.lastLook
+	showsNews := before.view == newChanges
 	return func(ctx context.Context) content {
 		read, err := c.Changes(ctx, r)
-		if read.Diff.Equal(old.Diff) {
+		unreadable := err != nil && len(read.Diff.Files) == 0
+		if unreadable || read.Diff.Equal(old.Diff) {
 			read.Diff = old.Diff
 			return changes{Changes: read, row: r, summary: summary, err: err}
 		}
 		seen := old.seen.With(old.Diff, shown)
-		if !frozen {
-			lastLook = seen
+		lastLook := seen
+		if showsNews {
+			lastLook = old.lastLook
 		}
-		return changes{read, r, summary, err, seen, lastLook.News(read.Diff)}
+		return changes{read, r, summary, err, noveltyOf(read.Diff, seen, lastLook)}
 	}
 }
 
@@ -133,15 +144,15 @@ func changesSummary(s *monitor.Snapshot, r *monitor.Row) line {
 }
 
 func (c changes) into(shown body) body {
-	b := shown.(*changesBody)
+	b, ok := shown.(*changesBody)
+	if !ok {
+		return shown
+	}
 	place := b.bookmark()
 	if c.Diff == b.Diff {
-		c.seen, c.news = b.seen, b.news
+		c.novelty = b.novelty
 	} else {
 		b.shown = &patch.Shown{}
-		if b.view != newChanges || !b.loaded {
-			b.lastLook = c.seen
-		}
 	}
 	b.changes, b.loaded = c, true
 	if b.view == oneCommit {
@@ -190,8 +201,7 @@ func (b *changesBody) setView(view changesView) {
 	case allChanges:
 		b.left = b.bookmark()
 	case newChanges: // that was a look
-		b.lastLook = b.seen.With(b.Diff, *b.shown)
-		b.news = b.lastLook.News(b.Diff)
+		b.novelty = noveltyOf(b.Diff, b.seen, b.seen.With(b.Diff, *b.shown))
 	}
 	b.view = view
 	b.commitFetcher.drop()

@@ -87,7 +87,8 @@ func (m *model) syncSeen(b *changesBody) {
 		return
 	}
 	v.diff, v.shown = b.Diff, b.shown
-	if covered {
+	outdated := b.view == oneCommit && !b.commitRead // its lines have the IDs of an earlier diff
+	if covered || outdated {
 		return
 	}
 	for _, row := range b.visible() {

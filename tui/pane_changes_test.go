@@ -25,7 +25,7 @@ func patchOf(path, before, after string) string {
 	return fmt.Sprintf("diff --git a/%s b/%[1]s\n", path) + udiff.Unified("a/"+path, "b/"+path, before, after)
 }
 
-func numbered(format string, count int) string {
+func numberedLines(format string, count int) string {
 	var text strings.Builder
 	for i := range count {
 		fmt.Fprintf(&text, format+"\n", i+1)
@@ -94,7 +94,15 @@ func TestReviewScreen(t *testing.T) {
 }
 
 func TestJumpsByFileAndByCommit(t *testing.T) {
-	first, second := patchOf("a.txt", "", numbered("first %d", 50)), patchOf("b.txt", "", numbered("second %d", 50))
+	first, second := patchOf(
+		"a.txt",
+		"",
+		numberedLines("first %d", 50),
+	), patchOf(
+		"b.txt",
+		"",
+		numberedLines("second %d", 50),
+	)
 	s := openReview(t, "", 80, 24)
 	s.fake.commits = []git.Logged{
 		{ID: "2222222", Subject: "Add b", Body: "For a reason."},
@@ -121,19 +129,27 @@ func TestJumpsByFileAndByCommit(t *testing.T) {
 }
 
 func TestThePlaceOutlastsAReload(t *testing.T) {
-	s := openReview(t, patchOf("b.txt", "", numbered("line %d.", 200)), 80, 24)
+	s := openReview(t, patchOf("b.txt", "", numberedLines("line %d.", 200)), 80, 24)
 	s.goToLine("line 120.")
 	s.press("k k")
 	before, _ := s.cursorRow()
-	s.changeTo(patchOf("a.txt", "", numbered("other %d", 40)) + patchOf("b.txt", "", "new\n"+numbered("line %d.", 200)))
+	s.changeTo(
+		patchOf("a.txt", "", numberedLines("other %d", 40)) + patchOf("b.txt", "", "new\n"+numberedLines("line %d.", 200)),
+	)
 	s.wantsCursorOn("119 + line 118.")
 	if after, _ := s.cursorRow(); after != before {
 		t.Errorf("the cursor went from row %d to %d", before, after)
 	}
 }
 
+func TestAFailedReloadKeepsTheDiff(t *testing.T) {
+	s := openReview(t, smallPatch, 100, 30)
+	s.changeTo("@@ -1 +1 @@\n")
+	s.wants("cannot be read", "+ const burst = 10")
+}
+
 func TestOnlyWhatWasOnTheScreenIsSeen(t *testing.T) {
-	s := openReview(t, patchOf("a.txt", "", numbered("line %d.", 100)), 80, 24)
+	s := openReview(t, patchOf("a.txt", "", numberedLines("line %d.", 100)), 80, 24)
 	s.wants("line 10.", "!line 20.")
 	s.press("G esc j k d w")
 	s.wants("10   line 10.", "11 + line 11.", "!line 1.")
@@ -296,8 +312,8 @@ func TestTheCursorStaysInSight(t *testing.T) {
 func BenchmarkKeyInALongDiff(b *testing.B) {
 	const half = 10_000
 	patch := fmt.Sprintf("diff --git a/a.go b/a.go\n--- a/a.go\n+++ b/a.go\n@@ -1,%d +1,%[1]d @@\n", half) +
-		numbered("-\tresult, err := client.Fetch(ctx, limits[%d], time.Second) // the old way", half) +
-		numbered("+\tresult, err := client.Read(ctx, limits[%d], 2*time.Second) // the new way", half)
+		numberedLines("-\tresult, err := client.Fetch(ctx, limits[%d], time.Second) // the old way", half) +
+		numberedLines("+\tresult, err := client.Read(ctx, limits[%d], 2*time.Second) // the new way", half)
 	for _, c := range []struct{ name, setup, keys string }{
 		{"line", "", "j"},
 		{"page", "", "space"},

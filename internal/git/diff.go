@@ -1,8 +1,8 @@
 package git
 
 import (
-"fmt"
-"slices"
+	"fmt"
+	"slices"
 )
 
 // none is the index of a line that one version lacks.

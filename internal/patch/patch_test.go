@@ -68,14 +68,14 @@ func TestChangedWords(t *testing.T) {
 		h := diffOf(c.before, c.after).Files[0].Hunks[0]
 		var lines []string
 		for i, l := range h.Lines {
-			var marked string
+			var marked strings.Builder
 			for _, piece := range patch.Words(l, h.Counterpart(i)) {
 				if piece.Changed {
 					piece.Text = "[" + piece.Text + "]"
 				}
-				marked += piece.Text
+				marked.WriteString(piece.Text)
 			}
-			lines = append(lines, strings.ReplaceAll(marked, "][", ""))
+			lines = append(lines, strings.ReplaceAll(marked.String(), "][", ""))
 		}
 		if got := strings.Join(lines, "|"); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
@@ -198,12 +198,14 @@ func TestTheNumberOfALineInALaterVersion(t *testing.T) {
 }
 
 func TestTokensAreMaskedInQuotesAndInWhatWasSeen(t *testing.T) {
-	const token, keyLine = "ghp_" + "madeUp0123456789ABCDEFmadeUp0123456789", "MIIEowIBAAKCAQEAmadeUp0123456789madeUp0123456789"
+	const token = "ghp_" + "madeUp0123456789ABCDEFmadeUp0123456789"
+	const keyLine = "MIIEowIBAAKCAQEAmadeUp0123456789madeUp0123456789"
 	d := diffOf("a", "a|token = "+token+"|-----BEGIN RSA PRIVATE KEY-----|"+keyLine+"|-----END RSA PRIVATE KEY-----|z")
-	kept := fmt.Sprint(seenWhole(d))
+	texts := []string{fmt.Sprint(seenWhole(d))}
 	for _, l := range d.Files[0].Lines() {
-		kept += "\n" + d.Files[0].Quote(l)
+		texts = append(texts, d.Files[0].Quote(l))
 	}
+	kept := strings.Join(texts, "\n")
 	if strings.Contains(kept, "madeUp") || !strings.Contains(kept, "\ntoken = [masked]") ||
 		!strings.HasSuffix(kept, "\nz") {
 		t.Error(kept)

@@ -13,32 +13,29 @@ import (
 // The branch has caught up with the base since its launch, so its launch commit does not tell where its work begins.
 func TestTheChangesAreTheSameAfterEachKindOfLanding(t *testing.T) {
 	type runGit func(args ...string) string
-	for name, land := range map[string]func(run runGit, tip string) *ledger.Landing{
-		"fast-forward": func(run runGit, _ string) *ledger.Landing {
+	for name, land := range map[string]func(run runGit, record *ledger.Record){
+		"fast-forward": func(run runGit, _ *ledger.Record) {
 			run("reset", "-q", "--hard", "HEAD~")
 			run("merge", "--ff-only", "work")
-			return nil
 		},
-		"merge": func(run runGit, _ string) *ledger.Landing {
+		"merge": func(run runGit, _ *ledger.Record) {
 			run("merge", "--no-edit", "work")
-			return nil
 		},
-		"squash": func(run runGit, _ string) *ledger.Landing {
+		"squash": func(run runGit, _ *ledger.Record) {
 			run("merge", "--squash", "work")
 			run("commit", "-qm", "All of it")
-			return nil
 		},
-		"only on the remote": func(run runGit, _ string) *ledger.Landing {
+		"only on the remote": func(run runGit, _ *ledger.Record) {
 			run("push", "-q", "origin", "HEAD~:main")
 			run("push", "-q", "origin", "work:main")
 			run("reflog", "expire", "--expire=all", "refs/heads/main")
-			return nil
 		},
-		"our rebase and teardown": func(run runGit, tip string) *ledger.Landing {
+		"our rebase and teardown": func(run runGit, record *ledger.Record) {
+			tip := run("rev-parse", "work")
 			run("cherry-pick", "main..work")
 			run("branch", "-D", "work")
 			run("reflog", "expire", "--expire=all", "--all")
-			return &ledger.Landing{Base: "main", Tip: tip, Commit: run("rev-parse", "HEAD"), Rebased: true}
+			record.Landing = &ledger.Landing{Base: "main", Tip: tip, Commit: run("rev-parse", "HEAD"), Rebased: true}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -52,7 +49,7 @@ func TestTheChangesAreTheSameAfterEachKindOfLanding(t *testing.T) {
 			tip := bed.Commit(bed.Repo, "two.txt", "2\n")
 			run("switch", "-q", "main")
 			bed.Commit(bed.Repo, "later.txt", "meanwhile\n")
-			record.Landing = land(run, tip)
+			land(run, record)
 
 			checkout, _ := git.Locate(bed.Repo)
 			s := Subject{Workspace: &workspace.Workspace{Checkout: checkout, Gone: true}, Record: record}
