@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"sync"
 
 	"handoff-tui/internal/config"
 )
@@ -23,7 +24,11 @@ func Everything() Options {
 
 // Read reads the channels once, and waits for every reading that is wanted.
 func Read(ctx context.Context, cfg config.Config, options Options) *Snapshot {
-	o, run := newObserver(cfg, options, true), newRunner(ctx)
+	return newObserver(cfg, options, true).readOnce(ctx)
+}
+
+func (o *observer) readOnce(ctx context.Context) *Snapshot {
+	run := newRunner(ctx)
 	defer o.save()
 	s := o.pass(depthSweep, true)
 	for o.startTasks(run, s); !run.Idle(); o.startTasks(run, s) {
@@ -40,12 +45,41 @@ func Read(ctx context.Context, cfg config.Config, options Options) *Snapshot {
 // ReadRow finds one row by id or name, and reads its branch. The snapshot lacks the branches of the other rows, but for
 // those of its plan.
 func ReadRow(ctx context.Context, cfg config.Config, query string) (*Row, *Snapshot, error) {
-	s := Read(ctx, cfg, Options{})
+	return (&RowReader{Config: cfg}).Read(ctx, query)
+}
+
+// RowReader is ReadRow for an action that reads again and again. Each reading is as fresh as a first one, but of the
+// sessions and the records only those that have changed are decoded again.
+type RowReader struct {
+	Config config.Config
+
+	mu   sync.Mutex
+	last *observer
+}
+
+// Read may be called from any goroutine.
+func (r *RowReader) Read(ctx context.Context, query string) (*Row, *Snapshot, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.read(ctx, query)
 	row, err := s.Find(query)
-	if err != nil || !row.Workspace.Own {
+	if err != nil || row.ID == query || !row.Workspace.Own {
 		return row, s, err
 	}
-	s = Read(ctx, cfg, Options{Branches: func(r *Row) bool { return r.ID == row.ID || r.PlanID == row.ID }})
+	s = r.read(ctx, row.ID)
 	row, err = s.Find(row.ID)
 	return row, s, err
+}
+
+func (r *RowReader) read(ctx context.Context, id string) *Snapshot {
+	ofRow := func(row *Row) bool { return id != "" && (row.ID == id || row.PlanID == id) }
+	o := newObserver(r.Config, Options{Branches: ofRow}, true)
+	if r.last != nil && !r.last.last.Registry.Fallback { // an answer of the CLI has no stamp to tell its age by
+		o.ledger = r.last.ledger
+		for i, a := range r.last.agents {
+			o.agents[i].registry = a.registry
+		}
+	}
+	r.last = o
+	return o.readOnce(ctx)
 }

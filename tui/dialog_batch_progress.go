@@ -160,7 +160,10 @@ func (d *batchProgressDialog) summaryBox(h home, labels map[*batch.Item]line, wi
 	for _, state := range []batch.State{batch.Failed, batch.LeftOut, batch.NotTried, batch.Done} {
 		for _, r := range d.summary.In(state) {
 			b.add(d.resultLines(h, r, labels[r.Item], width)...)
-			if gate, red := errors.AsType[*land.GateError](r.Err); red && strings.TrimSpace(gate.Output) != "" {
+			if gate, red := errors.AsType[*land.GateError](
+				r.Err,
+			); red &&
+				strings.Contains(strings.TrimSpace(gate.Output), "\n") {
 				b.add(outputLines(strings.Split(strings.TrimSpace(gate.Output), "\n"), width)...)
 			}
 			for _, note := range slices.DeleteFunc(slices.Clone(r.Notes), land.IsRoutine) {

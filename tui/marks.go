@@ -125,7 +125,7 @@ func (m *model) moveOnLater() func(finished ...string) {
 	s := &m.successors
 	order, moves := slices.Concat(s.ids[s.index:], s.ids[:s.index]), s.moves
 	return func(finished ...string) {
-		if s.moves != moves || len(finished) == 0 {
+		if s.moves != moves {
 			return
 		}
 		waiting := map[string]int{}

@@ -47,9 +47,6 @@ func launchItem(l *relay.Launch) *Item {
 	if r.Branch == "" {
 		item.Effect = text.Safef("in %s", r.Dir)
 	}
-	if r.Model != "" || r.PermissionMode != "" {
-		item.Effect += text.Safef("; model %s, mode %s", item.Model, item.PermissionMode)
-	}
 	for _, w := range l.Warnings {
 		item.Warnings = append(item.Warnings, w.Cause)
 	}

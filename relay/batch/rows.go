@@ -35,7 +35,7 @@ func (choice Rows) read(ctx context.Context, cfg config.Config, branches bool) (
 		s = monitor.Read(ctx, cfg, monitor.Options{Branches: wanted})
 		rows, err = find(s, ids)
 	}
-	return rows, &land.Survey{Config: cfg, Snapshot: s}, err
+	return rows, land.NewSurvey(cfg, s), err
 }
 
 func (choice Rows) readAll(ctx context.Context, cfg config.Config) ([]*monitor.Row, *land.Survey, error) {
@@ -47,7 +47,7 @@ func (choice Rows) readAll(ctx context.Context, cfg config.Config) ([]*monitor.R
 		return r.Verdict != choice.Verdict || r.PlanID != ""
 	})
 	slices.SortStableFunc(rows, func(a, b *monitor.Row) int { return a.Began().Compare(b.Began()) })
-	return rows, &land.Survey{Config: cfg, Snapshot: s}, nil
+	return rows, land.NewSurvey(cfg, s), nil
 }
 
 // find gives each row once.

@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"handoff-tui/monitor"
 	"handoff-tui/relay/batch"
@@ -108,7 +110,7 @@ func TestTheDryRunOfABatchAsksTheRemoteOnceAndWarnsOfWhatItPublishes(t *testing.
 	times, _ := os.ReadFile(asked)
 	w.equal("the questions", fmt.Sprint(len(times)), "1")
 	w.equal("the state", w.state(), before)
-	w.equal("the effect", b.Items[2].Effect, "1 commit of handoff/c onto main, pushed to origin")
+	w.equal("the effect", b.Items[2].Effect, "1 commit onto main, pushed to origin")
 	w.says(b.Items[2].Warnings, "publishes 1 unpushed commit")
 }
 
@@ -127,13 +129,37 @@ func TestABatchCleansUpOnlyWhatLosesNothing(t *testing.T) {
 	w.holds(filepath.Join(unlanded.dir, "unlanded.txt"), "unlanded\n")
 }
 
-// BenchmarkBatchDryRun is the wait for the confirmation of thirty landings.
-func BenchmarkBatchDryRun(b *testing.B) {
-	w := newWorld(b)
-	for i := range 30 {
-		w.finished(fmt.Sprint("row-", i))
+// BenchmarkBatch lands thirty rows, among few other sessions and among many.
+func BenchmarkBatch(b *testing.B) {
+	for _, others := range []int{10, 1000} {
+		b.Run(fmt.Sprint(others, " others"), func(b *testing.B) {
+			w := newWorld(b)
+			w.Seed(others, 0, 1)
+			var dry time.Duration
+			b.ReportAllocs()
+			for round := 0; b.Loop(); round++ {
+				b.StopTimer()
+				var rows batch.Rows
+				for i := range 30 {
+					rows.Named = append(rows.Named, w.finished(fmt.Sprint("row-", round, "-", i)).id)
+				}
+				b.StartTimer()
+				began := time.Now()
+				dryRun := w.prepareBatch(batch.Land{Rows: rows, Options: green})
+				dry += time.Since(began)
+				w.says(runBatch(b.Context(), dryRun, func() {}), "30 landed")
+			}
+			b.ReportMetric(float64(dry.Milliseconds())/float64(b.N), "dry-run-ms")
+		})
 	}
-	for b.Loop() {
-		w.prepareBatch(batch.Land{Rows: allReady, Options: green})
-	}
+}
+
+func TestABatchSeesASessionThatHasStartedSinceItsConfirmation(t *testing.T) {
+	w := newWorld(t)
+	w.finished("first")
+	visited := w.finished("visited")
+	b := w.prepareBatch(batch.Land{Rows: allReady, Options: green})
+	results := runBatch(t.Context(), b, sync.OnceFunc(func() { w.session(visited.dir, "text") }))
+	w.says(results, "visited: ", "is live in the same folder")
+	w.says(results, "1 landed, 1 failed")
 }

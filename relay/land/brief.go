@@ -22,7 +22,7 @@ func (l *Landing) Brief() Brief {
 		if w.target(l.options).pushes() {
 			push = "pushed to " + l.Remote
 		}
-		b.Effect = text.Safef("%s of %s onto %s, %s", text.Count(way.commits, "commit"), w.label(), l.Base, push)
+		b.Effect = text.Safef("%s onto %s, %s", text.Count(way.commits, "commit"), l.Base, push)
 	}
 	if doubt := l.Row.Doubt(); doubt != "" {
 		b.Warnings = append(b.Warnings, doubt)

@@ -48,7 +48,7 @@ func (p *part) refusals() refusal.List { return slices.Concat(p.obstacles, p.los
 
 // PrepareCleanup is the dry run for a row, given by id, prefix or name. It changes nothing of the user's.
 func PrepareCleanup(ctx context.Context, cfg config.Config, id string, o CleanupOptions) (*Cleanup, error) {
-	own, err := find(ctx, cfg, id, "")
+	own, err := find(ctx, &monitor.RowReader{Config: cfg}, id, "")
 	if err != nil {
 		return nil, safe(err)
 	}
@@ -188,7 +188,7 @@ func (c *Cleanup) Run(ctx context.Context, p Progress) (notes []string, err erro
 
 // again is the part as it now stands, if that is still within what was shown.
 func (p *part) again(ctx context.Context, o CleanupOptions) (*part, error) {
-	w, err := find(ctx, p.cfg, p.row.ID, "")
+	w, err := find(ctx, p.rows, p.row.ID, "")
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func Prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 }
 
 func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Landing, error) {
-	w, err := find(ctx, cfg, id, o.Onto)
+	w, err := find(ctx, &monitor.RowReader{Config: cfg}, id, o.Onto)
 	if err != nil {
 		return nil, err
 	}

@@ -95,7 +95,7 @@ func (r *run) rememberConflict(ctx context.Context, failure error) {
 // reread makes sure that the work is as it was shown and that nobody else is at it.
 func (r *run) reread(ctx context.Context) (err error) {
 	shown := r.dryRun.work
-	if r.work, err = find(ctx, shown.cfg, shown.row.ID, shown.plan); err != nil {
+	if r.work, err = find(ctx, shown.rows, shown.row.ID, shown.plan); err != nil {
 		return err
 	}
 	if err := r.blockers().Err(); err != nil {
@@ -264,7 +264,7 @@ func (r *run) recordStep(label string) step {
 
 // tearDown reads the work again, since the gates may have taken long.
 func (r *run) tearDown(ctx context.Context) error {
-	w, err := find(ctx, r.cfg, r.row.ID, r.plan)
+	w, err := find(ctx, r.rows, r.row.ID, r.plan)
 	if err != nil {
 		return err
 	}

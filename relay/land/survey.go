@@ -12,11 +12,20 @@ import (
 // Survey makes the dry runs of many rows from one snapshot, and asks each repository's remotes once. Its methods may be
 // called side by side. A run still reads its row afresh.
 type Survey struct {
-	Config   config.Config
-	Snapshot *monitor.Snapshot // it has the branches of the rows, and of their plans' agents
+	Snapshot *monitor.Snapshot
 
+	rows    *monitor.RowReader
 	mu      sync.Mutex
 	remotes map[string]func() (git.Advertised, error) // by repository
+}
+
+// NewSurvey takes a snapshot that has the branches of the rows, and of their plans' agents.
+func NewSurvey(cfg config.Config, s *monitor.Snapshot) *Survey {
+	return &Survey{
+		Snapshot: s,
+		rows:     &monitor.RowReader{Config: cfg},
+		remotes:  map[string]func() (git.Advertised, error){},
+	}
 }
 
 // Landing is Prepare for a row of the snapshot.
@@ -40,9 +49,9 @@ func (s *Survey) Cleanup(ctx context.Context, row *monitor.Row, o CleanupOptions
 
 func (s *Survey) find(ctx context.Context, row *monitor.Row) (*work, error) {
 	if awaitOrphanedGit(ctx, row) {
-		return find(ctx, s.Config, row.ID, "")
+		return find(ctx, s.rows, row.ID, "")
 	}
-	w, err := workOf(ctx, s.Config, row, s.Snapshot, "")
+	w, err := workOf(ctx, s.rows, row, s.Snapshot, "")
 	if err == nil {
 		w.survey = s
 	}
@@ -54,7 +63,7 @@ func (w *work) member(ctx context.Context, row *monitor.Row) (*work, error) {
 	if w.survey != nil {
 		return w.survey.find(ctx, row)
 	}
-	return find(ctx, w.cfg, row.ID, "")
+	return find(ctx, w.rows, row.ID, "")
 }
 
 func (w *work) askRemotes(ctx context.Context) (git.Advertised, error) {
@@ -69,9 +78,6 @@ func (w *work) askRemotes(ctx context.Context) (git.Advertised, error) {
 func (s *Survey) once(repo string, ask func() (git.Advertised, error)) func() (git.Advertised, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.remotes == nil {
-		s.remotes = map[string]func() (git.Advertised, error){}
-	}
 	if s.remotes[repo] == nil {
 		s.remotes[repo] = sync.OnceValues(ask)
 	}

@@ -20,6 +20,7 @@ import (
 // work is what a row has in its repository at one moment. Only cfg, row and snapshot are set if it owns nothing.
 type work struct {
 	cfg      config.Config
+	rows     *monitor.RowReader
 	row      *monitor.Row
 	snapshot *monitor.Snapshot
 	survey   *Survey // nil unless it is one of many in a dry run
@@ -53,20 +54,22 @@ func headOf(ctx context.Context, tree string) (h head, err error) {
 }
 
 // find reads a row's work afresh, without the network.
-func find(ctx context.Context, cfg config.Config, id, plan string) (*work, error) {
-	row, snapshot, err := monitor.ReadRow(ctx, cfg, id)
+func find(ctx context.Context, rows *monitor.RowReader, id, plan string) (*work, error) {
+	row, snapshot, err := rows.Read(ctx, id)
 	if err == nil && awaitOrphanedGit(ctx, row) {
-		row, snapshot, err = monitor.ReadRow(ctx, cfg, row.ID)
+		row, snapshot, err = rows.Read(ctx, row.ID)
 	}
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	return workOf(ctx, cfg, row, snapshot, plan)
+	return workOf(ctx, rows, row, snapshot, plan)
 }
 
 // workOf reads the work of a row whose branch is in the snapshot.
-func workOf(ctx context.Context, cfg config.Config, row *monitor.Row, s *monitor.Snapshot, plan string) (*work, error) {
-	w := &work{cfg: cfg, row: row, snapshot: s, plan: plan}
+func workOf(
+	ctx context.Context, rows *monitor.RowReader, row *monitor.Row, s *monitor.Snapshot, plan string,
+) (*work, error) {
+	w := &work{cfg: rows.Config, rows: rows, row: row, snapshot: s, plan: plan}
 	if row.Record != nil {
 		w.key = row.Record.Key
 	}

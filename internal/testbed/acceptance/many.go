@@ -71,7 +71,7 @@ func landManyByKeys(u user) {
 	term.Send("L")
 	term.Wait("Land 0 of 3", "no gate is known")
 	term.Send("g" + apart + "\r")
-	term.Wait("Land 3 of 3", "$ "+apart, "handoff/add-a", "handoff/add-b")
+	term.Wait("Land 3 of 3", "$ "+apart, "add-a  1 commit", "add-b  1 commit")
 	term.Send("\r")
 	term.Wait("2 landed, 1 failed")
 	showsRow(term, "add-b", "blocked: the gate")
