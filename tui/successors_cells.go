@@ -156,7 +156,7 @@ func progressCell(r *monitor.Row) line {
 	if b := r.Branch; b != nil && len(b.OutOfScope) > 0 {
 		cell = styled("out of scope: "+text.Some(b.OutOfScope)+" · ", warning)
 	}
-	if r.Session == nil || r.Session.Tasks.Done == r.Session.Tasks.Total {
+	if r.Session == nil || r.Session.Tasks.Done == r.Session.Tasks.Total || r.HandingOff() {
 		return append(cell, span{r.Reason, plain})
 	}
 	tasks := r.Session.Tasks

@@ -89,3 +89,11 @@ func (s scene) marathon() []Reply {
 
 // ramp changes nothing and never ends. Its context starts at so many thousand tokens.
 func (s scene) ramp() []Reply { return s.filling(1000*s.number(20), rest()) }
+
+// scribble is a ramp that first adds a line to a file, and commits nothing.
+func (s scene) scribble() []Reply {
+	if s.ownStep == 0 {
+		return s.filling(20_000, Do(Bash("echo more >> draft.txt", "Write on")))
+	}
+	return s.ramp()
+}

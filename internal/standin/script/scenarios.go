@@ -38,6 +38,7 @@ var scenarios = map[string]func(scene) []Reply{
 	"subagent": scene.subagent,
 	"marathon": scene.marathon,
 	"ramp":     scene.ramp,
+	"scribble": scene.scribble,
 
 	// Prompts.
 	"permission": scene.bashPrompt,

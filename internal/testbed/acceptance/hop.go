@@ -138,3 +138,140 @@ func failedLaunchGoesOn(u user) {
 	equal(u, "the rows", len(u.rows()), 1)
 	equal(u, "the requests", u.handoffsAsked(), 1)
 }
+
+// killedHop kills the command after each step of a hop, and runs it again.
+func killedHop(u user) {
+	killer := u.install("killer", `cd "$HOME/mock"
+if rm "kill-before$1" 2>/dev/null; then kill -9 $PPID; exit 1; fi
+cd "$OLDPWD"; claude "$@"; code=$?
+if rm "$HOME/mock/kill-after$1" 2>/dev/null; then kill -9 $PPID; fi
+exit $code`)
+	u.configure(fmt.Sprintf("claude = %q\n", killer))
+	first := u.resting("work")
+	u.Write(u.mock(script.HandoffHold), "")
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:commit:rest")
+	term := u.Terminal(u.Repo, 100, 20, program, "relay", "--from", "work")
+	u.Until("the model has the request", func() bool { return u.handoffsAsked() == 1 })
+	u.signal(term.PID(), syscall.SIGKILL)
+	u.Commit(first.Cwd, "half.txt", "half\n")
+	u.Open(script.HandoffGate)
+	u.logs(first.ID, "SCENARIO:commit:rest")
+
+	for _, point := range []string{"kill-beforestop", "kill-afterstop", "kill-after--bg"} {
+		u.holds(u.row(first.ID).Reason, "handing off")
+		u.says(1, "is handing off", "land", "work", "--yes", "--no-gate")
+		u.Write(u.mock(point), "")
+		equal(u, "the exit code at "+point, u.in(u.Repo, "relay", "--from", "work").Code, -1)
+	}
+	second := u.becomes(u.launch(u.Repo, "relay", "--from", "work"), "ready")
+	equal(u, "who took over", u.row(first.ID).SupersededBy, second.ID)
+	equal(u, "the sessions", len(u.Rows("--all")), 2)
+	equal(u, "the requests", u.handoffsAsked(), 1)
+	equal(u, "the handoffs", u.sh(second.Cwd, "ls "+handoffDir+" | wc -l"), "1")
+}
+
+// handsOffWhenFull is the setting under which the scenarios marathon and ramp hand off by themselves.
+const handsOffWhenFull = "handoff_at = \"70k\"\n"
+
+// newest waits until the newest row of a name has a verdict, at a hop.
+func (u user) newest(name string, hop int, verdict string) row {
+	u.t.Helper()
+	return u.sees(name, fmt.Sprint("is ", verdict, " at hop ", hop), func(r row) bool {
+		return r.Hop == hop && r.Verdict == verdict
+	})
+}
+
+func quietChain(u user) {
+	u.configure(handsOffWhenFull)
+	events := u.watch()
+	u.launch(u.Repo, "relay", "--task", "Run. SCENARIO:marathon:8", "--name", "laps")
+	last := u.newest("laps", 3, "ready")
+	u.ranEachLapOnce(last, 8)
+	u.Until(
+		"the end is announced",
+		func() bool { return len(u.events(events, func(e event) bool { return e.Alert })) > 0 },
+	)
+	for _, e := range u.events(events, func(e event) bool { return e.Alert || e.To == "ready" || e.To == "done" }) {
+		equal(u, "what "+e.To+" was said of", e.ID, last.ID)
+	}
+	equal(u, "the requests", u.handoffsAsked(), 2)
+}
+
+func haltedChains(u user) {
+	u.configure(handsOffWhenFull + "hop_max = 3\n")
+	u.watch()
+	full := u.launch(u.Repo, "relay", "--task", "SCENARIO:ramp:80", "--name", "born-full")
+	u.launch(u.Repo, "relay", "--task", "SCENARIO:ramp", "--name", "idle")
+	u.launch(u.Repo, "relay", "--task", "SCENARIO:marathon:10", "--name", "long")
+	u.holds(u.newest("idle", 2, "needs-you").Reason, "two hops running changed nothing")
+	long := u.newest("long", 3, "needs-you")
+	u.holds(long.Reason, "reached the ceiling")
+	u.says(1, "reached the ceiling", "relay", "--from", "long")
+	u.does("reply", "long", "Finish it yourself.")
+	u.ranEachLapOnce(u.becomes(long.ID, "ready"), 10)
+	equal(u, "a session that has hardly grown", u.row("born-full").ID+" "+u.row(full).Verdict, full+" working")
+}
+
+// uncommittedIsProgress makes three hops that commit nothing.
+func uncommittedIsProgress(u user) {
+	u.configure(handsOffWhenFull + "hop_max = 3\n")
+	u.watch()
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:scribble")
+	u.launch(u.Repo, "relay", "--task", "SCENARIO:scribble", "--name", "draft")
+	u.holds(u.newest("draft", 3, "needs-you").Reason, "reached the ceiling")
+}
+
+func finishedIsNotHandedOff(u user) {
+	u.configure(handsOffWhenFull)
+	u.watch()
+	u.Write(u.mock(script.HandoffAnswer), "Everything is committed.\n\nresult: all laps are run")
+	id := u.launch(u.Repo, "relay", "--task", "SCENARIO:marathon:8")
+	u.ranEachLapOnce(u.becomes(id, "ready"), 3)
+	equal(u, "the sessions", len(u.Rows("--all")), 1)
+}
+
+func agentHandsOff(u user) {
+	u.configure(handsOffWhenFull)
+	plan := u.plan("`A2`",
+		agent("A1", 1, "none", "`laps.txt`", "marathon:5"),
+		agent("A2", 2, "`A1`", "`c.txt`", "commit:c"),
+	)
+	u.does("plan", plan)
+	equal(u, "the plan's files", u.joined(), "c.txt laps.txt")
+	equal(u, "the last lap", u.sh(u.Repo, "git show plan/limits:laps.txt | tail -1"), "lap 5")
+	equal(u, "the requests", u.handoffsAsked(), 1)
+}
+
+func ownSessionHandsOff(u user) {
+	u.Write("diary.md", "mine\n")
+	u.Script("draft", "echo half >half.txt", "")
+	u.tmux(
+		"new-session",
+		"-d",
+		"-x",
+		"200",
+		"-y",
+		"50",
+		"claude",
+		"--permission-mode",
+		"acceptEdits",
+		"SCENARIO:run:draft",
+	)
+	u.paneShows("The script ran")
+	own := u.ownRow("idle")
+	log := u.does("logs", own.ID)
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:text")
+
+	term := u.dashboard()
+	term.Wait("Your own sessions")
+	term.Send("H")
+	term.Wait("the session stays as it is", "half.txt")
+	term.Send("\r")
+	term.Wait("handed " + own.Name + " off")
+	next := u.becomes(u.rows()[0].ID, "done")
+	equal(u, "what went along", u.sh(next.Cwd, showStatus), "?? half.txt")
+	equal(u, "what stayed", u.sh(u.Repo, showStatus), "?? diary.md ?? half.txt")
+	u.holds(u.ConfigFile("jobs", next.ID, "state.json").Get("respawnFlags").Raw, "acceptEdits")
+	equal(u, "the log of the user's session", u.does("logs", u.ownRow("idle").ID), log)
+	u.says(1, "has done nothing since", "relay", "--from", own.ID)
+}

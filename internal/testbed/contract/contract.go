@@ -57,6 +57,8 @@ var clauses = []struct {
 	{"a monitor and a wake-up", waits},
 	{"polling and a message in mid-turn", polling},
 	{"slash commands", slashCommands},
+	{"a fork", fork},
+	{"what a successor inherits", inheritance},
 }
 
 // Run holds the claude of the beds that newBed makes to the contract.
