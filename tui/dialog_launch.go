@@ -127,28 +127,29 @@ func (d *launchDialog) addFacts(m *model, b *box, width int) {
 	b.addBlank()
 }
 
-// addFiles lists the uncommitted files. Until the user chooses among them, only a few unticked ones show.
+// addFiles lists the uncommitted files. Until the user chooses among them, the ticked ones come first, so that a small
+// screen shows what goes along, and only a few of the others show.
 func (d *launchDialog) addFiles(b *box, width int) {
 	const shownUnticked = 4
-	if len(d.dryRun.Files) == 0 {
+	files, more := d.dryRun.Files, 0
+	if len(files) == 0 {
 		return
 	}
+	if d.cursor == none {
+		ticked := slices.DeleteFunc(slices.Clone(files), func(f carry.File) bool { return !d.isTicked(f) })
+		unticked := slices.DeleteFunc(slices.Clone(files), d.isTicked)
+		more = max(len(unticked)-shownUnticked, 0)
+		files = append(ticked, unticked[:len(unticked)-more]...)
+	}
 	b.add(styled("Uncommitted files: the ticked ones go along", strong))
-	unticked := 0
-	for i, f := range d.dryRun.Files {
-		ticked := d.isTicked(f)
-		if !ticked {
-			unticked++
-		}
-		if d.cursor != none || ticked || unticked <= shownUnticked {
-			b.add(choice(i == d.cursor, checkbox(ticked), f.Path, string(f.Reason)).wrap(width, len("  [x] "))...)
-		}
+	for i, f := range files {
+		b.add(choice(i == d.cursor, checkbox(d.isTicked(f)), f.Path, string(f.Reason)).wrap(width, len("  [x] "))...)
 		if i == d.cursor {
 			b.focusLast()
 		}
 	}
-	if d.cursor == none && unticked > shownUnticked {
-		b.add(styled(fmt.Sprintf("      and %d more that are left", unticked-shownUnticked), muted))
+	if more > 0 {
+		b.add(styled(fmt.Sprintf("      and %d more that are left", more), muted))
 	}
 	b.addBlank()
 }

@@ -21,6 +21,7 @@ const (
 	Heads    = "refs/heads/"
 	Tracking = "refs/remotes/"
 	Own      = "refs/handoff-tui/"
+	Gated    = Own + "gated/" // the commits that a landing is about to put on the base
 )
 
 // CommonBases are the usual names of a base branch, most likely first.
@@ -91,7 +92,7 @@ func (r Refs) Reread(ctx context.Context, c Checkout) (Refs, error) {
 // readTips replaces Tips and Worktrees, and gives the target of each symbolic ref.
 func (r *Refs) readTips(ctx context.Context, c Checkout) (symbolic map[string]string, err error) {
 	const format = "--format=%(refname)%00%(objectname)%00%(symref)%00%(worktreepath)"
-	out, err := Dir(c.Main()).Read(ctx, "for-each-ref", format, Heads, Tracking, Own+"remotes/")
+	out, err := Dir(c.Main()).Read(ctx, "for-each-ref", format, Heads, Tracking, Own+"remotes/", Gated)
 	if err != nil {
 		return nil, err
 	}

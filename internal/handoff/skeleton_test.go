@@ -41,7 +41,7 @@ func TestATemplateWithOnlyItsPlaceholdersIsRefused(t *testing.T) {
 		"# Handoff template\nOur agents rotate hourly.\n```\n# Handoff\n## Next\n1. [step]\n```\n" +
 			"## Example\n## Next steps\n1. Fix the cart\n",
 		"# Notas\n> Plantilla de traspaso. Se renueva cada tarde.\n## Estado\n- Funciona:\n- Falla:\n- Riesgo:\n" +
-			"## Comandos\n- Pruebas: `./scripts/probar.sh`\n",
+			"## Pruebas\n- Pruebas: `./scripts/probar.sh`\n",
 		"# 交接模板\n\n作者：\n\n分支：\n\n## 下一步\n\n- \n",
 	} {
 		h := parse(text)

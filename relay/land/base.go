@@ -93,7 +93,7 @@ func (w *work) bases() []string {
 }
 
 // gatedRef holds, from the gates until the ledger is written, what a branch at this tip is being landed as.
-func gatedRef(tip string) string { return git.Own + "gated/" + tip }
+func gatedRef(tip string) string { return git.Gated + tip }
 
 // compare weighs the branch against some bases. Its InBase is set only for work that has landed, and ours says that a
 // landing of ours put it there.
@@ -105,11 +105,7 @@ func (w *work) compare(ctx context.Context, bases []string) (compared git.Work, 
 	if landing := w.row.Landing(); landing != nil && landing.Rebased && landing.Commit == w.tip {
 		span.Rebased = w.tip
 	}
-	gated, err := w.git.Commit(ctx, gatedRef(w.tip))
-	if err != nil {
-		return git.Work{}, false, err
-	}
-	if gated != "" {
+	if gated := w.refs.Tips[gatedRef(w.tip)]; gated != "" {
 		span.Rebased = gated
 	}
 	compared, err = w.answer(ctx, span)

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -38,6 +39,15 @@ func TestAWorktreesOwnRulesSurviveAMove(t *testing.T) {
 	r.sh("git worktree move ~/moved " + dir)
 	r.expect(r.top, `mv ~/proj ~/other; cd ~/other; git worktree repair .claude/worktrees/w >/dev/null 2>&1
 		cd .claude/worktrees/w; cat .env; mkdir sub; cd sub; `+addAll, "1")
+}
+
+func TestAWorktreesOwnRulesHoldInAFolderWithAnOddName(t *testing.T) {
+	r := newRepo(t, copyEnv+"save; echo 1 >.env")
+	odd := filepath.Join(filepath.Dir(r.top), `my "odd" [re\po] #1`)
+	r.sh("mv ~/proj '" + odd + "'")
+	r.top = odd
+	dir, _ := r.add("w", "HEAD")
+	r.expect(odd, "git worktree move '"+dir+"' ~/moved; cd ~/moved; cat .env; "+addAll, "1")
 }
 
 func TestTheGlobalRulesAreKeptUpToDate(t *testing.T) {
