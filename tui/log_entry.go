@@ -51,6 +51,9 @@ func (f *logFile) hopHeading() logEntry {
 	name := "the session that wrote the handoff"
 	if record := f.hop.Record; record != nil && record.Hop > 0 {
 		name = fmt.Sprint("hop ", record.Hop, " · ", record.Name)
+		if record.Relaunch {
+			name += " · relaunched"
+		}
 	}
 	words := name + " · " + f.hop.Session.ID
 	if f.path == "" {
@@ -155,6 +158,9 @@ func (e logEntry) callLines(v entryView) []line {
 		return []line{append(label, span{agent.Progress(tasks), muted})}
 	}
 	call := append(label, span{e.Text, plain})
+	if e.Text == "" {
+		call = styled(e.Name(), info)
+	}
 	if e.Detail.Arguments != "" {
 		call = append(call, span{" " + e.Detail.Arguments, muted})
 	}

@@ -54,7 +54,7 @@ func (p *LogPrinter) printAll(file *logFile, entries []agent.Entry, nesting int)
 
 func (p *LogPrinter) print(e logEntry, nesting int) {
 	margin := styled(strings.Repeat("┆ ", nesting), faint)
-	view := entryView{width: p.width, open: p.open, busy: true}
+	view := entryView{width: p.width, open: p.open, busy: e.file.hop.Session.Live()}
 	var lines []line
 	if p.theme == nil {
 		e = e.forDrawing()

@@ -355,3 +355,19 @@ func BenchmarkLogTail(b *testing.B) {
 		s.View()
 	}
 }
+
+func TestTaskUpdatesThatAreAnsweredOutOfOrderMakeOneChecklist(t *testing.T) {
+	update := func(id, status string) (call, result string) {
+		rename := strings.NewReplacer(`"c"`, `"`+id+`"`).Replace
+		return rename(callRecord("TaskUpdate", `{"taskId":"`+id+`","status":"`+status+`"}`)), rename(resultRecord("Updated"))
+	}
+	finish, finished := update("1", "completed")
+	start, started := update("2", "in_progress")
+	s := openLog(t,
+		callRecord("TaskCreate", `{"subject":"Write it"}`), resultRecord("Task #1 created"),
+		callRecord("TaskCreate", `{"subject":"Test it"}`), resultRecord("Task #2 created"),
+		said("Next."), finish, start, started)
+	s.wants("0 of 2 done", "☐ Write it", "☐ Test it")
+	s.grow(finished)
+	s.wants("1 of 2 done", "✓ Write it", "▸ Test it", "!#1")
+}

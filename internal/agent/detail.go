@@ -115,16 +115,21 @@ func Progress(tasks []Task) string {
 }
 
 // JoinTasks makes one entry of two that follow each other, if both only change the task list. It has the place of the
-// first, and the list as the second left it.
+// first, and the list as both left it.
 func JoinTasks(first, second Entry) (joined Entry, ok bool) {
 	if len(first.Detail.Tasks) == 0 || len(second.Detail.Tasks) == 0 {
 		return first, false
 	}
-	detail := *first.Detail
-	detail.Tasks = slices.Clone(second.Detail.Tasks)
+	// The results of parallel calls come in any order, and the last to come has the list as it stands.
+	older, newer := first.Detail, second.Detail
+	if newer.result.offset < older.result.offset {
+		older, newer = newer, older
+	}
+	detail := *newer
+	detail.Place, detail.Tasks = first.Detail.Place, slices.Clone(newer.Tasks)
 	for i, task := range detail.Tasks {
 		changedBefore := func(earlier Task) bool { return earlier.ID == task.ID && earlier.Changed }
-		detail.Tasks[i].Changed = task.Changed || slices.ContainsFunc(first.Detail.Tasks, changedBefore)
+		detail.Tasks[i].Changed = task.Changed || slices.ContainsFunc(older.Tasks, changedBefore)
 	}
 	first.Detail = &detail
 	return first, true

@@ -75,10 +75,10 @@ func addAttached(t *agent.Transcript, kind string, line []byte) {
 	case "selected_lines_in_ide":
 		said = "selected in the editor: " + field("filename") + "\n" + field("content")
 	}
+	said = withoutJSON(withoutTags(said))
 	if strings.TrimSpace(said) == "" {
 		return
 	}
-	said = withoutJSON(withoutTags(said))
 	notice := agent.Entry{At: gjson.GetBytes(line, "timestamp").Time(), Aside: true, Failed: failed, Text: said}
 	if hook := field("hookName"); hook != "" {
 		notice.Text = hook + " hook: " + said

@@ -72,7 +72,8 @@ func mainArgument(tool string, input gjson.Result, dir string) string {
 	field := func(key string) string { return input.Get(key).String() }
 	switch {
 	case tool == "Bash":
-		return strings.TrimPrefix(field("command"), "cd "+dir+" && ")
+		command := strings.TrimPrefix(strings.TrimSpace(field("command")), "cd "+dir+" && ")
+		return strings.ReplaceAll(strings.ReplaceAll(command, "\\\n", " "), "\n", " ↵ ")
 	case tool == "TodoWrite":
 		return cmp.Or(field(`todos.#(status=="in_progress").content`), text.Count(int(input.Get("todos.#").Int()), "task"))
 	case tool == "TaskUpdate":

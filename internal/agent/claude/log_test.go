@@ -53,6 +53,7 @@ func TestEachCallHasAShortFormAndOpens(t *testing.T) {
 	const reminder = "\n<system-reminder>\nMind the rules.\n</system-reminder>"
 	for _, c := range []struct{ tool, input, output, short, whole string }{
 		{"Bash", `{"command":"cd /srv/shop && make"}`, "a\nbuilt", "Bash: make → built", "cd /srv/shop && make\n~\na\nbuilt"},
+		{"Bash", `{"command":"a \\\n -v\nb"}`, "", "Bash: a -v ↵ b", "a \\\n -v\nb"},
 		{"Bash", `{"command":"true"}`, "(Bash completed with no output)", "Bash: true", ""},
 		{"Bash", `{"command":"false"}`, "!Exit code 1", "Bash: false → failed: exit 1", ""},
 		{"Bash", `{"command":"cat a"}`, "{\n\"a\": 1\n}", "Bash: cat a → 3 lines", "{\n\"a\": 1\n}"},
@@ -160,6 +161,9 @@ func TestWhatTheCLIWritesInTheUsersNameIsANotice(t *testing.T) {
 		with(`"origin":{"kind":"peer"}`, "Hello"):                                          "(Hello)",
 		with(`"isMeta":true`, "Stop hook feedback:\nrun the tests"):                        "(Stop hook feedback: run the tests)",
 		with(`"isMeta":true`, "<local-command-caveat>Ignore</local-command-caveat>"):       "",
+		with(`"promptSource":"system"`, "The limit has reset."): "(The limit has reset.)",
+		prompted(peerBanner + `<agent-message from="a7">Done</agent-message>`): "(from a7: Done)",
+		attached(`"type":"hook_additional_context","hookName":"Start","content":[]`): "",
 		recap(9): "(its summary of the work so far)",
 		`{"type":"system","subtype":"local_command","content":"<command-name>/cost</command-name>"}` + "\n": "(/cost)",
 		attached(`"type":"hook_blocking_error","hookName":"Stop","blockingError":{"blockingError":"no"}`):   "(Stop hook: no)",

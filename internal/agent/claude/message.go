@@ -17,6 +17,7 @@ import (
 const (
 	maxText     = 256 << 10
 	interrupted = "[Request interrupted by user"
+	peerBanner = "Another Claude session sent a message:\n"
 	// interruptedCall ends a turn in which the user has refused a call without a reason.
 	interruptedCall = interrupted + " for tool use"
 )
@@ -43,10 +44,12 @@ type message struct {
 	fromUser bool
 }
 
-func parseMessage(content, origin gjson.Result) message {
-	said := strings.TrimSpace(blockText(content))
-	sender := origin.Get("kind").Str
-	m := message{fromUser: sender == "" || sender == "human"}
+// parseMessage takes a message's content, and the record or attachment that says who sent it.
+func parseMessage(content, envelope gjson.Result) message {
+	said, fromPeer := strings.CutPrefix(strings.TrimSpace(blockText(content)), peerBanner)
+	sender := envelope.Get("origin.kind").Str
+	automatic := fromPeer || envelope.Get("promptSource").Str == "system"
+	m := message{fromUser: sender == "human" || (sender == "" && !automatic)}
 	isPaste := func(name string) bool { return name == "pasted_content" }
 	said = replaceElements(said, isPaste, func(e element) string { return strings.Trim(e.inside, "\n") })
 	m.notes, said = splitElements(said, func(name string) bool {

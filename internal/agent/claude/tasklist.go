@@ -12,8 +12,7 @@ import (
 	"handoff-tui/internal/text"
 )
 
-// taskReach is how far before the part that is read the task list is looked for. An update names a task only by its id.
-const taskReach = 16 << 20
+const firstTask = "1"
 
 func changesTasks(tool string) bool {
 	return tool == "TodoWrite" || tool == "TaskCreate" || tool == "TaskUpdate"
@@ -23,7 +22,7 @@ func changesTasks(tool string) bool {
 func changeTasks(t *agent.Transcript, call *agent.Entry, output string) {
 	input := gjson.Parse(call.Input)
 	if t.Tasks == nil && call.Tool != "TodoWrite" {
-		t.Tasks = t.Earlier(taskReach, `"name":"Task`, "ask #").Tasks
+		t.Tasks = earlierTasks(t)
 	}
 	before, tasks := t.Tasks, []agent.Task{}
 	switch call.Tool {
@@ -35,8 +34,9 @@ func changeTasks(t *agent.Transcript, call *agent.Entry, output string) {
 	case "TaskCreate":
 		_, after, _ := strings.Cut(output, "#")
 		id, _, _ := strings.Cut(after, " ")
-		if slices.ContainsFunc(before, func(task agent.Task) bool { return task.State != agent.TaskDone }) {
-			tasks = slices.Clone(before) // otherwise this begins a new list
+		unfinished := slices.ContainsFunc(before, func(task agent.Task) bool { return task.State != agent.TaskDone })
+		if unfinished && id != firstTask { // otherwise this begins a new list
+			tasks = slices.Clone(before)
 		}
 		title := taskTitle(input.Get("subject"))
 		tasks = append(tasks, agent.Task{ID: cmp.Or(text.Summary(id), title), Title: title})
@@ -50,12 +50,29 @@ func changeTasks(t *agent.Transcript, call *agent.Entry, output string) {
 	}
 }
 
+// earlierTasks is the task list as it stood where the reading began. An update names a task only by its id, so this looks
+// further and further back for the making of the first.
+func earlierTasks(t *agent.Transcript) []agent.Task {
+	const nearest, furthest, growth = 256 << 10, 16 << 20, 8
+	for reach := int64(nearest); ; reach *= growth {
+		earlier := t.Earlier(reach, "TaskCreate", "TaskUpdate", "ask #")
+		hasFirst := slices.ContainsFunc(earlier.Tasks, func(task agent.Task) bool {
+			return task.ID == firstTask && task.Title != untitled(firstTask)
+		})
+		if hasFirst || earlier.Whole || reach >= furthest {
+			return earlier.Tasks
+		}
+	}
+}
+
+func untitled(id string) string { return "task #" + id }
+
 func updatedTasks(tasks []agent.Task, update gjson.Result) []agent.Task {
 	id, status := text.Summary(update.Get("taskId").String()), update.Get("status").Str
 	i := slices.IndexFunc(tasks, func(task agent.Task) bool { return task.ID == id })
 	if i < 0 {
 		i = len(tasks)
-		tasks = append(tasks, agent.Task{ID: id, Title: "task #" + id})
+		tasks = append(tasks, agent.Task{ID: id, Title: untitled(id)})
 	}
 	if status == "deleted" {
 		return slices.Delete(tasks, i, i+1)

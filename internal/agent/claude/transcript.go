@@ -107,7 +107,7 @@ func decodeAttachment(t *agent.Transcript, line []byte) {
 		t.ModelID = text.Summary(gjson.GetBytes(line, modelIDPath).Str)
 	case "queued_command": // a message that reached the model in the middle of a turn
 		record := gjson.ParseBytes(line)
-		message := parseMessage(record.Get("attachment.prompt"), record.Get("attachment.origin"))
+		message := parseMessage(record.Get("attachment.prompt"), record.Get("attachment"))
 		message.addTo(t, record.Get("timestamp").Time())
 	default:
 		if t.Depth > agent.Steps {
@@ -188,7 +188,7 @@ func decodeUser(t *agent.Transcript, record gjson.Result) {
 		}
 		return
 	}
-	message := parseMessage(content, record.Get("origin"))
+	message := parseMessage(content, record)
 	if message.isInput() {
 		t.AbandonCalls()
 		t.Inputs++
