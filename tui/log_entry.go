@@ -157,7 +157,7 @@ func (e logEntry) callLines(v entryView) []line {
 	if tasks := e.Detail.Tasks; len(tasks) > 0 {
 		return []line{append(label, span{agent.Progress(tasks), muted})}
 	}
-	call := append(label, span{e.Text, plain})
+	call := slices.Concat(label, styled(e.Text, plain))
 	if e.Text == "" {
 		call = styled(e.Name(), info)
 	}
@@ -260,43 +260,6 @@ func partLines(part agent.Part, width int) []line {
 		return paragraphs(part.Text, code, width)
 	}
 	return paragraphs(part.Text, plain, width)
-}
-
-// editLines draws the diff of an edit, with line numbers if it has true ones.
-func editLines(diff string, width int) []line {
-	var lines []line
-	var before, after int
-	numbered := strings.HasPrefix(diff, "@@")
-	for row := range strings.SplitSeq(diff, "\n") {
-		if strings.HasPrefix(row, "@@") {
-			_, _ = fmt.Sscanf(row, "@@ -%d +%d", &before, &after)
-			if len(lines) > 0 {
-				lines = append(lines, styled("   ⋮", faint))
-			}
-			continue
-		}
-		sign, content := row[:min(len(row), 1)], row[min(len(row), 1):]
-		st, number := plain, after
-		switch sign {
-		case `\`: // a remark on the last line's end
-			continue
-		case "+":
-			st = good
-			after++
-		case "-":
-			st, number = danger, before
-			before++
-		default:
-			before++
-			after++
-		}
-		label := styled(sign+" ", st)
-		if numbered {
-			label = append(styled(fmt.Sprintf("%4d ", number), muted), label...)
-		}
-		lines = append(lines, hanging(label, content, st, width)...)
-	}
-	return lines
 }
 
 // appendEntry adds an entry to a log. Changes to the task list that follow each other become one entry.

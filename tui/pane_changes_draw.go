@@ -27,6 +27,19 @@ type lineLook struct {
 	text, words style
 }
 
+// pieces draws a line's text with its changed words marked.
+func (look lineLook) pieces(pieces []patch.Piece) line {
+	var drawn line
+	for _, piece := range pieces {
+		st := look.text
+		if piece.Changed {
+			st = look.words
+		}
+		drawn = append(drawn, span{ansi.Reveal(text.Clip(piece.Text, longestLine)), st})
+	}
+	return drawn
+}
+
 var lineLooks = map[patch.Kind]lineLook{
 	patch.Context: {" ", plain, plain},
 	patch.Added:   {"+", good, addedWords},
@@ -203,14 +216,7 @@ func (b *changesBody) lineText(l, counterpart *patch.Line) line {
 	if b.query != "" && strings.Contains(strings.ToLower(l.Text), b.query) { // a match is marked within one piece
 		pieces = patch.Words(l, nil)
 	}
-	var drawn line
-	for _, piece := range pieces {
-		st := look.text
-		if piece.Changed {
-			st = look.words
-		}
-		drawn = append(drawn, span{ansi.Reveal(text.Clip(piece.Text, longestLine)), st})
-	}
+	drawn := look.pieces(pieces)
 	if len(l.Text) > longestLine {
 		drawn = append(drawn, span{" and " + text.Size(int64(len(l.Text)-longestLine)) + " more", muted})
 	}

@@ -93,6 +93,7 @@ func (u *logUpdate) readEarlier(ctx context.Context, hops []monitor.Hop) (entrie
 		follower := followerOf(wanted, "")
 		if _, err := follower.Advance(hops[i].Session, math.MaxInt64); err == nil {
 			file.path, whole = follower.Transcript.Path, follower.Transcript.Whole
+			follower.Transcript.AbandonCalls()
 			wanted -= len(follower.Transcript.Entries)
 			entries = append(file.entries(follower.Transcript.Entries), entries...)
 		}

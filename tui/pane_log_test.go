@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -211,6 +212,24 @@ func TestTokensAreMaskedInALog(t *testing.T) {
 	s.wants("+ [masked]", "echo [masked]", "!aB3")
 	s.find("ab3")
 	s.wants("no match")
+
+	key := "-----BEGIN RSA PRIVATE KEY-----\n" + strings.Repeat(strings.Repeat("aB3x", 16)+"\n", 30)
+	s = openLog(t, ran("cat >key <<END\n"+key, "saved"), ran("head key", key))
+	s.wants("cat >key", "!aB3")
+	s.press("enter k enter")
+	s.wants("[masked]", "!aB3")
+}
+
+func TestAnEditOpensToItsDiffWithTheChangedWordsMarked(t *testing.T) {
+	lines := editLines("@@ -7 +9 @@\n a\n-const burst = 11\n+const burst = 10\n\\ No newline\n@@ -20 +22 @@\n+é", 40)
+	var got []string
+	for _, l := range lines {
+		got = append(got, l.String())
+	}
+	want := []string{"   9   a", "   8 − const burst = 11", "  10 + const burst = 10", "   ⋮", "  22 + é"}
+	if !slices.Equal(got, want) || !slices.Contains(lines[2], span{"10", addedWords}) {
+		t.Errorf("got %q, with %v", got, lines[2])
+	}
 }
 
 func TestAnswersAreMarkdown(t *testing.T) {

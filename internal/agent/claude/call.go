@@ -72,8 +72,7 @@ func mainArgument(tool string, input gjson.Result, dir string) string {
 	field := func(key string) string { return input.Get(key).String() }
 	switch {
 	case tool == "Bash":
-		command := strings.TrimPrefix(strings.TrimSpace(field("command")), "cd "+dir+" && ")
-		return strings.ReplaceAll(strings.ReplaceAll(command, "\\\n", " "), "\n", " ↵ ")
+		return commandLine(strings.TrimPrefix(strings.TrimSpace(field("command")), "cd "+dir+" && "))
 	case tool == "TodoWrite":
 		return cmp.Or(field(`todos.#(status=="in_progress").content`), text.Count(int(input.Get("todos.#").Int()), "task"))
 	case tool == "TaskUpdate":
@@ -93,6 +92,16 @@ func mainArgument(tool string, input gjson.Result, dir string) string {
 		}
 	}
 	return inline(input)
+}
+
+// commandLine marks where the lines of a command end. The marks would hide a key of several lines from a later masking.
+func commandLine(command string) string {
+	const enough = 1200
+	if !strings.Contains(command, "\n") {
+		return command
+	}
+	command = secret.Mask(text.Clip(command, enough))
+	return strings.ReplaceAll(strings.ReplaceAll(command, "\\\n", " "), "\n", " ↵ ")
 }
 
 // lesserArguments words what else a reader wants to know of a call at a glance.

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,7 +18,7 @@ const deepestValue = 8
 func parseJSON(s string) (value gjson.Result, ok bool) {
 	s = strings.TrimSpace(s)
 	isNested := strings.HasPrefix(s, "{") || strings.HasPrefix(s, "[")
-	if !isNested || !gjson.Valid(s) {
+	if !isNested || !json.Valid([]byte(s)) {
 		return value, false
 	}
 	return gjson.Parse(s), true

@@ -68,7 +68,8 @@ func TestEachCallHasAShortFormAndOpens(t *testing.T) {
 		{"Edit", `{"file_path":"a","old_string":"x","new_string":"y"}`, "updated", "Edit: a", "-x\n+y"},
 		{"MultiEdit", `{"file_path":"a","edits":[{"old_string":"x","new_string":"y"},{"new_string":"z"}]}`, "updated",
 			"Edit: a", "-x\n+y\n+z"},
-		{"Edit", `{"file_path":"a"}`, "!<tool_use_error>Not found</tool_use_error>", "Edit: a → failed: Not found", "Not found"},
+		{"Edit", `{"file_path":"a"}`, "!<tool_use_error>Not found</tool_use_error>",
+			"Edit: a → failed: Not found", "Not found"},
 		{"WebSearch", `{"query":"limits"}`, `Links: [{"title":"A","url":"u"}]`, "WebSearch: limits → 1 link",
 			"Links:\n- title: A\n  url: u"},
 		{"Agent", `{"description":"Look","prompt":"Go"}`, "## Found\nagentId: a1\n<usage>3</usage>", "Agent: Look → Found",
@@ -120,7 +121,8 @@ func TestAFailureBehindAPipeIsShown(t *testing.T) {
 func TestALongOutputIsReadOnlyFromBesideTheTranscript(t *testing.T) {
 	elsewhere := filepath.Join(t.TempDir(), "b1.txt")
 	put(t, elsewhere, "private")
-	output := "<persisted-output>\nToo large. Full output saved to: " + elsewhere + "\n\nPreview (2KB):\nstart\n</persisted-output>"
+	output := "<persisted-output>\nToo large. Full output saved to: " + elsewhere +
+		"\n\nPreview (2KB):\nstart\n</persisted-output>"
 	path := written(t, called("m", "c", "make"), gave("c", output, ""))
 	e := readAt(t, agent.Short, path)[0]
 	if got := opened(t, path, e); got != "start" || e.Result != "a long output" {
@@ -145,38 +147,47 @@ func TestASubagentIsFoundWhileItRuns(t *testing.T) {
 func TestWhatTheCLIWritesInTheUsersNameIsANotice(t *testing.T) {
 	attached := func(fields string) string { return `{"type":"attachment","attachment":{` + fields + "}}\n" }
 	with := func(field, said string) string { return "{" + field + "," + prompted(said)[1:] }
-	for record, want := range map[string]string{
-		prompted("<ide_opened_file>The user opened the file a.go in the IDE. It may matter.</ide_opened_file>\nFix it"): "" +
+	for _, c := range []struct{ record, want string }{
+		{
+			prompted("<ide_opened_file>The user opened the file a.go in the IDE. It may matter.</ide_opened_file>\nFix it"),
 			"(open in the editor: a.go) > Fix it",
-		prompted("Fix it\n<system-reminder>\nThe folder changed.\n</system-reminder>"):     "(The folder changed.) > Fix it",
-		prompted("<user-prompt-submit-hook>It is Monday</user-prompt-submit-hook>"):        "(It is Monday)",
-		prompted("<bash-stdout></bash-stdout><bash-stderr>no file</bash-stderr>"):          "(no file)",
-		prompted(`<teammate-message teammate_id="ann">{"type":"idle"}</teammate-message>`): "(from ann: type: idle)",
-		prompted("<task-notification>\n<summary>It ended</summary>\n</task-notification>"): "(It ended)",
-		prompted("<never-seen>Hello</never-seen>"):                                         "(Hello)",
-		prompted("See:\n<pasted_content id=\"1\">\nit\n</pasted_content id=\"1\">"):        "> See: it",
-		prompted("<div>Why is this red?</div>"):                                            "> <div>Why is this red?</div>",
-		prompted("<my_rules>Be brief.</my_rules> Go"):                                      "> <my_rules>Be brief.</my_rules> Go",
-		with(`"origin":{"kind":"human"}`, "<my_task>Go</my_task>"):                         "> <my_task>Go</my_task>",
-		with(`"origin":{"kind":"peer"}`, "Hello"):                                          "(Hello)",
-		with(`"isMeta":true`, "Stop hook feedback:\nrun the tests"):                        "(Stop hook feedback: run the tests)",
-		with(`"isMeta":true`, "<local-command-caveat>Ignore</local-command-caveat>"):       "",
-		with(`"promptSource":"system"`, "The limit has reset."): "(The limit has reset.)",
-		prompted(peerBanner + `<agent-message from="a7">Done</agent-message>`): "(from a7: Done)",
-		attached(`"type":"hook_additional_context","hookName":"Start","content":[]`): "",
-		recap(9): "(its summary of the work so far)",
-		`{"type":"system","subtype":"local_command","content":"<command-name>/cost</command-name>"}` + "\n": "(/cost)",
-		attached(`"type":"hook_blocking_error","hookName":"Stop","blockingError":{"blockingError":"no"}`):   "(Stop hook: no)",
-		attached(`"type":"hook_additional_context","hookName":"Start","content":["Monday"]`):                "(Start hook: Monday)",
-		attached(`"type":"hook_success","hookName":"Start","content":""`):                                   "",
-		attached(`"type":"queued_command","prompt":[{"type":"text","text":"Look"},{"type":"image"}]`):       "> Look [image]",
+		},
+		{
+			prompted("Fix it\n<system-reminder>\nThe folder changed.\n</system-reminder>"),
+			"(The folder changed.) > Fix it",
+		},
+		{prompted("<user-prompt-submit-hook>It is Monday</user-prompt-submit-hook>"), "(It is Monday)"},
+		{prompted("<bash-stdout></bash-stdout><bash-stderr>no file</bash-stderr>"), "(no file)"},
+		{prompted(`<teammate-message teammate_id="ann">{"type":"idle"}</teammate-message>`), "(from ann: type: idle)"},
+		{prompted("<task-notification>\n<summary>It ended</summary>\n</task-notification>"), "(It ended)"},
+		{prompted("<never-seen>Hello</never-seen>"), "(Hello)"},
+		{prompted("See:\n<pasted_content id=\"1\">\nit\n</pasted_content id=\"1\">"), "> See: it"},
+		{prompted("<div>Why is this red?</div>"), "> <div>Why is this red?</div>"},
+		{prompted("<my_rules>Be brief.</my_rules> Go"), "> <my_rules>Be brief.</my_rules> Go"},
+		{with(`"origin":{"kind":"human"}`, "<my_task>Go</my_task>"), "> <my_task>Go</my_task>"},
+		{with(`"origin":{"kind":"peer"}`, "Hello"), "(Hello)"},
+		{with(`"isMeta":true`, "Stop hook feedback:\nrun the tests"), "(Stop hook feedback: run the tests)"},
+		{with(`"isMeta":true`, "<local-command-caveat>Ignore</local-command-caveat>"), ""},
+		{with(`"promptSource":"system"`, "The limit has reset."), "(The limit has reset.)"},
+		{prompted(peerBanner + `<agent-message from="a7">Done</agent-message>`), "(from a7: Done)"},
+		{attached(`"type":"hook_additional_context","hookName":"Start","content":[]`), ""},
+		{recap(9), "(its summary of the work so far)"},
+		{`{"type":"system","subtype":"local_command","content":"<command-name>/cost</command-name>"}` + "\n", "(/cost)"},
+		{
+			attached(`"type":"hook_blocking_error","hookName":"Stop","blockingError":{"blockingError":"no"}`),
+			"(Stop hook: no)",
+		},
+		{attached(`"type":"hook_additional_context","hookName":"Start","content":["Monday"]`), "(Start hook: Monday)"},
+		{attached(`"type":"hook_success","hookName":"Start","content":""`), ""},
+		{attached(`"type":"queued_command","prompt":[{"type":"text","text":"Look"},{"type":"image"}]`), "> Look [image]"},
 	} {
 		var got []string
-		for _, e := range readAt(t, agent.Short, written(t, record)) {
-			got = append(got, fmt.Sprintf(map[agent.Kind]string{agent.Prompt: "> %s", agent.Notice: "(%s)"}[e.Kind], e.Brief()))
+		for _, e := range readAt(t, agent.Short, written(t, c.record)) {
+			form := map[agent.Kind]string{agent.Prompt: "> %s", agent.Notice: "(%s)"}[e.Kind]
+			got = append(got, fmt.Sprintf(form, e.Brief()))
 		}
-		if strings.Join(got, " ") != want {
-			t.Errorf("got %q, want %q, of %s", got, want, record)
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("got %q, want %q, of %s", got, c.want, c.record)
 		}
 	}
 }

@@ -17,7 +17,7 @@ import (
 const (
 	maxText     = 256 << 10
 	interrupted = "[Request interrupted by user"
-	peerBanner = "Another Claude session sent a message:\n"
+	peerBanner  = "Another Claude session sent a message:\n"
 	// interruptedCall ends a turn in which the user has refused a call without a reason.
 	interruptedCall = interrupted + " for tool use"
 )

@@ -15,6 +15,7 @@ import (
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 )
 
@@ -74,6 +75,9 @@ func parseResult(tool, output string, failed bool) result {
 		output = ""
 	case failed || !showsFiles:
 		output = withoutTags(output)
+	}
+	if strings.Contains(output, "PRIVATE KEY") { // one line of it, in a summary, could not be told from other text
+		output = secret.MaskKeepingLines(output)
 	}
 	r.output = strings.TrimRightFunc(output, unicode.IsSpace)
 	return r

@@ -50,8 +50,8 @@ func changeTasks(t *agent.Transcript, call *agent.Entry, output string) {
 	}
 }
 
-// earlierTasks is the task list as it stood where the reading began. An update names a task only by its id, so this looks
-// further and further back for the making of the first.
+// earlierTasks is the task list as it stood where the reading began. An update names a task only by its id, so this
+// looks further and further back for the making of the first.
 func earlierTasks(t *agent.Transcript) []agent.Task {
 	const nearest, furthest, growth = 256 << 10, 16 << 20, 8
 	for reach := int64(nearest); ; reach *= growth {
