@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 
+	"handoff-tui/internal/patch"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/review"
 )
@@ -157,7 +159,7 @@ func (m *model) openWorktree() {
 	m.inEditor(func() error { return m.client.EditWorktree(r) })
 }
 
-// openLine opens the worktree if the cursor is on no file.
+// openLine opens the worktree if the cursor is on no file. For a removed line it opens the one that replaced it.
 func (m *model) openLine() {
 	b := m.changesPane()
 	r, it := m.successors.row(), b.items[b.cursor]
@@ -165,7 +167,11 @@ func (m *model) openLine() {
 		m.openWorktree()
 		return
 	}
-	m.inEditor(func() error { return m.client.EditLine(r, it.file, it.line()) })
+	l := it.line()
+	if l != nil && l.Kind == patch.Removed {
+		l = cmp.Or(it.hunk.Counterpart(it.index), l)
+	}
+	m.inEditor(func() error { return m.client.EditLine(r, it.file, l) })
 }
 
 // inEditor has the worktree read again afterwards, since the user may have changed it.

@@ -252,6 +252,11 @@ func TestOpenInTheEditor(t *testing.T) {
 	s.goToLine("println")
 	s.press("o esc o")
 	s.called("EditLine limit.go 6", "EditWorktree a")
+	s.changeTo(patchOf("a.go", "x = 1\ny = 1\n", "new\nx = 2\ny = 2\n"))
+	s.press("d")
+	s.goToLine("y = 1")
+	s.press("o")
+	s.called("EditLine a.go 3")
 }
 
 func TestAClickMovesTheCursor(t *testing.T) {
