@@ -28,8 +28,8 @@ const (
 
 // The ways in which a handover ends without a successor. One that has launched a successor is removed.
 const (
-	Postponed Stage = "postponed" // it was not needed, and may be tried again
-	Failed    Stage = "failed"    // the session goes on, and is not handed off again unasked
+	Postponed Stage = "postponed" // it was not needed
+	Failed    Stage = "failed"    // the session goes on
 	Halted    Stage = "halted"    // the chain has ended before its work did
 )
 
@@ -61,7 +61,7 @@ type Handover struct {
 	Message string `json:"message,omitempty"`  // what the session is told if no successor starts
 	Outcome Stage  `json:"outcome,omitempty"`  // that follows Resuming
 	Why     string `json:"why,omitempty"`      // no successor was started
-	RetryAt int    `json:"retry_at,omitempty"` // the size of the context from which a postponed one is tried again
+	RetryAt int    `json:"retry_at,omitempty"` // the context from which one is begun again unasked; 0 for never
 }
 
 // Overrides are what the user wants to be different in the successor.

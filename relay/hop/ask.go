@@ -56,7 +56,6 @@ func (x *runner) ask(ctx context.Context, r *monitor.Row) error {
 			h.RetryAt = r.Log.Context + 1
 			return x.end(ctx, r, ledger.Postponed, "")
 		default:
-			h.RetryAt = r.Log.Context + leastGrowth(r.Log.Context)
 			return x.end(ctx, r, ledger.Postponed, "it could not be asked: "+text.OfError(err))
 		}
 	}
@@ -123,7 +122,6 @@ func (x *runner) collect(ctx context.Context, r *monitor.Row) error {
 	}
 	h.Message = messageAfter(r, log)
 	if h.Automatic && h.Message != goOn {
-		h.RetryAt = r.Log.Context + leastGrowth(r.Log.Context)
 		return x.giveUp(ctx, r, ledger.Postponed, "it had come to the end of its work")
 	}
 	if heeded := author.NamesWork(log.answer) || !log.worked; heeded && log.answer != "" {

@@ -21,7 +21,7 @@ func Full(r *monitor.Row, at config.HandoffAt) bool {
 	if !launchedByUs || !answersInTurn(r) || r.Verdict != monitor.Working || r.Can(monitor.HandOff) != nil {
 		return false
 	}
-	if h := r.Handover; h != nil && (h.Stage != ledger.Postponed || r.Log.Context < h.RetryAt) {
+	if h := r.Handover; h != nil && (h.UnderWay() || h.RetryAt == 0 || r.Log.Context < h.RetryAt) {
 		return false
 	}
 	point := at.Point(r.Log.CompactsAt)
