@@ -185,7 +185,13 @@ func Write(ctx context.Context, cfg config.Config, query string, progress io.Wri
 }
 
 func newHandover(r *monitor.Row, reason string) ledger.Handover {
-	h := ledger.Handover{Session: r.ID, Key: ledger.NewKey(), Stage: ledger.Asking, Began: time.Now().UTC(), Reason: reason}
+	h := ledger.Handover{
+		Session: r.ID,
+		Key:     ledger.NewKey(),
+		Stage:   ledger.Asking,
+		Began:   time.Now().UTC(),
+		Reason:  reason,
+	}
 	if r.Log != nil {
 		h.RetryAt = r.Log.Context + leastGrowth(r.Log.Context)
 	}
