@@ -38,7 +38,8 @@ func logRecords(u user) {
 	u.does("reply", id, "Leave the docs alone")
 	u.Open("go")
 	u.logs(id, "Leave the docs alone")
-	u.becomes(id, "done")
+	u.logs(id, "result: ")
+	u.does("stop", id) // so that it writes no more
 
 	paths, _ := filepath.Glob(filepath.Join(u.ConfigDir, "projects", "*", id+"*.jsonl"))
 	u.Write(paths[0], contents(paths[0])+strings.Join([]string{
@@ -58,13 +59,14 @@ func logRecords(u user) {
 }
 
 func earlierHops(u user) {
+	const firstWords = "the schema file does not exist"
 	first := u.launch(u.Repo, "relay", u.handoff("first", "fail"))
 	u.becomes(first, "failed")
+	u.logs(first, firstWords)
 	second := u.launch(u.Repo, "relaunch", first, "--note", "Try again. SCENARIO:text")
-	u.becomes(second, "done")
+	u.logs(second, "nothing to change")
 	u.Run(u.Repo, "claude", "rm", first)
 
-	const firstWords = "the schema file does not exist"
 	u.lacks(u.says(0, "--chain", "logs", second, "--full"), " · "+first)
 	before, after, _ := strings.Cut(u.does("logs", second, "--chain"), " · "+second)
 	u.holds(before, " · "+first, firstWords)
