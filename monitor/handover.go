@@ -26,6 +26,12 @@ func (r *Row) findHandover(contents *ledger.Contents) {
 	}
 }
 
+// LaunchedByUs reports whether the row is a successor that handoff-tui launched. One that others did may have a record
+// too, once we have tried to land its work.
+func (r *Row) LaunchedByUs() bool {
+	return r.Record != nil && !r.Record.Foreign && r.Record.Handoff.Digest != ""
+}
+
 // HandingOff reports whether a handover is under way, from the row or to it.
 func (r *Row) HandingOff() bool { return r.Handover.UnderWay() }
 

@@ -199,7 +199,7 @@ func (o *observer) daemonOf(s *agent.Session) daemon.Reading {
 func needsTranscript(r *Row, hasBranch bool) bool {
 	owesResult := r.PlanID != "" && !r.Record.Member.Joined
 	switch {
-	case r.Live() || r.Workspace.InMainCheckout() || owesResult || r.Handover != nil:
+	case r.Live() || r.Workspace.InMainCheckout() || owesResult || r.HandingOff() || r.Handover.At(ledger.Halted):
 		return true
 	case r.Phase == agent.Stopped:
 		return hasBranch

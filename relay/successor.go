@@ -76,7 +76,7 @@ func PassesFolderOn(r *monitor.Row) bool {
 		return false
 	case r.Workspace.Checkout.Top == "":
 		return true
-	case r.Record != nil && r.Record.Handoff.Digest != "":
+	case r.LaunchedByUs():
 		return r.Workspace.Own
 	}
 	return r.Branch != nil && r.Branch.Name != r.Branch.Base
@@ -104,10 +104,10 @@ func (l *Launch) carryOn(old *monitor.Row) {
 		r.Model, r.PermissionMode = settings.Model, settings.PermissionMode
 	}
 	l.options = settings.Options
-	was := old.Record
-	if was == nil || was.Handoff.Digest == "" {
+	if !old.LaunchedByUs() {
 		return
 	}
+	was := old.Record
 	r.Model, r.PermissionMode = was.Model, was.PermissionMode
 	r.Backend, r.OutOfScope = was.Backend, was.OutOfScope
 	r.Start = cmp.Or(was.Start, r.Start)

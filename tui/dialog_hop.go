@@ -56,7 +56,8 @@ func (m *model) openHop() {
 	m.open(d)
 	read := func(ctx context.Context) (*hopDryRun, error) { return m.client.PrepareHop(ctx, r.ID) }
 	fetch(m, &d.fetcher, read, func(dryRun *hopDryRun, err error) {
-		if d.dryRun = dryRun; err != nil {
+		d.dryRun = dryRun
+		if err != nil {
 			m.close(d)
 			m.fail(err)
 		}

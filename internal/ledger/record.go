@@ -17,6 +17,7 @@ type Record struct {
 	Name    string    `json:"name"`
 	At      time.Time `json:"at"`
 	Started bool      `json:"started,omitempty"` // the session was seen to start
+	Foreign bool      `json:"foreign,omitempty"` // someone else launched it
 
 	// MakingWorktree marks a launch that makes its own worktree and has not finished. If it was killed, the next
 	// launch of the same handoff takes that worktree up.

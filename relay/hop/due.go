@@ -3,6 +3,7 @@ package hop
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"handoff-tui/internal/agent"
@@ -17,15 +18,21 @@ const answerWithin = 10 * time.Minute
 
 // Full reports whether a successor of ours is at work with a context so full that it should hand off. It is pure.
 func Full(r *monitor.Row, at config.HandoffAt) bool {
-	launchedByUs := r.Record != nil && r.Record.Started && r.Record.Handoff.Digest != ""
-	if !launchedByUs || !answersInTurn(r) || r.Verdict != monitor.Working || r.Can(monitor.HandOff) != nil {
+	if !r.LaunchedByUs() || !answersInTurn(r) || r.Verdict != monitor.Working || r.Can(monitor.HandOff) != nil {
 		return false
 	}
 	if h := r.Handover; h != nil && (h.UnderWay() || h.RetryAt == 0 || r.Log.Context < h.RetryAt) {
 		return false
 	}
 	point := at.Point(r.Log.CompactsAt)
-	return point > 0 && r.Log.Context >= point
+	return point > 0 && r.Log.Context >= point && !hasSubagentAtWork(r.Log)
+}
+
+// hasSubagentAtWork reports whether a stop would throw a subagent's work away. One that was lost never finishes.
+func hasSubagentAtWork(log *agent.Activity) bool {
+	return slices.ContainsFunc(log.Subagents, func(s agent.Subagent) bool {
+		return !s.Finished && log.LastProgress.Sub(s.Written) < answerWithin
+	})
 }
 
 // Due reports whether a row's handover has a step that can be taken now, and no process is at it. It is pure.
@@ -78,7 +85,7 @@ func waitsFor(r *monitor.Row, h *ledger.Handover, now time.Time) string {
 	case h.At(ledger.Launching), r.Session == nil:
 		return ""
 	case r.Verdict == monitor.Orphaned, r.Verdict == monitor.Unknown:
-		return r.Reason
+		return "it is " + string(r.Verdict) + ": " + r.Reason
 	case r.Phase == agent.Starting:
 		return "its process is being started"
 	case r.Phase == agent.Prompting && h.At(ledger.Asked, ledger.Resuming):
@@ -86,7 +93,7 @@ func waitsFor(r *monitor.Row, h *ledger.Handover, now time.Time) string {
 	case !h.At(ledger.Asked):
 		return ""
 	case h.Automatic && !r.LimitLifts().IsZero():
-		return r.Reason
+		return "it has met a usage limit"
 	case inTurn(r) && r.Session.PID == h.AskedPID && !overdue(r, h, now):
 		return "it gives its handoff after its present step"
 	}

@@ -87,7 +87,8 @@ func (l *logReader) decode(t *agent.Transcript, line []byte) {
 	ended := t.TurnOver && l.lastIsMessage
 	l.row.Session.Backend.Decode(t, line)
 	if t.Reply != reply && t.Context > 0 {
-		if l.replies++; l.replies == 1 || (l.replies == 2 && l.readsFirst) {
+		l.replies++
+		if l.replies == 1 || (l.replies == 2 && l.readsFirst) {
 			l.began = t.Context
 		}
 	}
@@ -104,12 +105,12 @@ func (l *logReader) noteStep(e agent.Entry) {
 		return
 	}
 	l.lastIsMessage = e.Kind == agent.Message
-	switch {
-	case e.Kind == agent.Call:
+	switch e.Kind {
+	case agent.Call:
 		l.readsFirst = l.readsFirst || (l.replies == 1 && e.Reads)
 		l.worked = l.delivered
 		l.callsSince++
-	case e.Kind == agent.Message:
+	case agent.Message:
 		l.lastAnswers = append(l.lastAnswers[max(len(l.lastAnswers)-keptAnswers+1, 0):],
 			text.Clip(secret.Mask(e.Text), longestAnswer))
 		if l.delivered {

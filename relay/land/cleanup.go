@@ -229,6 +229,9 @@ func (p *part) removeRowStep(j *journal) step {
 		if err := p.record(ctx, func(r *ledger.Record) { r.Cleaned, r.Restored = true, false }); err != nil {
 			return err
 		}
+		if err := p.ledger().RemoveHandover(p.row.ID); err != nil {
+			return err
+		}
 		if _, err := p.ledger().Teardown(p.key); errors.Is(err, fs.ErrNotExist) {
 			if err := p.ledger().PutTeardown(ledger.Teardown{Key: p.key, At: time.Now()}); err != nil {
 				return err

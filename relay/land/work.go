@@ -171,7 +171,7 @@ func (w *work) record(ctx context.Context, change func(*ledger.Record)) error {
 	}
 	row := w.row
 	r := ledger.Record{
-		Key: ledger.NewKey(), ID: row.ID, Name: row.Name, At: row.Began(), Started: true,
+		Key: ledger.NewKey(), ID: row.ID, Name: row.Name, At: row.Began(), Started: true, Foreign: true,
 		Handoff: row.Source(), Hop: row.Hop(),
 	}
 	r.Dir, r.MadeWorktree = row.Workspace.Dir, row.Session.Worktree != ""

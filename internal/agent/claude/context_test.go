@@ -23,28 +23,28 @@ func startedWith(t *testing.T, b *Backend, flags ...string) *agent.Session {
 
 func TestThePointOfCompaction(t *testing.T) {
 	const current, older = "claude-opus-5-6", "claude-opus-4-6"
-	const askedForLarge = `{"type":"attachment","attachment":{"type":"model","identity":{"modelId":"claude-opus-4-6[1m]"}}}`
+	const askedForLarge = `{"attachment":{"type":"model","identity":{"modelId":"claude-opus-4-6[1m]"}}}`
 	for name, c := range map[string]struct {
 		turn           agent.Turn
 		head, settings string
 		flags, env     []string
 		want           int
 	}{
-		"no answer yet":            {want: 0},
-		"a current model":          {turn: agent.Turn{Model: current}, want: 367_000},
-		"an older model":           {turn: agent.Turn{Model: older}, want: 167_000},
-		"an unknown model":         {turn: agent.Turn{Model: "gateway-large"}, want: 167_000},
-		"past the small window":    {turn: agent.Turn{Model: "gateway-large", Context: 210_000}, want: 367_000},
-		"[1m] in the tail":         {turn: agent.Turn{Model: older, ModelID: older + "[1m]"}, want: 367_000},
-		"[1m] at the start":        {turn: agent.Turn{Model: older}, head: askedForLarge, want: 367_000},
-		"[1m] for an earlier one":  {turn: agent.Turn{Model: "claude-haiku-4-5"}, head: askedForLarge, want: 167_000},
-		"the flag":                 {turn: agent.Turn{Model: current}, flags: []string{"--autocompact", "300k"}, want: 267_000},
-		"the setting":              {turn: agent.Turn{Model: current}, settings: `{"autoCompactWindow":150000}`, want: 117_000},
-		"more than the model has":  {turn: agent.Turn{Model: older}, settings: `{"autoCompactWindow":900000}`, want: 167_000},
-		"less than the CLI allows": {turn: agent.Turn{Model: current}, env: []string{windowVariable + "=5"}, want: 67_000},
-		"a lower percentage":       {turn: agent.Turn{Model: current}, env: []string{percentVariable + "=50"}, want: 190_000},
-		"a compaction as expected": {turn: agent.Turn{Model: current, CompactedAt: 400_000}, want: 367_000},
-		"an early compaction":      {turn: agent.Turn{Model: current, CompactedAt: 170_000}, want: 170_000},
+		"no answer yet":         {want: 0},
+		"a current model":       {turn: agent.Turn{Model: current}, want: 367_000},
+		"an older model":        {turn: agent.Turn{Model: older}, want: 167_000},
+		"an unknown model":      {turn: agent.Turn{Model: "gateway-large"}, want: 167_000},
+		"past the small window": {turn: agent.Turn{Model: "gateway-large", Context: 210_000}, want: 367_000},
+		"[1m] in the tail":      {turn: agent.Turn{Model: older, ModelID: older + "[1m]"}, want: 367_000},
+		"[1m] at the start":     {turn: agent.Turn{Model: older}, head: askedForLarge, want: 367_000},
+		"[1m] for another":      {turn: agent.Turn{Model: "claude-haiku-4-5"}, head: askedForLarge, want: 167_000},
+		"the flag":              {turn: agent.Turn{Model: current}, flags: []string{"--autocompact", "300k"}, want: 267_000},
+		"the setting":           {turn: agent.Turn{Model: current}, settings: `{"autoCompactWindow":150000}`, want: 117_000},
+		"more than the model's": {turn: agent.Turn{Model: older}, settings: `{"autoCompactWindow":900000}`, want: 167_000},
+		"less than is allowed":  {turn: agent.Turn{Model: current}, env: []string{windowVariable + "=5"}, want: 67_000},
+		"a lower percentage":    {turn: agent.Turn{Model: current}, env: []string{percentVariable + "=50"}, want: 190_000},
+		"a due compaction":      {turn: agent.Turn{Model: current, CompactedAt: 400_000}, want: 367_000},
+		"an early compaction":   {turn: agent.Turn{Model: current, CompactedAt: 170_000}, want: 170_000},
 		"the variable before the flag": {
 			turn: agent.Turn{Model: current}, flags: []string{"--autocompact=300k"},
 			settings: `{"env":{"` + windowVariable + `":"120000"}}`, want: 87_000,

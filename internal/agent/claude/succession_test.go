@@ -27,7 +27,7 @@ func TestAnInteractiveSessionsSettingsAreTheLastInItsLog(t *testing.T) {
 	const log = `{"type":"attachment","attachment":{"type":"model","identity":{"modelId":"claude-opus-4-6[1m]"}}}
 {"type":"user","permissionMode":"plan","message":{"content":"Go"}}
 {"type":"permission-mode","permissionMode":"acceptEdits"}
-{"type":"assistant","message":{"model":"claude-opus-4-6","content":[{"type":"tool_use","input":{"permissionMode":"x"}}]}}
+{"type":"assistant","message":{"model":"claude-opus-4-6","content":[{"input":{"permissionMode":"x"}}]}}
 `
 	path := filepath.Join(t.TempDir(), "abc.jsonl")
 	if err := os.WriteFile(path, []byte(log), 0o600); err != nil {

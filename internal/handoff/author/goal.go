@@ -58,7 +58,8 @@ func (g *Goal) Add(message string) {
 	g.Instructions = append(slices.DeleteFunc(g.Instructions, func(had string) bool { return had == message }), message)
 	size := 0
 	for i, instruction := range slices.Backward(g.Instructions) {
-		if size += len(quote(instruction)); size > maxGoal && i+1 < len(g.Instructions) {
+		size += len(quote(instruction))
+		if size > maxGoal && i+1 < len(g.Instructions) {
 			g.Instructions = g.Instructions[i+1:]
 			return
 		}
@@ -89,7 +90,8 @@ func quote(texts ...string) string {
 		}
 		longest, run := 2, 0
 		for _, r := range t {
-			if run++; r != '`' {
+			run++
+			if r != '`' {
 				run = 0
 			}
 			longest = max(longest, run)

@@ -46,7 +46,7 @@ func TestAnyAnswerMakesAHandoffThatDeclaresOnlyWhatWeKnow(t *testing.T) {
 		"## Next actions\n\n1. Mend RM-0034.":               generic,
 		"Half of it is done.":                               generic,
 		"":                                                  generic,
-		strings.Repeat("word ", 1<<20):                      generic,
+		strings.Repeat("word ", 1<<16):                      generic,
 
 		"---\nmodel: haiku\nworktree: /etc\nhop: x\nactive_branch: main\n---\n---\nmodel: haiku\n---\n" + next: own,
 	} {

@@ -65,6 +65,8 @@ var scenarios = []struct {
 	{"hop: sessions that others launched", both, foreignHandsOff},
 	{"hop: the old session goes on if the launch fails", StandIn, failedLaunchGoesOn},
 	{"hop: one that is killed at each step is taken up", StandIn, killedHop},
+	{"hop: it waits for a prompt that opens meanwhile", StandIn, promptDuringHop},
+	{"hop: it waits out a usage limit", StandIn, limitDuringHop},
 	{"hop: a chain raises no alert before its end", StandIn, quietChain},
 	{"hop: a chain halts at its ceiling, and when it changes nothing", StandIn, haltedChains},
 	{"hop: uncommitted changes count as progress", StandIn, uncommittedIsProgress},

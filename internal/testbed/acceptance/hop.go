@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/standin/script"
@@ -19,10 +20,10 @@ func (u user) handedOn(id string) string {
 	return u.sees(id, "has a successor", func(r row) bool { return r.SupersededBy != "" }).SupersededBy
 }
 
-// resting launches a session that stays in its turn, and takes a message after each short step.
-func (u user) resting(name string, flags ...string) row {
+// resting launches the session "work", which stays in its turn, and takes a message after each short step.
+func (u user) resting(flags ...string) row {
 	u.t.Helper()
-	id := u.launch(u.Repo, append([]string{"relay", u.handoff(name, "ramp"), "--name", name}, flags...)...)
+	id := u.launch(u.Repo, append([]string{"relay", u.handoff("work", "ramp"), "--name", "work"}, flags...)...)
 	u.logs(id, "sleep 0.3")
 	return u.row(id)
 }
@@ -39,7 +40,7 @@ func (u user) ranEachLapOnce(r row, laps int) {
 
 func handOffNow(u user) {
 	const token = "ghp_madeUp0123456789ABCDEFmadeUp0123456789"
-	first := u.resting("work", "--model", "sonnet", "--permission-mode", "acceptEdits")
+	first := u.resting("--model", "sonnet", "--permission-mode", "acceptEdits")
 	u.Write(filepath.Join(first.Cwd, "half.txt"), "half\n")
 	u.does("reply", first.ID, "Keep the old flag. The token is "+token)
 	before := u.traces(u.Repo)
@@ -77,7 +78,7 @@ func handOffNow(u user) {
 }
 
 func writeOnly(u user) {
-	r := u.resting("work")
+	r := u.resting()
 	path := strings.TrimSpace(u.in(u.Repo, "new", "--from", r.ID).Stdout)
 	u.holds(contents(path), "Part of the work is committed.", "next_action: Go on with SCENARIO:ramp", "hop: 1")
 	equal(u, "its state", u.listed(path).State, "waiting")
@@ -131,7 +132,7 @@ func foreignHandsOff(u user) {
 }
 
 func failedLaunchGoesOn(u user) {
-	r := u.resting("work")
+	r := u.resting()
 	u.says(1, "did not start", "relay", "--from", r.ID, "--permission-mode", "odd")
 	after := u.becomes(r.ID, "working")
 	u.holds(after.Reason, "its handoff failed: the successor did not start")
@@ -147,7 +148,7 @@ cd "$OLDPWD"; claude "$@"; code=$?
 if rm "$HOME/mock/kill-after$1" 2>/dev/null; then kill -9 $PPID; fi
 exit $code`)
 	u.configure(fmt.Sprintf("claude = %q\n", killer))
-	first := u.resting("work")
+	first := u.resting()
 	u.Write(u.mock(script.HandoffHold), "")
 	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:commit:rest")
 	term := u.Terminal(u.Repo, 100, 20, program, "relay", "--from", "work")
@@ -274,4 +275,35 @@ func ownSessionHandsOff(u user) {
 	u.holds(u.ConfigFile("jobs", next.ID, "state.json").Get("respawnFlags").Raw, "acceptEdits")
 	equal(u, "the log of the user's session", u.does("logs", u.ownRow("idle").ID), log)
 	u.says(1, "has done nothing since", "relay", "--from", own.ID)
+}
+
+func promptDuringHop(u user) {
+	u.Allow()
+	first := u.launch(u.Repo, "relay", u.handoff("work", "gateperm:go"), "--name", "work")
+	u.logs(first, "Read")
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:text")
+	term := u.Terminal(u.Repo, 120, 20, program, "relay", "--from", first)
+	term.Wait("after its present step")
+	u.Open("go")
+	term.Wait("it needs you first")
+	u.becomes(first, "needs-you")
+	u.does("reply", first, "--choose", "1")
+	equal(u, "the exit code", term.Exit(), 0)
+	u.becomes(u.handedOn(first), "done")
+	equal(u, "the requests", u.handoffsAsked(), 1)
+}
+
+func limitDuringHop(u user) {
+	u.Subscribe()
+	u.configure(handsOffWhenFull)
+	u.watch()
+	u.LimitUntil(time.Now().Add(time.Hour)) // only the request for a handoff meets it
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:commit:rest")
+	first := u.launch(u.Repo, "relay", "--task", "SCENARIO:ramp")
+	u.becomes(first, "paused")
+	u.says(1, "is handing off", "land", first, "--yes", "--no-gate")
+	u.LimitUntil(time.Now())
+	u.does("continue", first)
+	second := u.becomes(u.handedOn(first), "ready")
+	equal(u, "whether our own words travel", strings.Contains(contents(second.Handoff), "usage limit"), false)
 }
