@@ -190,7 +190,7 @@ func TestNothingIsKeptForSessionsThatHaveGone(t *testing.T) {
 		w.must(os.RemoveAll(filepath.Dir(j.file())))
 	}
 	o.pass(depthSweep, true)
-	kept := [4]int{len(o.rows), len(o.events.rows), len(o.locator), len(o.repos)}
+	kept := [4]int{len(o.rows), len(o.events.transitions.Rows), len(o.locator), len(o.repos)}
 	if o.rows[stays.id] == nil || kept != [4]int{1, 1, 1, 0} {
 		t.Errorf("of rows, histories, folders and repositories it keeps %v", kept)
 	}

@@ -91,16 +91,18 @@ func (r *Row) canInteractive(action Action) *refusal.Refusal {
 }
 
 // noteFullContexts raises an alert for each interactive session whose context has just become nearly full.
-func (l *eventLog) noteFullContexts(old, s *Snapshot) {
-	if old.At.IsZero() {
-		return
-	}
+func (t *Transitions) noteFullContexts(s *Snapshot, first bool) {
+	wasFull := t.Full
+	t.Full = nil
 	for _, r := range s.Interactive {
-		i := slices.IndexFunc(old.Interactive, func(was *Row) bool { return was.ID == r.ID })
-		wasFull := i >= 0 && old.Interactive[i].ContextPercent() >= NearlyFull
-		if r.ContextPercent() >= NearlyFull && !wasFull {
+		if r.ContextPercent() < NearlyFull {
+			continue
+		}
+		t.Full = append(t.Full, r.ID)
+		if !first && !slices.Contains(wasFull, r.ID) {
 			reason := "the context of " + r.Name + " is nearly full: hand it off with H, or `handoff-tui relay --from " + r.ID + "`"
-			l.add(Event{At: s.At, Kind: EventContext, ID: r.ID, Name: r.Name, Reason: reason, Alert: true})
+			t.add(Event{At: s.At, Kind: EventContext, ID: r.ID, Name: r.Name, Reason: reason, Alert: true})
 		}
 	}
+	t.changed = t.changed || len(t.Full) != len(wasFull)
 }

@@ -37,14 +37,15 @@ type observer struct {
 	oneShot bool
 	focus   string // the row on screen
 
-	agents  []*watchedAgent
-	repos   map[string]*branch.Repo
-	rows    map[string]*tracked
-	ledger  ledger.Reader
-	locator workspace.Locator
-	search  search.Search
-	sleep   sleepDetector
-	events  eventLog
+	agents      []*watchedAgent
+	repos       map[string]*branch.Repo
+	rows        map[string]*tracked
+	ledger      ledger.Reader
+	locator     workspace.Locator
+	search      search.Search
+	sleep       sleepDetector
+	events      eventLog
+	supervision supervision
 
 	sessions      []*agent.Session
 	own           ownSessions
@@ -82,7 +83,8 @@ func newObserver(cfg config.Config, options Options, oneShot bool) *observer {
 		locator:       workspace.Locator{},
 		search:        search.Search{Config: cfg, OneShot: oneShot, Polls: search.MustPoll(runtime.GOOS)},
 		sleep:         newSleepDetector(cfg.CacheDir),
-		circumstances: Circumstances{StallAfter: cfg.StallAfter, ToolStallAfter: cfg.ToolStallAfter},
+		supervision:   newSupervision(cfg),
+		circumstances: Circumstances{OnLimit: cfg.OnLimit, StallAfter: cfg.StallAfter, ToolStallAfter: cfg.ToolStallAfter},
 	}
 	for _, backend := range cfg.Agents {
 		service, _ := backend.(agent.Daemon)
@@ -98,12 +100,14 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 	s.At = time.Now()
 	if d >= depthEvent {
 		o.readAgents(&s, d == depthSweep)
+		o.circumstances.Supervised = o.supervision.read(&s, o.options)
 	}
 	if d == depthSweep || ledgerChanged {
 		s.Ledger = o.ledger.Read()
 	}
 	o.circumstances.Now, o.circumstances.RegistryErr = s.At, s.Registry.Err
-	o.circumstances.Woke = o.sleep.read(s.At, proc.Slept(), !o.oneShot)
+	s.Woke = o.sleep.read(s.At, proc.Slept(), !o.oneShot)
+	o.circumstances.Woke = s.Woke
 
 	rows := o.gather(s.Ledger, d)
 	o.assignWork(rows, s.Ledger)
@@ -122,7 +126,7 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 		s.Interactive = o.own.read(o.locator, s.Ledger, s.At)
 	}
 	if !o.oneShot {
-		s.Events = o.events.note(&o.last, &s)
+		s.Events = o.events.note(&s)
 	}
 	o.listHandoffs(&s)
 	logVerdicts(&o.last, &s)

@@ -31,16 +31,18 @@ func (o *observer) judgePlan(r *Row, members []*Row, contents *ledger.Contents) 
 		t.plan.plan, _ = handoff.ParsePlan(approved)
 	}
 	p := t.plan
-	_, attended := proc.Alive(r.Record.Plan.RunnerPID, r.Record.Plan.RunnerStart)
+	_, runs := proc.Alive(r.Record.Plan.RunnerPID, r.Record.Plan.RunnerStart)
+	left := !runs && r.Record.Plan.SupervisedIn == o.cfg.Agents[0].Info().Home
+	attended := runs || (left && !o.circumstances.Supervised.IsZero())
 	if p.progress == nil || p.contents != contents || !slices.Equal(p.members, members) ||
-		p.progress.Unattended == attended {
+		p.progress.Unattended == attended || p.progress.LeftToSupervisor != left {
 		sessions := make([]*progress.Session, len(members))
 		for i, a := range members {
 			sessions[i] = a.asMember()
 		}
 		p.contents, p.members = contents, members
 		p.progress = progress.Derive(p.plan, r.Record, contents.Records, sessions)
-		p.progress.Unattended = !attended
+		p.progress.Unattended, p.progress.LeftToSupervisor = !attended, left
 		p.rows = memberRows(r, p.progress, members)
 	}
 	r.Plan = p.progress

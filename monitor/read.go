@@ -14,6 +14,8 @@ type Options struct {
 	Remote     bool
 	Screens    bool
 	CrossCheck bool       // of a registry's quick reading against its slow one
+	Activity   bool       // counts the entries of the activity log
+	Supervised bool       // judges as if a supervisor ran, since the caller is one or is about to start one
 	Handoffs   ListerFunc // nil does not search for handoffs
 }
 

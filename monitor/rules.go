@@ -66,7 +66,7 @@ func needsYou(r *Row, c *Circumstances) Judgement {
 	case r.denied():
 		return because("it was refused a call, and given no reason",
 			"waits to be told what to do instead of "+r.Log.Denied)
-	case r.Phase != agent.Asking, r.LimitLifts().After(c.Now):
+	case r.Phase != agent.Asking, r.limitPause(c) != "":
 		return none
 	case !r.LimitLifts().IsZero():
 		return because("it stopped at a usage limit, and does not go on by itself",
@@ -113,9 +113,9 @@ func paused(r *Row, c *Circumstances) Judgement {
 	}
 	onlyBackgroundTasks := r.Phase == agent.Working && r.Log.TurnEnded()
 	resting := r.Phase == agent.Idle || r.Phase == agent.Done || onlyBackgroundTasks
-	switch lifts := r.LimitLifts(); {
-	case lifts.After(c.Now):
-		return because(rule, "usage limit; lifts "+text.When(lifts, c.Now))
+	switch limit := r.limitPause(c); {
+	case limit != "":
+		return because(rule, limit)
 	case resting && r.Session.WakesOn != "":
 		return because(rule, "waits for "+r.Session.WakesOn)
 	}
@@ -148,7 +148,10 @@ func dead(r *Row, c *Circumstances) Judgement {
 	case r.SupersededBy != "":
 		return none
 	case r.planUnfinished():
-		return because("the process that ran the plan has gone", "nothing runs this plan: "+r.Plan.Why)
+		return because(
+			"the process that ran the plan has gone",
+			"nothing runs this plan: "+cmp.Or(ansi.Line(r.Record.Plan.Failure), r.Plan.Why),
+		)
 	case r.Phase != agent.Dead:
 		return none
 	}

@@ -112,6 +112,9 @@ func (s *scheduler) noteEvent(event fsnotify.Event) {
 		s.ledgerChanged = true
 		s.soon(depthEvent)
 	}
+	if filepath.Dir(event.Name) == s.observer.supervision.dir {
+		s.soon(depthEvent)
+	}
 	for _, a := range s.observer.agents {
 		switch a.registry.Concerns(event.Name) {
 		case agent.ListChange:
@@ -161,7 +164,7 @@ func (s *scheduler) pass() {
 	s.due, s.ledgerChanged = depthTask, false
 	s.monitor.publish(s.snapshot, d >= depthTick)
 
-	dirs := slices.AppendSeq(s.ledgerDirs(), o.search.Watched())
+	dirs := slices.AppendSeq(append(s.ledgerDirs(), o.supervision.dir), o.search.Watched())
 	for _, a := range o.agents {
 		dirs = append(dirs, a.registry.Watched()...)
 	}

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/role"
 	"handoff-tui/monitor/branch"
 	"handoff-tui/monitor/daemon"
 	"handoff-tui/monitor/registry"
@@ -26,7 +28,10 @@ type Snapshot struct {
 	Handoffs    *Handoffs // nil until they have been searched for
 	Rescues     []daemon.Rescue
 	Events      []Event // the latest, oldest first
-	Polling     error   // why file events are not available
+	Supervisor  role.Holder
+	Activity    activity.Count // if Options.Activity asks for it
+	Woke        time.Time      // when the machine last woke from sleep
+	Polling     error          // why file events are not available
 }
 
 // Row is the row with exactly this id, or nil.

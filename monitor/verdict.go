@@ -59,6 +59,8 @@ type Circumstances struct {
 	Daemon         daemon.Reading
 	RegistryErr    *refusal.Refusal
 	Woke           time.Time // quiet is not counted from before the machine last slept
+	Supervised     time.Time // since when there is a supervisor; zero without one
+	OnLimit        string
 	StallAfter     time.Duration
 	ToolStallAfter time.Duration
 }

@@ -119,7 +119,8 @@ func (s *Snapshot) differs(old *Snapshot, due bool) bool {
 	sameChannels := s.Daemon == old.Daemon && s.Registry.Equal(old.Registry) && slices.Equal(s.Repos, old.Repos)
 	sameLists := s.Ledger == old.Ledger && s.Handoffs == old.Handoffs && lastSeq(s.Events) == lastSeq(old.Events)
 	samePolling := text.OfError(s.Polling) == text.OfError(old.Polling)
-	return !sameChannels || !sameLists || !samePolling || !slices.EqualFunc(s.Rows, old.Rows, same)
+	sameSupervision := s.Supervisor == old.Supervisor && s.Activity == old.Activity && s.Woke.Equal(old.Woke)
+	return !sameChannels || !sameSupervision || !sameLists || !samePolling || !slices.EqualFunc(s.Rows, old.Rows, same)
 }
 
 func (m *Monitor) end() {

@@ -74,6 +74,19 @@ func Continue(ctx context.Context, cfg config.Config, query string) error {
 	return Reply(ctx, cfg, r.ID, agent.Answer{Text: goOn})
 }
 
+// ContinueAfterLimit is Continue for a session that is still at its usage limit, and so not one that the user has just
+// answered or stopped.
+func ContinueAfterLimit(ctx context.Context, cfg config.Config, id string) error {
+	r, err := rowFor(ctx, cfg, id, monitor.Continue)
+	if err != nil {
+		return err
+	}
+	if r.LimitLifts().IsZero() {
+		return agent.ErrChanged
+	}
+	return Reply(ctx, cfg, r.ID, agent.Answer{Text: goOnAfterLimit})
+}
+
 // ContinueAll continues every dead session, and returns the ids of those that woke.
 func ContinueAll(ctx context.Context, cfg config.Config) ([]string, error) {
 	if cfg.ReadOnly {

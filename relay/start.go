@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
@@ -77,6 +78,7 @@ func (l *Launch) start(ctx context.Context, progress io.Writer) (Started, error)
 	if err := markStarted(ctx, l.cfg, l.Record.Key, id); err != nil {
 		started.Notes = append(started.Notes, err.Error())
 	}
+	l.log(ctx, id)
 	if note := l.holdUp(ctx, id); note != "" {
 		started.Notes = append(started.Notes, note)
 	}
@@ -88,6 +90,19 @@ func (l *Launch) start(ctx context.Context, progress io.Writer) (Started, error)
 	return started, nil
 }
 
+// log adds the launch to the activity, unless it is a hop or a plan's agent, whose runner has more to say of it.
+func (l *Launch) log(ctx context.Context, id string) {
+	r := l.Record
+	if r.Progress != (ledger.Progress{}) || (r.Member != nil && !r.Relaunch) {
+		return
+	}
+	e := activity.Entry{At: r.At, Kind: activity.Launched, ID: id, Name: r.Name, Text: "launched", Reason: r.Handoff.Title}
+	if r.Relaunch {
+		e.Text = "relaunched in place of " + r.Parent
+	}
+	activity.For(l.cfg).Note(ctx, e)
+}
+
 func markStarted(ctx context.Context, cfg config.Config, key, id string) error {
 	return ledger.Ledger(cfg.StateDir).Update(ctx, key, func(r *ledger.Record) {
 		r.ID, r.Started = id, true
@@ -97,7 +112,7 @@ func markStarted(ctx context.Context, cfg config.Config, key, id string) error {
 
 // holdUp says what keeps a new session from working, or gives "".
 func (l *Launch) holdUp(ctx context.Context, id string) string {
-	switch r := monitor.Read(ctx, l.cfg, monitor.Options{}).Row(id); {
+	switch r := monitor.Read(ctx, l.cfg, monitor.Options{Supervised: l.cfg.Background}).Row(id); {
 	case r == nil:
 	case r.Verdict == monitor.NeedsYou:
 		return "it needs you: " + r.Reason

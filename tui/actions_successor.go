@@ -210,19 +210,18 @@ func (m *model) reportLaunch(name string, started relay.Started, err error) {
 	m.report(withNotes("launched "+name+" as "+started.ID, started.Notes), err)
 }
 
-// drivePlan runs a plan for as long as the dashboard is open, unless something else already does.
+// drivePlan has the supervisor run a plan, unless a command already does.
 func (m *model) drivePlan(id string) {
 	drive := func(ctx context.Context) (driven bool, err error) {
 		err = m.client.DrivePlan(ctx, id)
-		if errors.Is(err, plan.ErrAttended) || errors.Is(err, plan.ErrCleaned) {
+		if errors.Is(err, plan.ErrAttended) {
 			return false, nil
 		}
 		return true, err
 	}
-	t := startTask(m, "running plan "+id, drive, func(driven bool, err error) {
+	startTask(m, "running plan "+id, drive, func(driven bool, err error) {
 		if driven {
-			m.report("", err)
+			m.report("the plan is running", err)
 		}
 	})
-	t.advice = "Without the dashboard its agents go on, but no further one starts until you continue the plan with c."
 }

@@ -129,9 +129,7 @@ func (localClient) StartPlan(ctx context.Context, dryRun *planDryRun, output io.
 }
 
 func (c localClient) DrivePlan(ctx context.Context, id string) error {
-	driver := &plan.Driver{Config: c.cfg, ID: id, Patient: true, Progress: func(string) {}}
-	_, err := driver.Drive(ctx)
-	return err
+	return plan.LeaveToSupervisor(ctx, c.cfg, id)
 }
 
 func readApproval(s worktree.Setup) setup { return setup{Setup: s, unapproved: s.NeedsApproval()} }

@@ -11,6 +11,7 @@ import (
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/role"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/chain"
 	"handoff-tui/relay/supervise"
@@ -27,6 +28,7 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	defer cancel()
 	options := monitor.Everything()
 	options.Handoffs = chain.List
+	options.Activity, options.Supervised = true, !cfg.ReadOnly
 	watcher := monitor.Watch(ctx, cfg, options)
 	snapshots := watcher.Subscribe()
 	output := &terminal{terminalFile: os.Stdout}
@@ -53,7 +55,8 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	// Sending blocks during an attach, and the next alert must not wait for that.
 	showError := func(err error) { go m.send(func() { m.flash(err.Error(), danger) }) }
 	alerts := supervise.Output{Terminal: output.outOfBand(), Error: showError}
-	m.goroutines.Go(func() { supervise.Run(ctx, cfg, watcher, alerts) })
+	var left error // that no supervisor could be left behind
+	m.goroutines.Go(func() { left = supervise.Run(ctx, cfg, role.Dashboard, watcher, alerts) })
 
 	_, err := program.Run()
 	if errors.Is(err, tea.ErrProgramKilled) && ctx.Err() != nil {
@@ -61,5 +64,6 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	}
 	cancel()
 	watcher.Wait()
-	return errors.Join(err, m.shutDown())
+	err = errors.Join(err, m.shutDown())
+	return errors.Join(err, left)
 }

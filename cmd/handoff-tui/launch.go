@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/role"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
@@ -267,11 +269,20 @@ func (a *app) plan() *cobra.Command {
 	return c
 }
 
-// drive runs a plan to its end, and meanwhile rescues its agents as the dashboard would.
+// drive runs a plan to its end. Ctrl+C halts it, and after any other signal the supervisor goes on with it.
 func (a *app) drive(ctx context.Context, id string) error {
-	_, stop := a.supervise(ctx)
+	_, stop := a.superviseHere(ctx, role.Command)
 	defer stop()
-	row, err := (&plan.Driver{Config: a.cfg, ID: id, Progress: printErr}).Drive(ctx)
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	driver := &plan.Driver{Config: a.cfg, ID: id, Progress: printErr}
+	driver.Began = func() { a.ensureSupervisor(ctx) }
+	driver.Halted = func() bool {
+		signal.Stop(interrupts) // it waits for a signal that is being delivered
+		return len(interrupts) > 0
+	}
+	row, err := driver.Drive(ctx)
 	if errors.Is(err, plan.ErrAttended) {
 		printErr(err.Error())
 		return nil

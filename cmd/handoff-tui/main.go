@@ -32,6 +32,9 @@ const (
 	exitUsage    = 64
 )
 
+// actingGroup is the heading in the help of the commands that change a session or its work.
+const actingGroup = "Act on a successor"
+
 // exitCode is a failure that has already been explained.
 type exitCode int
 
@@ -99,13 +102,13 @@ func (a *app) do(work func(ctx context.Context, args []string) error) func(*cobr
 		if a.cfg, err = backends.Load(os.Environ(), dir); err != nil {
 			return err
 		}
-		a.cfg.ReadOnly = a.readOnly
+		a.cfg.ReadOnly, a.cfg.Version = a.readOnly, buildVersion()
 		if a.debug {
 			if err := a.startDebugLog(c); err != nil {
 				return err
 			}
 		}
-		return work(c.Context(), args)
+		return a.supervised(c, func() error { return work(c.Context(), args) })
 	}
 }
 
@@ -141,9 +144,9 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(c)
 		}
 	}
-	group("Watch", a.status(), a.health(), a.logs())
+	group("Watch", a.status(), a.health(), a.logs(), a.activity(), a.supervise())
 	group("Hand off", a.newHandoff(), a.handoffs(), a.dismiss(), a.pickup(), a.send(), a.relay(), a.plan())
-	group("Act on a successor",
+	group(actingGroup,
 		a.attach(), a.reply(), a.stop(), a.resume(), a.relaunch(), a.land(), a.fix(), a.cleanup(), a.restore())
 	root.AddCommand(a.demo(), a.skill(), a.hook())
 	return root

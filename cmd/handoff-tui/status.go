@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"sync"
 	"text/tabwriter"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/role"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
@@ -33,7 +33,7 @@ func (a *app) status() *cobra.Command {
 		}),
 	}
 	c.Flags().BoolVar(&asJSON, "json", false, "print JSON; with --watch, one event on each line")
-	c.Flags().BoolVar(&watch, "watch", false, "go on, and rescue and alert as the dashboard does")
+	c.Flags().BoolVar(&watch, "watch", false, "go on, and supervise as the dashboard does")
 	return c
 }
 
@@ -56,6 +56,7 @@ func (a *app) printStatus(ctx context.Context, asJSON bool) error {
 			printErr(h.String())
 		}
 	}
+	supervise.CatchUp(ctx, a.cfg, s)
 	return healthCode(s)
 }
 
@@ -69,22 +70,8 @@ func healthCode(s *monitor.Snapshot) error {
 	return nil
 }
 
-// supervise watches the fleet, and rescues and alerts as the dashboard does, until stop is called.
-func (a *app) supervise(ctx context.Context) (m *monitor.Monitor, stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	m = monitor.Watch(ctx, a.cfg, monitor.Everything())
-	out := supervise.Output{Terminal: terminal(), Error: func(err error) { printErr(err.Error()) }}
-	var supervisor sync.WaitGroup
-	supervisor.Go(func() { supervise.Run(ctx, a.cfg, m, out) })
-	return m, func() {
-		cancel()
-		m.Wait()
-		supervisor.Wait()
-	}
-}
-
 func (a *app) watch(ctx context.Context, asJSON bool) error {
-	m, stop := a.supervise(ctx)
+	m, stop := a.superviseHere(ctx, role.Dashboard)
 	defer stop()
 	seq, announced := 0, false
 	for s := range m.Subscribe() {
@@ -111,7 +98,7 @@ func (a *app) health() *cobra.Command {
 		RunE: a.do(func(ctx context.Context, _ []string) error {
 			s := monitor.Read(ctx, a.cfg, monitor.Everything())
 			out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-			for _, h := range s.Health() {
+			for _, h := range append(s.Health(), s.SupervisorHealth(a.cfg.Background)) {
 				fmt.Fprintf(out, "%s %s\t%s\n", h.Mark.Glyph(), h.Channel, h.Reading)
 				if h.Repair != "" {
 					fmt.Fprintf(out, "\trepair: %s\n", h.Repair)

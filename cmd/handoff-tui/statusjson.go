@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/role"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/daemon"
 )
@@ -11,8 +12,21 @@ import (
 // statusJSON is public: a field may be added, and none renamed or removed.
 type statusJSON struct {
 	Daemon      daemon.State    `json:"daemon"`
+	Supervisor  supervisorJSON  `json:"supervisor"`
 	Successors  []successorJSON `json:"successors"`
 	Interactive []successorJSON `json:"interactive"`
+}
+
+type supervisorJSON struct {
+	Running bool      `json:"running"`
+	Kind    role.Kind `json:"kind,omitempty"`
+	PID     int       `json:"pid,omitempty"`
+	Since   time.Time `json:"since,omitzero"`
+	Version string    `json:"version,omitempty"`
+}
+
+func supervisorOf(h role.Holder) supervisorJSON {
+	return supervisorJSON{Running: h.Active(), Kind: h.Kind, PID: h.PID, Since: h.Since, Version: h.Program.Version}
 }
 
 type successorJSON struct {
@@ -53,7 +67,12 @@ type requestJSON struct {
 }
 
 func statusOf(s *monitor.Snapshot) statusJSON {
-	return statusJSON{Daemon: s.Daemon.State, Successors: rowsJSON(s.Rows), Interactive: rowsJSON(s.Interactive)}
+	return statusJSON{
+		Daemon:      s.Daemon.State,
+		Supervisor:  supervisorOf(s.Supervisor),
+		Successors:  rowsJSON(s.Rows),
+		Interactive: rowsJSON(s.Interactive),
+	}
 }
 
 func rowsJSON(rows []*monitor.Row) []successorJSON {

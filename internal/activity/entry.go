@@ -8,16 +8,16 @@ import (
 	"handoff-tui/internal/text"
 )
 
-// Kind says in one word what an entry is about. An entry for a change of verdict has that verdict as its kind.
+// Kind says in one word what an entry is about. An entry for an event of the monitor has the kind of that event,
+// or for a change of verdict the new verdict.
 type Kind string
 
-// The kinds that are not verdicts.
+// The kinds of what we do ourselves.
 const (
 	Launched  Kind = "launched"
 	HandedOff Kind = "handed-off"
+	Landed    Kind = "landed"
 	Continued Kind = "continued"
-	Rescue    Kind = "rescue"
-	Daemon    Kind = "daemon"
 	Plan      Kind = "plan"
 	Alert     Kind = "alert"
 )

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,6 +72,13 @@ func (l Log) Append(ctx context.Context, entries ...Entry) error {
 		return fmt.Errorf("the activity log cannot be written (%w): make %s writable, or free some space", err, l.dir)
 	}
 	return nil
+}
+
+// Note is Append for a caller whose work must not fail for want of an entry.
+func (l Log) Note(ctx context.Context, entries ...Entry) {
+	if err := l.Append(ctx, entries...); err != nil {
+		slog.Debug("activity not logged", "err", err)
+	}
 }
 
 // encode numbers the entries that the log lacks, and gives their lines.

@@ -31,9 +31,17 @@ type Settings struct {
 	ToolStallAfter time.Duration `toml:"tool_stall_after"`
 	RemoteEvery    time.Duration `toml:"remote_every"`
 	Rescue         bool          `toml:"rescue"`
+	Background     bool          `toml:"background"`
+	OnLimit        string        `toml:"on_limit"`
 	Notify         bool          `toml:"notify"`
 	AlertCommand   []string      `toml:"alert_command"`
 }
+
+// The values of on_limit.
+const (
+	WaitAtLimit = "wait" // a successor is told to go on once its usage limit has lifted
+	StopAtLimit = "stop" // it is left to the user
+)
 
 // Config is everything that one run is given from outside.
 type Config struct {
@@ -43,6 +51,8 @@ type Config struct {
 	StateDir string         // the ledger
 	CacheDir string         // what may be deleted at any time
 	Agents   agent.Backends // set by the package backends
+	File     string         // of the settings; it need not exist
+	Version  string         // of this program
 	ReadOnly bool
 }
 
@@ -55,6 +65,8 @@ func Defaults() Settings {
 		ToolStallAfter: 30 * time.Minute,
 		RemoteEvery:    30 * time.Second,
 		Rescue:         true,
+		Background:     true,
+		OnLimit:        WaitAtLimit,
 		Notify:         true,
 	}
 }
@@ -76,12 +88,16 @@ func Load(env proc.Env, dir string) (Config, error) {
 		StateDir: folder("XDG_STATE_HOME", ".local/state"), CacheDir: folder("XDG_CACHE_HOME", ".cache"),
 	}
 	path := filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "config.toml")
+	c.File = path
 	if err := decodeFile(path, &c.Settings); err != nil {
 		return Config{}, err
 	}
 	if c.StallAfter < time.Second || c.ToolStallAfter < time.Second ||
 		(c.RemoteEvery != 0 && c.RemoteEvery < time.Second) {
 		return Config{}, fmt.Errorf(`%s: a duration is under one second: write it with its unit, such as "5m"`, path)
+	}
+	if c.OnLimit != WaitAtLimit && c.OnLimit != StopAtLimit {
+		return Config{}, fmt.Errorf("%s: on_limit is %q: set it to %q or %q", path, c.OnLimit, WaitAtLimit, StopAtLimit)
 	}
 	if c.HopMax < 0 {
 		return Config{}, fmt.Errorf("%s: hop_max is negative: set it to a whole number", path)

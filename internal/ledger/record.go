@@ -110,6 +110,11 @@ type Plan struct {
 	RunnerPID   int    `json:"runner_pid,omitempty"`
 	RunnerStart string `json:"runner_start,omitempty"`
 	Check       *Check `json:"check,omitempty"`
+
+	// SupervisedIn is the agent's config folder, whose supervisor goes on with the plan once it has no runner.
+	SupervisedIn string    `json:"supervised_in,omitempty"`
+	Resumed      time.Time `json:"resumed,omitzero"`  // when the user last ran or continued it
+	Failure      string    `json:"failure,omitempty"` // of the supervisor's last step
 }
 
 // Check is one run of a plan's whole-project check by the orchestrator.

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -119,8 +121,25 @@ func (w limitedWriter) Write(p []byte) (int, error) {
 	return w.buffer.Write(p)
 }
 
-// Detach starts a command that outlives us, with its standard streams on the null device.
+// keepDescriptors keeps from our children those that we have inherited. Whoever reads the other end of such a pipe
+// would wait for the last of them.
+func keepDescriptors() {
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(-1)
+	for _, name := range names {
+		if fd, _ := strconv.Atoi(name); fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
+
+// Detach starts a command that outlives us, with its standard streams on the null device and no other file of ours.
 func Detach(c Command) error {
+	keepDescriptors()
 	cmd := exec.Command(c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -25,7 +25,9 @@ const patience = 45 * time.Second
 // Bed is the world of one test. Its methods fail the test instead of returning errors.
 type Bed struct {
 	*world.World
-	t testing.TB
+	t          testing.TB
+	settings   string
+	supervised bool
 }
 
 // Result is how a program ended.
@@ -68,13 +70,17 @@ func With(t testing.TB, programs map[string]string) *Bed {
 
 // Adopt makes a bed of an existing world, and closes that world when the test ends.
 func Adopt(t testing.TB, w *world.World) *Bed {
+	b := &Bed{World: w, t: t}
 	t.Cleanup(func() {
+		if b.endSupervisor() {
+			t.Error("the test has left a supervisor running: use Configure, or AllowSupervisor")
+		}
 		if err := w.Close(); err != nil {
 			t.Error(err)
 		}
 	})
 	w.Env = w.Env.With(carried...)
-	return &Bed{w, t}
+	return b
 }
 
 func (b *Bed) must(err error) {

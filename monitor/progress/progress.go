@@ -84,6 +84,9 @@ type Progress struct {
 	Why         string
 	Wave, Waves int
 	Unattended  bool // no process is running the plan
+
+	// LeftToSupervisor says that no command runs the plan, and that a supervisor is to take its steps.
+	LeftToSupervisor bool
 }
 
 // Derive works out a plan's progress from its record, the ledger and its agents' sessions. It is pure.

@@ -103,8 +103,12 @@ func (c *Cleanup) add(ctx context.Context, w *work) error {
 
 func (w *work) planCleanup(ctx context.Context, o CleanupOptions, dryRun bool) (*part, error) {
 	p := &part{work: w, obstacles: w.inUse()}
-	if plan := w.row.Plan; plan != nil && !plan.Unattended && plan.Stage != progress.Finished {
+	switch plan := w.row.Plan; {
+	case plan == nil || plan.Unattended || plan.Stage == progress.Finished:
+	case !plan.LeftToSupervisor:
 		p.obstacles.Add("the plan "+w.row.Name+" is still being run", "wait for it, or end its `handoff-tui plan`")
+	case plan.Stage != progress.Halted:
+		p.obstacles.Add("the plan "+w.row.Name+" is still being run", "wait for it, or stop its agents")
 	}
 	onBaseItself := w.tree == "" && w.branch == w.base
 	if !w.own() || onBaseItself {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/text"
@@ -256,6 +257,12 @@ func (r *run) recordStep(label string) step {
 		}
 		if err != nil {
 			return fmt.Errorf("the work is in %s as %s, but %w; then land it again to finish", r.base, git.Short(r.commit), err)
+		}
+		if r.row.PlanID == "" {
+			activity.For(r.cfg).Note(ctx, activity.Entry{
+				Kind: activity.Landed, ID: r.row.ID, Name: r.row.Name, Key: "landed " + r.row.ID + " " + r.commit,
+				Text: "landed in " + r.base + " as " + git.Short(r.commit),
+			})
 		}
 		_ = r.git.Do(ctx, "update-ref", "-d", gatedRef(r.rebased.branchTip())) // one that is left over does no harm
 		return nil

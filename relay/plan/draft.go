@@ -253,7 +253,7 @@ func (d *Approval) Run(ctx context.Context, progress io.Writer) (string, error) 
 	err = records.Update(ctx, r.Key, func(stored *ledger.Record) {
 		stored.ID, stored.Started = r.Key, true
 		stored.MakingWorktree = false
-		markRunner(stored)
+		markRunner(d.cfg, stored)
 	})
 	if err != nil {
 		return "", prepared.Undo(ctx, err)

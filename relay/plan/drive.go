@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -38,47 +37,61 @@ var ErrCleaned = errors.New("the plan has been cleaned up")
 type Driver struct {
 	Config   config.Config
 	ID       string
-	Patient  bool         // stay with a blocked plan, which the user may yet unblock
 	Progress func(string) // gets safe text
+
+	// Began is called once the plan is marked as running. Halted reports whether the end of the context was the user's
+	// order to halt the plan. If not, the supervisor goes on with it.
+	Began  func()
+	Halted func() bool
 
 	records  ledger.Ledger
 	reported map[string]string
 }
 
-// markRunner records this process as the one that runs a plan.
-func markRunner(r *ledger.Record) {
+// markRunner records this process as the one that runs a plan, and which supervisor goes on if it is killed.
+func markRunner(cfg config.Config, r *ledger.Record) {
 	self, _ := proc.Inspect(os.Getpid())
 	r.Plan.RunnerPID, r.Plan.RunnerStart = os.Getpid(), self.Start
+	r.Plan.SupervisedIn = cfg.Agents[0].Info().Home
+}
+
+// lock waits for a supervisor's step to end, but not for another process that runs the plan.
+func (d *Driver) lock(ctx context.Context) (unlock func(), err error) {
+	const retry = 100 * time.Millisecond
+	d.records = ledger.Ledger(d.Config.StateDir)
+	for {
+		if unlock, err = d.records.TryLock("plan " + d.ID); !errors.Is(err, ledger.ErrLocked) {
+			return unlock, err
+		}
+		r, err := d.records.Get(d.ID)
+		if err != nil {
+			return nil, err
+		}
+		if _, runs := proc.Alive(r.Plan.RunnerPID, r.Plan.RunnerStart); runs {
+			return nil, ErrAttended
+		}
+		if !proc.Sleep(ctx, retry) {
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (d *Driver) wanted() monitor.Options {
+	return monitor.Options{Branches: func(r *monitor.Row) bool { return r.ID == d.ID || r.PlanID == d.ID }}
 }
 
 // Drive takes step after step until the plan is finished or blocked, and returns its row as it then is.
 func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
-	if d.Config.ReadOnly {
-		return nil, relay.ErrReadOnly
-	}
-	d.records, d.reported = ledger.Ledger(d.Config.StateDir), map[string]string{}
-	unlock, err := d.records.TryLock("plan " + d.ID)
-	if errors.Is(err, ledger.ErrLocked) {
-		return nil, ErrAttended
-	} else if err != nil {
+	unlock, err := d.begin(ctx)
+	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	if err := d.records.Update(ctx, d.ID, func(r *ledger.Record) {
-		markRunner(r)
-		if r.Plan.Check != nil && !r.Plan.Check.Passed {
-			r.Plan.Check = nil
-		}
-	}); err != nil {
-		return nil, err
-	}
-	defer func() {
-		_ = d.records.Update(context.WithoutCancel(ctx), d.ID, func(r *ledger.Record) {
-			r.Plan.RunnerPID, r.Plan.RunnerStart = 0, ""
-		})
-	}()
+	defer func() { _ = d.end(ctx, ctx.Err() != nil && !d.Halted(), "") }()
+	d.Began()
+	d.reported = map[string]string{}
 
-	want := monitor.Options{Branches: func(r *monitor.Row) bool { return r.ID == d.ID || r.PlanID == d.ID }}
+	want := d.wanted()
 	watchCtx, stop := context.WithCancel(ctx)
 	m := monitor.Watch(watchCtx, d.Config, want)
 	defer m.Wait()
@@ -86,7 +99,7 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	for s := range m.Subscribe() {
 		row := s.Row(d.ID)
 		// A snapshot may be older than the last step, so each step is decided on a fresh reading.
-		for row == nil || d.due(row.Plan) || d.over(row.Plan) {
+		for row == nil || due(row) || over(row.Plan) {
 			row = monitor.Read(ctx, d.Config, want).Row(d.ID)
 			if ctx.Err() != nil {
 				return nil, ctx.Err()
@@ -94,7 +107,7 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 				return nil, ErrCleaned
 			}
 			d.reportChanges(row.Plan)
-			if d.over(row.Plan) {
+			if over(row.Plan) {
 				return row, nil
 			}
 			if err := d.step(ctx, row); err != nil {
@@ -107,15 +120,13 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	return nil, ctx.Err()
 }
 
-func (d *Driver) over(p *progress.Progress) bool {
-	givesUp := p.Stage == progress.Halted && !d.Patient
-	return p.Stage == progress.Finished || givesUp
+func over(p *progress.Progress) bool {
+	return p.Stage == progress.Finished || p.Stage == progress.Halted
 }
 
-func (d *Driver) due(p *progress.Progress) bool {
-	return p.Stage == progress.ToCheck || slices.ContainsFunc(p.Members, func(m progress.Member) bool {
-		return m.Phase == progress.ToLaunch || m.Phase == progress.ToAsk || m.Phase == progress.ToJoin
-	})
+func due(row *monitor.Row) bool {
+	_, due := NextStep(row)
+	return due
 }
 
 func (d *Driver) reportChanges(p *progress.Progress) {
@@ -143,24 +154,21 @@ func (d *Driver) reportChanges(p *progress.Progress) {
 
 // step takes one step, if any is due.
 func (d *Driver) step(ctx context.Context, row *monitor.Row) error {
-	for _, m := range row.Plan.Members {
-		switch m.Phase {
-		case progress.ToLaunch:
-			slog.Debug("plan step", "plan", d.ID, "member", m.ID, "step", "launch")
-			return d.launch(ctx, row, m)
-		case progress.ToAsk:
-			slog.Debug("plan step", "plan", d.ID, "member", m.ID, "step", "ask for the result")
-			return d.ask(ctx, m)
-		case progress.ToJoin:
-			slog.Debug("plan step", "plan", d.ID, "member", m.ID, "step", "join")
-			return d.join(ctx, row, m)
-		}
+	step, due := NextStep(row)
+	if !due {
+		return nil
 	}
-	if row.Plan.Stage == progress.ToCheck {
-		slog.Debug("plan step", "plan", d.ID, "step", "check")
+	slog.Debug("plan step", "plan", d.ID, "step", step.Key)
+	switch m := step.member; {
+	case m == nil:
 		return d.check(ctx, row)
+	case m.Phase == progress.ToLaunch:
+		return d.launch(ctx, row, *m)
+	case m.Phase == progress.ToAsk:
+		return d.ask(ctx, *m)
+	default:
+		return d.join(ctx, row, *m)
 	}
-	return nil
 }
 
 func (d *Driver) launch(ctx context.Context, row *monitor.Row, m progress.Member) error {

@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
@@ -18,81 +18,60 @@ import (
 
 const alertTimeout = 30 * time.Second
 
-// cursor is the sequence number of the last event that was seen.
-type cursor int
-
-// newAlerts gives the alerts that have come since the last call.
-func (c *cursor) newAlerts(s *monitor.Snapshot) []monitor.Event {
-	events, seq := s.Since(int(*c))
-	*c = cursor(seq)
-	return slices.DeleteFunc(slices.Clone(events), func(e monitor.Event) bool { return !e.Alert })
-}
-
-// alertCommand runs the user's command for each alert. Every process sees each alert for itself, so the first to take
-// the lock keeps it until it ends.
-type alertCommand struct {
-	cursor
-	cfg    config.Config
-	report func(error)
-	unlock func() // nil while another process has the duty
-}
-
-func (a *alertCommand) check(ctx context.Context, s *monitor.Snapshot, _ time.Time) {
-	alerts := a.newAlerts(s)
-	if a.unlock == nil {
-		unlock, ours := tryLock(a.cfg, "alerts")
-		if !ours {
+// raiseAlerts runs the user's command for each alert in the queue. An alert leaves the queue just before its command
+// starts, and that command outlives a kill of ours.
+func (v *supervisor) raiseAlerts(cfg config.Config) {
+	for v.work.Err() == nil {
+		e, ok := v.news.takeAlert(v.work)
+		if !ok {
 			return
 		}
-		a.unlock = unlock
-	}
-	for _, e := range alerts {
-		if err := a.run(ctx, e); err != nil && ctx.Err() == nil {
-			a.report(fmt.Errorf("alert_command failed: %w", err))
+		if len(cfg.AlertCommand) == 0 || time.Since(e.At) > staleAlert {
+			continue
+		}
+		if err := runAlertCommand(v.work, cfg, e); err != nil && v.work.Err() == nil {
+			v.report(fmt.Errorf("alert_command failed: %w", err))
+			entry := activity.Entry{Kind: activity.Alert, Text: "alert_command failed", Reason: err.Error(), Failed: true}
+			activity.For(cfg).Note(v.work, entry)
 		}
 	}
 }
 
-func (a *alertCommand) release() {
-	if a.unlock != nil {
-		a.unlock()
-	}
-}
-
-func (a *alertCommand) run(ctx context.Context, e monitor.Event) error {
+func runAlertCommand(ctx context.Context, cfg config.Config, e monitor.Event) error {
 	line, err := json.Marshal(e)
 	if err != nil {
 		return err
 	}
 	_, err = proc.Run(ctx, proc.Command{
-		Path:    a.cfg.AlertCommand[0],
-		Args:    a.cfg.AlertCommand[1:],
-		Env:     a.cfg.Env,
+		Path:    cfg.AlertCommand[0],
+		Args:    cfg.AlertCommand[1:],
+		Env:     cfg.Env,
 		Stdin:   bytes.NewReader(append(line, '\n')),
 		Timeout: alertTimeout,
 	})
 	return err
 }
 
-// notifier rings its own terminal, and so needs no lock.
-type notifier struct {
-	cursor
-	terminal io.Writer
-	inTmux   bool
-}
-
-func (n *notifier) check(_ context.Context, s *monitor.Snapshot, _ time.Time) {
-	for _, e := range n.newAlerts(s) {
-		_, _ = io.WriteString(n.terminal, n.notification(e))
+// ring rings this process's own terminal for each alert, whoever supervises.
+func ring(snapshots <-chan *monitor.Snapshot, terminal io.Writer, inTmux bool) {
+	seq := 0
+	for s := range snapshots {
+		var events []monitor.Event
+		events, seq = s.Since(seq)
+		for _, e := range events {
+			if e.Alert {
+				_, _ = io.WriteString(terminal, notification(e, inTmux))
+			}
+		}
 	}
 }
 
 // notification is the terminal's desktop notification, then its bell.
-func (n *notifier) notification(e monitor.Event) string {
+func notification(e monitor.Event, inTmux bool) string {
 	const longest = 200
 	message := []rune(ansi.Line(e.String()))
 	sequence := "\x1b]9;handoff-tui: " + string(message[:min(len(message), longest)]) + "\x1b\\"
-	if n.inTmux {
+	if inTmux {
 		sequence = "\x1bPtmux;" + strings.ReplaceAll(sequence, "\x1b", "\x1b\x1b") + "\x1b\\"
 	}
 	return sequence + "\a"

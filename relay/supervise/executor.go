@@ -31,13 +31,13 @@ type executor struct {
 	running map[string]bool // by subject
 }
 
-func newExecutor(cfg config.Config, refresh func()) *executor {
+func newExecutor(cfg config.Config) *executor {
 	return &executor{
 		policies: policies,
 		claims:   newStored[claims](cfg, "claims.json"),
 		read:     readAfresh,
 		now:      wallClock,
-		refresh:  refresh,
+		refresh:  func() {},
 		running:  map[string]bool{},
 	}
 }
@@ -100,8 +100,11 @@ func (e *executor) start(ctx context.Context, cfg config.Config, subject, key st
 		return
 	}
 	e.running[subject] = true
+	refresh := e.refresh
 	e.group.Go(func() {
-		e.attempt(ctx, cfg, subject, key)
+		if e.attempt(ctx, cfg, subject, key) {
+			refresh()
+		}
 		if err == nil {
 			unlock()
 		}
@@ -111,26 +114,27 @@ func (e *executor) start(ctx context.Context, cfg config.Config, subject, key st
 	})
 }
 
-func (e *executor) attempt(ctx context.Context, cfg config.Config, subject, key string) {
+// attempt reports whether it has run the action.
+func (e *executor) attempt(ctx context.Context, cfg config.Config, subject, key string) bool {
 	var c claim
 	e.claims.read(func(all *claims) { c = (*all)[key] })
 	if !c.allows(e.now()) {
-		return
+		return false
 	}
 	s := e.read(ctx, cfg, subject)
 	rowUnknown := s.Registry.Err != nil && subject != daemonSubject
 	if ctx.Err() != nil || rowUnknown {
-		return
+		return false
 	}
 	due := e.due(s, cfg.Settings)
 	i := slices.IndexFunc(due, func(a action) bool { return a.key == key })
 	switch {
 	case i >= 0:
 		e.carryOut(ctx, cfg, due[i], c)
-		e.refresh()
 	case c.State == started: // the try that was cut short has had its effect
 		e.close(ctx, cfg, key, c)
 	}
+	return i >= 0
 }
 
 func (e *executor) carryOut(ctx context.Context, cfg config.Config, a action, c claim) {
@@ -170,9 +174,7 @@ var errCutShort = errors.New("each try was cut short")
 // close logs the entry first. Its key keeps it from being logged twice if a kill comes in between.
 func (e *executor) close(ctx context.Context, cfg config.Config, key string, c claim) {
 	if c.Entry.Text != "" {
-		if err := activity.For(cfg).Append(ctx, c.Entry); err != nil {
-			slog.Debug("action not logged", "key", key, "err", err)
-		}
+		activity.For(cfg).Note(ctx, c.Entry)
 	}
 	e.store(ctx, key, claim{State: closed})
 }

@@ -62,7 +62,7 @@ func (w *sleeper) policy(s *monitor.Snapshot, _ config.Settings, _ time.Time) []
 
 // supervisor is one more process, which shares only files with the others.
 func (w *sleeper) supervisor() *executor {
-	e := newExecutor(w.cfg, func() {})
+	e := newExecutor(w.cfg)
 	e.policies = []policy{w.policy}
 	e.read = func(context.Context, config.Config, string) *monitor.Snapshot { return w.snapshot() }
 	e.now = func() time.Time { return w.clock }

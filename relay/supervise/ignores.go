@@ -1,7 +1,6 @@
 package supervise
 
 import (
-	"context"
 	"log/slog"
 	"time"
 
@@ -14,7 +13,7 @@ const ignoresEvery = 2 * time.Second
 // ignoreFollower updates the copy of those rules in each worktree that has rules of its own. It starts no process.
 type ignoreFollower struct{ last time.Time }
 
-func (f *ignoreFollower) check(_ context.Context, s *monitor.Snapshot, now time.Time) {
+func (f *ignoreFollower) check(s *monitor.Snapshot, now time.Time) {
 	if now.Sub(f.last).Abs() < ignoresEvery {
 		return
 	}

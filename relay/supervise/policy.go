@@ -13,6 +13,8 @@ import (
 var policies = []policy{
 	rescueDaemon,
 	handOff,
+	wakeAfterLimit,
+	drivePlans,
 }
 
 // policy lists the actions that are due. It is pure: it reads no file and no clock, and changes nothing. It is asked on

@@ -2,17 +2,24 @@ package supervise
 
 import (
 	"context"
-	"errors"
 	"io"
+	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/role"
 	"handoff-tui/monitor"
 )
 
-const clockEvery = time.Second
+const (
+	clockEvery = time.Second
+	// finishWithin is how long an action may go on once its process has been told to end. A later supervisor takes up
+	// one that needs longer.
+	finishWithin = 5 * time.Second
+)
 
 // Source is the monitor that a supervisor listens to.
 type Source interface {
@@ -26,53 +33,90 @@ type Output struct {
 	Error    func(error) // is told of an alert command that fails
 }
 
-// duty looks at the latest snapshot, and does whatever is due.
-type duty func(ctx context.Context, s *monitor.Snapshot, now time.Time)
+// supervisor is this process's part in supervising. It does nothing while another holds the role.
+type supervisor struct {
+	cfg     config.Config
+	role    *role.Candidate
+	actions *executor
+	news    *recorder
+	ignores ignoreFollower
+	report  func(error)
 
-// Run supervises until the source ends.
-func Run(ctx context.Context, cfg config.Config, source Source, out Output) {
-	var duties []duty
-	if !cfg.ReadOnly {
-		actions := newExecutor(cfg, source.Refresh)
-		defer actions.group.Wait()
-		duties = append(duties, func(ctx context.Context, s *monitor.Snapshot, _ time.Time) { actions.check(ctx, cfg, s) })
-	}
-	if !cfg.ReadOnly {
-		duties = append(duties, (&ignoreFollower{}).check)
-	}
-	if len(cfg.AlertCommand) > 0 {
-		command := &alertCommand{cfg: cfg, report: out.Error}
-		defer command.release()
-		duties = append(duties, command.check)
-	}
-	if cfg.Notify && out.Terminal != nil {
-		duties = append(duties, (&notifier{terminal: out.Terminal, inTmux: cfg.Env.Get("TMUX") != ""}).check)
-	}
-	var group sync.WaitGroup
-	for _, d := range duties {
-		group.Go(func() { d.serve(ctx, source.Subscribe()) })
-	}
-	group.Wait()
+	work     context.Context // of actions and alerts, which outlasts that of the process by finishWithin
+	endWork  context.CancelFunc
+	alerts   sync.WaitGroup
+	alerting atomic.Bool
 }
 
-func (d duty) serve(ctx context.Context, snapshots <-chan *monitor.Snapshot) {
+func newSupervisor(ctx context.Context, cfg config.Config, kind role.Kind, report func(error)) *supervisor {
+	v := &supervisor{cfg: cfg, actions: newExecutor(cfg), news: newRecorder(cfg), report: report}
+	v.role = role.NewCandidate(role.In(cfg.SupervisorDir()), ledger.Ledger(cfg.StateDir), kind, ownProgram(cfg))
+	v.work, v.endWork = context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { time.AfterFunc(finishWithin, v.endWork) })
+	return v
+}
+
+// round does whatever is due, and reports whether anything is under way or still to be tried.
+func (v *supervisor) round(s *monitor.Snapshot, alert bool) (pending bool) {
+	pending = v.actions.check(v.work, v.cfg, s)
+	v.news.record(v.work, v.cfg, s, alert)
+	v.ignores.check(s, time.Now())
+	if v.news.waiting() && v.alerting.CompareAndSwap(false, true) {
+		cfg := v.cfg
+		v.alerts.Go(func() {
+			defer v.alerting.Store(false)
+			v.raiseAlerts(cfg)
+		})
+	}
+	return pending || v.alerting.Load()
+}
+
+// finish waits for the actions and alerts that are under way.
+func (v *supervisor) finish() {
+	v.actions.group.Wait()
+	v.alerts.Wait()
+	v.endWork()
+	v.role.Release()
+}
+
+// Run supervises from a dashboard or a command until the context and the source have ended, whenever no process with a
+// better claim does. Then it leaves a supervisor in the background, if one is needed. With --read-only it only rings.
+func Run(ctx context.Context, cfg config.Config, kind role.Kind, source Source, out Output) error {
+	if cfg.Notify && out.Terminal != nil {
+		var ringing sync.WaitGroup
+		defer ringing.Wait()
+		ringing.Go(func() { ring(source.Subscribe(), out.Terminal, cfg.Env.Get("TMUX") != "") })
+	}
+	if cfg.ReadOnly {
+		return nil
+	}
+	v := newSupervisor(ctx, cfg, kind, out.Error)
+	defer v.finish()
+	v.actions.refresh = source.Refresh
+	// The user sees what happened before the dashboard opened, and needs no alert for it.
+	alert := role.In(cfg.SupervisorDir()).Holder().Active()
+	eachMoment(source.Subscribe(), func(s *monitor.Snapshot) bool {
+		ours, err := v.role.Take(ctx)
+		if ours || err != nil { // a state folder that cannot be written must not keep the sessions from being saved
+			v.round(s, alert)
+		}
+		alert = true
+		return true
+	})
+	if err := v.role.Leave(ctx); err != nil {
+		slog.Debug("role not left", "err", err)
+	}
+	return ensure(ctx, cfg, v.actions.busy() || v.news.waiting())
+}
+
+// eachMoment calls a function with each snapshot, and every second with the latest, until it gives false or they end.
+func eachMoment(snapshots <-chan *monitor.Snapshot, look func(*monitor.Snapshot) bool) {
 	clock := time.NewTicker(clockEvery)
 	defer clock.Stop()
-	for s, open := <-snapshots; open; {
-		d(ctx, s, time.Now())
+	for s, open := <-snapshots; open && look(s); {
 		select {
 		case s, open = <-snapshots:
 		case <-clock.C:
 		}
 	}
-}
-
-// tryLock takes a duty's lock, and reports whether the duty is ours. Where no lock can be made it is, since doing it
-// twice is better than leaving it undone.
-func tryLock(cfg config.Config, name string) (unlock func(), ours bool) {
-	unlock, err := ledger.Ledger(cfg.StateDir).TryLock(name + " " + cfg.Agents[0].Info().Home)
-	if err != nil {
-		return func() {}, !errors.Is(err, ledger.ErrLocked)
-	}
-	return unlock, true
 }

@@ -26,6 +26,7 @@ var _ interface {
 	agent.Daemon
 	agent.Terminal
 	agent.Hook
+	agent.Nesting
 	agent.History
 } = (*Backend)(nil)
 

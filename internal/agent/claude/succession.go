@@ -34,7 +34,7 @@ func (b *Backend) Fork(ctx context.Context, s *agent.Session, question string) (
 		return "", errors.New("it has no conversation")
 	}
 	cli := b.CLI
-	cli.Env = cli.Env.Without(jobVariable, "CLAUDECODE").With("CLAUDE_CODE_MAX_RETRIES=" + forkRetries)
+	cli.Env = b.Outside(cli.Env).With("CLAUDE_CODE_MAX_RETRIES=" + forkRetries)
 	out, err := cli.run(ctx, forkTimeout, b.folder(s), "-p", "--resume="+s.LogID, "--fork-session",
 		"--no-session-persistence", "--tools=", "--strict-mcp-config", `--settings={"disableAllHooks":true}`,
 		"--", question)

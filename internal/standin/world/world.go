@@ -83,6 +83,7 @@ func New(ctx context.Context, parent, cli, name string, files map[string]string)
 	for _, dir := range []string{w.Bin, w.ConfigDir, script.File(w.Home, "")} {
 		err = errors.Join(err, os.Mkdir(dir, 0o700))
 	}
+	err = errors.Join(err, w.WriteSettings("", false))
 	if err = errors.Join(err, os.Symlink(cli, filepath.Join(w.Bin, standin.Name))); err == nil {
 		w.Repo, w.Remote, err = w.AddRepo(ctx, name, files)
 	}
@@ -107,6 +108,16 @@ func (w *World) AddRepo(ctx context.Context, name string, files map[string]strin
 		return "", "", err
 	}
 	return repo, remote, w.Trust(repo)
+}
+
+// WriteSettings replaces those of handoff-tui in one step. A world starts with no supervisor in the background, since
+// one would outlive it.
+func (w *World) WriteSettings(settings string, background bool) error {
+	path := filepath.Join(w.Env.Get("XDG_CONFIG_HOME"), "handoff-tui", "config.toml")
+	if !background {
+		settings = "background = false\n" + settings
+	}
+	return errors.Join(writeFile(path+".new", settings), os.Rename(path+".new", path))
 }
 
 // Trust lets sessions start in a folder.

@@ -190,7 +190,7 @@ func (u user) handoff(title, scenario string, frontMatter ...string) string {
 
 func (u user) configure(settings string) {
 	u.t.Helper()
-	u.Write(filepath.Join(u.Home, ".config", program, "config.toml"), settings)
+	u.Configure(settings)
 }
 
 // install puts a shell script on the PATH.

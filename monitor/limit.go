@@ -1,0 +1,49 @@
+package monitor
+
+import (
+	"time"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/text"
+)
+
+const (
+	// wakeWithin is how long a supervisor has to wake a session after its limit, retries included.
+	wakeWithin = 3 * time.Minute
+	// leastLimitWait is the wait of a session that was refused though its limit should have lifted.
+	leastLimitWait = 30 * time.Second
+)
+
+// WaitsOutLimit reports whether the row is a successor of ours at a usage limit, which a supervisor tells to go on.
+func (r *Row) WaitsOutLimit(onLimit string) bool {
+	launchedByUs := r.Record != nil && r.Record.Handoff.Digest != ""
+	hasItsWork := r.SupersededBy == "" && !r.hasLanded()
+	return onLimit == config.WaitAtLimit && launchedByUs && hasItsWork && !r.LimitLifts().IsZero()
+}
+
+// LimitOver is when a session at a usage limit can go on. If it was refused after the limit should have lifted, a
+// clock is wrong, and the wait grows with each refusal.
+func (r *Row) LimitOver() time.Time {
+	lifts, refused := r.LimitLifts(), r.Log.Last.At
+	if refused.Before(lifts) {
+		return lifts
+	}
+	return refused.Add(min(max(refused.Sub(lifts), leastLimitWait), time.Hour))
+}
+
+// limitPause words the wait of a session that is paused by a usage limit, or gives "".
+func (r *Row) limitPause(c *Circumstances) string {
+	lifts := r.LimitLifts()
+	isWoken := !c.Supervised.IsZero() && r.WaitsOutLimit(c.OnLimit)
+	switch {
+	case !isWoken && lifts.After(c.Now):
+		return "usage limit; lifts " + text.When(lifts, c.Now)
+	case !isWoken:
+		return ""
+	case r.LimitOver().After(c.Now):
+		return "usage limit; goes on " + text.When(r.LimitOver(), c.Now)
+	case c.Now.Sub(latest(r.LimitOver(), latest(c.Supervised, c.Woke))) < wakeWithin:
+		return "usage limit; goes on in a moment"
+	}
+	return ""
+}

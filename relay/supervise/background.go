@@ -1,0 +1,152 @@
+package supervise
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"handoff-tui/internal/agent/backends"
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/role"
+	"handoff-tui/monitor"
+	"handoff-tui/relay"
+)
+
+// idleFor is how long nothing must need a supervisor before it exits. A session can seem finished between two turns.
+const idleFor = 3 * time.Second
+
+// Ending is why a supervisor in the background has stopped, in words for the user.
+type Ending string
+
+const (
+	idle        Ending = "nothing is busy, waiting or paused"
+	replaced    Ending = "another process supervises"
+	folderGone  Ending = "its state folder or the agent's config folder has gone"
+	switchedOff Ending = "the settings now say background = false"
+	interrupted Ending = "it was told to stop"
+
+	// These start the monitor anew.
+	newSettings Ending = "the settings have changed"
+	neededAgain Ending = "a session has just become busy"
+)
+
+// background is a supervisor with a process of its own.
+type background struct {
+	*supervisor
+	settings filestamp.Stamp
+	program  role.Program // the last binary that was found at our path
+	needed   time.Time
+}
+
+// Serve supervises until nothing needs it, or another process takes the role.
+func Serve(ctx context.Context, cfg config.Config, report func(error)) (Ending, error) {
+	if cfg.ReadOnly {
+		return "", relay.ErrReadOnly
+	}
+	b := &background{supervisor: newSupervisor(ctx, cfg, role.Background, report), settings: filestamp.Of(cfg.File)}
+	defer b.finish()
+	b.program = b.role.Program
+	for {
+		if ours, err := b.role.Take(ctx); err != nil {
+			return "", fmt.Errorf("the supervisor cannot start: %w", err)
+		} else if !ours {
+			return replaced, nil
+		}
+		ending := b.watch(ctx)
+		slog.Debug("supervisor", "ending", ending)
+		if ending == idle {
+			// A command that has just launched a session may have seen us in the role, and so started no other.
+			b.role.Release()
+			if monitor.Read(ctx, b.cfg, planBranches(false)).NeedsSupervisor() {
+				ending = neededAgain
+			}
+		}
+		if ending == folderGone {
+			b.endWork()
+		}
+		if ending != newSettings && ending != neededAgain {
+			return ending, nil
+		}
+	}
+}
+
+// watch runs one monitor. It leaves out the branch of a session at work, which no verdict depends on.
+func (b *background) watch(ctx context.Context) Ending {
+	ctx, cancel := context.WithCancel(ctx)
+	options := monitor.Everything()
+	options.Branches = func(r *monitor.Row) bool { return !r.Busy() || r.PlanID != "" }
+	m := monitor.Watch(ctx, b.cfg, options)
+	defer m.Wait()
+	defer cancel()
+	b.actions.refresh = m.Refresh
+	b.needed = time.Now()
+	ending := interrupted
+	eachMoment(m.Subscribe(), func(s *monitor.Snapshot) bool {
+		why := b.look(s)
+		if why != "" {
+			ending = why
+		}
+		return why == ""
+	})
+	return ending
+}
+
+// look makes one round, and gives a reason to stop or "".
+func (b *background) look(s *monitor.Snapshot) Ending {
+	switch {
+	case !filestamp.Of(b.cfg.Agents[0].Info().Home).Exists():
+		return folderGone
+	case b.role.Holds():
+	case filestamp.Of(string(role.In(b.cfg.SupervisorDir()))).Exists():
+		return replaced
+	default:
+		return folderGone
+	}
+	if ending := b.followSettings(); ending != "" {
+		return ending
+	}
+	b.followProgram()
+	unread := slices.ContainsFunc(s.Rows, func(r *monitor.Row) bool { return r.Pending })
+	if b.round(s, true) || s.NeedsSupervisor() || unread {
+		b.needed = time.Now()
+	}
+	if time.Since(b.needed) > idleFor {
+		return idle
+	}
+	return ""
+}
+
+// followSettings keeps the settings that it has while the file holds a mistake.
+func (b *background) followSettings() Ending {
+	stamp := filestamp.Of(b.cfg.File)
+	if stamp == b.settings {
+		return ""
+	}
+	b.settings = stamp
+	cfg, err := backends.Load(b.cfg.Env, b.cfg.Dir)
+	if err != nil {
+		b.report(err)
+		return ""
+	}
+	if b.cfg.Background && !cfg.Background {
+		return switchedOff
+	}
+	cfg.Version = b.cfg.Version
+	b.cfg = cfg
+	return newSettings
+}
+
+// followProgram starts the binary that has replaced ours, which takes the role if it works.
+func (b *background) followProgram() {
+	now := role.ProgramAt(b.program.Path, b.program.Version)
+	if !now.Supersedes(b.program) {
+		return
+	}
+	// One that is still being written cannot be started, and is tried again.
+	if err := detach(b.cfg, now.Path); err == nil {
+		b.program = now
+	}
+}
