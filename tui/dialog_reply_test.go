@@ -59,7 +59,7 @@ func TestQuestionsAreAnsweredTogether(t *testing.T) {
 func TestADenialTakesAReason(t *testing.T) {
 	s := withRequest(t, permissionRequest)
 	s.press("2 1 esc 2 n o")
-	s.wants("Reason", "npm publish", "enter deny")
+	s.wants("reason, if you have one: ", "npm publish", "enter deny")
 	s.called()
 	s.press("enter")
 	s.called(`Reply 7c5dcf5d "" [{[2] no}] token=t1`)
