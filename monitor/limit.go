@@ -16,9 +16,8 @@ const (
 
 // WaitsOutLimit reports whether the row is a successor of ours at a usage limit, which a supervisor tells to go on.
 func (r *Row) WaitsOutLimit(onLimit string) bool {
-	launchedByUs := r.Record != nil && r.Record.Handoff.Digest != ""
 	hasItsWork := r.SupersededBy == "" && !r.hasLanded()
-	return onLimit == config.WaitAtLimit && launchedByUs && hasItsWork && !r.LimitLifts().IsZero()
+	return onLimit == config.WaitAtLimit && r.LaunchedByUs() && hasItsWork && !r.LimitLifts().IsZero()
 }
 
 // LimitOver is when a session at a usage limit can go on. If it was refused after the limit should have lifted, a

@@ -66,10 +66,13 @@ func rest() Reply { return Do(Bash("sleep 0.3", "Catch breath")) }
 
 // marathon makes a number of commits in all, whichever sessions make them. A session makes three, and then only rests
 // until it has written a handoff, so that the hops do not depend on timing. While there is a file hold-N, lap N waits
-// for the gate lap-N.
+// for the gate lap-N. With a file limit-N, it first meets a short usage limit.
 func (s scene) marathon() []Reply {
-	const lapsInAContext = 3
+	const lapsInAContext, limitSeconds = 3, 3
 	lap := strings.Count(contents(s.path("laps.txt")), "\n") + 1
+	if exists(File(s.Home, fmt.Sprint("limit-", lap))) {
+		s.beginLimit(limitSeconds)
+	}
 	refusal, limited := s.limit()
 	switch {
 	case limited:

@@ -63,14 +63,17 @@ func (s scene) apiError() []Reply { return []Reply{{Status: s.number(500)}} }
 // usageLimit refuses every request until the time in LimitFile, which the first request sets to so many seconds later.
 // The CLI takes it for a usage limit only when it is logged in with a subscription.
 func (s scene) usageLimit() []Reply {
-	if path := File(s.Home, LimitFile); !exists(path) {
-		resetsAt := time.Now().Unix() + int64(s.number(3600))
-		if err := os.WriteFile(path, []byte(strconv.FormatInt(resetsAt, 10)), 0o600); err != nil {
-			return s.always(Say("failed: " + err.Error()))
-		}
-	}
+	s.beginLimit(s.number(3600))
 	if refusal, limited := s.limit(); limited {
 		return s.always(refusal)
 	}
 	return s.always(Say("The limit has lifted." + finished))
+}
+
+// beginLimit starts a usage limit of so many seconds, unless there has been one.
+func (c Conversation) beginLimit(seconds int) {
+	if path := File(c.Home, LimitFile); !exists(path) {
+		resetsAt := strconv.FormatInt(time.Now().Unix()+int64(seconds), 10)
+		_ = os.WriteFile(path, []byte(resetsAt), 0o600) // a test that then meets no limit fails
+	}
 }

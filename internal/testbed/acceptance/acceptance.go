@@ -22,6 +22,7 @@ var scenarios = []struct {
 	play func(user)
 }{
 	{"rescued workers outlive the minute that orphans have", Real, outliveTheDaemon},
+	{"hop: a chain outlasts the daemon, the supervisor and a usage limit", both, walkAway},
 	{"a plan runs to one branch, which lands", both, planToLanded},
 	{"launch from the dashboard, watch, read, attach and return", both, launchAndWatch},
 	{"an attach that is killed leaves the terminal as it was", both, killedAttach},

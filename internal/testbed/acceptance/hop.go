@@ -307,3 +307,37 @@ func limitDuringHop(u user) {
 	second := u.becomes(u.handedOn(first), "ready")
 	equal(u, "whether our own words travel", strings.Contains(contents(second.Handoff), "usage limit"), false)
 }
+
+// walkAway is one relay, with no dashboard, of a job that needs three contexts.
+func walkAway(u user) {
+	u.Subscribe()
+	u.AllowSupervisor()
+	u.configure(handsOffWhenFull)
+	for _, file := range []string{"hold-2", script.HandoffHold, "limit-5"} {
+		u.Write(u.mock(file), "")
+	}
+	first := u.launch(u.Repo, "relay", u.handoff("laps", "marathon:8"), "--name", "laps")
+	u.sees(first, "has run a lap", func(r row) bool { return r.Ahead == 1 })
+	crashed := u.DaemonPID()
+	u.signal(crashed, syscall.SIGKILL)
+	u.Until("there is a new daemon", func() bool { return u.LiveDaemon() != 0 && u.LiveDaemon() != crashed })
+	u.Open("lap-2")
+
+	u.Until("the model has the request", func() bool { return u.handoffsAsked() == 1 })
+	u.signal(u.Supervisor().PID, syscall.SIGKILL)
+	u.Until("the supervisor has gone", func() bool { return u.Supervisor().PID == 0 })
+	u.Open(script.HandoffGate)
+	u.does("continue", "--all") // any command that acts starts it again
+
+	second := u.handedOn(first)
+	u.logs(second, "A usage limit interrupted you")
+	last := u.becomes(u.handedOn(second), "ready")
+	u.ranEachLapOnce(last, 8)
+	equal(u, "the hop", last.Hop, 3)
+	equal(u, "the rows below the table's heading", strings.Count(u.in(u.Repo, "status").Stdout, "\n")-1, 1)
+	equal(u, "the sessions", len(u.Rows("--all")), 3)
+	equal(u, "the requests", u.handoffsAsked(), 2)
+	done := u.does("activity")
+	equal(u, "the hops in the activity", strings.Count(done, "(unasked) handed off to"), 2)
+	equal(u, "the wakings", strings.Count(done, "(unasked) told to go on"), 1)
+}
