@@ -100,7 +100,7 @@ func (t *Transitions) noteFullContexts(s *Snapshot, first bool) {
 		}
 		t.Full = append(t.Full, r.ID)
 		if !first && !slices.Contains(wasFull, r.ID) {
-			reason := "the context of " + r.Name + " is nearly full: hand it off with H, or `handoff-tui relay --from " + r.ID + "`"
+			reason := text.Safef("the context of %s is nearly full: press H, or run `handoff-tui relay --from %s`", r.Name, r.ID)
 			t.add(Event{At: s.At, Kind: EventContext, ID: r.ID, Name: r.Name, Reason: reason, Alert: true})
 		}
 	}

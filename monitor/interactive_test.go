@@ -24,7 +24,8 @@ func TestInteractiveSessionsAreListedApartAndOnlyWatched(t *testing.T) {
 	own := w.job(w.Repo)
 	own.log(prompted)
 	w.job(w.Repo).runsInATerminal("sdk-cli", claude.Busy)
-	for status, want := range map[claude.Status]Verdict{claude.Busy: Working, claude.Waiting: NeedsYou, claude.Idle: Idle} {
+	verdicts := map[claude.Status]Verdict{claude.Busy: Working, claude.Waiting: NeedsYou, claude.Idle: Idle}
+	for status, want := range verdicts {
 		own.runsInATerminal("cli", status)
 		s := Read(t.Context(), w.cfg, w.want)
 		r, err := s.Find(own.Name)

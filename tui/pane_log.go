@@ -10,6 +10,7 @@ import (
 // logBody shows a conversation. It holds the short form of each entry, draws only those in sight, and has a load read
 // whatever else it needs: earlier entries, the whole of one that is opened, and the text that a search looks through.
 type logBody struct {
+	viewport
 	entries    []logEntry
 	settled    int // the entries after these may yet change
 	hasEarlier bool
@@ -23,10 +24,7 @@ type logBody struct {
 	subagent logEntry // the call that started it
 
 	view      entryView
-	height    int
 	hideCalls bool
-	top       logPosition
-	cursor    int
 	following bool   // it stays at the end as entries come
 	remark    string // why the last jump went nowhere
 
@@ -43,9 +41,11 @@ type logRound struct {
 }
 
 func newLogBody() *logBody {
-	return &logBody{
+	l := &logBody{
 		wanted: firstEntries, following: true, drawn: map[entryKey][]line{}, opened: map[entryKey]openedEntry{},
 	}
+	l.list = l
+	return l
 }
 
 // log is the pane's body if that is a log, or else nil.
@@ -147,7 +147,7 @@ func (l *logBody) takeOpened(opened []openedEntry) {
 func (l *logBody) takeEntries(u logUpdate) {
 	var top, cursor entryKey
 	if len(l.entries) > 0 {
-		top, cursor = l.entries[l.top.entry].key(), l.entries[l.cursor].key()
+		top, cursor = l.entries[l.top.item].key(), l.entries[l.cursor].key()
 	}
 	if u.restarted {
 		l.entries, l.settled, l.hasEarlier = nil, 0, u.hasEarlier
@@ -168,10 +168,10 @@ func (l *logBody) takeEntries(u logUpdate) {
 	l.reader, l.view = u.reader, u.view
 	clear(l.drawn)
 	if u.restarted {
-		l.top.entry, l.cursor = l.indexOf(top), l.indexOf(cursor)
+		l.top.item, l.cursor = l.indexOf(top), l.indexOf(cursor)
 	}
 	last := max(len(l.entries)-1, 0)
-	l.top.entry, l.cursor = min(l.top.entry, last), min(l.cursor, last)
+	l.top.item, l.cursor = min(l.top.item, last), min(l.cursor, last)
 }
 
 func (l *logBody) add(entries []logEntry) {

@@ -152,7 +152,7 @@ func (l *logBody) jump(by int) {
 	if by > 0 {
 		edge = l.bottom()
 	}
-	if edge.entry == l.cursor && n > 0 {
+	if edge.item == l.cursor && n > 0 {
 		if row := l.matchingRow(l.cursor, edge.row+by, by); row >= 0 {
 			l.show(l.cursor, row)
 			return

@@ -306,7 +306,7 @@ func TestTheCursorOfALogStaysInSight(t *testing.T) {
 		for _, row := range rows {
 			hasCursor = hasCursor || strings.Contains(row.String(), "▌")
 		}
-		showsStart := l.top == l.walk(logPosition{}, 0)
+		showsStart := l.top == l.walk(listRow{}, 0)
 		if !hasCursor || (len(rows) < l.height && !showsStart) {
 			rt.Fatalf("cursor %d, top %v:\n%s", l.cursor, l.top, s)
 		}

@@ -7,12 +7,7 @@ import (
 	"handoff-tui/internal/text"
 )
 
-// logPosition is a row of a log. Rows are counted within their entry, so that no entry out of sight has to be drawn.
-type logPosition struct{ entry, row int }
-
-func (p logPosition) before(other logPosition) bool {
-	return p.entry < other.entry || (p.entry == other.entry && p.row < other.row)
-}
+func (l *logBody) count() int { return len(l.entries) }
 
 // shows reports whether an entry has rows. A hidden call does while a jump has put the cursor on it.
 func (l *logBody) shows(i int) bool {
@@ -50,45 +45,19 @@ func (l *logBody) rows(i int) []line {
 	return lines
 }
 
-// walk goes some rows down or up, and no further than the first row or the end of the last.
-func (l *logBody) walk(from logPosition, rows int) logPosition {
-	p := logPosition{from.entry, min(from.row, len(l.rows(from.entry))) + rows}
-	for p.row < 0 && p.entry > 0 {
-		p.entry--
-		p.row += len(l.rows(p.entry))
-	}
-	p.row = max(p.row, 0)
-	for p.entry < len(l.entries)-1 && p.row >= len(l.rows(p.entry)) {
-		p.row -= len(l.rows(p.entry))
-		p.entry++
-	}
-	p.row = min(p.row, len(l.rows(p.entry)))
-	return p
-}
-
-func (l *logBody) endOf(i int) logPosition { return logPosition{i, len(l.rows(i))} }
-
-// end is the top at which the last row is in sight.
-func (l *logBody) end() logPosition { return l.walk(l.endOf(max(len(l.entries)-1, 0)), -l.height) }
-
-// bottom is the last row in sight.
-func (l *logBody) bottom() logPosition { return l.walk(l.top, l.height-1) }
-
 func (l *logBody) atLastEntry() bool { return l.nextShown(l.cursor+1, 1) < 0 && !l.top.before(l.end()) }
 
 func (l *logBody) fit(height int) {
 	l.height = height
-	l.top = l.walk(l.top, 0)
-	if end := l.end(); l.following || end.before(l.top) {
-		l.top = end
-	}
+	l.shift(0)
 	if l.following {
+		l.top = l.end()
 		l.cursor = max(l.nextShown(len(l.entries)-1, -1), 0)
 	}
 	// Earlier entries are read before the top is reached, and also if hidden calls leave the pane short of rows.
 	const lead, growth = 10, 4
-	nearTop := l.top.entry < lead && !l.following
-	if l.hasEarlier && l.wanted == l.reader.follower.Want && (nearTop || l.top == l.walk(logPosition{}, 0)) {
+	nearTop := l.top.item < lead && !l.following
+	if l.hasEarlier && l.wanted == l.reader.follower.Want && (nearTop || l.top == l.walk(listRow{}, 0)) {
 		l.wanted = min(l.wanted*growth, maxEntries)
 	}
 }
@@ -98,18 +67,15 @@ func (l *logBody) draw(zoomed bool) []line {
 		return paragraphs("Nothing has been said yet.", muted, l.view.width)
 	}
 	var lines []line
-	for p := l.top; p.entry < len(l.entries) && len(lines) < l.height; p = (logPosition{entry: p.entry + 1}) {
-		rows := l.rows(p.entry)
-		for y := p.row; y < len(rows) && len(lines) < l.height; y++ {
-			margin := line{spaces(stampWidth - 2), spaces(2)}
-			if y == p.row {
-				margin[0] = span{l.entries[p.entry].stamp(), muted}
-			}
-			if zoomed && p.entry == l.cursor {
-				margin[0].style, margin[1] = title, span{" ▌", title}
-			}
-			lines = append(lines, slices.Concat(margin, rows[y].highlight(l.finder.query)))
+	for _, row := range l.visible() {
+		margin := line{spaces(stampWidth - 2), spaces(2)}
+		if row.first {
+			margin[0] = span{l.entries[row.item].stamp(), muted}
 		}
+		if zoomed && row.item == l.cursor {
+			margin[0].style, margin[1] = title, span{" ▌", title}
+		}
+		lines = append(lines, slices.Concat(margin, row.highlight(l.finder.query)))
 	}
 	return lines
 }
@@ -128,7 +94,7 @@ func (l *logBody) move(by int) {
 	case by > 0 && l.walk(l.top, l.height).before(l.walk(l.endOf(l.cursor), 0)):
 		l.top = l.walk(l.top, min(rowsPerKey, len(l.rows(l.cursor))-1-l.bottom().row))
 		l.following = l.atLastEntry()
-	case by < 0 && l.top.entry == l.cursor && l.top.row > 0:
+	case by < 0 && l.top.item == l.cursor && l.top.row > 0:
 		l.top.row = max(l.top.row-rowsPerKey, 0)
 		l.following = false
 	default:
@@ -151,20 +117,10 @@ func (l *logBody) step(by int) {
 	l.following = by > 0 && l.atLastEntry()
 }
 
-// reveal scrolls as little as will show the cursor's entry, or its start if it is taller than the pane.
-func (l *logBody) reveal() {
-	if top := l.walk(l.endOf(l.cursor), -l.height); l.top.before(top) {
-		l.top = top
-	}
-	if start := (logPosition{entry: l.cursor}); start.before(l.top) {
-		l.top = start
-	}
-}
-
 // show puts the cursor on an entry, and brings one of its rows into sight with some of what led to it.
 func (l *logBody) show(entry, row int) {
 	l.cursor, l.following, l.remark = entry, false, ""
-	if target := (logPosition{entry, row}); target.before(l.top) || l.bottom().before(target) {
+	if target := (listRow{entry, row}); target.before(l.top) || l.bottom().before(target) {
 		l.top = l.walk(target, -l.height/3)
 	}
 	if row == 0 {
@@ -174,14 +130,9 @@ func (l *logBody) show(entry, row int) {
 
 func (l *logBody) scroll(rows int) {
 	l.remark, l.onceRead = "", nil
-	l.top = l.walk(l.top, rows)
-	end := l.end()
-	l.following = !l.top.before(end)
-	if l.following {
-		l.top = end
-		return
-	}
-	l.cursor = max(min(l.cursor, l.bottom().entry), l.top.entry)
+	l.shift(rows)
+	l.following = l.top == l.end()
+	l.cursor = l.inSight(l.cursor)
 }
 
 func (l *logBody) setHideCalls(hide bool) {
@@ -225,8 +176,8 @@ func (l *logBody) position() line {
 // below says how much there is under the last row in sight.
 func (l *logBody) below() string {
 	bottom := l.bottom()
-	if entries := len(l.entries) - 1 - bottom.entry; entries > 0 {
+	if entries := len(l.entries) - 1 - bottom.item; entries > 0 {
 		return "↓ " + text.Count(entries, "entry")
 	}
-	return "↓ " + text.Count(len(l.rows(bottom.entry))-1-bottom.row, "line")
+	return "↓ " + text.Count(len(l.rows(bottom.item))-1-bottom.row, "line")
 }

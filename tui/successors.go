@@ -95,7 +95,7 @@ func (m *model) drawSuccessors(area rect) []string {
 	s := &m.successors
 	area.height -= s.headings() - 1
 	columns := s.sizes.columns(area.width)
-	lines := s.list.draw(m.theme, area, columns, nowWidth(area.width), func(i int, widths []int) tableLine {
+	lines := s.draw(m.theme, area, columns, nowWidth(area.width), func(i int, widths []int) tableLine {
 		r := s.rows[i]
 		values := rowCells(m.snapshot, r, m.now, widths)
 		values[contextColumn] = contextCell(r, m.cfg.HandoffAt)

@@ -1,87 +1,104 @@
 package tui
 
-// itemList is a list whose items take one row or several.
+// itemList is a list whose items take any number of rows.
 type itemList interface {
 	count() int
 	rows(item int) []line
+}
+
+// listRow is one row of a list. Rows are counted within their item, so that no item out of sight has to be drawn.
+type listRow struct{ item, row int }
+
+func (p listRow) before(other listRow) bool {
+	return p.item < other.item || (p.item == other.item && p.row < other.row)
 }
 
 // viewport is a window on a list, with a cursor. It asks for the rows of no items but those near the window.
 type viewport struct {
 	list   itemList
 	height int
-	top    int // the first item in sight
-	hidden int // how many of its rows lie above the window
+	top    listRow
 	cursor int
 }
+
+// walk goes some rows down or up, and no further than the first row or the end of the last.
+func (v *viewport) walk(from listRow, rows int) listRow {
+	p := listRow{from.item, min(from.row, v.rowCount(from.item)) + rows}
+	for p.row < 0 && p.item > 0 {
+		p.item--
+		p.row += v.rowCount(p.item)
+	}
+	p.row = max(p.row, 0)
+	for p.item < v.list.count()-1 && p.row >= v.rowCount(p.item) {
+		p.row -= v.rowCount(p.item)
+		p.item++
+	}
+	p.row = min(p.row, v.rowCount(p.item))
+	return p
+}
+
+func (v *viewport) rowCount(item int) int { return len(v.list.rows(item)) }
+
+func (v *viewport) clamp(item int) int { return max(min(item, v.list.count()-1), 0) }
+
+func (v *viewport) endOf(item int) listRow { return listRow{item, v.rowCount(item)} }
+
+// end is the top at which the last row is in sight.
+func (v *viewport) end() listRow { return v.walk(v.endOf(v.clamp(v.list.count())), -v.height) }
+
+// bottom is the last row in sight.
+func (v *viewport) bottom() listRow { return v.walk(v.top, v.height-1) }
 
 // visibleRow is one row of the window.
 type visibleRow struct {
 	line
-	item int
-	last bool // of its item
+	item  int
+	first bool // of its item's rows in sight
+	last  bool // of its item
 }
 
 func (v *viewport) visible() []visibleRow {
 	var visible []visibleRow
-	for item := v.top; item < v.list.count() && len(visible) < v.height; item++ {
-		rows := v.list.rows(item)
-		for i, row := range rows {
-			if (item > v.top || i >= v.hidden) && len(visible) < v.height {
-				visible = append(visible, visibleRow{row, item, i == len(rows)-1})
-			}
+	for p := v.top; p.item < v.list.count() && len(visible) < v.height; p = (listRow{item: p.item + 1}) {
+		rows := v.list.rows(p.item)
+		for i := p.row; i < len(rows) && len(visible) < v.height; i++ {
+			visible = append(visible, visibleRow{line: rows[i], item: p.item, first: i == p.row, last: i == len(rows)-1})
 		}
 	}
 	return visible
 }
 
-func (v *viewport) rewind() {
-	v.top, v.hidden = 0, 0
-	v.cursor = 0
-}
+func (v *viewport) rewind() { v.top, v.cursor = listRow{}, 0 }
 
-func (v *viewport) clamp(item int) int { return max(min(item, v.list.count()-1), 0) }
-
-// shift moves the window by some rows, though not beyond the first item or the last.
+// shift moves the window by some rows, and leaves none empty below the last item while there are some above.
 func (v *viewport) shift(rows int) {
-	v.hidden += rows
-	for v.hidden < 0 && v.top > 0 {
-		v.top--
-		v.hidden += len(v.list.rows(v.top))
+	v.top = v.walk(v.top, rows)
+	if end := v.end(); end.before(v.top) {
+		v.top = end
 	}
-	for v.top < v.list.count()-1 && v.hidden >= len(v.list.rows(v.top)) {
-		v.hidden -= len(v.list.rows(v.top))
-		v.top++
-	}
-	v.hidden = max(min(v.hidden, len(v.list.rows(v.top))-1), 0)
-}
-
-// fill leaves no rows empty below the last item while there are some above the window.
-func (v *viewport) fill() {
-	v.shift(0)
-	v.shift(len(v.visible()) - v.height)
 }
 
 // setHeight keeps the cursor in sight.
 func (v *viewport) setHeight(height int) {
 	v.height = max(height, 1)
-	v.top, v.cursor = v.clamp(v.top), v.clamp(v.cursor)
-	v.fill()
-	if visible := v.visible(); v.cursor < v.top || v.cursor > visible[len(visible)-1].item {
+	v.top.item, v.cursor = v.clamp(v.top.item), v.clamp(v.cursor)
+	v.shift(0)
+	if v.cursor != v.inSight(v.cursor) {
 		v.reveal()
 	}
 }
 
+// inSight is the item in the window that is nearest to the given one.
+func (v *viewport) inSight(item int) int { return max(min(item, v.bottom().item), v.top.item) }
+
 // scroll moves the window, and takes the cursor along. At either end only the cursor moves.
 func (v *viewport) scroll(rows int) {
-	top, hidden := v.top, v.hidden
+	before := v.top
 	v.shift(rows)
-	v.fill()
-	if v.top == top && v.hidden == hidden {
+	if v.top == before {
 		v.cursor += rows
 	}
-	visible := v.visible()
-	v.cursor = max(min(v.cursor, visible[len(visible)-1].item), v.top)
+	v.cursor = v.inSight(v.cursor)
 }
 
 func (v *viewport) move(by int) {
@@ -91,32 +108,26 @@ func (v *viewport) move(by int) {
 
 // reveal moves the window as little as will show the cursor's item whole, or else its start.
 func (v *viewport) reveal() {
-	for _, row := range v.visible() {
-		startsInSight := v.cursor > v.top || v.hidden == 0
-		if row.item == v.cursor && row.last && startsInSight {
-			return
-		}
+	if top := v.walk(v.endOf(v.cursor), -v.height); v.top.before(top) {
+		v.top = top
 	}
-	above := 0
-	if v.cursor > v.top {
-		above = max(v.height-len(v.list.rows(v.cursor)), 0)
+	if start := (listRow{item: v.cursor}); start.before(v.top) {
+		v.top = start
 	}
-	v.moveTo(v.cursor, above)
 }
 
 // moveTo puts the cursor on an item, and that item some rows below the top of the window.
 func (v *viewport) moveTo(item, above int) {
 	v.cursor = v.clamp(item)
-	v.top, v.hidden = v.cursor, 0
+	v.top = listRow{item: v.cursor}
 	v.shift(-above)
-	v.fill()
 }
 
 // rowsAbove is the inverse of moveTo. It is negative if the cursor's item starts above the window.
 func (v *viewport) rowsAbove() int {
-	above := -v.hidden
-	for item := v.top; item < v.cursor; item++ {
-		above += len(v.list.rows(item))
+	above := -v.top.row
+	for item := v.top.item; item < v.cursor; item++ {
+		above += v.rowCount(item)
 	}
 	return above
 }
