@@ -12,6 +12,7 @@ const (
 	anywhere scope = iota
 	onSuccessor
 	onHandoff
+	onEntry
 	onSearch // in a zoomed pane that has been searched
 	onReview // in the zoomed Changes pane
 	onLog    // in the zoomed Log pane
@@ -22,6 +23,7 @@ var scopeNames = []string{
 	anywhere:    "anywhere",
 	onSuccessor: "a successor",
 	onHandoff:   "a handoff",
+	onEntry:     "the activity",
 	onSearch:    "a search",
 	onReview:    "a zoomed diff",
 	onLog:       "a zoomed log",
@@ -52,6 +54,7 @@ func allActions() []action {
 		inScope(onSuccessor, workActions()),
 		inScope(onSuccessor, foldActions()),
 		inScope(onHandoff, handoffActions()),
+		inScope(onEntry, activityActions()),
 		inScope(anywhere, globalActions()),
 		inScope(anywhere, markActions()),
 		inScope(anywhere, movementActions()),
@@ -100,6 +103,8 @@ func (m *model) isIn(s scope) bool {
 		return m.view == successorsView
 	case onHandoff:
 		return m.view == handoffsView
+	case onEntry:
+		return m.view == activityView
 	case onSearch:
 		return m.searching()
 	case onLog:

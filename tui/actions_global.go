@@ -23,6 +23,7 @@ func globalActions() []action {
 		},
 		{keys: []string{"1"}, help: "Successors", run: func(m *model) { m.setView(successorsView) }},
 		{keys: []string{"2"}, help: "Handoffs", run: func(m *model) { m.setView(handoffsView) }},
+		{keys: []string{"3"}, help: "Activity", run: func(m *model) { m.setView(activityView) }},
 	}
 }
 
@@ -67,6 +68,9 @@ func (m *model) toggleOnlyHere() {
 
 func (m *model) copySelected() {
 	selected := m.list().selected
+	if e := m.activity.row(); m.view == activityView && e != nil {
+		selected = e.ID
+	}
 	if selected == "" {
 		m.flash("nothing is selected", warning)
 		return

@@ -20,6 +20,7 @@ type client interface {
 	reviewClient
 	choicesClient
 	batchClient
+	activityClient
 	hopClient
 
 	// The monitor.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/ledger"
@@ -32,6 +33,7 @@ type fakeClient struct {
 	relaunch *relay.Relaunch
 	hop      *hopDryRun
 	removed  []land.Removed
+	activity []activity.Entry
 	panes    []send.Pane
 	notes    []string
 	copyNote string

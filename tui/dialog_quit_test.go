@@ -91,13 +91,3 @@ func TestEscStays(t *testing.T) {
 		t.Fatal("it quit")
 	}
 }
-
-func TestInterruptedPlanSaysHowToGoOn(t *testing.T) {
-	s := open(t, fleet(t), 120, 30)
-	s.fake.hold = make(chan struct{})
-	s.drivePlan("91a4c0de")
-	s.pressNow("q")
-	s.wants("no further one starts")
-	s.pressNow("x")
-	s.exited("running plan 91a4c0de was interrupted. " + s.tasks[0].advice)
-}

@@ -24,6 +24,8 @@ func (m *model) emptyState() (heading, advice string) {
 	switch {
 	case m.list().filter != "":
 		return "Nothing matches /" + m.list().filter, "Press esc to clear the filter."
+	case m.view == activityView:
+		return m.activity.emptyState()
 	case m.onlyHere:
 		return "Nothing in this repository", "Press . to see every repository."
 	case m.view == handoffsView && s.Handoffs == nil:

@@ -80,16 +80,18 @@ func (m *model) modes() line {
 }
 
 func (m *model) viewTabs() []line {
-	viewTab := func(v view, name string, count int) line {
+	viewTab := func(v view, name string, count span) line {
 		marker, st := " ", muted
 		if v == m.view {
 			marker, st = "▌", title
 		}
-		return line{{marker, accent}, {fmt.Sprint(v+1, " "), muted}, {name, st}, {fmt.Sprint(" ", count, "  "), muted}}
+		return line{{marker, accent}, {fmt.Sprint(v+1, " "), muted}, {name, st}, count, spaces(2)}
 	}
+	count := func(n int) span { return span{fmt.Sprint(" ", n), muted} }
 	return []line{
-		viewTab(successorsView, "Successors", m.successors.ownFrom),
-		viewTab(handoffsView, "Handoffs", len(m.handoffs.rows)),
+		viewTab(successorsView, "Successors", count(m.successors.ownFrom)),
+		viewTab(handoffsView, "Handoffs", count(len(m.handoffs.rows))),
+		viewTab(activityView, "Activity", m.activityCount()),
 	}
 }
 

@@ -13,6 +13,7 @@ const (
 	roomyHeight         = 30
 	wideWindow          = 188 // from which the pane stands beside the table
 	dividerWidth        = 3   // between the table and a pane beside it
+	entryPane           = 5   // below the activity
 	minPane             = 10  // its title, six lines of log and the pending question
 )
 
@@ -43,6 +44,10 @@ func (m *model) layout() layout {
 		l.table = l.body
 	case m.zoomed:
 		l.pane = l.body
+	case m.view == activityView:
+		height := max(min(rows+m.tableHeadings(), l.body.height-entryPane-gap), 2)
+		l.table = rect{margin, top, width, height}
+		l.pane = rect{margin, top + height + gap, width, max(l.body.height-height-gap, 0)}
 	case m.view == successorsView && m.width >= wideWindow:
 		tableWidth := width * 3 / 5
 		l.table = rect{margin, top, tableWidth, l.body.height}
@@ -119,6 +124,8 @@ func (m *model) drawTable(r rect) []string {
 		return nil
 	case len(m.list().ids) == 0:
 		return m.drawEmpty(r)
+	case m.view == activityView:
+		return m.activity.draw(m.theme, r, m.now)
 	case m.view == handoffsView:
 		return m.handoffs.draw(m.theme, r, m.now)
 	}

@@ -12,19 +12,22 @@ func markActions() []action {
 	return []action{
 		{
 			keys: []string{"m"}, label: "mark", help: "mark it, to act on several at once", changes: true,
-			unless:  unlessSelected,
+			unless:  unlessMarkable,
 			suggest: func(m *model) bool { return len(m.list().ids) > 1 && !m.zoomed },
 			run:     func(m *model) { m.list().toggleMarks(m.list().selected) },
 		},
 		{
 			keys: []string{"M"}, help: "mark all that show and are in its state", changes: true,
-			unless: unlessSelected,
+			unless: unlessMarkable,
 			run:    func(m *model) { m.list().toggleMarks(m.likeSelected()...) },
 		},
 	}
 }
 
-func unlessSelected(m *model) string {
+func unlessMarkable(m *model) string {
+	if m.view == activityView {
+		return "an entry of the activity cannot be marked"
+	}
 	if m.list().selected == "" {
 		return "nothing is selected"
 	}

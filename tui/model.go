@@ -27,6 +27,7 @@ type view int
 const (
 	successorsView view = iota
 	handoffsView
+	activityView
 )
 
 // update is a change to the model. A goroutine sends it, and Update runs it on the UI loop.
@@ -53,6 +54,7 @@ type model struct {
 	view       view
 	successors successors
 	handoffs   handoffs
+	activity   activityTable
 	pane       pane
 	reviews    reviews
 	seen       seenRows
@@ -159,6 +161,7 @@ func (m *model) sync() {
 		m.notice = nil
 	}
 	m.clock.Reset(m.nextFrame(l))
+	m.syncActivity()
 	m.syncDetails()
 	m.syncPane(l)
 	m.syncChanges(l.pane.width)
@@ -177,22 +180,31 @@ func (m *model) nextFrame(l layout) time.Duration {
 	return slowClock
 }
 
-// fillTables applies the snapshot and the filters to both tables.
+// fillTables applies the snapshot and the filters to the tables.
 func (m *model) fillTables() {
 	wanted := func(r *monitor.Row) bool { return !m.onlyHere || r.Workspace.Checkout.Common == m.here.Common }
 	m.successors.fill(m.snapshot, wanted)
 	m.handoffs.fill(m.snapshot, m.onlyHere, m.here)
+	if m.view == activityView {
+		m.activity.fill()
+	}
 }
 
 // list is the selection of the current view.
 func (m *model) list() *list {
-	if m.view == handoffsView {
+	switch m.view {
+	case handoffsView:
 		return &m.handoffs.list
+	case activityView:
+		return &m.activity.list
 	}
 	return &m.successors.list
 }
 
 func (m *model) setView(v view) {
+	if m.view != activityView {
+		m.activity.marked = m.lastSeenEntry()
+	}
 	m.view = v
 	m.zoomed = false
 }

@@ -56,6 +56,9 @@ func cutShort(reason string, request agent.Request) bool {
 func (m *model) paneTitle(width int) line {
 	p := &m.pane
 	left := styled("▌Preview ", title)
+	if m.view == activityView {
+		left = styled("▌Entry ", title)
+	}
 	var about []line
 	if position := p.body.position(); position != nil {
 		about = append(about, position)

@@ -9,7 +9,7 @@ import (
 func (m *model) syncPane(l layout) {
 	p := &m.pane
 	wanted := subject{m.list().selected, p.tab}
-	if m.view == handoffsView {
+	if m.view != successorsView {
 		wanted.tab = previewTab
 	}
 	if wanted != p.subject {
@@ -45,6 +45,8 @@ func (m *model) loadPane(width int) {
 func (m *model) linesFromSnapshot(width int) (lines []line, ok bool) {
 	r := m.successors.row()
 	switch tab := m.pane.subject.tab; {
+	case m.view == activityView:
+		return m.entryLines(width), true
 	case tab == previewTab:
 		return nil, false
 	case tab == evidenceTab || r.Verdict == monitor.Queued:

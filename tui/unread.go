@@ -36,6 +36,7 @@ func (s seenRows) isUnread(r *monitor.Row) bool {
 // markRead is called when the user does something. A row that is merely selected has not been read, since a dashboard
 // may stand open with nobody there.
 func (m *model) markRead() {
+	m.markActivityRead()
 	r := m.successors.row()
 	inView := m.view == successorsView && m.prompt == nil
 	if !inView || r == nil || !m.seen.isUnread(r) {
