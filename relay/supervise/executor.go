@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -131,6 +132,7 @@ func (e *executor) attempt(ctx context.Context, cfg config.Config, subject, key 
 	switch {
 	case i >= 0:
 		e.carryOut(ctx, cfg, due[i], c)
+		debug.FreeOSMemory() // typing into a session takes a terminal emulator, which is larger than all the rest
 	case c.State == started: // the try that was cut short has had its effect
 		e.close(ctx, cfg, key, c)
 	}

@@ -68,7 +68,7 @@ func rest() Reply { return Do(Bash("sleep 0.3", "Catch breath")) }
 // until it has written a handoff, so that the hops do not depend on timing. While there is a file hold-N, lap N waits
 // for the gate lap-N. With a file limit-N, it first meets a short usage limit.
 func (s scene) marathon() []Reply {
-	const lapsInAContext, limitSeconds = 3, 3
+	const lapsInAContext, limitSeconds = 3, 4
 	lap := strings.Count(contents(s.path("laps.txt")), "\n") + 1
 	if exists(File(s.Home, fmt.Sprint("limit-", lap))) {
 		s.beginLimit(limitSeconds)
@@ -78,7 +78,7 @@ func (s scene) marathon() []Reply {
 	case limited:
 		return s.always(refusal)
 	case lap > s.number(8):
-		return s.filling(20_000, Say(report("ran all laps", "laps.txt")+"\n\nresult: all laps are run"))
+		return s.always(Say(report("ran all laps", "laps.txt") + "\n\nresult: all laps are run"))
 	case s.ownStep >= lapsInAContext && !s.handedOff:
 		return s.filling(20_000, rest())
 	}

@@ -141,7 +141,10 @@ func readOnly(u user) {
 func demo(u user) {
 	temp := u.Env.Get("TMPDIR")
 	for _, leave := range []func(*testbed.Terminal){
-		func(term *testbed.Terminal) { term.Send("q") },
+		func(term *testbed.Terminal) {
+			showsRow(term, "shipping-rates ·2")
+			term.Send("q")
+		},
 		func(term *testbed.Terminal) { u.signal(term.PID(), syscall.SIGTERM) },
 	} {
 		term := u.dashboard("demo")
