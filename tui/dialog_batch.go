@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -67,6 +68,9 @@ func (d *batchDialog) box(m *model, width int) box {
 		b.add(setupLines(s, width)...)
 	}
 	b.addSection(leftOutLines(m.home, d.dryRun.Items, labels, width))
+	if len(b.body) > 0 && len(included) > 0 {
+		b.add(paragraphs(cmp.Or(d.dryRun.About, "To "+verb), title, width)...)
+	}
 	for _, item := range included {
 		b.add(d.itemLines(m.home, item, labels[item], width)...)
 	}

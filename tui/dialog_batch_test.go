@@ -97,7 +97,7 @@ func TestMarksFollowTheirRowsAndAHiddenOneIsNamed(t *testing.T) {
 	rows := slices.Clone(s.snapshot.Rows)
 	slices.Reverse(rows)
 	s.take(snapshot(rows...))
-	s.wants("■ ▲ ready      ●●●○  row-a", "■ ▲ ready      ●●●○  row-c", "!■ ▲ ready      ●●●○  row-b", "2 marked")
+	s.wants("* ▲ ready      ●●●○  row-a", "* ▲ ready      ●●●○  row-c", "!* ▲ ready      ●●●○  row-b", "2 marked")
 	s.press("/ n o n e enter")
 	s.wants("2 marked, 2 hidden", "esc clear the filter")
 	s.press("s")
@@ -107,7 +107,7 @@ func TestMarksFollowTheirRowsAndAHiddenOneIsNamed(t *testing.T) {
 	s.take(snapshot(rows[:len(rows)-1]...))
 	s.wants("1 marked")
 	s.press("esc")
-	s.wants("!marked", "!■")
+	s.wants("!marked", "!*")
 	s.called()
 }
 

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/carry"
@@ -109,13 +110,14 @@ func (d *launchDialog) box(m *model, width int) box {
 
 // addFacts says what is launched and where.
 func (d *launchDialog) addFacts(m *model, b *box, width int) {
-	const mostTaskLines = 4
+	const mostTaskLines, mostTaskBytes = 4, 2000
 	fields := d.fields()
 	for _, fact := range d.dryRun.Facts() {
 		i := slices.IndexFunc(fields, func(f launchField) bool { return f.label == fact.Label })
 		switch {
 		case fact.Label == "task":
-			task := paragraphs(strings.TrimSpace(d.dryRun.Handoff.Text), plain, width-labelWidth)
+			start := text.Clip(strings.TrimSpace(d.dryRun.Handoff.Text), mostTaskBytes)
+			task := paragraphs(start, plain, width-labelWidth)
 			b.add(indent(styled(fact.Label, muted).fit(labelWidth), atMost(mostTaskLines, task, width-labelWidth))...)
 		case i < 0:
 			b.add(field(fact.Label, m.home.short(fact.Value), plain, width)...)
@@ -139,7 +141,7 @@ func (d *launchDialog) addFiles(b *box, width int) {
 		ticked := slices.DeleteFunc(slices.Clone(files), func(f carry.File) bool { return !d.isTicked(f) })
 		unticked := slices.DeleteFunc(slices.Clone(files), d.isTicked)
 		more = max(len(unticked)-shownUnticked, 0)
-		files = append(ticked, unticked[:len(unticked)-more]...)
+		files = slices.Concat(ticked, unticked[:len(unticked)-more])
 	}
 	b.add(styled("Uncommitted files: the ticked ones go along", strong))
 	for i, f := range files {
@@ -327,13 +329,15 @@ func (d *launchDialog) run(m *model) {
 			d.showFailure(m)
 			return
 		}
+		if m.isOpen(d) { // otherwise the user is at something else, which the next key is meant for
+			m.selectRow(started.ID)
+		}
 		m.close(d)
 		m.typed.forget(d.task)
 		if len(started.Notes) > 0 { // they would not fit the footer
 			m.openBelow(&message{title: "Launched " + dryRun.Record.Name, text: strings.Join(started.Notes, "\n\n")})
-			started.Notes = nil
 		}
-		m.reportLaunch(dryRun.Record.Name, started, nil)
+		m.report("launched "+dryRun.Record.Name+" as "+started.ID, nil)
 	})
 }
 

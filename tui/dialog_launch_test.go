@@ -179,3 +179,10 @@ func TestPlanLinesAreStyledByTheirKind(t *testing.T) {
 		t.Fatalf("the styles are %v, not %v", got, want)
 	}
 }
+
+func TestLaunchThatEndsInTheBackgroundLeavesTheSelectionAlone(t *testing.T) {
+	s := withLaunch(t)
+	s.pressNow("enter esc 2")
+	s.finish()
+	s.wants("✓ launched coupons", "▌2 Handoffs")
+}

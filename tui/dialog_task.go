@@ -8,13 +8,15 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/text"
 	"handoff-tui/relay"
 )
 
 // taskDialog is where a task is typed. It outlives its closing, until the task has been launched.
 type taskDialog struct {
 	editor    *editor
-	dir       string // a folder of the repository
+	pastes    []string // each long paste, after the placeholder that stands for it in the editor
+	dir       string   // a folder of the repository
 	picks     agentPicks
 	launching bool
 }
@@ -59,15 +61,15 @@ func (t *typedTasks) save(c client) error {
 	var texts []string
 	for _, d := range t.dialogs {
 		if !d.isEmpty() {
-			texts = append(texts, d.editor.value())
+			texts = append(texts, d.text())
 		}
 	}
-	text := strings.Join(texts, "\n\n")
-	if text == t.saved {
+	unsent := strings.Join(texts, "\n\n")
+	if unsent == t.saved {
 		return nil
 	}
-	if err := c.SaveUnsentTask(text); err != nil {
-		return fmt.Errorf("the task that you typed cannot be saved (%w):\n%s", err, text)
+	if err := c.SaveUnsentTask(unsent); err != nil {
+		return fmt.Errorf("the task that you typed cannot be saved (%w):\n%s", err, unsent)
 	}
 	return nil
 }
@@ -107,10 +109,20 @@ func (d *taskDialog) box(m *model, width int) box {
 	return b
 }
 
+// paste keeps a long text out of the editor, which would slow down with it and drop its last lines.
 func (d *taskDialog) paste(msg tea.PasteMsg) {
-	msg.Content = handoff.Decode([]byte(msg.Content)) // the editor would make two lines of each CRLF
+	const mostLines, mostBytes = 60, 8 << 10
+	pasted := handoff.Decode([]byte(msg.Content)) // the editor would make two lines of each CRLF
+	msg.Content = pasted
+	if lines := strings.Count(strings.TrimSpace(pasted), "\n") + 1; lines > mostLines || len(pasted) > mostBytes {
+		msg.Content = fmt.Sprintf("[paste %d: %s]", len(d.pastes)/2+1, text.Count(lines, "line"))
+		d.pastes = append(d.pastes, msg.Content, pasted)
+	}
 	d.editor.update(msg)
 }
+
+// text is the task, with its long pastes in their places.
+func (d *taskDialog) text() string { return strings.NewReplacer(d.pastes...).Replace(d.editor.value()) }
 
 func (d *taskDialog) key(m *model, key tea.KeyPressMsg) bool {
 	switch key.String() {
@@ -128,7 +140,7 @@ func (d *taskDialog) key(m *model, key tea.KeyPressMsg) bool {
 }
 
 func (d *taskDialog) openDryRun(m *model) {
-	task := d.editor.value()
+	task := d.text()
 	repo := d.dir
 	if repo == m.here.Top {
 		repo = m.here.Main()

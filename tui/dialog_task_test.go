@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 
 	"handoff-tui/internal/git"
@@ -153,4 +154,18 @@ func TestTypedGateIsRememberedAndShown(t *testing.T) {
 	again()
 	s.press("N enter")
 	s.called(landingDryRun, "Land [rebase push]")
+}
+
+func TestLongPasteIsFoldedAndArrivesWhole(t *testing.T) {
+	log := strings.Repeat("a\tline\n", 12_000)
+	var launched string
+	s := withLaunches(t, func(d *launchDryRun) { launched = d.Handoff.Text })
+	s.press("i a ctrl+j")
+	s.pasteText(log)
+	s.press("z")
+	s.wants("[paste 1: 12000 lines]z")
+	s.press("enter")
+	if launched != "a\n"+log+"z\n" {
+		t.Fatalf("the task has %d bytes, and the paste had %d", len(launched), len(log))
+	}
 }

@@ -119,7 +119,7 @@ func (l *list) draw(t *theme, r rect, columns []column, rest int, values func(i 
 			pointer = span{"▸", title}
 		}
 		if l.marked(l.ids[i]) {
-			mark = span{"■ ", attention}
+			mark = span{"* ", attention}
 		} else if value.unread {
 			mark = span{"• ", accent}
 		}

@@ -77,6 +77,9 @@ func failUnless(succeeded bool) error {
 }
 
 func printBatch(show func(string), b *batch.Batch, withSteps bool) {
+	if b.About != "" && !withSteps {
+		show(b.About)
+	}
 	for _, item := range b.Included() {
 		show(fmt.Sprintf("%s (%s): %s", item.Name, item.ID, item.Effect))
 		for _, warning := range item.Warnings {

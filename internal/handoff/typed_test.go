@@ -23,7 +23,7 @@ func TestATypedTaskDeclaresOnlyAScope(t *testing.T) {
 func TestATypedTaskIsRefusedOnlyIfItIsNoText(t *testing.T) {
 	for task, cause := range map[string]string{
 		"":                             "empty",
-		" \n\x1b[2J\t":                 "empty",
+		"\x1b[2J\n\x07":                "empty",
 		"a\x00b":                       "binary",
 		strings.Repeat("a", MaxSize+1): "larger",
 	} {

@@ -40,6 +40,7 @@ var (
 // Batch is the dry run of one action on many items.
 type Batch struct {
 	Verb   Verb
+	About  string  // what holds for every item, or ""
 	Items  []*Item // in the order in which they are done
 	InTurn bool    // each begins when the one before it has ended
 }

@@ -116,7 +116,8 @@ func (request Land) Prepare(ctx context.Context, cfg config.Config) (*Batch, err
 		}
 		return nil
 	})
-	return &Batch{Verb: Landing, Items: items, InTurn: true}, ctx.Err()
+	const about = "Each is rebased onto the last and gated, and is then torn down."
+	return &Batch{Verb: Landing, About: about, Items: items, InTurn: true}, ctx.Err()
 }
 
 // Cleanup cleans up rows in turn.

@@ -74,7 +74,7 @@ func taskPlaces(u user) {
 	equal(u, "the branch of a task typed elsewhere", afar.Branch, "handoff/"+afar.Name)
 }
 
-const esc, down = "\x1b", "\x1b[B"
+const esc, down, shiftTab = "\x1b", "\x1b[B", "\x1b[Z"
 
 func taskFromTheDashboard(u user) {
 	other, _ := u.addRepo("other")
@@ -102,6 +102,8 @@ func taskFromTheDashboard(u user) {
 	term.Send("v\r")
 	showsRow(term, "ready", "write-greeting")
 	equal(u, "its folder", u.row("write-greeting").Cwd, filepath.Join(other, ".claude/worktrees/write-greeting"))
+	term.Send(shiftTab)
+	term.Wait("a typed task", "SCENARIO:commit:greeting")
 
 	term.Send("iAgain\r")
 	showsRow(term, "acceptEdits", "as last time")
