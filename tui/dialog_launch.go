@@ -184,11 +184,13 @@ func (d *launchDialog) addHints(m *model, b *box, width int) {
 	if d.dryRun.command != "" {
 		b.addHint("v", "command")
 	}
-	leave := cancelHint
+	edit, leave := hint{"e", "edit"}, cancelHint
 	if d.task != nil {
 		leave = hint{"esc", "back"}
+	} else if len(d.dryRun.Refusals) > 0 {
+		edit.label = "edit the handoff"
 	}
-	b.hints = append(b.hints, hint{"e", "edit"}, hint{"tab", "fields"}, leave)
+	b.hints = append(b.hints, edit, hint{"tab", "fields"}, leave)
 }
 
 func (d *launchDialog) paste(msg tea.PasteMsg) {
