@@ -14,6 +14,9 @@ import (
 // handoffsAsked counts the requests for a handoff that have reached the model.
 func (u user) handoffsAsked() int { return strings.Count(contents(u.mock(script.HandoffsAsked)), "\n") }
 
+// wasAsked reports whether a session's own log holds a request for a handoff.
+func (u user) wasAsked(id string) bool { return script.AsksForHandoff(u.does("logs", id, "--full")) }
+
 // handedOn waits until a session has been superseded, and returns its successor's id.
 func (u user) handedOn(id string) string {
 	u.t.Helper()
@@ -60,11 +63,12 @@ func handOffNow(u user) {
 
 	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. Finish with SCENARIO:commit:third")
 	u.sh(second.Cwd, "git add half.txt && git commit -qm Half")
-	log := u.does("logs", second.ID)
+	u.logs(second.ID, "added second.txt")
 	third := u.sees(u.launch(u.Repo, "relay", "--from", "work"), "has every commit", func(r row) bool {
 		return r.Verdict == "ready" && r.Ahead == 3
 	})
-	equal(u, "the log of a session that was forked", u.does("logs", second.ID), log)
+	equal(u, "whether the idle session was asked", u.wasAsked(second.ID), false)
+	equal(u, "whether the busy one was", u.wasAsked(first.ID), true)
 	equal(u, "the hop", third.Hop, 3)
 	equal(u, "the requests", u.handoffsAsked(), 2)
 	text := contents(third.Handoff)
@@ -260,7 +264,7 @@ func ownSessionHandsOff(u user) {
 	)
 	u.paneShows("The script ran")
 	own := u.ownRow("idle")
-	log := u.does("logs", own.ID)
+	u.logs(own.ID, "The script ran")
 	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:text")
 
 	term := u.dashboard()
@@ -273,7 +277,7 @@ func ownSessionHandsOff(u user) {
 	equal(u, "what went along", u.sh(next.Cwd, showStatus), "?? half.txt")
 	equal(u, "what stayed", u.sh(u.Repo, showStatus), "?? diary.md ?? half.txt")
 	u.holds(u.ConfigFile("jobs", next.ID, "state.json").Get("respawnFlags").Raw, "acceptEdits")
-	equal(u, "the log of the user's session", u.does("logs", u.ownRow("idle").ID), log)
+	equal(u, "whether the user's session was asked", u.wasAsked(u.ownRow("idle").ID), false)
 	u.says(1, "has done nothing since", "relay", "--from", own.ID)
 }
 
