@@ -115,12 +115,13 @@ func (t *Transitions) noteRow(r *Row, now time.Time) {
 	if h.Verdict == r.Verdict && (h.Told == is || r.Verdict != NeedsYou) {
 		return
 	}
+	news := h.Told != is && r.Verdict != Orphaned && r.Verdict != Unknown
 	t.add(Event{
 		At: now, Kind: EventVerdict, ID: r.ID, Name: r.Name, From: string(h.Verdict), To: string(r.Verdict),
-		Reason: r.Reason, Alert: h.Told != is && t.alerts(r, now),
+		Reason: r.Reason, News: news, Alert: news && t.alerts(r, now),
 	})
 	h.Verdict = r.Verdict
-	if r.Verdict != Orphaned && r.Verdict != Unknown {
+	if news {
 		h.Told = is
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/agent/claude"
+	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/refusal"
@@ -58,6 +59,13 @@ func onBranch(change func(*branch.Reading)) evidence {
 
 func quiet(d time.Duration) evidence {
 	return func(r *Row, c *Circumstances) { r.Log.LastProgress = c.Now.Add(-d) }
+}
+
+// supervised makes the row a successor of ours, whose supervisor has run for an hour.
+func supervised(r *Row, c *Circumstances) {
+	r.Record = &ledger.Record{Handoff: ledger.Source{Digest: "digest"}}
+	r.Log.Last.At = c.Now.Add(-time.Hour)
+	c.Supervised, c.OnLimit = c.Now.Add(-time.Hour), config.WaitAtLimit
 }
 
 func limit(left time.Duration) evidence {
@@ -174,6 +182,9 @@ func TestVerdicts(t *testing.T) {
 		{"quiet in a tool", all{busy, inTool, quiet(30 * time.Minute)}, Stalled, "in Bash: make test"},
 
 		{"a usage limit", all{asked, limit(time.Hour), commits}, Paused, "usage limit; lifts "},
+		{"our successor at a usage limit", all{asked, supervised, limit(time.Hour)}, Paused, "usage limit; goes on "},
+		{"it is about to be woken", all{asked, supervised, limit(-time.Minute)}, Paused, "goes on in a moment"},
+		{"it was never woken", all{asked, supervised, limit(-10 * time.Minute)}, NeedsYou, "has lifted"},
 		{"a usage limit outlasts the process", all{asked, exited, limit(time.Hour)}, Paused, "usage limit"},
 		{"a monitor", all{unmarked, awaits, commits}, Paused, "waits for a monitor"},
 		{"paused before landed", all{done, awaits, commits, inBase}, Paused, ""},

@@ -114,3 +114,23 @@ func TestReadOnlyWritesNothing(t *testing.T) {
 		t.Errorf("it wrote %v", files)
 	}
 }
+
+func TestWhatWasSeenIsRemembered(t *testing.T) {
+	if got := (Log{dir: "testdata"}).Count(); got != (Count{Last: 2, Seen: 1}) {
+		t.Errorf("the first format gives %+v", got)
+	}
+	l := newLog(t)
+	add(t, l, Entry{Text: "one"}, Entry{Text: "two"}, Entry{Text: "three"})
+	for _, seq := range []int{2, 1} {
+		if err := l.MarkSeen(seq); err != nil || l.Count() != (Count{Last: 3, Seen: 2}) {
+			t.Errorf("after %d: %+v, %v", seq, l.Count(), err)
+		}
+	}
+	if err := os.Remove(l.Path()); err != nil {
+		t.Fatal(err)
+	}
+	add(t, l, Entry{Text: "anew"})
+	if got := l.Count(); got != (Count{Last: 1}) {
+		t.Errorf("a log that was deleted gives %+v", got)
+	}
+}

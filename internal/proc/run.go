@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -71,6 +72,7 @@ func Run(ctx context.Context, c Command) ([]byte, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("no answer within %s", c.Timeout))
 		defer cancel()
 	}
+	keepDescriptors()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
@@ -122,8 +124,8 @@ func (w limitedWriter) Write(p []byte) (int, error) {
 }
 
 // keepDescriptors keeps from our children those that we have inherited. Whoever reads the other end of such a pipe
-// would wait for the last of them.
-func keepDescriptors() {
+// would wait for the last of them, which may be a daemon.
+var keepDescriptors = sync.OnceFunc(func() {
 	dir, err := os.Open("/dev/fd")
 	if err != nil {
 		return
@@ -135,7 +137,7 @@ func keepDescriptors() {
 			syscall.CloseOnExec(fd)
 		}
 	}
-}
+})
 
 // Detach starts a command that outlives us, with its standard streams on the null device and no other file of ours.
 func Detach(c Command) error {

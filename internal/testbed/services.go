@@ -3,9 +3,13 @@ package testbed
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/google/renameio/v2"
 
 	"handoff-tui/internal/standin/script"
 )
@@ -60,4 +64,18 @@ func (b *Bed) Subscribe() {
 func (b *Bed) LimitUntil(reset time.Time) {
 	b.t.Helper()
 	b.Write(script.File(b.Home, script.LimitFile), strconv.FormatInt(reset.Unix(), 10))
+}
+
+// ResetLimitOf changes the time at which a session has been told that its usage limit lifts, as if that much time had
+// passed. The session must have no process.
+func (b *Bed) ResetLimitOf(id string, reset time.Time) {
+	b.t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(b.ConfigDir, "projects", "*", id+"*.jsonl"))
+	if len(paths) != 1 {
+		b.t.Fatalf("%s has the transcripts %q", id, paths)
+	}
+	transcript, err := os.ReadFile(paths[0])
+	b.must(err)
+	changed := regexp.MustCompile(`"resetsAt":\d+`).ReplaceAll(transcript, fmt.Appendf(nil, `"resetsAt":%d`, reset.Unix()))
+	b.must(renameio.WriteFile(paths[0], changed, 0o600))
 }

@@ -71,6 +71,9 @@ func (r *recorder) record(ctx context.Context, cfg config.Config, s *monitor.Sna
 				entry.At, entry.Key = happened, fmt.Sprint(told.At.UnixNano(), " ", i, " ", e.ID, " ", entry.Kind)
 				entries = append(entries, entry)
 			}
+			if e.News { // a prompt that was answered before any supervisor ran needs no alert now
+				told.Alerts = slices.DeleteFunc(told.Alerts, func(old monitor.Event) bool { return old.ID == e.ID })
+			}
 			if e.Alert && alert && len(cfg.AlertCommand) > 0 && s.At.Sub(happened) < staleAlert {
 				told.Alerts = append(told.Alerts[max(len(told.Alerts)-maxAlerts+1, 0):], e)
 			}
@@ -118,9 +121,9 @@ func entryOf(e monitor.Event, s *monitor.Snapshot) (entry activity.Entry, worthL
 	case monitor.EventDaemon:
 		return entry, e.Alert || e.From == string(daemon.Frozen)
 	case monitor.EventRescue:
-		entry.Text, entry.Reason = "started a new daemon", e.Reason
+		entry.Text, entry.Reason = "rescued the sessions", e.Reason
 		if e.Alert {
-			entry.Text = "could not start a new daemon"
+			entry.Text = "could not rescue the sessions"
 		}
 		entry.Unasked, entry.Failed = true, e.Alert
 	case monitor.EventVerdict:
@@ -128,8 +131,7 @@ func entryOf(e monitor.Event, s *monitor.Snapshot) (entry activity.Entry, worthL
 		entry.Kind, entry.Text, entry.Reason = activity.Kind(e.To), verdictTexts[r.Verdict], e.Reason
 		// A hop, a relaunch and a landing of ours have entries of their own, and a plan speaks for its finished agents.
 		told := r.SupersededBy != "" || r.Landing() != nil || (r.PlanID != "" && r.Record.Member.Joined)
-		wasAdopted := !e.Alert && (e.From == string(monitor.Orphaned) || e.From == string(monitor.Unknown))
-		return entry, entry.Text != "" && !told && !wasAdopted
+		return entry, e.News && entry.Text != "" && !told
 	}
 	return entry, true
 }

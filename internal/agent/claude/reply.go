@@ -101,14 +101,18 @@ func (r responder) write(ctx context.Context, s *Session, text string) (agent.De
 	if !r.console.ShowsSoon(ctx, View.HasInput) {
 		return "", agent.ErrChanged
 	}
-	if r.console.Settled(ctx).Draft() {
+	view := r.console.Settled(ctx)
+	typed := view.DraftIs(literal(text)) // by an earlier try, which was killed before its Enter
+	if view.Draft() && !typed {
 		return "", errors.New("its input box holds a draft that the reply would be joined to: " +
 			"attach, and send or clear that first")
 	}
 	delivery := r.inbox(ctx, s)
-	// The space keeps Enter from continuing a line that ends in a backslash, or completing an emoji or a path.
-	if err := r.console.Paste(literal(text) + " "); err != nil {
-		return "", err
+	if !typed {
+		// The space keeps Enter from continuing a line that ends in a backslash, or completing an emoji or a path.
+		if err := r.console.Paste(literal(text) + " "); err != nil {
+			return "", err
+		}
 	}
 	if err := r.press(ctx, "\r", View.Draft); err != nil {
 		return "", fmt.Errorf("%w; the text may be left in its input box", err)

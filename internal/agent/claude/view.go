@@ -122,6 +122,12 @@ func (v View) Draft() bool {
 	return start >= len(bright) || typed(bright) == typed(v.Lines) || utf8.RuneCountInString(typed(bright)) > 1
 }
 
+// DraftIs reports whether the input box holds exactly this text, however its lines are wrapped.
+func (v View) DraftIs(text string) bool {
+	start, end := v.Box()
+	return v.Draft() && strings.TrimLeft(squeeze(v.Lines[start:end]...), pointer+">") == squeeze(text)
+}
+
 // isChoice reports whether a line is a numbered choice with the pointer on it.
 func isChoice(line string) bool {
 	text, pointed := strings.CutPrefix(strings.TrimSpace(line), pointer)

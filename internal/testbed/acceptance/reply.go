@@ -102,6 +102,10 @@ func draftIsKept(u user) {
 	term.Send(home)
 	u.says(1, "draft", "reply", id, "hello")
 	equal(u, "the draft in the log", strings.Contains(u.does("logs", id), "half a thought"), false)
+
+	// A reply that was cut short has left its own text there.
+	u.does("reply", id, "half a thought")
+	equal(u, "the times that it was sent", strings.Count(u.logs(id, "half a thought"), "half a thought"), 1)
 }
 
 func severalQuestions(u user) {

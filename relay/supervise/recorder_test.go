@@ -1,0 +1,55 @@
+package supervise
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"handoff-tui/internal/activity"
+	"handoff-tui/internal/agent"
+	"handoff-tui/monitor"
+	"handoff-tui/monitor/daemon"
+)
+
+// Each snapshot goes to a process of its own, as if every supervisor were killed at once.
+func TestEachTransitionIsReportedOnce(t *testing.T) {
+	const working, ready, asks, orphaned = monitor.Working, monitor.Ready, monitor.NeedsYou, monitor.Orphaned
+	type reading struct {
+		second  int
+		verdict monitor.Verdict
+	}
+	for _, c := range []struct {
+		name           string
+		readings       []reading
+		logged, alerts string
+	}{
+		{"what was so at first is no news", []reading{{0, ready}, {1, ready}}, "", ""},
+		{"two see it", []reading{{0, working}, {1, ready}, {2, ready}}, "ready", "ready"},
+		{"one lags behind", []reading{{0, working}, {2, ready}, {1, working}, {3, ready}}, "ready", "ready"},
+		{"a rescue changes nothing", []reading{{0, working}, {1, asks}, {2, orphaned}, {3, asks}}, "needs-you", "needs-you"},
+		{"it ends as an orphan", []reading{{0, working}, {1, orphaned}, {2, monitor.Done}}, "done", ""},
+		{"it is answered before the alert", []reading{{0, working}, {1, asks}, {2, working}}, "needs-you", ""},
+		{"it ended long before anyone looked", []reading{{0, working}, {3600, ready}}, "ready", ""},
+	} {
+		cfg, start := scratchConfig(t), time.Now()
+		cfg.AlertCommand = []string{"true"}
+		for _, r := range c.readings {
+			row := &monitor.Row{ID: "7c5dcf5d", Session: &agent.Session{Created: start.Add(-time.Second), Updated: start}}
+			row.Verdict = r.verdict
+			s := &monitor.Snapshot{At: start.Add(time.Duration(r.second) * time.Second), Rows: []*monitor.Row{row}}
+			s.Daemon.State = daemon.Up
+			newRecorder(cfg).record(t.Context(), cfg, s, true)
+		}
+		var logged, alerts []string
+		entries, _ := activity.For(cfg).Read()
+		for _, e := range entries {
+			logged = append(logged, string(e.Kind))
+		}
+		for e, ok := newRecorder(cfg).takeAlert(t.Context()); ok; e, ok = newRecorder(cfg).takeAlert(t.Context()) {
+			alerts = append(alerts, e.To)
+		}
+		if strings.Join(logged, " ") != c.logged || strings.Join(alerts, " ") != c.alerts {
+			t.Errorf("%s: logged %q, with the alerts %q", c.name, logged, alerts)
+		}
+	}
+}
