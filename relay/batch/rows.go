@@ -126,14 +126,15 @@ type Cleanup struct {
 	Options land.CleanupOptions
 }
 
-// Prepare drops an agent whose plan is among the rows, since it goes with that.
+// Prepare drops an agent or an earlier hop whose plan or latest hop is among the rows, since it goes with that.
 func (request Cleanup) Prepare(ctx context.Context, cfg config.Config) (*Batch, error) {
 	rows, survey, err := request.read(ctx, cfg, true)
 	if err != nil {
 		return nil, err
 	}
-	goesWithPlan := func(r *monitor.Row) bool { return slices.Contains(rows, survey.Snapshot.Row(r.PlanID)) }
-	rows = slices.DeleteFunc(slices.Clone(rows), goesWithPlan)
+	isChosen := func(id string) bool { return id != "" && slices.Contains(rows, survey.Snapshot.Row(id)) }
+	goesWithAnother := func(r *monitor.Row) bool { return isChosen(r.PlanID) || isChosen(r.FoldedUnder) }
+	rows = slices.DeleteFunc(slices.Clone(rows), goesWithAnother)
 	items := itemsOf(rows, monitor.Cleanup, func(item *Item, r *monitor.Row) error {
 		c, err := survey.Cleanup(ctx, r, request.Options)
 		if err != nil {

@@ -23,7 +23,8 @@ type CleanupOptions struct {
 	Discard bool // unlanded commits and uncommitted files go too, and are kept for a restore
 }
 
-// Cleanup is the dry run of removing a row with its worktree and branch, and a plan with its agents.
+// Cleanup is the dry run of removing a row with its worktree and branch. A plan's agents and a chain's earlier hops go
+// with it.
 type Cleanup struct {
 	Row         *monitor.Row
 	Steps       []string
@@ -32,7 +33,7 @@ type Cleanup struct {
 	Discardable bool // Discard would lift every refusal
 
 	options CleanupOptions
-	parts   []*part // the agents, then the row itself
+	parts   []*part // the rows below it, then the row itself
 }
 
 // part is the cleanup of one row.
@@ -61,12 +62,13 @@ func (w *work) prepareCleanup(ctx context.Context, o CleanupOptions) (*Cleanup, 
 	}
 	c := &Cleanup{Row: w.row, options: o}
 	for _, row := range w.snapshot.Rows {
-		if row.PlanID != w.row.ID || row.Verdict == monitor.Queued {
+		isAgent := row.PlanID == w.row.ID && row.Verdict != monitor.Queued
+		if !isAgent && row.FoldedUnder != w.row.ID {
 			continue
 		}
-		agent, err := w.member(ctx, row)
+		below, err := w.member(ctx, row)
 		if err == nil {
-			err = c.add(ctx, agent)
+			err = c.add(ctx, below)
 		}
 		if err != nil {
 			return nil, safe(err)
@@ -229,7 +231,7 @@ func (p *part) run(ctx context.Context, o CleanupOptions, j *journal) error {
 }
 
 func (p *part) removeRowStep(j *journal) step {
-	return step{text: text.Safef("Remove the row of %s", p.row.Name), do: func(ctx context.Context) error {
+	return step{text: text.Safef("Remove the row of %s (%s)", p.row.Name, p.row.ID), do: func(ctx context.Context) error {
 		if err := p.record(ctx, func(r *ledger.Record) { r.Cleaned, r.Restored = true, false }); err != nil {
 			return err
 		}

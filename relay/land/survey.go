@@ -58,7 +58,7 @@ func (s *Survey) find(ctx context.Context, row *monitor.Row) (*work, error) {
 	return w, err
 }
 
-// member is the work of one of a plan's agents.
+// member is the work of a row below this one: an agent of a plan, or an earlier hop.
 func (w *work) member(ctx context.Context, row *monitor.Row) (*work, error) {
 	if w.survey != nil {
 		return w.survey.find(ctx, row)

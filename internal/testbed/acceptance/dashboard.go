@@ -23,7 +23,7 @@ func launchAndWatch(u user) {
 	term.Send("\r")
 	showsRow(term, "working", "greeting")
 	u.Open("go")
-	showsRow(term, "ready", "handoff/greeting", "pushed")
+	showsRow(term, "ready", "greeting", "added pages")
 	term.Wait("Nothing calls the function yet.")
 	const pushed = "greeting.sh\ngreeting.txt\ngreeting_test.sh"
 	equal(u, "the pushed files", u.Git(u.Remote, "diff", "--name-only", "main", "handoff/greeting"), pushed)
@@ -33,7 +33,7 @@ func launchAndWatch(u user) {
 		term.Wait(attached)
 		term.Send(key)
 		term.WaitGone(attached)
-		showsRow(term, "ready", "handoff/greeting")
+		showsRow(term, "ready", "greeting")
 	}
 	term.Send("q")
 	equal(u, "the exit code", term.Exit(), 0)

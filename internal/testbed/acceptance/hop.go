@@ -79,6 +79,9 @@ func handOffNow(u user) {
 	u.does("land", "work", "--yes", "--no-gate")
 	equal(u, "what landed", u.sh(u.Repo, "ls *.txt"), "half.txt second.txt third.txt")
 	equal(u, "whether the worktree is left", exists(third.Cwd), false)
+	equal(u, "the lines of the table", strings.Count(u.does("status"), " work"), 1)
+	u.does("cleanup", "--landed", "--yes")
+	equal(u, "the rows after a cleanup", len(u.rows()), 0)
 }
 
 func writeOnly(u user) {

@@ -239,7 +239,7 @@ func inTheEditor(u user) {
 	types(`echo "Make the schema up. SCENARIO:feature:schema" >>"$1"`)
 	term.Wait("a amend")
 	term.Send("a")
-	showsRow(term, "ready", "handoff/edited")
+	showsRow(term, "ready", "added pages to schema.sh")
 	equal(u, "the old session's successor", u.row(old.ID).SupersededBy, u.row("edited").ID)
 	equal(u, "the folder", u.row("edited").Cwd, old.Cwd)
 }
