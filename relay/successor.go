@@ -49,7 +49,7 @@ func PrepareSuccessor(ctx context.Context, cfg config.Config, n Succession) *Lau
 	r, source := &l.Record, old.Source()
 	r.Name = secret.Mask(cmp.Or(ansi.Line(n.Overrides.Name), old.Name))
 	r.Hop, r.Parent = old.Hop()+1, old.ID
-	r.Progress = n.Progress
+	r.Progress, r.FirstHandoff = n.Progress, old.Subject().FirstHandoff()
 	r.Handoff.Title, r.Handoff.Scope = cmp.Or(secret.Mask(source.Title), r.Handoff.Title), source.Scope
 	if !old.Interactive() {
 		r.Supersedes = []string{old.ID}
@@ -110,7 +110,7 @@ func (l *Launch) carryOn(old *monitor.Row) {
 	was := old.Record
 	r.Model, r.PermissionMode = was.Model, was.PermissionMode
 	r.Backend, r.OutOfScope = was.Backend, was.OutOfScope
-	r.Start = cmp.Or(was.Start, r.Start)
+	r.Start, r.FirstHandoff = cmp.Or(was.Start, r.Start), cmp.Or(was.FirstHandoff, r.FirstHandoff)
 	if was.Member != nil {
 		r.Member = &ledger.Member{Plan: was.Member.Plan, ID: was.Member.ID, Research: was.Member.Research}
 	}

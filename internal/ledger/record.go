@@ -24,6 +24,7 @@ type Record struct {
 	MakingWorktree bool `json:"making_worktree,omitempty"`
 
 	Handoff        Source   `json:"handoff,omitzero"`
+	FirstHandoff   string   `json:"first_handoff,omitempty"` // the file from which its chain began, if a hop launched it
 	Hop            int      `json:"hop,omitempty"`
 	Parent         string   `json:"parent,omitempty"`     // the handoff's author, or the session that was relaunched
 	Supersedes     []string `json:"supersedes,omitempty"` // the sessions whose folder or branch it took over

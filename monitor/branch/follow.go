@@ -167,7 +167,7 @@ func (r *Reading) addWorktree(s Subject, status git.Status) {
 	switchedAway := inMain && !s.Busy && r.Name != status.Branch
 	for _, path := range status.Dirty {
 		// The main checkout holds the handoffs that any session has written, and often the handoff itself.
-		isHandoff := !handoff.IsWork(top, path, s.Source().Path)
+		isHandoff := !handoff.IsWork(top, path, s.FirstHandoff())
 		switch {
 		case switchedAway, inMain && isHandoff:
 		case s.untouched(path):

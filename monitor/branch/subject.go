@@ -40,6 +40,14 @@ func (s Subject) Source() ledger.Source {
 	return s.Workspace.Named
 }
 
+// FirstHandoff is the file from which the session's chain began, or "". Those of later hops are ignored by git.
+func (s Subject) FirstHandoff() string {
+	if s.Record != nil && s.Record.FirstHandoff != "" {
+		return s.Record.FirstHandoff
+	}
+	return s.Source().Path
+}
+
 // Scope is the scope as it was at launch.
 func (s Subject) Scope() handoff.Scope {
 	if s.Record != nil && s.Record.Member != nil {

@@ -126,7 +126,7 @@ func (l *logReader) noteStep(e agent.Entry) {
 func (l *logReader) noteUser(e agent.Entry) {
 	switch {
 	case e.Kind == agent.Call && e.Asks && !e.Open && !e.Failed:
-		l.said = append(l.said, e.Result)
+		l.said = append(l.said, "Asked: "+e.Text+"\nAnswered: "+e.Result)
 	case e.Kind != agent.Prompt, strings.HasPrefix(e.Text, markerPrefix), relay.IsOwnMessage(e.Text):
 	case l.row.Record == nil || !strings.Contains(e.Text, l.row.Record.Marker()):
 		l.said = append(l.said, e.Text)

@@ -68,6 +68,7 @@ var scenarios = []struct {
 	{"hop: one that is killed at each step is taken up", StandIn, killedHop},
 	{"hop: it waits for a prompt that opens meanwhile", StandIn, promptDuringHop},
 	{"hop: it waits out a usage limit", StandIn, limitDuringHop},
+	{"hop: a successor in the main checkout stays there, and keeps its answers", StandIn, hopInMainCheckout},
 	{"hop: a chain raises no alert before its end", StandIn, quietChain},
 	{"hop: a chain halts at its ceiling, and when it changes nothing", StandIn, haltedChains},
 	{"hop: uncommitted changes count as progress", StandIn, uncommittedIsProgress},

@@ -348,3 +348,14 @@ func walkAway(u user) {
 	equal(u, "the hops in the activity", strings.Count(done, "(unasked) handed off to"), 2)
 	equal(u, "the wakings", strings.Count(done, "(unasked) told to go on"), 1)
 }
+
+func hopInMainCheckout(u user) {
+	first := u.launch(u.Repo, "relay", u.Write("HANDOFF.md", document("work", "question")), "--cwd", ".")
+	u.becomes(first, "needs-you")
+	u.does("reply", first, "--choose", "1")
+	u.becomes(first, "done")
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:text")
+	second := u.becomes(u.launch(u.Repo, "relay", "--from", first), "done") // its first handoff is not its work
+	equal(u, "its folder", second.Cwd, u.Repo)
+	u.holds(contents(second.Handoff), "Asked: Which database", "Answered: ")
+}
