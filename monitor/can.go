@@ -43,7 +43,7 @@ func (r *Row) Can(action Action) *refusal.Refusal {
 		return nil
 	case action == Land:
 		return r.canLand()
-	case action == Fix && r.Verdict != Blocked:
+	case action == Fix && !r.needsFix():
 		return refusal.New(r.Name+" is "+string(r.Verdict)+", not blocked", "reply to it instead")
 	case action == Fix && r.Plan != nil:
 		return refusal.New(r.Name+" is a plan, with no session to hand that to", "mend it in "+r.Workspace.Dir)

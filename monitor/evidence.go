@@ -73,7 +73,7 @@ func (s *Snapshot) branchMark(r *Row) Mark {
 		return Empty
 	case b.Err != nil:
 		return Broken
-	case b.Unlanded() && s.RepoOf(r.Workspace.Checkout).RemoteErr == "":
+	case b.Unlanded() && !b.PullStale && s.RepoOf(r.Workspace.Checkout).RemoteErr == "":
 		return Good
 	case b.Unlanded() || r.Busy():
 		return Stale
@@ -144,5 +144,21 @@ func (s *Snapshot) BranchReading(r *Row) string {
 	} else if !repo.Asked.IsZero() {
 		reading += fmt.Sprintf("; %s answered %s ago", repo.Remote, text.Age(s.At.Sub(repo.Asked)))
 	}
-	return ansi.Line(reading)
+	return ansi.Line(reading + s.forgeReading(r))
+}
+
+// forgeReading continues the reading of a branch.
+func (s *Snapshot) forgeReading(r *Row) string {
+	reading := ""
+	if r.Pull() != nil {
+		reading = "; " + r.PullReading(s.At)
+	}
+	switch repo := s.RepoOf(r.Workspace.Checkout); {
+	case !r.Branch.Unlanded():
+	case repo.ForgeErr != nil:
+		reading += "; pull requests cannot be read: " + repo.ForgeErr.Cause
+	case !repo.ForgeAsked.IsZero():
+		reading += fmt.Sprintf("; %s was asked %s ago", repo.Forge, text.Age(s.At.Sub(repo.ForgeAsked)))
+	}
+	return reading
 }

@@ -124,6 +124,8 @@ func (s *Snapshot) branchHealth() Health {
 		case repo.RemoteErr != "":
 			h = c.is(Stale, fmt.Sprintf("%s: %s cannot be reached: %s", name, repo.Remote, repo.RemoteErr),
 				"make `git ls-remote` work there without a prompt, or set remote_every = \"0s\"")
+		case repo.ForgeErr != nil && h.Mark != Stale:
+			h = c.is(Stale, name+": its pull requests cannot be read: "+repo.ForgeErr.Cause, repo.ForgeErr.Repair)
 		case h.Mark != Stale:
 			h = c.is(Good, "read in "+text.Count(len(s.Repos), "repository"), "")
 		}

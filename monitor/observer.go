@@ -37,6 +37,8 @@ type observer struct {
 	oneShot bool
 	focus   string // the row on screen
 
+	unjudged bool // tasks have returned since the last pass
+
 	agents      []*watchedAgent
 	repos       map[string]*branch.Repo
 	rows        map[string]*tracked
@@ -97,7 +99,7 @@ func newObserver(cfg config.Config, options Options, oneShot bool) *observer {
 // pass reads the quick channels and judges every row.
 func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 	s := o.last
-	s.At = time.Now()
+	s.At, o.unjudged = time.Now(), false
 	if d >= depthEvent {
 		o.readAgents(&s, d == depthSweep)
 		o.circumstances.Supervised = o.supervision.read(&s, o.options)
@@ -181,6 +183,7 @@ func (o *observer) read(r *Row, d depth) {
 	}
 	if t.branch != nil {
 		r.Pending = t.branch.Observe(r.Subject(), o.repo(r), d >= depthTick, o.circumstances.Now)
+		r.Pending = r.Pending || (t.branch.PullAwaited() && o.awaitsForge())
 		r.Branch = t.branch.Reading()
 	}
 	if !r.isPlan() {
@@ -188,6 +191,9 @@ func (o *observer) read(r *Row, d depth) {
 		r.Pending = r.Pending && r.Verdict != Orphaned && r.Verdict != Unknown
 	}
 }
+
+// awaitsForge is false for a command, whose last pass has whatever answer it is going to get.
+func (o *observer) awaitsForge() bool { return o.options.Pulls != branch.AskNever && !o.oneShot }
 
 func (o *observer) phaseOf(r *Row) agent.Phase {
 	return r.Session.State.Phase(agent.Evidence{Log: r.Log, DaemonDown: r.Daemon == daemon.Down, Now: o.circumstances.Now})

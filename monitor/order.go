@@ -102,7 +102,7 @@ func (o *observer) listed(r *Row) bool {
 	switch {
 	case r.Session != nil, r.Record.Landing != nil, r.Record.Restored:
 		return true
-	case r.Verdict == Ready, r.Verdict == Blocked, r.Verdict == Unknown:
+	case r.Verdict == Ready, r.Verdict == Blocked, r.Verdict == InReview, r.Verdict == Unknown:
 		return true
 	case r.SupersededBy != "":
 		return false

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/monitor/branch"
 )
 
 // Options say which of the costly readings to make. The daemon, the registry, the ledger and the logs of live sessions
@@ -12,6 +13,7 @@ import (
 type Options struct {
 	Branches   func(*Row) bool // is given rows that have no readings yet
 	Remote     bool
+	Pulls      branch.Asking
 	Screens    bool
 	CrossCheck bool       // of a registry's quick reading against its slow one
 	Activity   bool       // counts the entries of the activity log
@@ -21,7 +23,13 @@ type Options struct {
 
 // Everything is what it takes to judge every row.
 func Everything() Options {
-	return Options{Branches: func(*Row) bool { return true }, Remote: true, Screens: true, CrossCheck: true}
+	return Options{
+		Branches:   func(*Row) bool { return true },
+		Remote:     true,
+		Pulls:      branch.AskWhenDue,
+		Screens:    true,
+		CrossCheck: true,
+	}
 }
 
 // Read reads the channels once, and waits for every reading that is wanted.
@@ -35,6 +43,7 @@ func (o *observer) readOnce(ctx context.Context) *Snapshot {
 	s := o.pass(depthSweep, true)
 	for o.startTasks(run, s); !run.Idle(); o.startTasks(run, s) {
 		d := applyResults(run, <-run.Results())
+		o.unjudged = true
 		// Judging costs a pass over every row, so it waits until no task can be started without it.
 		for o.startTasks(run, s); d == depthTask && run.Running(branchTask); o.startTasks(run, s) {
 			d = applyResults(run, <-run.Results())

@@ -191,10 +191,15 @@ func blocked(r *Row, _ *Circumstances) Judgement {
 	if gate := r.RedGate(); gate != nil {
 		obstacles = append(obstacles, GateFailure(gate.Command, gate.Output))
 	}
+	for _, obstacle := range r.Branch.PullObstacles() {
+		if len(obstacles) == 0 || !strings.HasPrefix(obstacles[0], obstacle) { // the forge knows of the conflict too
+			obstacles = append(obstacles, obstacle)
+		}
+	}
 	if len(obstacles) == 0 {
 		return none
 	}
-	return because("it has finished, and its work cannot land as it is", strings.Join(obstacles, " · "))
+	return because("it has finished, and its work cannot land as it is", r.withPullNotes(strings.Join(obstacles, " · ")))
 }
 
 func ready(r *Row, _ *Circumstances) Judgement {
@@ -202,6 +207,9 @@ func ready(r *Row, _ *Circumstances) Judgement {
 		return none
 	}
 	reason := r.Branch.Summary() + r.backgroundNote()
+	if p := r.Branch.OpenPull(); p != nil {
+		reason = r.withPullNotes(p.Label()+" can merge") + " · " + reason
+	}
 	if doubt := r.Doubt(); doubt != "" {
 		reason += " · " + doubt
 	}

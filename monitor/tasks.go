@@ -16,10 +16,11 @@ const (
 	registryTask task.Kind = "registry"
 	refsTask     task.Kind = "refs"
 	remoteTask   task.Kind = "remote"
+	pullsTask    task.Kind = "pulls"
 	branchTask   task.Kind = "branch"
 	screenTask   task.Kind = "screen"
 	searchTask   task.Kind = "search"
-	taskKinds              = 6
+	taskKinds              = 7
 )
 
 func newRunner(ctx context.Context) *task.Runner { return task.NewRunner(git.Offline(ctx), taskKinds) }
@@ -51,6 +52,12 @@ func (o *observer) startTasks(run *task.Runner, s *Snapshot) {
 			if (t.row.Live() || t.row.ID == o.focus) == urgent {
 				o.startRowTasks(run, t)
 			}
+		}
+	}
+	// One request is for all branches, so it waits until they have been read.
+	if o.options.Pulls != branch.AskNever && !run.Running(branchTask) && !o.unjudged {
+		for common, repo := range o.repos {
+			run.Start(pullsTask, common, func() task.Task { return repo.PullsTask(s.At, o.options.Pulls, o.oneShot) })
 		}
 	}
 	if o.options.Handoffs != nil {

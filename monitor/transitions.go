@@ -129,7 +129,7 @@ func (t *Transitions) noteRow(r *Row, now time.Time) {
 // alerts reports whether a row's new verdict is worth an alert. The daemon's own event speaks for its orphans, the
 // plan's row for its finished agents, and the first session that meets a shared cause for the others.
 func (t *Transitions) alerts(r *Row, now time.Time) bool {
-	wantsUser := slices.Contains([]Verdict{NeedsYou, Stalled, Dead, Failed, Blocked, Ready}, r.Verdict)
+	wantsUser := slices.Contains([]Verdict{NeedsYou, Stalled, Dead, Failed, Blocked, Ready}, r.Verdict) || r.OutOfStep()
 	cause := sharedKey(r.Verdict, r.Cause)
 	switch {
 	case !wantsUser, r.PlanID != "" && r.Verdict == Ready:

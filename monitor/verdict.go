@@ -20,6 +20,7 @@ const (
 	Failed   Verdict = "failed"
 	Blocked  Verdict = "blocked"
 	Ready    Verdict = "ready"
+	InReview Verdict = "in-review"
 	Working  Verdict = "working"
 	Paused   Verdict = "paused"
 	Idle     Verdict = "idle"
@@ -32,7 +33,7 @@ const (
 // ByUrgency lists the verdicts in the order of the dashboard's table.
 var ByUrgency = []Verdict{
 	Orphaned, NeedsYou, Stalled, Dead, Failed, Unknown, Blocked, Ready,
-	Working, Paused, Idle, Queued, Landed, Done, Stopped,
+	Working, Paused, InReview, Idle, Queued, Landed, Done, Stopped,
 }
 
 // Cause is something that befalls many sessions at once.
@@ -80,6 +81,7 @@ var rules = []struct {
 	{Dead, dead},
 	{Failed, failed},
 	{Blocked, blocked},
+	{InReview, inReview},
 	{Ready, ready},
 	{Idle, idle},
 	{Stopped, stopped},

@@ -23,6 +23,7 @@ var nextSteps = map[monitor.Verdict]string{
 	monitor.Ready:    "read the Changes pane, then L lands it",
 	monitor.Working:  "nothing: you are told when that changes",
 	monitor.Paused:   "nothing: you are told when it wants you; s stops it",
+	monitor.InReview: "nothing: you are told when it can merge or is blocked; o opens it; f hands review comments back",
 	monitor.Idle:     "r tells it what to do; x cleans up",
 	monitor.Queued:   "nothing: its plan launches it",
 	monitor.Landed:   "x cleans up",
@@ -98,6 +99,12 @@ func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
 		return "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
 	case blocker != "":
 		return "it blocks its plan (" + blocker + "): r asks it to mend that; a relaunches it"
+	case r.OutOfStep() && r.Branch.Unpushed():
+		return "L runs the gates, and pushes the new commits"
+	case r.OutOfStep():
+		return "f has the successor pull; or run `git pull` in its folder"
+	case r.Verdict == monitor.Ready && r.Branch.OpenPull() != nil:
+		return "L merges its pull request, and tears down"
 	case r.Cause == monitor.CauseLimit:
 		return "c continues it"
 	case r.PlanID != "" && r.Verdict == monitor.Ready:

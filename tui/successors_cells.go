@@ -70,18 +70,37 @@ func changesCell(r *monitor.Row, width int) line {
 		return nil
 	}
 	var counts line
+	if b.Pull != nil {
+		counts = styled(b.Pull.Label(), pullStyle(r))
+	}
+	if b.Pull != nil && b.Unlanded() {
+		counts = append(counts, spaces(1))
+	}
 	if n := b.UnlandedCommits(); n > 0 {
-		counts = styled(fmt.Sprint("↑", n), accent)
+		counts = append(counts, span{fmt.Sprint("↑", n), accent})
 	}
 	if len(b.Dirty) > 0 {
 		counts = append(counts, span{"*", warning})
 	}
 	added, deleted := b.Lines()
 	whole := slices.Concat(counts, line{{" +" + rounded(added), good}, {" −" + rounded(deleted), danger}})
-	if b.UnlandedCommits() > 0 && added+deleted > 0 && whole.width() <= width {
+	if b.UnlandedCommits() > 0 && added+deleted > 0 && b.OpenPull() == nil && whole.width() <= width {
 		return whole
 	}
 	return counts
+}
+
+// pullStyle is that of the number of a row's pull request.
+func pullStyle(r *monitor.Row) style {
+	switch {
+	case r.Branch.OpenPull() == nil, r.Branch.PullStale:
+		return muted
+	case len(r.Branch.PullObstacles()) > 0:
+		return danger
+	case r.Verdict == monitor.Ready:
+		return good
+	}
+	return info
 }
 
 // rounded is a number in at most four characters.
@@ -142,6 +161,10 @@ func nowCell(r *monitor.Row, width int) line {
 		return styled(r.Reason, danger)
 	case monitor.Working:
 		return progressCell(r)
+	case monitor.InReview:
+		if r.OutOfStep() {
+			return styled(r.Reason, warning)
+		}
 	case monitor.Ready:
 		return resultCell(r, plain, width)
 	case monitor.Landed:
@@ -180,6 +203,12 @@ func resultCell(r *monitor.Row, st style, width int) line {
 	var cell line
 	for _, caution := range cautions {
 		cell = append(cell, span{caution + " · ", warning})
+	}
+	if p := r.Branch.OpenPull(); p != nil {
+		if threads := p.Threads(); threads != "" {
+			cell = append(cell, span{threads + " · ", warning})
+		}
+		return append(cell, span{"can merge · ", pullStyle(r)}, span{r.Result(), st})
 	}
 	cell = append(cell, span{r.Result(), st})
 	whole := slices.Concat(cell, styled(" · "+r.Reason, muted))

@@ -101,6 +101,7 @@ var verdictStyles = map[monitor.Verdict]verdictStyle{
 	monitor.Ready:    {"▲", "ready", good, "finished, can land"},
 	monitor.Working:  {"●", "working", info, "busy and progressing"},
 	monitor.Paused:   {"‖", "paused", muted, "goes on by itself"},
+	monitor.InReview: {"◇", "in review", info, "its pull request waits"},
 	monitor.Idle:     {"○", "idle", muted, "alive, with no result"},
 	monitor.Queued:   {"◌", "queued", muted, "waits in a plan"},
 	monitor.Landed:   {"✓", "landed", accent, "the base has its work"},

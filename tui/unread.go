@@ -13,7 +13,7 @@ import (
 type seenRows map[string]ledger.Sighting
 
 var finishedVerdicts = []monitor.Verdict{
-	monitor.Failed, monitor.Blocked, monitor.Ready, monitor.Idle, monitor.Landed, monitor.Done,
+	monitor.Failed, monitor.Blocked, monitor.Ready, monitor.InReview, monitor.Idle, monitor.Landed, monitor.Done,
 }
 
 func resultChecksum(r *monitor.Row) uint32 { return crc32.ChecksumIEEE([]byte(r.Result())) }

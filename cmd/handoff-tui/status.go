@@ -16,6 +16,7 @@ import (
 	"handoff-tui/internal/role"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
 	"handoff-tui/relay"
 	"handoff-tui/relay/supervise"
 	"handoff-tui/tui"
@@ -96,7 +97,9 @@ func (a *app) health() *cobra.Command {
 	return &cobra.Command{
 		Use: "health", Short: "Check the daemon and each channel, and name the repair", Args: cobra.NoArgs,
 		RunE: a.do(func(ctx context.Context, _ []string) error {
-			s := monitor.Read(ctx, a.cfg, monitor.Everything())
+			options := monitor.Everything()
+			options.Pulls = branch.AskNow
+			s := monitor.Read(ctx, a.cfg, options)
 			out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 			for _, h := range append(s.Health(), s.SupervisorHealth(a.cfg.Background)) {
 				fmt.Fprintf(out, "%s %s\t%s\n", h.Mark.Glyph(), h.Channel, h.Reading)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/forge"
 	"handoff-tui/internal/role"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/daemon"
@@ -59,6 +60,20 @@ type successorJSON struct {
 	SupersededBy   string       `json:"superseded_by,omitempty"`
 	Plan           string       `json:"plan,omitempty"`
 	Request        *requestJSON `json:"request,omitempty"`
+	PullRequest    *pullJSON    `json:"pull_request,omitempty"`
+}
+
+type pullJSON struct {
+	Number     int          `json:"number"`
+	URL        string       `json:"url"`
+	State      forge.State  `json:"state"`
+	Checks     forge.Result `json:"checks"`
+	Review     forge.Review `json:"review"`
+	Draft      bool         `json:"draft"`
+	Unresolved int          `json:"unresolved_threads"`
+	CanMerge   bool         `json:"can_merge"`
+	Auto       bool         `json:"auto,omitempty"`
+	Stale      bool         `json:"stale,omitempty"`
 }
 
 type requestJSON struct {
@@ -107,6 +122,13 @@ func rowJSON(r *monitor.Row) successorJSON {
 		j.Uncommitted = b.Dirty
 		j.OutOfScope = b.OutOfScope
 		j.Conflicts = b.Conflicts
+	}
+	if p := r.Pull(); p != nil {
+		j.PullRequest = &pullJSON{
+			Number: p.Number, URL: p.URL, State: p.State, Checks: r.Branch.Checks(), Review: p.Review,
+			Draft: p.Draft, Unresolved: p.Unresolved, CanMerge: r.Branch.CanMerge(time.Now()),
+			Auto: r.Followed(), Stale: r.Branch.PullStale,
+		}
 	}
 	if r.Session != nil {
 		j.SessionID, j.PID = r.Session.LogID, r.Session.PID

@@ -15,7 +15,7 @@ import (
 )
 
 // layout changes whenever a cached type does.
-const layout = 3
+const layout = 4
 
 // File is the path of one cached value.
 type File[T any] string

@@ -35,6 +35,9 @@ type Refs struct {
 	Remote     string            // the one that has the base; "" when there is none
 	PushRemote string            // the one that other branches are pushed to, which differs in a fork
 	Partial    bool              // it is a partial clone, which fetches objects as they are needed
+
+	// Where Remote and PushRemote may lie, the likeliest first.
+	Addresses, PushAddresses []Address
 }
 
 // Target names the base and the remote. Whatever is empty is detected.
@@ -76,6 +79,9 @@ func ReadRefs(ctx context.Context, c Checkout, want Target) (Refs, error) {
 	}
 	refs.Remote = cmp.Or(want.Remote, remotes.tracked[refs.Base], refs.Remote)
 	refs.PushRemote = cmp.Or(remotes.pushDefault, want.Remote, remotes.fork(), refs.Remote)
+	refs.Addresses = remotes.addresses(remotes.urls["remote."+refs.Remote+".url"])
+	pushed := "remote." + refs.PushRemote
+	refs.PushAddresses = remotes.addresses(remotes.urls[pushed+".pushurl"], remotes.urls[pushed+".url"])
 	if want.Base != "" && refs.Tip(want.Base) == "" {
 		return Refs{}, fmt.Errorf("the base %q is not a branch of %s: fetch it, or correct `base` in .handoff-tui.toml",
 			refs.Base, c.Main())

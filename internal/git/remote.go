@@ -70,18 +70,27 @@ type remotes struct {
 	tracked     map[string]string // branch → the remote whose branch of that name it follows
 	pushDefault string
 	partial     bool
+	urls        map[string]string // the key remote.NAME.url or remote.NAME.pushurl → its first value
+	insteadOf   map[string]string // the start of a URL → what replaces it
 }
 
 func (d Dir) readRemotes(ctx context.Context) (remotes, error) {
-	const keys = `^(remote\.(.*\.(url|promisor)|pushdefault)|branch\..*\.(remote|merge)|extensions\.partialclone)$`
+	const keys = `^(remote\.(.*\.(url|pushurl|promisor)|pushdefault)|branch\..*\.(remote|merge)|` +
+		`extensions\.partialclone|url\..*\.insteadof)$`
 	out, err := d.Read(ctx, "config", "-z", "--get-regexp", keys)
 	settings := map[string]string{}
-	found := remotes{tracked: map[string]string{}}
+	found := remotes{tracked: map[string]string{}, urls: map[string]string{}, insteadOf: map[string]string{}}
 	for _, entry := range Fields(out) {
 		key, value, _ := strings.Cut(entry, "\n")
 		settings[key] = value
 		if name, ok := subsection(key, "remote.", ".url"); ok {
 			found.names = append(found.names, name)
+		}
+		if strings.HasSuffix(key, "url") {
+			found.urls[key] = cmp.Or(found.urls[key], value)
+		}
+		if replacement, ok := subsection(key, "url.", ".insteadof"); ok && value != "" {
+			found.insteadOf[value] = replacement
 		}
 		promisor := strings.HasSuffix(key, ".promisor") && value != "false"
 		found.partial = found.partial || promisor || key == "extensions.partialclone"

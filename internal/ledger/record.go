@@ -42,6 +42,8 @@ type Record struct {
 	RedGate  *RedGate  `json:"red_gate,omitempty"`
 	Conflict *Conflict `json:"conflict,omitempty"`
 
+	PullRequest *PullRequest `json:"pull_request,omitempty"`
+
 	TornDown bool `json:"torn_down,omitempty"` // we have removed its worktree and its branch
 	Cleaned  bool `json:"cleaned,omitempty"`   // it has no row any more, and still counts in its chain
 	Restored bool `json:"restored,omitempty"`  // the user has asked for its row back
@@ -104,6 +106,22 @@ type RedGate struct {
 type Conflict struct {
 	Tip   string   `json:"tip"`
 	Files []string `json:"files"`
+}
+
+// PullRequest is what the user has agreed to for one pull request, and what we have done about it. Its state is
+// observed.
+type PullRequest struct {
+	Number int      `json:"number"`
+	Allow  []string `json:"allow,omitempty"` // files that may be out of scope
+
+	// Gates are the ones that were shown, with their tokens masked. They have passed at the commit Passed.
+	Gates    []string `json:"gates,omitempty"`
+	OwnGates bool     `json:"own_gates,omitempty"` // the user chose them, or none, in place of the base's
+	Passed   string   `json:"passed,omitempty"`
+
+	Auto       bool     `json:"auto,omitempty"`        // the supervisor follows it
+	HandedBack []string `json:"handed_back,omitempty"` // the commits whose failed checks the supervisor has sent
+	Queued     string   `json:"queued,omitempty"`      // the commit that we last put in the merge queue
 }
 
 // Plan marks the record of a plan, whose place is the integration branch and whose text is the plan as approved.

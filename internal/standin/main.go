@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"handoff-tui/internal/standin/github"
 )
 
 // Name is the program name under which a binary acts as the stand-in.
@@ -16,9 +18,10 @@ const Marker = markerName + "=1"
 
 const markerName = "HANDOFF_STAND_IN"
 
-// Invoked reports whether this process was started as the stand-in: under its name, and with its marker.
+// Invoked reports whether this process was started as the stand-in, or as its gh: under that name, and with the marker.
 func Invoked() bool {
-	return filepath.Base(os.Args[0]) == Name && os.Getenv(markerName) == "1"
+	name := filepath.Base(os.Args[0])
+	return (name == Name || name == github.Name) && os.Getenv(markerName) == "1"
 }
 
 // Version is the release of the real CLI that the stand-in imitates.
@@ -31,6 +34,9 @@ func (r refusal) Error() string { return string(r) }
 
 // Main runs one command, given the arguments after the program name, and returns its exit code.
 func Main(args []string) int {
+	if filepath.Base(os.Args[0]) == github.Name {
+		return github.Main(args)
+	}
 	if err := dispatch(findHome(), args); err != nil {
 		if message := err.Error(); message != "" {
 			fmt.Fprintln(os.Stderr, message)

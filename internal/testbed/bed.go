@@ -28,6 +28,9 @@ type Bed struct {
 	t          testing.TB
 	settings   string
 	supervised bool
+
+	// RealGH, if it is set, connects the real gh to the pretend GitHub, and gives its path.
+	RealGH func() string
 }
 
 // Result is how a program ended.

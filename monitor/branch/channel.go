@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/forge"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/task"
@@ -31,6 +32,8 @@ type Channel struct {
 	refreshes int
 	wanted    changeKey // as last observed
 	awaited   int       // the check of the repository's refs that was asked for when wanted changed
+
+	pullAwaited bool
 
 	// What the reading was made from.
 	key      changeKey
@@ -74,7 +77,25 @@ func (c *Channel) Observe(s Subject, repo *Repo, recheck bool, now time.Time) (p
 		c.reading = &next
 	}
 	repo.use(s, c.reading)
+	c.observePull(s, repo)
 	return !s.Busy && (c.reading == nil || c.key.rested != key.rested)
+}
+
+// PullAwaited reports whether the forge has yet to be asked about the branch as it now stands.
+func (c *Channel) PullAwaited() bool { return c.pullAwaited }
+
+func (c *Channel) observePull(s Subject, repo *Repo) {
+	if c.reading == nil {
+		return
+	}
+	var p *Pull
+	p, c.pullAwaited = repo.pullOf(s, c.reading)
+	stale := p != nil && p.State == forge.Open && (repo.pulls.failure() != nil || repo.cfg.RemoteEvery == 0)
+	if p != c.reading.Pull || stale != c.reading.PullStale {
+		next := *c.reading
+		next.Pull, next.PullStale = p, stale
+		c.reading = &next
+	}
 }
 
 func (c *Channel) failed() bool { return c.reading != nil && c.reading.Err != nil }

@@ -22,6 +22,8 @@ type Reading struct {
 	OutOfScope    []string // changed files outside the scope
 	Scope         handoff.Scope
 	Pushed        bool
+	Pull          *Pull     // nil if it has no pull request, or none is known
+	PullStale     bool      // the forge cannot be asked, so Pull is as last read
 	OnlyInherited bool      // all that it has came from the branch that it was cut from
 	At            time.Time // zero if it has never been read
 	Err           error     // the other fields are then as last read
@@ -83,6 +85,9 @@ func (r *Reading) remarks() []remark {
 			parts,
 			remark{text: r.Base + " has what it has since dropped from " + text.Some(r.Surplus), caution: true},
 		)
+	}
+	if fate := r.pullRemark(); fate != "" {
+		parts = append(parts, remark{text: fate, caution: true})
 	}
 	switch {
 	case commits && r.Pushed:

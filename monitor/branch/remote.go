@@ -49,7 +49,12 @@ func (last remoteReading) contradicts(old, now *git.Refs) string {
 
 // pause is the time between two questions, which doubles with each failure.
 func (last remoteReading) pause(every time.Duration) time.Duration {
-	return max(every, min(min(every, maxBackoff)<<min(last.Failures, 10), maxBackoff))
+	return backOff(every, last.Failures)
+}
+
+// backOff doubles a pause some times, up to maxBackoff.
+func backOff(every time.Duration, times int) time.Duration {
+	return max(every, min(min(every, maxBackoff)<<min(max(times, 0), 10), maxBackoff))
 }
 
 func (r *Repo) remoteDue(now time.Time, oneShot bool) bool {

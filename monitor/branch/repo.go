@@ -11,6 +11,7 @@ import (
 	"handoff-tui/internal/cache"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/task"
 	"handoff-tui/internal/text"
 )
@@ -24,6 +25,10 @@ type RepoReading struct {
 	Err                string    // of git, or of the repository's settings
 	Asked              time.Time // when the remote last answered
 	RemoteErr          string
+
+	Forge      string           // the repository's name there, while a branch is watched for its pull request
+	ForgeAsked time.Time        // when that was last tried
+	ForgeErr   *refusal.Refusal // why it cannot be asked
 }
 
 // repoMemory is what is known of a repository. It is shared through the cache, so that a quiet one costs no process.
@@ -69,6 +74,8 @@ type Repo struct {
 
 	used, watched bool // by the sessions of the last pass
 	asked         bool // the remote, by this process
+
+	pulls pullWatch
 }
 
 // NewRepo starts from what the cache has of a checkout's repository.
@@ -86,7 +93,11 @@ func NewRepo(cfg config.Config, checkout git.Checkout) *Repo {
 }
 
 // BeginPass forgets which sessions are in the repository. Each one's Observe says so again.
-func (r *Repo) BeginPass() { r.used, r.watched = false, false }
+func (r *Repo) BeginPass() {
+	r.used, r.watched = false, false
+	r.pulls.looked = false
+	clear(r.pulls.wanted)
+}
 
 // Used reports whether any session has its branch here.
 func (r *Repo) Used() bool { return r.used }
@@ -111,7 +122,10 @@ func (r *Repo) Reading() RepoReading {
 		reading.Remote, reading.Base = r.Refs.Remote, r.Refs.Base
 	}
 	if r.watched {
-		reading.RemoteErr = r.Remote.Err
+		reading.RemoteErr, reading.ForgeErr = r.Remote.Err, r.pulls.failure()
+	}
+	if len(r.pulls.wanted) > 0 {
+		reading.Forge, reading.ForgeAsked = r.pulls.store.forge.Name(), r.pulls.memory.Tried
 	}
 	return reading
 }
@@ -201,7 +215,8 @@ func (r *Repo) RefsTask(moved func()) task.Task {
 
 func sameRefs(a, b *git.Refs) bool {
 	sameTarget := a.Base == b.Base && a.Remote == b.Remote && a.PushRemote == b.PushRemote
-	return sameTarget && maps.Equal(a.Tips, b.Tips) && maps.Equal(a.Worktrees, b.Worktrees)
+	samePlaces := slices.Equal(a.Addresses, b.Addresses) && slices.Equal(a.PushAddresses, b.PushAddresses)
+	return sameTarget && samePlaces && maps.Equal(a.Tips, b.Tips) && maps.Equal(a.Worktrees, b.Worktrees)
 }
 
 // advanced reports whether the base has only gained commits, so that it still has all those that it had.

@@ -1,0 +1,169 @@
+package forge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/proc"
+	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
+)
+
+const (
+	longestComment = 2000    // bytes
+	longestLog     = 1 << 20 // bytes of its end that are looked at
+)
+
+const discussionQuery = `query Discussion($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    latestOpinionatedReviews(first: 20) { nodes { state body author { login } } }
+    reviewThreads(last: 100) { totalCount nodes {
+      isResolved isOutdated path line originalLine diffSide
+      comments(first: 20) { totalCount nodes { body author { login } } }
+    } }
+  } }
+}`
+
+type commentNode struct {
+	State, Body string
+	Author      struct{ Login string }
+}
+
+type threadNode struct {
+	IsResolved, IsOutdated bool
+	Path, DiffSide         string
+	Line, OriginalLine     int
+	Comments               page[commentNode]
+}
+
+func (g *gitHub) Discussion(ctx context.Context, number int) (Discussion, error) {
+	type variables struct {
+		Owner  string `json:"owner"`
+		Name   string `json:"name"`
+		Number int    `json:"number"`
+	}
+	type data struct {
+		Repository struct {
+			PullRequest struct {
+				LatestOpinionatedReviews page[commentNode]
+				ReviewThreads            page[threadNode]
+			}
+		}
+	}
+	answer, err := send[data](
+		ctx,
+		g,
+		request[variables]{"Discussion", discussionQuery, variables{g.owner, g.name, number}},
+	)
+	pull := answer.Data.Repository.PullRequest
+	d := Discussion{Cut: pull.ReviewThreads.cut()}
+	for _, review := range pull.LatestOpinionatedReviews.Nodes {
+		if c := review.comment(); review.State == "CHANGES_REQUESTED" && c.Text != "" {
+			d.Requests = append(d.Requests, c)
+		}
+	}
+	for _, node := range pull.ReviewThreads.Nodes {
+		if !node.IsResolved {
+			d.Threads = append(d.Threads, node.thread())
+		}
+	}
+	return d, err
+}
+
+func (n threadNode) thread() Thread {
+	t := Thread{Path: oneLine(n.Path), Line: cmp.Or(n.Line, n.OriginalLine), Outdated: n.IsOutdated}
+	t.Removed = n.DiffSide == "LEFT"
+	for _, c := range n.Comments.Nodes {
+		t.Comments = append(t.Comments, c.comment())
+	}
+	if unread := n.Comments.TotalCount - len(n.Comments.Nodes); unread > 0 {
+		t.Comments = append(t.Comments, Comment{Author: "others", Text: "(" + text.Count(unread, "later comment") + ")"})
+	}
+	return t
+}
+
+func (n commentNode) comment() Comment {
+	body := strings.TrimSpace(secret.Mask(ansi.Sanitize(n.Body)))
+	return Comment{Author: cmp.Or(oneLine(n.Author.Login), "someone"), Text: text.Clip(body, longestComment)}
+}
+
+// Log tries once more without the flag, which an older gh neither knows nor needs.
+func (g *gitHub) Log(ctx context.Context, check Check) (string, error) {
+	path := "repos/" + g.owner + "/" + g.name + "/actions/jobs/" + check.Job + "/logs"
+	log, err := g.download(ctx, "--allow-escape-sequences", path)
+	if err != nil && strings.Contains(log, "unknown flag") {
+		log, err = g.download(ctx, path)
+	}
+	if failure, ok := errors.AsType[*proc.Error](err); ok {
+		failure.Stderr = log
+	}
+	if err != nil {
+		return "", g.explain(err)
+	}
+	return failedSteps(log), nil
+}
+
+func (g *gitHub) download(ctx context.Context, args ...string) (string, error) {
+	var end logEnd
+	_, err := g.api(ctx, proc.Command{Args: args, Output: &end})
+	return string(end[max(len(end)-longestLog, 0):]), err
+}
+
+// logEnd keeps at least the last longestLog bytes that are written to it.
+type logEnd []byte
+
+func (e *logEnd) Write(p []byte) (int, error) {
+	if excess := len(*e) - longestLog; excess > longestLog {
+		*e = slices.Delete(*e, 0, excess)
+	}
+	*e = append(*e, p...)
+	return len(p), nil
+}
+
+// failedSteps cuts the log of a job down to the steps that reported an error, without times and markup. If none did,
+// it gives all steps.
+func failedSteps(log string) string {
+	var all, failed, step []string
+	inHeader, red := false, false
+	endStep := func() {
+		all = append(all, step...)
+		if red {
+			failed = append(failed, step...)
+		}
+		step, red = nil, false
+	}
+	for line := range strings.Lines(ansi.Sanitize(strings.TrimPrefix(log, "\ufeff"))) {
+		line = withoutTime(strings.TrimRight(line, " \n"))
+		switch command, begins := strings.CutPrefix(line, "##[group]Run "); {
+		case begins:
+			endStep()
+			step, inHeader = []string{"$ " + command}, true
+		case line == "Post job cleanup.":
+			endStep()
+		case line == "##[endgroup]":
+			inHeader = false
+		case strings.HasPrefix(line, "##[error]"):
+			step, red = append(step, "Error: "+strings.TrimPrefix(line, "##[error]")), true
+		case !inHeader && line != "": // the header repeats the script and lists the environment
+			step = append(step, strings.TrimPrefix(line, "##[group]"))
+		}
+	}
+	endStep()
+	if len(failed) == 0 {
+		failed = all
+	}
+	return secret.Mask(strings.Join(failed, "\n"))
+}
+
+func withoutTime(line string) string {
+	stamp, rest, _ := strings.Cut(line, " ")
+	if _, err := time.Parse(time.RFC3339Nano, stamp); err != nil {
+		return line
+	}
+	return rest
+}
