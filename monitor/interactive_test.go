@@ -74,3 +74,15 @@ func TestAContextThatFillsUpRaisesOneAlert(t *testing.T) {
 		t.Errorf("the alerts are %v, and the reason is %q", alerts, s.Interactive[0].Reason)
 	}
 }
+
+func TestAWatcherIsToldWhenAnInteractiveSessionGetsBusy(t *testing.T) {
+	w := parallelWorld(t)
+	own := w.job(w.Repo)
+	own.runsInATerminal("cli", claude.Idle)
+	o := newObserver(w.cfg, w.want, false)
+	idle := o.pass(depthSweep, true)
+	own.runsInATerminal("cli", claude.Busy)
+	if busy := o.pass(depthEvent, false); !busy.differs(idle, false) {
+		t.Errorf("no snapshot is published for the change to %s", busy.Interactive[0].Verdict)
+	}
+}

@@ -120,7 +120,8 @@ func (s *Snapshot) differs(old *Snapshot, due bool) bool {
 	sameLists := s.Ledger == old.Ledger && s.Handoffs == old.Handoffs && lastSeq(s.Events) == lastSeq(old.Events)
 	samePolling := text.OfError(s.Polling) == text.OfError(old.Polling)
 	sameSupervision := s.Supervisor == old.Supervisor && s.Activity == old.Activity && s.Woke.Equal(old.Woke)
-	return !sameChannels || !sameSupervision || !sameLists || !samePolling || !slices.EqualFunc(s.Rows, old.Rows, same)
+	sameRows := slices.EqualFunc(s.Rows, old.Rows, same) && slices.EqualFunc(s.Interactive, old.Interactive, same)
+	return !sameChannels || !sameSupervision || !sameLists || !samePolling || !sameRows
 }
 
 func (m *Monitor) end() {

@@ -51,13 +51,13 @@ func successorActions() []action {
 		},
 		{keys: []string{"C"}, help: "continue every dead session", changes: true, run: (*model).continueAll},
 		{
-			keys: []string{"H"}, label: "hand off", help: "hand it off to a successor now", changes: true,
+			keys: []string{"H"}, label: "hand off", help: "hand it off now", changes: true,
 			unless:  cannot(monitor.HandOff),
 			suggest: wantsHop,
 			run:     (*model).openHop,
 		},
 		{
-			keys: []string{"a"}, label: "amend", help: "amend its handoff and relaunch", changes: true,
+			keys: []string{"a"}, label: "amend", help: "amend and relaunch it", changes: true,
 			unless:  cannot(monitor.Relaunch),
 			suggest: anyOf(blocksItsPlan, verdictIs(monitor.Stalled, monitor.Dead, monitor.Failed)),
 			run:     (*model).amend,
@@ -69,7 +69,7 @@ func successorActions() []action {
 			run:     (*model).confirmStop,
 		}),
 		orMarked((*model).cleanupMarked, action{
-			keys: []string{"x"}, label: "clean up", help: "clean up its worktree, branch and row", changes: true,
+			keys: []string{"x"}, label: "clean up", help: "remove its worktree and row", changes: true,
 			unless:  cannot(monitor.Cleanup),
 			suggest: verdictIs(monitor.Landed, monitor.Done, monitor.Stopped, monitor.Failed, monitor.Idle),
 			run:     (*model).openCleanup,

@@ -129,6 +129,9 @@ func entryOf(e monitor.Event, s *monitor.Snapshot) (entry activity.Entry, worthL
 	case monitor.EventVerdict:
 		r := s.Row(e.ID)
 		entry.Kind, entry.Text, entry.Reason = activity.Kind(e.To), verdictTexts[r.Verdict], e.Reason
+		if r.Verdict == monitor.Ready && r.Result() != "" {
+			entry.Reason = r.Result() + " · " + e.Reason
+		}
 		// A hop, a relaunch and a landing of ours have entries of their own, and a plan speaks for its finished agents.
 		told := r.SupersededBy != "" || r.Landing() != nil || (r.PlanID != "" && r.Record.Member.Joined)
 		return entry, e.News && entry.Text != "" && !told
