@@ -10,13 +10,17 @@ import (
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/role"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 )
 
-// idleFor is how long nothing must need a supervisor before it exits. A session can seem finished between two turns.
-const idleFor = 3 * time.Second
+const (
+	// idleFor is how long nothing must need a supervisor before it exits. A session can seem finished between two turns.
+	idleFor   = 3 * time.Second
+	shedAfter = time.Second
+)
 
 // Ending is why a supervisor in the background has stopped, in words for the user.
 type Ending string
@@ -39,6 +43,8 @@ type background struct {
 	settings filestamp.Stamp
 	program  role.Program // the last binary that was found at our path
 	needed   time.Time
+	rows     int
+	shedAt   time.Time // when to give back memory; zero once that is done
 }
 
 // Serve supervises until nothing needs it, or another process takes the role.
@@ -82,7 +88,7 @@ func (b *background) watch(ctx context.Context) Ending {
 	defer m.Wait()
 	defer cancel()
 	b.actions.refresh = m.Refresh
-	b.needed = time.Now()
+	b.needed, b.shedAt = time.Now(), time.Now().Add(shedAfter)
 	ending := interrupted
 	eachMoment(m.Subscribe(), func(s *monitor.Snapshot) bool {
 		why := b.look(s)
@@ -110,13 +116,27 @@ func (b *background) look(s *monitor.Snapshot) Ending {
 	}
 	b.followProgram()
 	unread := slices.ContainsFunc(s.Rows, func(r *monitor.Row) bool { return r.Pending })
-	if b.round(s, true) || s.NeedsSupervisor() || unread {
+	acting := b.round(s, true)
+	if acting || unread || s.NeedsSupervisor() {
 		b.needed = time.Now()
 	}
+	b.shedWhenQuiet(acting || unread || len(s.Rows) != b.rows)
+	b.rows = len(s.Rows)
 	if time.Since(b.needed) > idleFor {
 		return idle
 	}
 	return ""
+}
+
+// shedWhenQuiet gives back the memory that starting, an action or a new row took, since most of our life is waiting.
+func (b *background) shedWhenQuiet(stirred bool) {
+	switch {
+	case stirred:
+		b.shedAt = time.Now().Add(shedAfter)
+	case !b.shedAt.IsZero() && time.Now().After(b.shedAt):
+		b.shedAt = time.Time{}
+		proc.ShedMemory()
+	}
 }
 
 // followSettings keeps the settings that it has while the file holds a mistake.
