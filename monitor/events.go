@@ -28,7 +28,7 @@ type Event struct {
 	To     string    `json:"to,omitempty"`
 	Reason string    `json:"reason"`
 	Alert  bool      `json:"alert"` // it is worth interrupting someone for
-	News   bool      `json:"-"`     // the verdict says something new of the session itself, and not of what we can see of it
+	News   bool      `json:"-"`     // the session itself has changed, and not only what we can see of it
 }
 
 // Since lists the events after the one with this sequence number, and gives the number to ask with next.

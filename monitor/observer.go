@@ -72,6 +72,8 @@ type tracked struct {
 	branch *branch.Channel
 	plan   *planState
 	seen   time.Time
+
+	ownsWork bool // the branch of its workspace is its own, and no later session's
 }
 
 func newObserver(cfg config.Config, options Options, oneShot bool) *observer {
@@ -179,6 +181,7 @@ func (o *observer) read(r *Row, d depth) {
 				r.Log = t.log.Read(s, o.circumstances.Now)
 			}
 			r.Phase = o.phaseOf(r)
+			o.followBranch(t, r) // the log may have shown that its turn is over
 		}
 	}
 	if t.branch != nil {

@@ -11,7 +11,7 @@ import (
 // Options say which of the costly readings to make. The daemon, the registry, the ledger and the logs of live sessions
 // are always read.
 type Options struct {
-	Branches   func(*Row) bool // is given rows that have no readings yet
+	Branches   func(*Row) bool // is given rows that have no branch or verdict yet
 	Remote     bool
 	Pulls      branch.Asking
 	Screens    bool

@@ -126,11 +126,18 @@ func (o *observer) assignWork(rows []Row, contents *ledger.Contents) {
 		r, t := &rows[i], o.rows[rows[i].ID]
 		owner := owners[r.Workspace.Worktree()]
 		visitor := owner != nil && owner != r
-		if r.SupersededBy != "" || !r.Workspace.Own || visitor {
-			t.branch = nil
-		} else if t.branch == nil && o.options.Branches != nil && o.options.Branches(r) {
-			t.branch = &branch.Channel{}
-		}
+		t.ownsWork = r.SupersededBy == "" && r.Workspace.Own && !visitor
+		o.followBranch(t, r)
+	}
+}
+
+// followBranch gives a row that owns its work a branch channel, from the time at which the options ask for one.
+func (o *observer) followBranch(t *tracked, r *Row) {
+	switch {
+	case !t.ownsWork:
+		t.branch = nil
+	case t.branch == nil && o.options.Branches != nil && o.options.Branches(r):
+		t.branch = &branch.Channel{}
 	}
 }
 

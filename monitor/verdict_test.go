@@ -61,6 +61,12 @@ func quiet(d time.Duration) evidence {
 	return func(r *Row, c *Circumstances) { r.Log.LastProgress = c.Now.Add(-d) }
 }
 
+// refusedAgain has the job tell of a new refusal, while the log still ends with that of an hour ago.
+func refusedAgain(r *Row, c *Circumstances) {
+	refusedAgo(time.Second)(r, c)
+	r.Session.State.(*claude.Session).StatusSince, r.Log.Last.At = c.Now, c.Now.Add(-time.Hour)
+}
+
 // supervised makes the row a successor of ours, whose supervisor has run for an hour.
 func supervised(r *Row, c *Circumstances) {
 	r.Record = &ledger.Record{Handoff: ledger.Source{Digest: "digest"}}
@@ -191,6 +197,7 @@ func TestVerdicts(t *testing.T) {
 		{"only side work keeps it busy", all{busy, over, awaits}, Paused, ""},
 
 		{"a limit has yet to reach the log", all{asked, open, refusedAgo(time.Second)}, Working, ""},
+		{"nor has a second limit", all{asked, limit(-time.Minute), refusedAgain}, Working, ""},
 		{"it never does", all{asked, open, refusedAgo(time.Minute)}, NeedsYou, "rate limited"},
 		{"it works beside a monitor", all{busy, awaits}, Working, ""},
 		{"busy", all{busy}, Working, "Bash: make test"},

@@ -97,6 +97,9 @@ func (l *Launch) log(ctx context.Context, id string) {
 		return
 	}
 	e := activity.Entry{At: r.At, Kind: activity.Launched, ID: id, Name: r.Name, Text: "launched", Reason: r.Handoff.Title}
+	if e.Reason == r.Name {
+		e.Reason = r.Handoff.NextAction
+	}
 	if r.Relaunch {
 		e.Text = "relaunched in place of " + r.Parent
 	}

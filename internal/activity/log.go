@@ -45,7 +45,10 @@ func (l Log) Path() string { return filepath.Join(l.dir, "activity.jsonl") }
 // Read gives the entries, oldest first. Their texts are safe for a terminal.
 func (l Log) Read() ([]Entry, error) {
 	data, err := l.tail(MaxSize)
-	return decode(data), err
+	entries := decode(data)
+	// An action is logged once it has ended, and so after its first effects.
+	slices.SortStableFunc(entries, func(a, b Entry) int { return a.At.Compare(b.At) })
+	return entries, err
 }
 
 // Append adds entries, also under a context that has ended. With --read-only it does nothing.

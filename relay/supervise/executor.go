@@ -144,6 +144,7 @@ func (e *executor) carryOut(ctx context.Context, cfg config.Config, a action, c 
 	c.Starts++
 	c.Entry = a.entry
 	c.Entry.Key, c.Entry.Unasked = a.key, true
+	c.Entry.At = e.now() // before whatever follows from it
 	if a.row != nil {
 		c.Entry.ID, c.Entry.Name = a.row.ID, secret.Mask(a.row.Name)
 	}
@@ -160,6 +161,8 @@ func (e *executor) carryOut(ctx context.Context, cfg config.Config, a action, c 
 		e.close(ctx, cfg, a.key, c)
 	case ctx.Err() != nil: // the next supervisor finds out how far it came
 		e.store(ctx, a.key, c)
+	case errors.Is(err, errNotDue):
+		e.store(ctx, a.key, claim{State: failed})
 	case c.Failures < a.retries:
 		c.State = failed
 		c.Failures++

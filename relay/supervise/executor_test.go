@@ -3,6 +3,7 @@ package supervise
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -96,14 +97,14 @@ func (w *sleeper) interrupt(tookEffect bool) {
 func (w *sleeper) expect(tries int32, logged string) {
 	w.t.Helper()
 	entries, _ := activity.For(w.cfg).Read()
-	got := ""
+	var sentences []string
 	for _, e := range entries {
-		got += e.Sentence()
+		sentences = append(sentences, e.Sentence())
 		if !e.Unasked || e.Name != "sleeper" {
 			w.t.Errorf("the entry is %+v", e)
 		}
 	}
-	if w.tries.Load() != tries || got != logged {
+	if got := strings.Join(sentences, "; "); w.tries.Load() != tries || got != logged {
 		w.t.Fatalf("%d tries and %q, want %d and %q", w.tries.Load(), got, tries, logged)
 	}
 }
@@ -163,4 +164,14 @@ func TestAFailureIsTriedAgainAndThenLogged(t *testing.T) {
 	w.after(retryAfter)
 	w.after(time.Hour)
 	w.expect(2, "not woken: no answer")
+}
+
+func TestAnActionThatWasNotDueAfterAllMayComeAgain(t *testing.T) {
+	w := newSleeper(t)
+	wake := w.wake
+	w.wake = func(context.Context) error { return errNotDue }
+	w.after(0)
+	w.wake = wake
+	w.after(retryAfter)
+	w.expect(2, "woken: it slept")
 }

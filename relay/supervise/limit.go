@@ -51,7 +51,8 @@ func turnOf(r *monitor.Row, s *monitor.Snapshot) time.Duration {
 	for _, other := range s.Rows {
 		sameLimit := other.LimitLifts().Sub(r.LimitLifts()).Abs() < time.Minute
 		woken := other.Log != nil && other.LimitLifts().IsZero() && other.Log.Last.At.After(r.LimitLifts())
-		if other.Record == nil || !(sameLimit || woken) {
+		inLine := sameLimit || woken
+		if other.Record == nil || !inLine {
 			continue
 		}
 		all++

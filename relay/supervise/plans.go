@@ -25,10 +25,10 @@ func drivePlans(s *monitor.Snapshot, _ config.Settings, _ time.Time) []action {
 			key: "plan " + r.ID + " " + step.Key, row: r,
 			entry:   activity.Entry{Kind: activity.Plan, Text: step.Done, Reason: step.Reason},
 			failure: "the plan has stopped",
-			run: func(ctx context.Context, cfg config.Config, entry *activity.Entry) error {
+			run: func(ctx context.Context, cfg config.Config, _ *activity.Entry) error {
 				taken, err := plan.TakeStep(ctx, cfg, r.ID, step)
-				if !taken {
-					entry.Text = ""
+				if !taken && err == nil {
+					return errNotDue
 				}
 				return err
 			},

@@ -2,6 +2,7 @@ package supervise
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"handoff-tui/internal/activity"
@@ -48,6 +49,9 @@ type action struct {
 
 // work does an action, on a goroutine of its own, and may take minutes. It may improve the entry with what it learns.
 type work func(ctx context.Context, cfg config.Config, entry *activity.Entry) error
+
+// errNotDue is from work that has found nothing to do. It is no failure, and the occasion may come again.
+var errNotDue = errors.New("it is no longer due")
 
 const daemonSubject = "daemon"
 

@@ -78,7 +78,6 @@ func (r *recorder) record(ctx context.Context, cfg config.Config, s *monitor.Sna
 				told.Alerts = append(told.Alerts[max(len(told.Alerts)-maxAlerts+1, 0):], e)
 			}
 		}
-		slices.SortStableFunc(entries, func(a, b activity.Entry) int { return a.At.Compare(b.At) })
 		log.Note(ctx, entries...)
 		if changed {
 			told.At = s.At.Round(0)
@@ -119,6 +118,7 @@ func entryOf(e monitor.Event, s *monitor.Snapshot) (entry activity.Entry, worthL
 	entry = activity.Entry{Kind: activity.Kind(e.Kind), ID: e.ID, Name: e.Name, Text: e.String()}
 	switch e.Kind {
 	case monitor.EventDaemon:
+		entry.Failed = e.Alert
 		return entry, e.Alert || e.From == string(daemon.Frozen)
 	case monitor.EventRescue:
 		entry.Text, entry.Reason = "rescued the sessions", e.Reason

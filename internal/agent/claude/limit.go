@@ -28,5 +28,7 @@ const limitLag = 2 * time.Second
 // usage limit cannot be told from a failure that needs the user.
 func (s *Session) limitUnlogged(e agent.Evidence) bool {
 	refused := s.State == Blocked && strings.HasPrefix(s.Needs, "rate limited")
-	return refused && !e.Log.TurnEnded() && e.Now.Sub(s.Updated) < limitLag
+	endsEarlierTurn := e.Log.TurnEnded() && !e.Log.LimitResetsAt.IsZero() && s.StatusSince.Sub(e.Log.Last.At) > limitLag
+	lags := !e.Log.TurnEnded() || endsEarlierTurn
+	return refused && lags && e.Now.Sub(s.Updated) < limitLag
 }
