@@ -271,13 +271,17 @@ func (a *app) plan() *cobra.Command {
 
 // drive runs a plan to its end. Ctrl+C halts it, and after any other signal the supervisor goes on with it.
 func (a *app) drive(ctx context.Context, id string) error {
-	_, stop := a.superviseHere(ctx, role.Command)
-	defer stop()
+	stop := func() {}
+	defer func() { stop() }()
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
 	driver := &plan.Driver{Config: a.cfg, ID: id, Progress: printErr}
-	driver.Began = func() { a.ensureSupervisor(ctx) }
+	// Any sooner, our own supervisor would take the steps of a plan that an earlier run has left to it.
+	driver.Began = func() {
+		a.ensureSupervisor(ctx)
+		_, stop = a.superviseHere(ctx, role.Command)
+	}
 	driver.Halted = func() bool {
 		signal.Stop(interrupts) // it waits for a signal that is being delivered
 		return len(interrupts) > 0
