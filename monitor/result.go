@@ -2,10 +2,8 @@ package monitor
 
 import (
 	"cmp"
-	"strings"
 
 	"handoff-tui/internal/agent"
-	"handoff-tui/internal/text"
 )
 
 // Result is what a session has achieved, in its own words. It is "" while the session is in a turn or asks something.
@@ -24,10 +22,5 @@ func (r *Row) lastAnswer() string {
 	if !r.Log.TurnEnded() || r.Log.Last.Kind != agent.Message {
 		return ""
 	}
-	for line := range strings.Lines(r.Log.Last.Text) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
-			return text.Summary(strings.ReplaceAll(line, "**", ""))
-		}
-	}
-	return ""
+	return agent.Headline(r.Log.Last.Text)
 }

@@ -11,16 +11,14 @@ import (
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
-	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/chain"
 )
 
 // Caller is the session that this process runs under, or nil.
 func Caller(s *monitor.Snapshot) *monitor.Row {
-	ancestors := proc.Lineage(os.Getppid())
 	for _, r := range s.Rows {
-		if r.Live() && slices.Contains(ancestors, r.Session.PID) {
+		if r.Live() && r.Session.Runs(os.Getpid()) {
 			return r
 		}
 	}

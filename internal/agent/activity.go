@@ -31,6 +31,7 @@ type Turn struct {
 
 	// These are set only if the part of the log that was read tells them.
 	ModelID     string // the model as it was asked for, which may say more than Model
+	Window      int    // how many tokens the model takes
 	CompactedAt int    // the size at which the agent last compacted it unasked
 
 	// How the last turn was cut short, if it was.

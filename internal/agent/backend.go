@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"handoff-tui/ansi"
@@ -38,6 +39,8 @@ type Backend interface {
 
 	// Command is the command line that Start amounts to, for a dry run.
 	Command(Launch) []string
+	// Refusal is why a launch must not happen, or nil. It changes nothing.
+	Refusal(Launch) *refusal.Refusal
 	// Warning is what the user should know before a launch, or nil.
 	Warning(Launch) *refusal.Refusal
 	// Start returns once the session has reached the model or is blocked. An id beside an error is a session that did no
@@ -66,11 +69,24 @@ type Info struct {
 
 	// What a launch may be given. The lists are offers, and a value that they lack is passed on all the same.
 	Models, PermissionModes []Option
+	Defaults                Settings // from the user's config
+	TakesHandoffModel       bool     // the model that a handoff names is one of this agent's
+
+	// Sandboxed says that its commands have no network, so that we push its branch, and that its prompt quotes the
+	// handoff, so that no command is needed to read it.
+	Sandboxed bool
+	// OwnBranchFolder asks that a branch which we name end in OwnBranch.
+	OwnBranchFolder bool
 }
+
+// OwnBranch ends the name of a branch whose ref has a folder to itself, which a sandbox can open without opening
+// others.
+const OwnBranch = "/work"
 
 // Launch describes a new background session.
 type Launch struct {
 	Dir, Name, Prompt     string
+	Branch                string
 	Model, PermissionMode string
 	Options               []string     // see Settings
 	Marker                string       // a part of the prompt that no other session's has
@@ -92,7 +108,7 @@ type Daemon interface {
 
 // DaemonInfo is what has to be known of a daemon to explain its loss.
 type DaemonInfo struct {
-	OrphanLife   time.Duration // how long a session outlives it
+	OrphanLife   time.Duration // how long a session outlives it; 0 if they die with it
 	StartCommand string        // with which the user can start one
 }
 
@@ -170,10 +186,10 @@ type Action struct {
 	Output     string // the end of what the command printed
 }
 
-// Backends is the agents that this program can run. The first is the default.
+// Backends is the agents that this program can run. A record that names none is of the first.
 type Backends []Backend
 
-// Named is the backend of that name, and for "" or an unknown name the default.
+// Named is the backend of that name, and for "" or an unknown name the first.
 func (b Backends) Named(name string) Backend {
 	for _, backend := range b {
 		if backend.Info().Name == name {
@@ -181,4 +197,18 @@ func (b Backends) Named(name string) Backend {
 		}
 	}
 	return b[0]
+}
+
+// Names lists the agents' names.
+func (b Backends) Names() []string {
+	var names []string
+	for _, backend := range b {
+		names = append(names, backend.Info().Name)
+	}
+	return names
+}
+
+// Installed keeps those whose program can be found.
+func (b Backends) Installed() Backends {
+	return slices.DeleteFunc(slices.Clone(b), func(backend Backend) bool { return backend.Installed() != nil })
 }

@@ -47,6 +47,9 @@ type Request struct {
 	Questions []Question  `json:"questions,omitempty"`
 	Token     string      `json:"token"` // changes when the request does
 
+	// TakesText marks questions that no dialog shows, so that a text answers them as well as a choice.
+	TakesText bool `json:"-"`
+
 	// Partial marks a dialog that has only just opened, so that its text and its token are about to change.
 	Partial bool `json:"-"`
 }
@@ -115,6 +118,9 @@ func (q Request) Describe() string {
 
 // Check makes sure that an answer has the form that the request takes.
 func (q Request) Check(a Answer) error {
+	if q.TakesText && len(a.Choices) == 0 {
+		q.Kind = Text
+	}
 	switch {
 	case q.Kind == Dialog:
 		return fmt.Errorf("it shows a dialog that only an attach can answer: %s", ansi.Line(q.Text))

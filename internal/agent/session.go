@@ -3,9 +3,11 @@ package agent
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/proc"
 )
 
 // Session is one session, as its agent's registry has it.
@@ -29,18 +31,21 @@ type Session struct {
 	PID        int       // 0 when it has no process
 	Frozen     bool      // its process has been stopped by a signal
 	Restarts   int
+	Variable   string // if sessions share a process, the NAME=value entry that its own commands are started with
 
-	State      State
-	StatusText string // what the registry says of it, in the agent's own words
-	Detail     string // what it is doing or has done, in its own words
-	Needs      string // what it waits for, in short
-	WakesOn    string // what will wake it by itself once its turn is over, such as "a monitor: the suite"
-	Result     string // what it has reported at the end of its last turn, if anything
-	Tasks      Tasks
-	Background bool  // a command that it started is still running
-	CutOff     bool  // it died in mid-turn, and no daemon has been there since to say so
-	NoLog      bool  // it is a plain command, with no conversation
-	Err        error // its entry cannot be read, or holds something that this version does not know
+	State       State
+	StatusText  string // what the registry says of it, in the agent's own words
+	Detail      string // what it is doing or has done, in its own words
+	Needs       string // what it waits for, in short
+	WakesOn     string // what will wake it by itself once its turn is over, such as "a monitor: the suite"
+	Result      string // what it has reported at the end of its last turn, if anything
+	Retrying    string // why the API has not answered, where the log does not tell
+	Tasks       Tasks
+	Unconfirmed bool  // a slower reading is under way, which may give it another phase
+	Background  bool  // a command that it started is still running
+	CutOff      bool  // it died in mid-turn, and no daemon has been there since to say so
+	NoLog       bool  // it is a plain command, with no conversation
+	Err         error // its entry cannot be read, or holds something that this version does not know
 }
 
 // Tasks is how far a session has come in the list of tasks that it keeps.
@@ -52,6 +57,12 @@ type Tasks struct {
 
 // Live reports whether the session has a process.
 func (s *Session) Live() bool { return s.PID != 0 }
+
+// Runs reports whether a process is the session's own, or was started by it.
+func (s *Session) Runs(pid int) bool {
+	below := s.Live() && slices.Contains(proc.Lineage(pid), s.PID)
+	return below && (s.Variable == "" || proc.StartedWith(pid, s.Variable))
+}
 
 // Screen is what the session's terminal shows.
 func (s *Session) Screen(ctx context.Context) (ansi.Screen, error) {

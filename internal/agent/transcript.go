@@ -36,6 +36,7 @@ type Transcript struct {
 	Entries []Entry
 	Inputs  int    // messages from the user, queued ones included
 	Reply   string // the id of the model's latest reply
+	Dir     string // where the session stands, if its calls do not say
 	Tasks   []Task // the task list as it stands; nil until it is first used, and at the depth Steps
 	Turn
 
@@ -185,9 +186,16 @@ func (t *Transcript) recent() []Entry { return t.Entries[max(len(t.Entries)-open
 
 // OpenCall is the call with this id, if it has no result yet, or nil.
 func (t *Transcript) OpenCall(id string) *Entry {
+	return t.FindOpen(func(e *Entry) bool { return e.ID == id })
+}
+
+// FindOpen is the oldest call without a result that fits, or nil.
+func (t *Transcript) FindOpen(fits func(*Entry) bool) *Entry {
 	recent := t.recent()
-	if i := slices.IndexFunc(recent, func(e Entry) bool { return e.Open && e.ID == id }); i >= 0 {
-		return &recent[i]
+	for i := range recent {
+		if e := &recent[i]; e.Open && fits(e) {
+			return e
+		}
 	}
 	return nil
 }

@@ -1,6 +1,6 @@
 // Package config reads the user's settings and a repository's.
 //
-// Only the user's own file can name the claude binary, a permission mode or a command that runs unseen.
+// Only the user's own file can name an agent, its program, a permission mode or a command that runs unseen.
 package config
 
 import (
@@ -22,6 +22,7 @@ import (
 
 // Settings is the user's config.toml.
 type Settings struct {
+	Agent          string        `toml:"agent"`
 	Claude         string        `toml:"claude"`
 	Model          string        `toml:"model"`
 	PermissionMode string        `toml:"permission_mode"`
@@ -35,6 +36,15 @@ type Settings struct {
 	OnLimit        string        `toml:"on_limit"`
 	Notify         bool          `toml:"notify"`
 	AlertCommand   []string      `toml:"alert_command"`
+	Codex
+}
+
+// Codex is the settings that only Codex is given. Model and PermissionMode are only given to Claude Code.
+type Codex struct {
+	Program        string `toml:"codex"`
+	Model          string `toml:"codex_model"`
+	PermissionMode string `toml:"codex_permission_mode"`
+	Commits        bool   `toml:"codex_commits"` // its sandbox may write what a commit needs
 }
 
 // The values of on_limit.
@@ -102,8 +112,10 @@ func Load(env proc.Env, dir string) (Config, error) {
 	if c.HopMax < 0 {
 		return Config{}, fmt.Errorf("%s: hop_max is negative: set it to a whole number", path)
 	}
-	if strings.HasPrefix(c.Claude, "~/") {
-		c.Claude = c.Absolute(c.Claude)
+	for _, program := range []*string{&c.Claude, &c.Codex.Program} {
+		if strings.HasPrefix(*program, "~/") {
+			*program = c.Absolute(*program)
+		}
 	}
 	if value := env.Get("ODIN_RELAY_HOP_MAX"); value != "" {
 		var err error

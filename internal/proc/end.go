@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"syscall"
 )
@@ -33,4 +34,21 @@ func End(ctx context.Context, pids []int) error {
 		}
 	}
 	return fmt.Errorf("pid %d does not exit: end it yourself", pids[0])
+}
+
+// EndStartedWith ends the processes in a folder that were started with a NAME=value entry. It spares a daemon and our
+// own lineage, which one of them may have started.
+func EndStartedWith(ctx context.Context, dir, entry string, daemon int) error {
+	inside, err := Inside(ctx, dir)
+	if err != nil {
+		return fmt.Errorf("the processes in %s cannot be listed: %w", dir, err)
+	}
+	spared := append(Lineage(os.Getpid()), daemon)
+	var pids []int
+	for _, p := range inside {
+		if !slices.Contains(spared, p.PID) && StartedWith(p.PID, entry) {
+			pids = append(pids, p.PID)
+		}
+	}
+	return End(ctx, pids)
 }

@@ -2,7 +2,6 @@ package land
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"time"
 
@@ -104,9 +103,8 @@ func (w *work) ofOwnSession(pid int) bool {
 	if !w.row.Live() {
 		return false
 	}
-	worker := w.row.Session.PID
-	info, _ := proc.Inspect(worker)
-	return pid == info.Parent || slices.Contains(proc.Lineage(pid), worker)
+	info, _ := proc.Inspect(w.row.Session.PID)
+	return pid == info.Parent || w.row.Session.Runs(pid)
 }
 
 // vacated gives the processes of a stopped session a moment to leave the worktree.

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/outline"
 	"handoff-tui/internal/text"
 )
 
@@ -75,7 +76,7 @@ func addAttached(t *agent.Transcript, kind string, line []byte) {
 	case "selected_lines_in_ide":
 		said = "selected in the editor: " + field("filename") + "\n" + field("content")
 	}
-	said = withoutJSON(withoutTags(said))
+	said = outline.Text(withoutTags(said))
 	if strings.TrimSpace(said) == "" {
 		return
 	}

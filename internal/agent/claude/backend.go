@@ -17,6 +17,7 @@ const backendName = "claude"
 type Backend struct {
 	CLI
 	checks   cache.File[checkResult]
+	defaults agent.Settings
 	hookDir  string // where running hooks have their sockets
 	fallback string // the folder in which the CLI runs for a session whose own folders are gone
 }
@@ -42,6 +43,7 @@ func New(cfg config.Config) *Backend {
 	return &Backend{
 		CLI:      CLI{Program: cmp.Or(cfg.Claude, "claude"), Home: Home(home), Env: env},
 		checks:   cache.For[checkResult](cfg.CacheDir, "cross-check", home),
+		defaults: agent.Settings{Model: cfg.Model, PermissionMode: cfg.PermissionMode},
 		hookDir:  filepath.Join(cfg.StateDir, "hooks"),
 		fallback: cfg.Dir,
 	}
@@ -50,11 +52,13 @@ func New(cfg config.Config) *Backend {
 // Info names the agent.
 func (b *Backend) Info() agent.Info {
 	return agent.Info{
-		Name:            backendName,
-		Title:           "Claude Code",
-		Home:            string(b.Home),
-		Models:          models,
-		PermissionModes: permissionModes,
+		Name:              backendName,
+		Title:             "Claude Code",
+		Home:              string(b.Home),
+		Models:            models,
+		PermissionModes:   permissionModes,
+		Defaults:          b.defaults,
+		TakesHandoffModel: true,
 	}
 }
 

@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"hash/crc32"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/outline"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 )
@@ -21,9 +21,6 @@ var subjectKeys = []string{
 	"skill", "name", "path",
 }
 
-// sleeps matches a command that sleeps, in the shell or in a script on its line.
-var sleeps = regexp.MustCompile(`\bsleep[ (]+["']?[0-9.$]`)
-
 func addCall(t *agent.Transcript, at time.Time, block gjson.Result, dir string) {
 	tool, input, id := block.Get("name").Str, block.Get("input"), block.Get("id").Str
 	call := t.Add(agent.Entry{
@@ -31,7 +28,7 @@ func addCall(t *agent.Transcript, at time.Time, block gjson.Result, dir string) 
 		Kind:     agent.Call,
 		Open:     true,
 		Reads:    tool == "Read",
-		Waits:    tool == "Bash" && sleeps.MatchString(input.Get("command").Str),
+		Waits:    tool == "Bash" && agent.Sleeps(input.Get("command").Str),
 		Asks:     tool == "AskUserQuestion" || tool == planTool,
 		Tool:     text.Summary(tool),
 		Label:    text.Summary(labelOf(tool)),
@@ -72,7 +69,7 @@ func mainArgument(tool string, input gjson.Result, dir string) string {
 	field := func(key string) string { return input.Get(key).String() }
 	switch {
 	case tool == "Bash":
-		return commandLine(strings.TrimPrefix(strings.TrimSpace(field("command")), "cd "+dir+" && "))
+		return agent.CommandLine(strings.TrimPrefix(strings.TrimSpace(field("command")), "cd "+dir+" && "))
 	case tool == "TodoWrite":
 		return cmp.Or(field(`todos.#(status=="in_progress").content`), text.Count(int(input.Get("todos.#").Int()), "task"))
 	case tool == "TaskUpdate":
@@ -80,28 +77,18 @@ func mainArgument(tool string, input gjson.Result, dir string) string {
 	case tool == planTool:
 		return strings.TrimLeft(firstLine(field("plan")), "# ")
 	case tool == "SendMessage":
-		return cmp.Or(field("summary"), inline(input.Get("message")))
+		return cmp.Or(field("summary"), outline.Line(input.Get("message")))
 	case tool == "ScheduleWakeup" && field("reason") != "":
 		return field("reason")
 	case strings.HasPrefix(tool, mcpPrefix):
-		return inline(input)
+		return outline.Line(input)
 	}
 	for _, key := range subjectKeys {
 		if value := input.Get(key); value.Type == gjson.String {
-			return relative(value.Str, dir)
+			return agent.Relative(value.Str, dir)
 		}
 	}
-	return inline(input)
-}
-
-// commandLine marks where the lines of a command end. The marks would hide a key of several lines from a later masking.
-func commandLine(command string) string {
-	const enough = 1200
-	if !strings.Contains(command, "\n") {
-		return command
-	}
-	command = secret.Mask(text.Clip(command, enough))
-	return strings.ReplaceAll(strings.ReplaceAll(command, "\\\n", " "), "\n", " ↵ ")
+	return outline.Line(input)
 }
 
 // lesserArguments words what else a reader wants to know of a call at a glance.
@@ -109,7 +96,7 @@ func lesserArguments(tool string, input gjson.Result, dir string) string {
 	field := func(key string) string { return input.Get(key).String() }
 	switch tool {
 	case "Grep", "Glob":
-		place := strings.TrimSpace(relative(field("path"), dir) + " " + cmp.Or(field("glob"), field("type")))
+		place := strings.TrimSpace(agent.Relative(field("path"), dir) + " " + cmp.Or(field("glob"), field("type")))
 		if place != "" && place != "." {
 			return "in " + place
 		}
@@ -136,7 +123,7 @@ func lesserArguments(tool string, input gjson.Result, dir string) string {
 // addInput takes the size of an edit, and at the depth Full all of a call's input that its line does not show.
 func addInput(t *agent.Transcript, call *agent.Entry, input gjson.Result) {
 	if isEdit(call.Tool) {
-		setDiff(t, call, askedDiff(input))
+		t.SetDiff(call, askedDiff(input))
 		return
 	}
 	if t.Depth < agent.Full {
@@ -156,7 +143,7 @@ func addInput(t *agent.Transcript, call *agent.Entry, input gjson.Result) {
 	case "AskUserQuestion":
 		t.AddPart(call, agent.Markdown, questionList(input))
 	default:
-		arguments := outline(input)
+		arguments := outline.Whole(input)
 		_, value, _ := strings.Cut(arguments, ": ")
 		if arguments != call.Text && value != call.Text {
 			t.AddPart(call, agent.Code, arguments)
@@ -187,16 +174,6 @@ func refusedCall(entries []agent.Entry) string {
 		}
 	}
 	return name
-}
-
-func relative(path, dir string) string {
-	if path == dir && dir != "" {
-		return "."
-	}
-	if dir == "" {
-		return path
-	}
-	return strings.TrimPrefix(path, dir+"/")
 }
 
 func firstLine(text string) string {

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"handoff-tui/internal/agent"
 )
 
 func isEdit(tool string) bool {
@@ -41,12 +39,4 @@ func madeDiff(recorded gjson.Result) string {
 		}
 	}
 	return diff.String()
-}
-
-// setDiff makes a diff that of an edit, in place of any earlier one.
-func setDiff(t *agent.Transcript, call *agent.Entry, diff string) {
-	d := call.Detail
-	d.Added, d.Removed = strings.Count("\n"+diff, "\n+"), strings.Count("\n"+diff, "\n-")
-	d.Parts = nil
-	t.AddPart(call, agent.Diff, diff)
 }

@@ -6,15 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
-	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 )
@@ -33,17 +32,8 @@ type CLI struct {
 
 // Path finds the program.
 func (c CLI) Path() (string, error) {
-	env, name := c.Env, c.Program
-	if filepath.IsAbs(name) {
-		env, name = proc.Env{"PATH=" + filepath.Dir(name)}, filepath.Base(name)
-	}
-	if path := env.Find(name); path != "" {
-		return path, nil
-	}
-	if c.Program != "claude" {
-		return "", refusal.New(fmt.Sprintf("%q is not a program", c.Program), "correct `claude` in config.toml")
-	}
-	return "", refusal.New("claude is not installed, or not on PATH", "install Claude Code, or try `handoff-tui demo`")
+	const install = "install Claude Code, or try `handoff-tui demo`"
+	return agent.Program{Name: backendName, Configured: c.Program, Install: install}.Path(c.Env)
 }
 
 func (c CLI) run(ctx context.Context, timeout time.Duration, dir string, args ...string) ([]byte, error) {

@@ -10,7 +10,9 @@ import (
 	"github.com/creack/pty"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/tty"
 )
 
 const (
@@ -24,7 +26,7 @@ const (
 
 // Console is the CLI on a hidden terminal: the only way to answer a live session.
 type Console struct {
-	child *child
+	child *tty.Child
 
 	mu        sync.Mutex
 	recording []byte
@@ -32,12 +34,17 @@ type Console struct {
 
 func (c CLI) console(dir string, args ...string) (*Console, error) {
 	env := c.Env.Without("TMUX", "TMUX_PANE").With("TERM=xterm-256color")
-	ch, err := c.spawn(dir, env, &pty.Winsize{Cols: 200, Rows: 50}, args...)
+	path, err := c.Path()
+	if err != nil {
+		return nil, err
+	}
+	command := proc.Command{Path: path, Args: args, Dir: dir, Env: git.Scrub(env)}
+	ch, err := tty.Start(command, &pty.Winsize{Cols: 200, Rows: 50})
 	if err != nil {
 		return nil, err
 	}
 	console := &Console{child: ch}
-	go func() { _, _ = io.Copy(console, ch.pty) }()
+	go func() { _, _ = io.Copy(console, ch.Pty) }()
 	return console, nil
 }
 
@@ -82,7 +89,7 @@ func (c *Console) Shows(ctx context.Context, holds func(View) bool) bool {
 		if size != seen {
 			seen, held = size, holds(c.View())
 		}
-		return held || c.child.exitsWithin(0)
+		return held || c.child.ExitsWithin(0)
 	})
 	return held
 }
@@ -107,7 +114,7 @@ func (c *Console) Settled(ctx context.Context) View {
 
 // Press sends keys.
 func (c *Console) Press(keys string) error {
-	_, err := io.WriteString(c.child.pty, keys)
+	_, err := io.WriteString(c.child.Pty, keys)
 	return err
 }
 
@@ -119,6 +126,6 @@ func paste(text string) string { return "\x1b[200~" + ansi.Sanitize(text) + "\x1
 // Close detaches.
 func (c *Console) Close() {
 	_ = c.Press(detach)
-	c.child.exitsWithin(500 * time.Millisecond)
-	c.child.end()
+	c.child.ExitsWithin(500 * time.Millisecond)
+	c.child.End()
 }

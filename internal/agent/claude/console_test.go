@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/tty"
 )
 
 func TestADialogThatArrivesInPiecesIsNotRefused(t *testing.T) {
@@ -15,7 +16,7 @@ func TestADialogThatArrivesInPiecesIsNotRefused(t *testing.T) {
 	}, "\r\n")
 	call := agent.Entry{Tool: "Bash", Input: `{"command":"touch released"}`}
 	for cut := range frame {
-		console := &Console{child: &child{}, recording: []byte(frame[:cut])}
+		console := &Console{child: &tty.Child{}, recording: []byte(frame[:cut])}
 		if !console.View().Dialog() {
 			continue
 		}

@@ -9,13 +9,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
-	"handoff-tui/internal/text"
+	"handoff-tui/internal/outline"
 )
 
 const (
-	maxText     = 256 << 10
 	interrupted = "[Request interrupted by user"
 	peerBanner  = "Another Claude session sent a message:\n"
 	// interruptedCall ends a turn in which the user has refused a call without a reason.
@@ -99,7 +97,7 @@ func (m message) addTo(t *agent.Transcript, at time.Time) {
 	case strings.HasPrefix(m.words, interrupted):
 		t.Add(agent.Entry{At: at, Kind: agent.Notice, Text: "interrupted"})
 	case m.fromUser:
-		t.Add(agent.Entry{At: at, Kind: agent.Prompt, Text: prose(m.words)})
+		t.Add(agent.Entry{At: at, Kind: agent.Prompt, Text: agent.Prose(m.words)})
 	default:
 		addNotice(t, agent.Entry{At: at, Text: m.words}, m.words)
 	}
@@ -128,14 +126,10 @@ func (e element) words() (line, whole string) {
 	case "ide_selection":
 		return "selected in the editor: " + strings.TrimPrefix(firstLine(inside), "The user selected "), inside
 	default:
-		inside = withoutJSON(withoutTags(inside))
+		inside = outline.Text(withoutTags(inside))
 	}
 	if sender := cmp.Or(e.attribute("from-name"), e.attribute("teammate_id"), e.attribute("from")); sender != "" {
 		return "from " + sender + ": " + inside, inside
 	}
 	return inside, inside
-}
-
-func prose(said string) string {
-	return strings.Clone(strings.TrimSpace(ansi.Sanitize(text.Clip(said, maxText))))
 }

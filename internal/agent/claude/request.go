@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,7 +58,7 @@ func requestOf(s *Session, log *agent.Activity, hooks []hook, screen func() View
 	if len(calls) > 0 {
 		identity = s.Needs + calls[0].ID
 	}
-	q.Token = token(identity)
+	q.Token = agent.Token(identity)
 	asksPermission := s.WaitingFor == PermissionPrompt && strings.HasPrefix(s.Needs, "approve ")
 	switch {
 	case len(s.Questions) > 0:
@@ -99,7 +98,7 @@ func hookFor(hooks []hook, call agent.Entry) *hook {
 func (q *request) ask(call agent.Entry, identity string) {
 	q.Kind, q.call = agent.Permission, call
 	q.Text, q.Format = describe(call)
-	q.Token = token(identity)
+	q.Token = agent.Token(identity)
 }
 
 func (q *request) askQuestions(s *Session, calls []agent.Entry) {
@@ -147,14 +146,9 @@ func textRequest(s *Session, log *agent.Activity) agent.Request {
 		q.Text = log.Last.Text
 	}
 	if s.State == Blocked {
-		q.Text, q.Token = cmp.Or(q.Text, s.Needs), token(s.Needs)
+		q.Text, q.Token = cmp.Or(q.Text, s.Needs), agent.Token(s.Needs)
 	}
 	return q
-}
-
-func token(identity string) string {
-	sum := sha256.Sum256([]byte(identity))
-	return fmt.Sprintf("%x", sum[:6])
 }
 
 // needed is what the registry says that a session wants: a tool's name as the screen gives it, such as Update for Edit,

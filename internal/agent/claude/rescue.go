@@ -67,8 +67,8 @@ func (b *Backend) startThroughView(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	defer console.child.end()
-	proc.Until(ctx, viewTimeout, func() bool { return b.daemonUp() || console.child.exitsWithin(0) })
+	defer console.child.End()
+	proc.Until(ctx, viewTimeout, func() bool { return b.daemonUp() || console.child.ExitsWithin(0) })
 	if b.daemonUp() {
 		return nil
 	}

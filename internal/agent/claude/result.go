@@ -15,6 +15,7 @@ import (
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/outline"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 )
@@ -109,8 +110,8 @@ func (r result) summary(tool string) string {
 	case tool == "AskUserQuestion":
 		return answersIn(r.output)
 	}
-	if value, ok := parseJSON(r.output); ok {
-		return cmp.Or(value.Get("message").Str, inline(value))
+	if value, ok := outline.Parse(r.output); ok {
+		return cmp.Or(value.Get("message").Str, outline.Line(value))
 	}
 	if _, status, ok := strings.Cut("\n"+r.output, "\nstatus: "); ok {
 		return firstLine(status)
@@ -122,7 +123,7 @@ func (r result) summary(tool string) string {
 func (r result) commandSummary(lines int) string {
 	last := r.output[strings.LastIndexByte(r.output, '\n')+1:]
 	isWordy := func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
-	value, isJSON := parseJSON(last)
+	value, isJSON := outline.Parse(last)
 	switch {
 	case r.output == "" && r.exit != 0:
 		return "exit " + strconv.Itoa(r.exit)
@@ -131,7 +132,7 @@ func (r result) commandSummary(lines int) string {
 	case strings.HasPrefix(r.output, "Command running in background"):
 		return "in the background"
 	case isJSON:
-		return inline(value)
+		return outline.Line(value)
 	case strings.HasPrefix(r.output, "[") && strings.HasPrefix(last, " "): // git names a commit, then lists its files
 		return firstLine(r.output)
 	case lines > 1 && !strings.ContainsFunc(last, isWordy):
@@ -167,7 +168,7 @@ func (r result) addDetail(t *agent.Transcript, call *agent.Entry) {
 	switch tool := call.Tool; {
 	case isEdit(tool) && !r.failed:
 		if diff := madeDiff(r.recorded); diff != "" {
-			setDiff(t, call, diff)
+			t.SetDiff(call, diff)
 		}
 	case changesTasks(tool) && !r.failed:
 		changeTasks(t, call, r.output)
@@ -180,7 +181,7 @@ func (r result) addDetail(t *agent.Transcript, call *agent.Entry) {
 	case tool == "WebFetch":
 		t.AddPart(call, agent.Markdown, r.wholeOutput(t.Path))
 	default:
-		t.AddPart(call, "", withoutJSON(r.wholeOutput(t.Path)))
+		t.AddPart(call, "", outline.Text(r.wholeOutput(t.Path)))
 	}
 }
 
@@ -191,7 +192,7 @@ func (r result) wantsExcerpt(call *agent.Entry) bool {
 		isPiped := call.Tool == "Bash" && strings.ContainsAny(gjson.Get(call.Input, "command").Str, "|;")
 		return isPiped && agent.ReportsFailure(r.output)
 	}
-	_, isJSON := parseJSON(r.output)
+	_, isJSON := outline.Parse(r.output)
 	return r.exit != 0 || (!isJSON && strings.Contains(r.output, "\n"))
 }
 

@@ -41,6 +41,9 @@ func (b *Backend) Command(l agent.Launch) []string {
 	return append(args, "--", l.Prompt)
 }
 
+// Refusal is always nil: only the CLI can tell whether it trusts a folder.
+func (b *Backend) Refusal(agent.Launch) *refusal.Refusal { return nil }
+
 // Warning is about a gateway that lacks the server's safety check, behind which auto mode refuses every checked
 // command.
 func (b *Backend) Warning(l agent.Launch) *refusal.Refusal {

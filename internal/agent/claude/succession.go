@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,7 +40,7 @@ func (b *Backend) Fork(ctx context.Context, s *agent.Session, question string) (
 	if err != nil {
 		return "", err
 	}
-	return prose(string(out)), nil
+	return agent.Prose(string(out)), nil
 }
 
 // inheritedFlags grant or deny tools, or change how the model works. Each of the lists takes several values.
@@ -125,17 +124,5 @@ func (b *Backend) TaskList(s *agent.Session) []string {
 // EndCommands finds them by the variable that names their job. A stop ends a session's commands, but those of a worker
 // that was killed run on.
 func (b *Backend) EndCommands(ctx context.Context, s *agent.Session, dir string) error {
-	inside, err := proc.Inside(ctx, dir)
-	if err != nil {
-		return fmt.Errorf("the processes in %s cannot be listed: %w", dir, err)
-	}
-	// The daemon and handoff-tui may have been started by one of its commands, and serve other sessions too.
-	spared := append(proc.Lineage(os.Getpid()), (&Prober{Home: b.Home}).Process().PID)
-	var pids []int
-	for _, p := range inside {
-		if !slices.Contains(spared, p.PID) && proc.StartedWith(p.PID, jobVariable+"="+b.Home.Path("jobs", s.ID)) {
-			pids = append(pids, p.PID)
-		}
-	}
-	return proc.End(ctx, pids)
+	return proc.EndStartedWith(ctx, dir, jobVariable+"="+b.Home.Path("jobs", s.ID), b.NewProbe().Process().PID)
 }

@@ -152,7 +152,7 @@ func decodeAssistant(t *agent.Transcript, record gjson.Result) {
 	for _, block := range message.Get("content").Array() {
 		switch block.Get("type").Str {
 		case "text":
-			if said := prose(block.Get("text").Str); said != "" {
+			if said := agent.Prose(block.Get("text").Str); said != "" {
 				t.Add(agent.Entry{At: at, Kind: kind, Text: said})
 			}
 		case "tool_use":

@@ -1,4 +1,5 @@
-package claude
+// Package outline shows arguments and results that are JSON as names and values, without braces, quotes and escapes.
+package outline
 
 import (
 	"encoding/json"
@@ -9,13 +10,11 @@ import (
 	"handoff-tui/internal/text"
 )
 
-// Arguments and results that are JSON are shown as names and values, without its braces, quotes and escapes.
-
 // deepestValue is how deep values are followed, since each level is parsed anew.
 const deepestValue = 8
 
-// parseJSON takes a text that is one JSON object or array.
-func parseJSON(s string) (value gjson.Result, ok bool) {
+// Parse takes a text that is one JSON object or array.
+func Parse(s string) (value gjson.Result, ok bool) {
 	s = strings.TrimSpace(s)
 	isNested := strings.HasPrefix(s, "{") || strings.HasPrefix(s, "[")
 	if !isNested || !json.Valid([]byte(s)) {
@@ -27,13 +26,13 @@ func parseJSON(s string) (value gjson.Result, ok bool) {
 // nested gives an object or an array, also one that was passed as a string.
 func nested(value gjson.Result) (gjson.Result, bool) {
 	if value.Type == gjson.String {
-		return parseJSON(value.Str)
+		return Parse(value.Str)
 	}
 	return value, value.Type == gjson.JSON
 }
 
-// inline puts the start of a value on one line.
-func inline(value gjson.Result) string { return inlineAt(value, 0) }
+// Line puts the start of a value on one line.
+func Line(value gjson.Result) string { return inlineAt(value, 0) }
 
 func inlineAt(value gjson.Result, depth int) string {
 	const enough = 300
@@ -62,8 +61,8 @@ func inlineAt(value gjson.Result, depth int) string {
 	return strings.TrimPrefix(line, ", ")
 }
 
-// outline gives all of a value, with each field on a line of its own.
-func outline(value gjson.Result) string { return outlineAt(value, 0) }
+// Whole gives all of a value, with each field on a line of its own.
+func Whole(value gjson.Result) string { return outlineAt(value, 0) }
 
 func outlineAt(value gjson.Result, depth int) string {
 	fields, ok := nested(value)
@@ -91,18 +90,18 @@ func outlineAt(value gjson.Result, depth int) string {
 	return strings.Join(lines, "\n")
 }
 
-// withoutJSON outlines an output that is JSON, or else each of its lines that is, alone or after a label.
-func withoutJSON(output string) string {
-	if value, ok := parseJSON(output); ok {
-		return outline(value)
+// Text outlines an output that is JSON, or else each of its lines that is, alone or after a label.
+func Text(output string) string {
+	if value, ok := Parse(output); ok {
+		return Whole(value)
 	}
 	lines := strings.Split(output, "\n")
 	for i, line := range lines {
 		label, rest, _ := strings.Cut(line, ": ")
-		if value, ok := parseJSON(line); ok {
-			lines[i] = outline(value)
-		} else if value, ok := parseJSON(rest); ok {
-			lines[i] = label + ":\n" + outline(value)
+		if value, ok := Parse(line); ok {
+			lines[i] = Whole(value)
+		} else if value, ok := Parse(rest); ok {
+			lines[i] = label + ":\n" + Whole(value)
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -1,0 +1,182 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/proc"
+	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
+)
+
+const (
+	// daemonTimeout allows for the first start, which copies the whole package.
+	daemonTimeout = 90 * time.Second
+	// reloadTime is how long a graceful restart may leave a thread without a daemon that has it loaded.
+	reloadTime = 3 * time.Second
+)
+
+var errNoDaemon = errors.New("no daemon of Codex runs")
+
+// DaemonInfo says that threads die with their daemon.
+func (b *Backend) DaemonInfo() agent.DaemonInfo {
+	return agent.DaemonInfo{StartCommand: "codex app-server daemon start"}
+}
+
+// NewProbe makes a prober of the daemon.
+func (b *Backend) NewProbe() agent.Probe { return &prober{home: b.home} }
+
+// StartDaemon starts a daemon, unless one runs. After a crash it has no thread loaded.
+func (b *Backend) StartDaemon(ctx context.Context, _ *agent.Session) error {
+	path, err := b.program.Path(b.env)
+	if err != nil {
+		return err
+	}
+	_, err = proc.Run(context.WithoutCancel(ctx), proc.Command{
+		Path: path, Args: []string{"app-server", "daemon", "start"}, Dir: "/", Env: git.Scrub(b.env), Timeout: daemonTimeout,
+	})
+	if err == nil {
+		return nil
+	}
+	said := err.Error()
+	lastLine := said[strings.LastIndexByte(said, '\n')+1:] // the others report its progress
+	return refusal.New("the daemon of Codex did not start ("+secret.Mask(text.Summary(lastLine))+")",
+		"run `"+b.DaemonInfo().StartCommand+"` to see why")
+}
+
+// connect gives errNoDaemon if none listens.
+func (b *Backend) connect(ctx context.Context) (*conn, error) {
+	if p := b.NewProbe().Process(); p.Frozen {
+		return nil, refusal.New("the daemon of Codex is frozen", fmt.Sprintf("run `kill -CONT %d`", p.PID))
+	}
+	return dial(ctx, b.home)
+}
+
+// connectOrStart is for the actions that put a thread to work.
+func (b *Backend) connectOrStart(ctx context.Context) (*conn, error) {
+	c, err := b.connect(ctx)
+	if !errors.Is(err, errNoDaemon) {
+		return c, err
+	}
+	if err := b.StartDaemon(ctx, nil); err != nil {
+		return nil, err
+	}
+	return b.connect(ctx)
+}
+
+// dialSocket follows the link itself, since the link's own path may be too long for a socket's address.
+func (h Home) dialSocket() (net.Conn, error) {
+	path := h.Path("app-server-control", "app-server-control.sock")
+	if target, err := os.Readlink(path); err == nil && filepath.IsAbs(target) {
+		path = target
+	}
+	return net.DialTimeout("unix", path, time.Second)
+}
+
+// recoveryFile lists the threads that the next daemon reloads and continues by itself. A graceful restart writes it.
+func (h Home) recoveryFile() string { return filepath.Join(h.daemonDir(), "loaded-threads.json") }
+
+// reloading reports whether a graceful restart may be about to continue the turns that it has cut off.
+func (h Home) reloading(p agent.DaemonProcess) bool {
+	if p.Alive {
+		return time.Since(p.Started) < reloadTime
+	}
+	return filestamp.Of(h.recoveryFile()).Exists() && time.Since(filestamp.Of(h.daemonDir()).Time()) < reloadTime
+}
+
+type pidFile struct {
+	PID              int
+	ProcessStartTime string
+	ProcessIdentity  struct {
+		BootID     string
+		StartTicks uint64
+	}
+}
+
+// start is the process's start in the form that proc.Alive compares.
+func (f pidFile) start() string {
+	if ticks := f.ProcessIdentity.StartTicks; ticks != 0 {
+		return strconv.FormatUint(ticks, 10)
+	}
+	return f.ProcessStartTime
+}
+
+var bootID = sync.OnceValue(func() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return strings.TrimSpace(string(id))
+})
+
+func (f pidFile) ofEarlierBoot() bool {
+	recorded := f.ProcessIdentity.BootID
+	return recorded != "" && bootID() != "" && recorded != bootID()
+}
+
+// prober inspects the daemon. It is for one goroutine.
+type prober struct {
+	home  Home
+	path  string
+	stamp filestamp.Stamp
+	file  pidFile
+}
+
+// Process reads the pid file and checks its process. A file that a reboot or a graceful restart has left is no sign of
+// a crash.
+func (p *prober) Process() agent.DaemonProcess {
+	if p.path == "" {
+		p.path = filepath.Join(p.home.daemonDir(), "daemon.pid")
+	}
+	if stamp := filestamp.Of(p.path); stamp != p.stamp {
+		p.stamp, p.file = stamp, pidFile{}
+		if data, err := os.ReadFile(p.path); err == nil {
+			_ = json.Unmarshal(data, &p.file) // it is empty while a daemon starts
+		}
+	}
+	if p.file.PID <= 0 || p.file.ofEarlierBoot() {
+		return agent.DaemonProcess{}
+	}
+	info, alive := proc.Alive(p.file.PID, p.file.start())
+	if !alive && filestamp.Of(p.home.recoveryFile()).Exists() {
+		return agent.DaemonProcess{}
+	}
+	return agent.DaemonProcess{
+		Present: true, Alive: alive, Frozen: alive && info.Stopped, PID: p.file.PID, Started: p.stamp.Time(),
+	}
+}
+
+// Connect connects to the socket and hangs up without a word. It never blocks.
+func (p *prober) Connect() agent.Reach {
+	if !p.Process().Alive {
+		return agent.Unreachable
+	}
+	socket, err := p.home.dialSocket()
+	switch {
+	case err == nil:
+		_ = socket.Close()
+		return agent.Accepting
+	case errors.Is(err, syscall.EAGAIN):
+		return agent.Backlogged
+	}
+	return agent.Unreachable
+}
+
+// awaitExit gives a daemon that has hung up a moment to be gone. The kernel closes its sockets first.
+func awaitExit(ctx context.Context, pid int) {
+	proc.Until(ctx, 200*time.Millisecond, func() bool {
+		_, running := proc.Inspect(pid)
+		return !running
+	})
+}

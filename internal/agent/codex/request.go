@@ -1,0 +1,222 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/outline"
+	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
+)
+
+// replayTimeout is how long the daemon may take to send a pending request again.
+const replayTimeout = time.Second
+
+// request is an agent.Request with what it takes to answer it.
+type request struct {
+	agent.Request
+	needs   string            // in short
+	step    string            // the call that it is about
+	message message           // zero for questions that do not block the turn
+	grants  []json.RawMessage // the decision for each of Grants
+	err     error             // it is of a kind that is not known
+}
+
+// Request says what a session waits on, as its registry has read it.
+func (b *Backend) Request(s *agent.Session) agent.Request {
+	switch now := stateOf(s); {
+	case now.request != nil && now.phase != agent.Working:
+		return now.request.Request
+	case now.phase == agent.Prompting:
+		return agent.Request{Kind: agent.Dialog, Text: "its request has not been read", Token: "unread", Partial: true}
+	case now.phase == agent.Unknown && s.Live():
+		return agent.Request{Kind: agent.Dialog, Text: s.Err.Error(), Token: "unknown"}
+	case now.phase == agent.Asking:
+		return agent.Request{Kind: agent.Text, Text: s.Needs, Token: agent.Token(s.Needs)}
+	default:
+		return agent.Request{Kind: agent.Text, Text: now.words, Token: "none"}
+	}
+}
+
+// peekRequest reads a thread's oldest request on a connection of its own, which ends the subscription. It gives nil if
+// there is none any more, or it cannot be read.
+func peekRequest(ctx context.Context, home Home, id string) *request {
+	c, err := dial(ctx, home)
+	if err != nil {
+		return nil
+	}
+	defer c.close()
+	c.timeout = queryTimeout
+	q, _ := c.pending(id, func(message) bool { return true })
+	return q
+}
+
+// pending subscribes to a thread, and gives the first request that is wanted, or nil.
+func (c *conn) pending(id string, wanted func(message) bool) (*request, error) {
+	t, err := c.resume(id)
+	if err != nil || !t.Status.waiting() {
+		return nil, err
+	}
+	m, found, err := c.await(replayTimeout, func(m message) bool {
+		return m.isRequest() && m.param("threadId") == id && wanted(m)
+	})
+	if !found {
+		return nil, err
+	}
+	q := &request{message: m, Request: agent.Request{Kind: agent.Dialog, Token: tokenOf(m)}}
+	params := gjson.ParseBytes(m.Params)
+	switch m.Method {
+	case "item/commandExecution/requestApproval":
+		q.askCommand(params, t.Cwd)
+	case "item/fileChange/requestApproval":
+		changes, err := c.pendingChanges(id, m.param("itemId"))
+		if err != nil {
+			return nil, err
+		}
+		q.askEdit(params, changes, t.Cwd)
+	case "item/tool/requestUserInput":
+		q.ask(questionsOf(params.Get("questions").Array()))
+		if params.Get("questions.#(isSecret==true)").Exists() {
+			q.Kind, q.Questions = agent.Dialog, nil
+		}
+	case "item/permissions/requestApproval":
+		q.show("it asks for wider permissions: " + cmp.Or(m.param("reason"), outline.Line(params.Get("permissions"))))
+	case "mcpServer/elicitation/request":
+		q.show(m.param("serverName") + " asks: " + m.param("message"))
+	default:
+		q.err = unknown("the request " + m.Method)
+		q.show(q.err.Error())
+	}
+	return q, nil
+}
+
+// tokenOf names one request. The daemon sends it again in the same words.
+func tokenOf(m message) string { return agent.Token(string(m.ID) + string(m.Params)) }
+
+// pendingChanges finds an edit that waits for approval, which only the thread's whole history has.
+func (c *conn) pendingChanges(id, item string) ([]change, error) {
+	var result json.RawMessage
+	if err := c.call("thread/resume", object{"threadId": id}, &result); err != nil && !isRefused(err) {
+		return nil, err
+	}
+	var changes []change
+	for _, candidate := range gjson.GetBytes(result, "thread.turns|@reverse|0.items").Array() {
+		if candidate.Get("id").Str != item {
+			continue
+		}
+		for _, one := range candidate.Get("changes").Array() {
+			changes = append(changes, change{
+				path: one.Get("path").Str, kind: one.Get("kind.type").Str,
+				movedTo: one.Get("kind.move_path").Str, text: one.Get("diff").Str,
+			})
+		}
+	}
+	return changes, nil
+}
+
+// show makes it a dialog that takes an attach.
+func (q *request) show(said string) {
+	q.Kind, q.Text = agent.Dialog, text.Summary(said)
+	q.needs = secret.Mask(q.Text)
+}
+
+func (q *request) ask(questions []agent.Question) {
+	if len(questions) == 0 {
+		q.show("it asks a question")
+		return
+	}
+	q.show(questions[0].Question)
+	q.Kind, q.Questions = agent.Questions, questions
+}
+
+// permit makes it a permission prompt, whose text has a title on one line and then all that is asked for.
+func (q *request) permit(step, title string, lines []string) {
+	q.Kind, q.step = agent.Permission, secret.Mask(text.Summary(step))
+	q.needs = "approve " + q.step
+	q.Text = ansi.Line(ansi.Reveal(title)) + "\n\n" + ansi.Reveal(strings.Join(lines, "\n"))
+}
+
+func (q *request) grant(decision, label, description string) {
+	q.grants = append(q.grants, json.RawMessage(decision))
+	q.Grants = append(q.Grants, agent.Option{Label: label, Description: ansi.Line(ansi.Reveal(description))})
+}
+
+func (q *request) askCommand(params gjson.Result, dir string) {
+	command := unwrap(params.Get("command").Str)
+	lines := []string{command}
+	if cwd := params.Get("cwd").Str; cwd != "" && cwd != dir {
+		lines = append(lines, "in: "+cwd)
+	}
+	for _, key := range []string{"networkApprovalContext", "additionalPermissions"} {
+		if value := params.Get(key); value.Type != gjson.Null {
+			lines = append(lines, key+": "+outline.Whole(value))
+		}
+	}
+	subject := cmp.Or(command, params.Get("networkApprovalContext.host").Str)
+	title := strings.TrimSuffix("Run a command: "+params.Get("reason").Str, ": ")
+	q.permit(shellTool+": "+agent.CommandLine(subject), title, lines)
+	offers := params.Get("availableDecisions").Array()
+	for _, decision := range offers {
+		prefix := decision.Get("acceptWithExecpolicyAmendment.execpolicy_amendment")
+		switch {
+		case decision.Str == "acceptForSession":
+			q.grant(decision.Raw, "Approve for this session", "this command is not asked about again")
+		case prefix.Exists():
+			q.grant(decision.Raw, "Always approve", "Codex stores a rule for commands that start with `"+commandOf(prefix)+"`")
+		}
+	}
+	approvesOnce := len(offers) == 0 || slices.ContainsFunc(offers, func(d gjson.Result) bool { return d.Str == "accept" })
+	if kind := params.Get("kind").Str; subject == "" || !approvesOnce || (kind != "" && kind != "command") {
+		q.Kind = agent.Dialog
+	}
+}
+
+func (q *request) askEdit(params gjson.Result, changes []change, dir string) {
+	if len(changes) == 0 {
+		q.show("it asks to edit files, and Codex does not say which")
+		return
+	}
+	subject := pathsOf(changes, dir)
+	title := strings.TrimSuffix("Edit "+subject+": "+params.Get("reason").Str, ": ")
+	if len(changes) == 1 && changes[0].kind != "update" {
+		title = changes[0].verb() + strings.TrimPrefix(title, "Edit")
+	}
+	q.permit(editTool+": "+subject, title, []string{strings.TrimRight(diffOf(changes, dir), "\n")})
+	q.Format = agent.Diff
+	q.grant(`"acceptForSession"`, "Approve for this session", "edits of the same files are not asked about again")
+	if root := params.Get("grantRoot").Str; root != "" { // to approve would grant more than this edit
+		q.show(fmt.Sprintf("it asks to write anywhere in %s from now on", root))
+	}
+}
+
+// questionsOf reads both kinds of question. One has titles and plain options, the other labels and descriptions.
+func questionsOf(asked []gjson.Result) []agent.Question {
+	var questions []agent.Question
+	for _, one := range asked {
+		question := agent.Question{Question: agent.Prose(cmp.Or(one.Get("question").Str, one.Get("title").Str))}
+		for _, option := range one.Get("options").Array() {
+			question.Options = append(question.Options, agent.Option{
+				Label:       text.Summary(cmp.Or(option.Get("label").Str, option.Str)),
+				Description: text.Summary(option.Get("description").Str),
+			})
+		}
+		questions = append(questions, question)
+	}
+	return questions
+}
+
+// laterQuestions are those that a turn has asked without waiting. Their answer is an ordinary message.
+func laterQuestions(turn lastTurn) *request {
+	q := &request{Request: agent.Request{Token: agent.Token(turn.askedIn), TakesText: true}}
+	q.ask(turn.questions)
+	return q
+}

@@ -1,0 +1,92 @@
+package codex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"handoff-tui/internal/proc"
+	"handoff-tui/internal/refusal"
+)
+
+const stopTimeout = 12 * time.Second
+
+// Stop interrupts a thread's turn and ends its commands, which an interrupt leaves running. It starts no daemon.
+func (b *Backend) Stop(ctx context.Context, id string) error {
+	if !validID(id) {
+		return fmt.Errorf("%q is not the id of a thread", id)
+	}
+	loaded := false
+	c, err := b.connect(ctx)
+	if err == nil {
+		defer c.close()
+		loaded, err = c.halt(ctx, id)
+	}
+	if err != nil && !errors.Is(err, errNoDaemon) {
+		return err
+	}
+	turn, _ := readLastTurn(b.noteOf(id).Rollout)
+	if turn.ending == unfinished && !loaded && b.home.hasWriter(id) {
+		return errOutside
+	}
+	goesOn := turn.ending == unfinished || turn.ending == limited || len(turn.questions) > 0
+	denied := turn.id != "" && turn.id == b.notes.get(id).DeniedTurn
+	if !goesOn && !denied {
+		return nil
+	}
+	return b.amend(id, func(n *note) { n.StoppedTurn = turn.id })
+}
+
+// halt returns once a thread has neither a turn nor a command.
+func (c *conn) halt(ctx context.Context, id string) (loaded bool, err error) {
+	halted := proc.Until(ctx, stopTimeout, func() bool {
+		var t thread
+		if t, err = c.readThread(id); err != nil || t.Status.Type == notLoaded {
+			return true
+		}
+		loaded = true
+		busy := !t.Status.resting()
+		if busy {
+			err = c.interrupt(id)
+		} else if busy, err = c.hasCommands(id); busy {
+			err = c.call("thread/backgroundTerminals/clean", object{"threadId": id}, nil)
+		}
+		return !busy || (err != nil && !isRefused(err)) // a turn that has just ended refuses an interrupt
+	})
+	switch {
+	case !halted && ctx.Err() == nil:
+		return loaded, refusal.New(id+" did not stop", "attach to it, or run `codex app-server daemon restart`")
+	case isRefused(err) && !loaded: // the daemon does not know the thread
+		return false, nil
+	}
+	return loaded, errors.Join(err, ctx.Err())
+}
+
+func (c *conn) interrupt(id string) error {
+	var turns struct{ Data []struct{ ID string } }
+	if err := c.call("thread/turns/list", object{"threadId": id, "limit": 1}, &turns); err != nil || len(turns.Data) == 0 {
+		return err
+	}
+	return c.call("turn/interrupt", object{"threadId": id, "turnId": turns.Data[0].ID}, nil)
+}
+
+// Remove archives a thread. Without a daemon it only stops listing it.
+func (b *Backend) Remove(ctx context.Context, id string) error {
+	if !validID(id) {
+		return fmt.Errorf("%q is not the id of a thread", id)
+	}
+	c, err := b.connect(ctx)
+	if errors.Is(err, errNoDaemon) {
+		return b.amend(id, func(n *note) { n.Removed = true })
+	} else if err != nil {
+		return err
+	}
+	defer c.close()
+	err = c.call("thread/archive", object{"threadId": id}, nil)
+	if _, listed := b.home.describe(id); err != nil && (listed || !isRefused(err)) {
+		return err
+	}
+	return os.RemoveAll(b.notes.path(id))
+}
