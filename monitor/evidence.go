@@ -20,7 +20,7 @@ func (s *Snapshot) Marks(r *Row) [4]Mark {
 func (s *Snapshot) Readings(r *Row) []Health {
 	marks := s.Marks(r)
 	return []Health{
-		{Channel: "daemon", Mark: marks[0], Reading: s.DaemonHealth().Reading},
+		{Channel: "daemon", Mark: marks[0], Reading: s.healthOf(s.daemonOf(r)).Reading},
 		{Channel: "registry", Mark: marks[1], Reading: s.registryReading(r.Session)},
 		{Channel: "log", Mark: marks[2], Reading: s.logReading(r.Log)},
 		{Channel: "branch", Mark: marks[3], Reading: s.BranchReading(r)},

@@ -48,10 +48,28 @@ func (s *Snapshot) Health() []Health {
 	return []Health{s.DaemonHealth(), s.registryHealth(), s.logHealth(), s.branchHealth()}
 }
 
-// DaemonHealth describes the daemon channel.
+// DaemonHealth describes the daemon channel. Its mark and its repair are those of the daemon that most wants attention.
 func (s *Snapshot) DaemonHealth() Health {
+	h := s.healthOf(s.Daemon)
+	if s.Daemon.Healthy() {
+		for _, other := range s.OtherDaemons {
+			h.Reading += "; " + s.healthOf(other).Reading
+		}
+	}
+	return h
+}
+
+// healthOf names the daemon's agent after the first word, which is its state.
+func (s *Snapshot) healthOf(d daemon.Reading) Health {
+	h := s.describeDaemon(d)
+	if end := strings.IndexAny(h.Reading, ",:"); end >= 0 && d.Title != "" {
+		h.Reading = h.Reading[:end] + " (" + d.Title + ")" + h.Reading[end:]
+	}
+	return h
+}
+
+func (s *Snapshot) describeDaemon(d daemon.Reading) Health {
 	const c channel = "daemon"
-	d := s.Daemon
 	switch {
 	case d.Replacing():
 		return c.is(Good, "restarting, as it does after an update", "")

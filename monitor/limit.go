@@ -14,10 +14,11 @@ const (
 	leastLimitWait = 30 * time.Second
 )
 
-// WaitsOutLimit reports whether the row is a successor of ours at a usage limit, which a supervisor tells to go on.
+// WaitsOutLimit reports whether the row is a successor of ours at a usage limit, which a supervisor tells to go on
+// unless another agent has taken over by then.
 func (r *Row) WaitsOutLimit(onLimit string) bool {
 	hasItsWork := r.SupersededBy == "" && !r.hasLanded()
-	return onLimit == config.WaitAtLimit && r.LaunchedByUs() && hasItsWork && !r.LimitLifts().IsZero()
+	return onLimit != config.StopAtLimit && r.LaunchedByUs() && hasItsWork && !r.LimitLifts().IsZero()
 }
 
 // LimitOver is when a session at a usage limit can go on. If it was refused after the limit should have lifted, a

@@ -152,10 +152,8 @@ func (o *observer) readAgents(s *Snapshot, all bool) {
 		if a.reading != before {
 			slog.Debug("daemon", "agent", a.reading.Agent, "state", a.reading.State, "process", process)
 		}
-		if i == 0 || a.reading.Worse(s.Daemon) {
-			s.Daemon = a.reading
-		}
 	}
+	s.Daemon, s.OtherDaemons = o.daemons()
 	s.Registry, o.sessions = registry.Merge(listings)
 	o.own.list(listings)
 	if !s.Registry.Equal(o.last.Registry) {
@@ -166,6 +164,26 @@ func (o *observer) readAgents(s *Snapshot, all bool) {
 	if stamp := filestamp.Of(string(file)); stamp != o.rescueStamp {
 		o.rescueStamp, s.Rescues = stamp, file.Load()
 	}
+}
+
+// daemons gives the reading that most wants attention, and the others that are not idle. Their agents are named, unless
+// only the first one's daemon is in use.
+func (o *observer) daemons() (worst daemon.Reading, others []daemon.Reading) {
+	inUse := func(a *watchedAgent) bool { return a.reading.State != daemon.Idle }
+	if !slices.ContainsFunc(o.agents[1:], inUse) {
+		return o.agents[0].reading, nil
+	}
+	for _, a := range o.agents {
+		reading := a.reading
+		reading.Title = a.backend.Info().Title
+		if reading.Worse(worst) {
+			worst, reading = reading, worst
+		}
+		if reading.State != "" && reading.State != daemon.Idle {
+			others = append(others, reading)
+		}
+	}
+	return worst, others
 }
 
 // read adds the channels' readings to a row, and judges it.
@@ -192,6 +210,7 @@ func (o *observer) read(r *Row, d depth) {
 	if !r.isPlan() {
 		r.Judgement = Judge(r, &o.circumstances)
 		r.Pending = r.Pending && r.Verdict != Orphaned && r.Verdict != Unknown
+		r.Pending = r.Pending || (r.Session != nil && r.Session.Unconfirmed)
 	}
 }
 

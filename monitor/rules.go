@@ -87,6 +87,8 @@ func stalled(r *Row, c *Circumstances) Judgement {
 		return none
 	case r.Session.Frozen:
 		return because(rule, fmt.Sprintf("its process is stopped (pid %d)", r.Session.PID))
+	case r.Session.Retrying != "":
+		return because(rule, "the API does not answer: "+r.Session.Retrying).from(CauseAPI)
 	case log == nil || log.Err != nil || log.Path == "":
 		return none
 	case log.Attempts > retriesToStall:

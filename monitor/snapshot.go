@@ -18,20 +18,21 @@ import (
 
 // Snapshot is all that is known at one moment.
 type Snapshot struct {
-	At          time.Time
-	Daemon      daemon.Reading // the one that most wants attention
-	Registry    registry.Reading
-	Repos       []branch.RepoReading
-	Rows        []*Row // most urgent first, with a plan's agents below their plan
-	Interactive []*Row // the sessions that the user runs in terminals, newest first
-	Ledger      *ledger.Contents
-	Handoffs    *Handoffs // nil until they have been searched for
-	Rescues     []daemon.Rescue
-	Events      []Event // the latest, oldest first
-	Supervisor  role.Holder
-	Activity    activity.Count // if Options.Activity asks for it
-	Woke        time.Time      // when the machine last woke from sleep
-	Polling     error          // why file events are not available
+	At           time.Time
+	Daemon       daemon.Reading   // the one that most wants attention
+	OtherDaemons []daemon.Reading // those that are not idle
+	Registry     registry.Reading
+	Repos        []branch.RepoReading
+	Rows         []*Row // most urgent first, with a plan's agents below their plan
+	Interactive  []*Row // the sessions that the user runs in terminals, newest first
+	Ledger       *ledger.Contents
+	Handoffs     *Handoffs // nil until they have been searched for
+	Rescues      []daemon.Rescue
+	Events       []Event // the latest, oldest first
+	Supervisor   role.Holder
+	Activity     activity.Count // if Options.Activity asks for it
+	Woke         time.Time      // when the machine last woke from sleep
+	Polling      error          // why file events are not available
 }
 
 // Row is the row with exactly this id, or nil.

@@ -116,7 +116,8 @@ func (s *Snapshot) differs(old *Snapshot, due bool) bool {
 		canWait := !due && keepsWorking && (a.Branch == nil) == (b.Branch == nil)
 		return a == b || canWait
 	}
-	sameChannels := s.Daemon == old.Daemon && s.Registry.Equal(old.Registry) && slices.Equal(s.Repos, old.Repos)
+	sameDaemons := s.Daemon == old.Daemon && slices.Equal(s.OtherDaemons, old.OtherDaemons)
+	sameChannels := sameDaemons && s.Registry.Equal(old.Registry) && slices.Equal(s.Repos, old.Repos)
 	sameLists := s.Ledger == old.Ledger && s.Handoffs == old.Handoffs && lastSeq(s.Events) == lastSeq(old.Events)
 	samePolling := text.OfError(s.Polling) == text.OfError(old.Polling)
 	sameSupervision := s.Supervisor == old.Supervisor && s.Activity == old.Activity && s.Woke.Equal(old.Woke)

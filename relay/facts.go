@@ -58,10 +58,15 @@ func (l *Launch) Details() []Fact {
 		scope = "unchecked: no path was found in it"
 	}
 	facts := []Fact{
+		{Label: "agent", Value: l.agentShown, Editable: true},
 		{Label: "model", Value: r.Model, Editable: true},
 		{Label: "mode", Value: r.PermissionMode, Editable: true},
 		{Label: "hop", Value: fmt.Sprint(r.Hop)},
 		{Label: "scope", Value: scope},
+	}
+	pushed := r.Branch != "" && r.Branch != l.refs.Base && r.Member == nil && l.refs.PushRemote != ""
+	if pushed && l.sandboxed {
+		facts = append(facts, Fact{Label: "push", Value: "by handoff-tui, to " + l.refs.PushRemote + ", after each turn"})
 	}
 	if l.worktree != nil {
 		facts = append(facts, Fact{Label: "copies", Value: text.Several(l.worktree.Extras)})

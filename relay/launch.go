@@ -30,6 +30,7 @@ type LaunchOptions struct {
 	Task                  *string // a typed task, in place of File
 	Repo                  string  // a folder of the task's repository, if not cfg.Dir
 	Name, Cwd             string
+	Agent                 string // see AgentFor
 	Model, PermissionMode string
 	Carry                 []string // see carry.Request
 	FromDashboard         bool     // start from the handoff's checkout or declared worktree, not from cfg.Dir
@@ -43,17 +44,19 @@ type Launch struct {
 	Files   carry.Files // the uncommitted files, if it gets a new worktree
 	refusal.Findings
 
-	cfg      config.Config
-	redraft  func(context.Context) *Launch
-	repo     git.Checkout // where it starts, or from where its worktree is cut
-	refs     git.Refs
-	wanted   string       // the handoff's branch
-	worktree *NewWorktree // nil if it starts in a folder that exists
-	briefing string
-	options  []string       // see agent.Settings
-	writer   *agent.Session // whose uncommitted work goes along, if that is known
-	call     agent.Launch
-	retire   []*monitor.Row // live sessions that it supersedes
+	cfg        config.Config
+	redraft    func(context.Context) *Launch
+	repo       git.Checkout // where it starts, or from where its worktree is cut
+	refs       git.Refs
+	wanted     string       // the handoff's branch
+	worktree   *NewWorktree // nil if it starts in a folder that exists
+	briefing   string
+	agentShown string         // see agentTitle
+	sandboxed  bool           // see agent.Info
+	options    []string       // see agent.Settings
+	writer     *agent.Session // whose uncommitted work goes along, if that is known
+	call       agent.Launch
+	retire     []*monitor.Row // live sessions that it supersedes
 }
 
 // PrepareLaunch checks a handoff and works out its launch. It changes nothing.
@@ -99,13 +102,14 @@ func newLaunch(cfg config.Config, h handoff.Handoff, key string, o LaunchOptions
 		Handoff: h,
 		cfg:     cfg,
 		Record: ledger.Record{
-			Key:            key,
-			Name:           cmp.Or(secret.Mask(ansi.Line(o.Name)), nameOf(h)),
-			Handoff:        ledger.SourceOf(h),
-			Model:          cmp.Or(o.Model, h.Model, cfg.Model),
-			PermissionMode: cmp.Or(o.PermissionMode, cfg.PermissionMode),
+			Key:     key,
+			Name:    cmp.Or(secret.Mask(ansi.Line(o.Name)), nameOf(h)),
+			Handoff: ledger.SourceOf(h),
 		},
 	}
+	l.useAgent(AgentFor(cfg, o.Agent))
+	l.Record.Model = cmp.Or(o.Model, l.Record.Model)
+	l.Record.PermissionMode = cmp.Or(o.PermissionMode, l.Record.PermissionMode)
 	l.Merge(h.Findings)
 	return l
 }

@@ -19,7 +19,10 @@ func PrepareMember(
 	h.Path, h.Title = plan.Handoff.Path, plan.Handoff.Title+": "+a.ID
 	h.Scope, h.Findings = a.Scope, refusal.Findings{}
 	h.NextAction, h.Guessed = a.Brief, false
-	options := LaunchOptions{Name: plan.Name + "-" + a.ID, Model: a.Model, PermissionMode: plan.PermissionMode}
+	options := LaunchOptions{
+		Name: plan.Name + "-" + a.ID, Agent: cfg.Agents.Named(plan.Backend).Info().Name,
+		Model: a.Model, PermissionMode: plan.PermissionMode,
+	}
 	l := newLaunch(cfg, h, ledger.NewKey(), options)
 	defer l.logDryRun()
 	l.redraft = func(ctx context.Context) *Launch { return PrepareMember(ctx, cfg, plan, a, brief) }

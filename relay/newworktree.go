@@ -25,6 +25,7 @@ type NewWorktree struct {
 	refs                 git.Refs
 	setup                worktree.Setup
 	prefix, stem, wanted string
+	suffix               string // of a branch that we name
 	start                string // the commit to check out, which at a relaunch is later than the record's
 	carry                []string
 	fetch                string         // a branch that only the remote has
@@ -123,7 +124,7 @@ func (w *NewWorktree) chooseNames(r *ledger.Record) {
 		taken[other.Dir], taken[other.Branch] = true, true
 	}
 	for n, name := 2, w.stem; ; n, name = n+1, fmt.Sprint(w.stem, "-", n) {
-		r.Dir, r.Branch = filepath.Join(worktree.Parent(w.from), name), w.prefix+name
+		r.Dir, r.Branch = filepath.Join(worktree.Parent(w.from), name), w.prefix+name+w.suffix
 		listed := files.Exists(w.registration(r.Dir)) && r.Dir != w.deleted
 		folderFree := !taken[r.Dir] && !listed && !files.Exists(r.Dir)
 		if w.wanted != "" && w.refs.Free(w.wanted) && folderFree {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
@@ -182,6 +183,9 @@ func (l *Launch) draftWorktree(ctx context.Context) {
 	var found refusal.Findings
 	l.worktree, found = DraftWorktree(ctx, l.cfg, l.repo, l.refs, l.Record)
 	l.Merge(found)
+	if l.backend().Info().OwnBranchFolder {
+		l.worktree.suffix = agent.OwnBranch
+	}
 }
 
 // askRemote finds the tip of a branch that is only on the remote, which may have moved since it was fetched.

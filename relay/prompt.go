@@ -26,14 +26,11 @@ type promptValues struct {
 	Carried, Left, SetupIgnored, SetupChanged                 string
 	Hop                                                       int
 	Scope                                                     []string
-	Typed, Amended, OnBase, ReadOnly                          bool
+	Typed, Amended, OnBase, ReadOnly, Sandboxed, Quoted       bool
 }
 
 // compose ends a draft: it works out the call that starts the successor.
 func (l *Launch) compose(ctx context.Context) {
-	if err := l.backend().Installed(); err != nil {
-		l.Refusals.Append(refusal.Of(err, "see `handoff-tui health`"))
-	}
 	if l.Handoff.Format == handoff.Memory && !l.Record.Relaunch {
 		briefing, err := author.PickupAt(ctx, l.Handoff)
 		if err != nil {
@@ -45,6 +42,7 @@ func (l *Launch) compose(ctx context.Context) {
 	if err := l.writeCall(worktree.Leftovers{}); err != nil {
 		l.Refusals.Append(refusal.Of(err, "report this as a bug"))
 	}
+	l.Refusals.Append(AgentRefusals(l.cfg, &l.Record, l.call)...)
 	if warning := l.backend().Warning(l.call); warning != nil {
 		l.Warnings.Append(warning)
 	}
@@ -56,6 +54,7 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 	values := promptValues{
 		Copy: l.copyPath(), Dir: r.Dir, Branch: r.Branch, Remote: l.refs.PushRemote, Hop: r.Hop, Briefing: l.briefing,
 		Scope:        r.Handoff.Scope.Paths,
+		Sandboxed:    l.sandboxed,
 		Amended:      r.Relaunch,
 		OnBase:       r.Branch != "" && r.Branch == l.refs.Base,
 		ReadOnly:     r.Member != nil && r.Member.Research,
@@ -76,9 +75,13 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 			values.Briefing = "Your task:\n\n" + secret.Mask(l.Handoff.Text)
 		}
 	}
+	if values.Sandboxed && !values.Typed && len(l.briefing)+len(l.Handoff.Text) <= agent.MaxPrompt/2 {
+		values.Quoted = true
+		values.Briefing = strings.TrimSpace(l.briefing + "\n\nYour handoff:\n\n" + secret.Mask(l.Handoff.Text))
+	}
 	prompt, err := assets.Prompt("successor", values)
 	l.call = agent.Launch{
-		Dir: r.Dir, Name: r.Name, Model: r.Model, PermissionMode: r.PermissionMode,
+		Dir: r.Dir, Branch: r.Branch, Name: r.Name, Model: r.Model, PermissionMode: r.PermissionMode,
 		Prompt:      strings.TrimSpace(ansi.Sanitize(prompt)),
 		InPlace:     r.Repo != "" && l.worktree == nil && !l.repo.Linked(),
 		NoEditing:   values.ReadOnly,

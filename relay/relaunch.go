@@ -37,6 +37,9 @@ type Relaunch struct {
 	Row  *monitor.Row
 	Text string
 
+	// Agent names the agent of the new session, if that is not to be the old one's.
+	Agent string
+
 	// If its worktree has to be made again, Approve is asked about a setup that needs it, and Progress gets the output.
 	// Either may be nil.
 	Approve  func(worktree.Setup) error
@@ -157,13 +160,19 @@ func (a *Relaunch) RunNoted(ctx context.Context, note string) (Started, error) {
 	return a.relaunch(ctx, a.Text+note+"\n", ansi.Line(note))
 }
 
+// otherAgentNote is the amendment of a relaunch that changes nothing but the agent.
+const otherAgentNote = "Go on from where the earlier session stopped."
+
 // ErrUnchanged is a relaunch with nothing added.
 var ErrUnchanged = errors.New("the handoff is unchanged, and would lead to the same end: say what to do differently")
 
 func (a *Relaunch) relaunch(ctx context.Context, text, next string) (Started, error) {
 	original, _ := Original(a.cfg, a.Row)
 	if same := ansi.Line(text); same == ansi.Line(a.Text) || same == ansi.Line(secret.Mask(original)) {
-		return Started{}, ErrUnchanged
+		if a.Agent == "" || a.cfg.Agents.Named(a.Agent) == a.cfg.Agents.Named(a.Row.Agent()) {
+			return Started{}, ErrUnchanged
+		}
+		text, next = a.Text+otherAgentNote+"\n", otherAgentNote
 	}
 	// The old session is stopped only once the new one is known to be allowed.
 	l := a.draft(ctx, text, next, ledger.NewKey())
@@ -218,8 +227,9 @@ func (a *Relaunch) draft(ctx context.Context, text, next, key string) *Launch {
 	if !h.Scope.Declared {
 		r.Handoff.Scope = source.Scope
 	}
+	l.carryOn(s, old, a.Agent)
 	l.placeAsBefore(ctx, old)
-	l.carryOn(old)
+	l.keepPlace(old)
 	if r.Member != nil {
 		l.Refusals = withoutDocument(l.Refusals, h)
 	}

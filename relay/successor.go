@@ -54,13 +54,14 @@ func PrepareSuccessor(ctx context.Context, cfg config.Config, n Succession) *Lau
 	if !old.Interactive() {
 		r.Supersedes = []string{old.ID}
 	}
+	l.carryOn(s, old, n.Overrides.Agent)
 	if PassesFolderOn(old) {
 		l.placeAsBefore(ctx, old)
 	} else {
 		l.placeBeside(ctx, old)
 	}
 	l.chooseFiles(ctx, n.Overrides.Carry)
-	l.carryOn(old)
+	l.keepPlace(old)
 	r.Model = cmp.Or(n.Overrides.Model, r.Model)
 	r.PermissionMode = cmp.Or(n.Overrides.PermissionMode, r.PermissionMode)
 	l.Refusals.Append(chain.Of(s).Refusals(n.Handoff, l.proposal(old))...)
@@ -95,21 +96,27 @@ func (l *Launch) placeBeside(ctx context.Context, old *monitor.Row) {
 	l.cut(ctx, old.Workspace.Checkout, "", "")
 }
 
-// carryOn gives the launch the old session's settings and its place in a plan, after it has been placed.
-func (l *Launch) carryOn(old *monitor.Row) {
-	r := &l.Record
-	var settings agent.Settings
-	if old.Session != nil {
-		settings = old.Session.Backend.Settings(old.Session)
-		r.Model, r.PermissionMode = settings.Model, settings.PermissionMode
+// carryOn gives the launch the old session's agent and settings. Another agent, if one is named, gets none of those.
+func (l *Launch) carryOn(s *monitor.Snapshot, old *monitor.Row, name string) {
+	l.useAgent(l.cfg.Agents.Named(cmp.Or(name, old.Agent())))
+	if old.Session != nil && old.Agent() == l.Record.Backend {
+		settings := old.Session.Backend.Settings(old.Session)
+		l.Record.Model, l.Record.PermissionMode = settings.Model, settings.PermissionMode
+		l.options = settings.Options
+		if !old.LaunchedByUs() {
+			return
+		}
 	}
-	l.options = settings.Options
+	l.followChain(s.Chain(old))
+}
+
+// keepPlace gives the launch the old session's start and its place in a plan, after it has been placed.
+func (l *Launch) keepPlace(old *monitor.Row) {
+	r, was := &l.Record, old.Record
 	if !old.LaunchedByUs() {
 		return
 	}
-	was := old.Record
-	r.Model, r.PermissionMode = was.Model, was.PermissionMode
-	r.Backend, r.OutOfScope = was.Backend, was.OutOfScope
+	r.OutOfScope = was.OutOfScope
 	r.Start, r.FirstHandoff = cmp.Or(was.Start, r.Start), cmp.Or(was.FirstHandoff, r.FirstHandoff)
 	if was.Member != nil {
 		r.Member = &ledger.Member{Plan: was.Member.Plan, ID: was.Member.ID, Research: was.Member.Research}

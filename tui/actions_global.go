@@ -45,7 +45,7 @@ func windowActions() []action {
 
 func unlessHandoffWaits(m *model) string {
 	if m.handoffs.newest() == nil {
-		return "no handoff is waiting: ask Claude Code for one, or run `handoff-tui new`"
+		return "no handoff is waiting: ask your agent for one, or run `handoff-tui new`"
 	}
 	return ""
 }

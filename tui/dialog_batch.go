@@ -29,7 +29,7 @@ type batchDialog struct {
 type batchChoices interface {
 	request(*model) batch.Request
 	// addTo adds the hints and the foot of its own keys.
-	addTo(b *box, dryRun *batchDryRun, width int)
+	addTo(m *model, b *box, dryRun *batchDryRun, width int)
 	// key takes one of those keys, and calls changed when the request has become another.
 	key(m *model, key string, dryRun *batchDryRun, changed func()) (handled bool)
 	// remember stores what the user has chosen. It is called off the UI loop, once the dialog has closed.
@@ -77,7 +77,7 @@ func (d *batchDialog) box(m *model, width int) box {
 	if len(included) > 0 {
 		b.addHint("enter", fmt.Sprint(verb, " ", len(included)))
 	}
-	d.choices.addTo(&b, d.dryRun, width)
+	d.choices.addTo(m, &b, d.dryRun, width)
 	if slices.ContainsFunc(included, func(item *batch.Item) bool { return len(item.Steps) > 0 }) {
 		b.addHint("v", "steps")
 	}

@@ -45,7 +45,7 @@ func (m *model) landMarked() {
 type noChoices struct{ fixed batch.Request }
 
 func (c noChoices) request(*model) batch.Request                  { return c.fixed }
-func (noChoices) addTo(*box, *batchDryRun, int)                   {}
+func (noChoices) addTo(*model, *box, *batchDryRun, int)           {}
 func (noChoices) key(*model, string, *batchDryRun, func()) bool   { return false }
 func (noChoices) remember(context.Context, client, batch.Summary) {}
 
@@ -63,7 +63,7 @@ func canDiscard(dryRun *batchDryRun) bool {
 	return slices.ContainsFunc(dryRun.Items, func(item *batch.Item) bool { return item.Discardable })
 }
 
-func (c *cleanupChoices) addTo(b *box, dryRun *batchDryRun, _ int) {
+func (c *cleanupChoices) addTo(_ *model, b *box, dryRun *batchDryRun, _ int) {
 	b.foot = []line{nil, styled("u brings each back.", muted)}
 	if canDiscard(dryRun) {
 		b.addHint("D", "discard their work too")
@@ -107,7 +107,7 @@ func ungatedRepos(dryRun *batchDryRun) []string {
 	return repos
 }
 
-func (c *landChoices) addTo(b *box, dryRun *batchDryRun, width int) {
+func (c *landChoices) addTo(_ *model, b *box, dryRun *batchDryRun, width int) {
 	ungated := ungatedRepos(dryRun)
 	if len(ungated) > 0 {
 		b.hints = append(b.hints, hint{"g", "gate"}, hint{"N", "no gate"})
@@ -195,15 +195,23 @@ func (c *launchChoices) request(m *model) batch.Request {
 	var request batch.Launch
 	for _, l := range c.handoffs {
 		agent := agentChoice{picks: &c.picks}
-		agent.recall(m.client, l.Repo, l.Model != "")
-		request = append(request,
-			relay.LaunchOptions{File: l.Path, FromDashboard: true, Model: agent.model(), PermissionMode: agent.mode()})
+		agent.recall(m, l.Repo, l.Model != "")
+		request = append(
+			request,
+			relay.LaunchOptions{
+				File:           l.Path,
+				FromDashboard:  true,
+				Agent:          c.picks.agent,
+				Model:          agent.model(),
+				PermissionMode: agent.mode(),
+			},
+		)
 	}
 	return request
 }
 
 // addTo names in the foot every model and mode in force, since the rows that have them may be out of sight.
-func (c *launchChoices) addTo(b *box, dryRun *batchDryRun, width int) {
+func (c *launchChoices) addTo(m *model, b *box, dryRun *batchDryRun, width int) {
 	var models, modes []string
 	for _, item := range dryRun.Included() {
 		models, modes = append(models, item.Model), append(modes, item.PermissionMode)
@@ -211,11 +219,11 @@ func (c *launchChoices) addTo(b *box, dryRun *batchDryRun, width int) {
 	distinct := func(values []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(values))), ", ")
 	}
-	b.foot = (&agentChoice{picks: &c.picks}).foot(distinct(models), distinct(modes), width)
+	b.foot = (&agentChoice{picks: &c.picks}).foot(m, c.picks.agent, distinct(models), distinct(modes), width)
 }
 
 func (c *launchChoices) key(m *model, key string, _ *batchDryRun, changed func()) bool {
-	return (&agentChoice{picks: &c.picks}).key(m, key, "", changed)
+	return (&agentChoice{picks: &c.picks}).key(m, key, c.picks.agent, changed)
 }
 
 func (c *launchChoices) remember(ctx context.Context, to client, s batch.Summary) {

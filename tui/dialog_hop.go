@@ -14,7 +14,7 @@ import (
 
 // hopClient hands sessions off.
 type hopClient interface {
-	PrepareHop(ctx context.Context, id string) (*hopDryRun, error)
+	PrepareHop(ctx context.Context, id, agent string) (*hopDryRun, error)
 	Hop(ctx context.Context, dryRun *hopDryRun) (relay.Started, error)
 }
 
@@ -23,8 +23,8 @@ type hopDryRun struct {
 	setup setup
 }
 
-func (c localClient) PrepareHop(ctx context.Context, id string) (*hopDryRun, error) {
-	p, err := hop.Prepare(ctx, c.cfg, id, ledger.Overrides{})
+func (c localClient) PrepareHop(ctx context.Context, id, agent string) (*hopDryRun, error) {
+	p, err := hop.Prepare(ctx, c.cfg, id, ledger.Overrides{Agent: agent})
 	if err != nil {
 		return nil, err
 	}
@@ -45,16 +45,21 @@ func wantsHop(m *model) bool {
 
 // hopDialog is the dry run of handing a session off.
 type hopDialog struct {
-	name    string
-	fetcher fetcher
-	dryRun  *hopDryRun
+	id, name string
+	fetcher  fetcher
+	dryRun   *hopDryRun
 }
 
 func (m *model) openHop() {
 	r := m.successors.row()
-	d := &hopDialog{name: r.Name}
+	d := &hopDialog{id: r.ID, name: r.Name}
 	m.open(d)
-	read := func(ctx context.Context) (*hopDryRun, error) { return m.client.PrepareHop(ctx, r.ID) }
+	d.prepare(m, "")
+}
+
+func (d *hopDialog) prepare(m *model, agent string) {
+	d.dryRun = nil
+	read := func(ctx context.Context) (*hopDryRun, error) { return m.client.PrepareHop(ctx, d.id, agent) }
 	fetch(m, &d.fetcher, read, func(dryRun *hopDryRun, err error) {
 		d.dryRun = dryRun
 		if err != nil {
@@ -77,8 +82,14 @@ func (d *hopDialog) box(m *model, width int) box {
 	}
 	b.addBlank()
 	b.add(setupLines(d.dryRun.setup, width)...)
+	choice := m.snapshot.Registry.Several
 	for _, fact := range l.Details() {
-		b.add(field(fact.Label, fact.Value, muted, width)...)
+		if !choice || fact.Label != "agent" {
+			b.add(field(fact.Label, fact.Value, muted, width)...)
+		}
+	}
+	if choice {
+		b.foot = m.agentFoot(l.Record.Backend, width)
 	}
 	if len(l.Refusals) == 0 {
 		b.addHint("enter", "hand off")
@@ -88,6 +99,9 @@ func (d *hopDialog) box(m *model, width int) box {
 }
 
 func (d *hopDialog) key(m *model, key tea.KeyPressMsg) bool {
+	if key.String() == "a" && d.dryRun != nil {
+		return m.pickAgent(d.dryRun.Launch.Record.Backend, func(name string) { d.prepare(m, name) })
+	}
 	if k := key.String(); (k != "enter" && k != "y") || d.dryRun == nil || len(d.dryRun.Launch.Refusals) > 0 {
 		return false
 	}

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"handoff-tui/internal/ledger"
@@ -10,8 +11,8 @@ import (
 	"handoff-tui/relay/hop"
 )
 
-func (f *fakeClient) PrepareHop(_ context.Context, id string) (*hopDryRun, error) {
-	f.record("PrepareHop %s", id)
+func (f *fakeClient) PrepareHop(_ context.Context, id, agent string) (*hopDryRun, error) {
+	f.record("%s", strings.TrimSpace("PrepareHop "+id+" "+agent))
 	return f.hop, f.readErr
 }
 

@@ -47,7 +47,7 @@ func newLaunchDialog(options relay.LaunchOptions, picks *agentPicks) *launchDial
 
 func (m *model) openLaunch(l *monitor.Listing) {
 	d := newLaunchDialog(relay.LaunchOptions{File: l.Path, FromDashboard: true}, &agentPicks{})
-	d.agent.recall(m.client, l.Repo, l.Model != "")
+	d.agent.recall(m, l.Repo, l.Model != "")
 	m.open(d)
 	d.prepare(m)
 }
@@ -62,12 +62,13 @@ func (d *launchDialog) fields() []launchField {
 
 func (d *launchDialog) prepare(m *model) {
 	options := d.options
+	options.Agent = d.agent.picks.agent
 	options.Model, options.PermissionMode = d.agent.model(), d.agent.mode()
 	read := func(ctx context.Context) *launchDryRun { return m.client.PrepareLaunch(ctx, options) }
 	fetchValue(m, &d.fetcher, read, func(dryRun *launchDryRun) {
 		d.dryRun = dryRun
 		d.cursor = min(d.cursor, len(dryRun.Files)-1)
-		if d.agent.recall(m.client, dryRun.Record.Repo, dryRun.Handoff.Model != "") { // it starts in another repository
+		if d.agent.recall(m, dryRun.Record.Repo, dryRun.Handoff.Model != "") { // it starts in another repository
 			d.prepare(m)
 		}
 	})
@@ -177,7 +178,7 @@ func (d *launchDialog) addHints(m *model, b *box, width int) {
 	case len(d.dryRun.Refusals) == 0:
 		b.addHint("enter", "launch")
 	}
-	b.foot = d.agent.foot(d.dryRun.Record.Model, d.dryRun.Record.PermissionMode, width)
+	b.foot = d.agent.foot(m, d.dryRun.Record.Backend, d.dryRun.Record.Model, d.dryRun.Record.PermissionMode, width)
 	if len(d.dryRun.Files) > 0 {
 		b.addHint("c", "files")
 	}

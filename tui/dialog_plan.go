@@ -29,12 +29,13 @@ func (m *model) openPlan(l *monitor.Listing) {
 
 func (d *planDialog) prepare(m *model) {
 	options := d.options
+	options.Agent = d.agent.picks.agent
 	options.Model, options.PermissionMode = d.agent.model(), d.agent.mode()
 	read := func(ctx context.Context) *planDryRun { return m.client.PreparePlan(ctx, options) }
 	fetchValue(m, &d.fetcher, read, func(dryRun *planDryRun) {
 		d.dryRun = dryRun
 		namesModel := slices.ContainsFunc(dryRun.Plan.Assignments, func(a handoff.Assignment) bool { return a.Model != "" })
-		if !dryRun.Resumes && d.agent.recall(m.client, dryRun.Record.Repo, namesModel) {
+		if !dryRun.Resumes && d.agent.recall(m, dryRun.Record.Repo, namesModel) {
 			d.prepare(m)
 		}
 	})
@@ -54,7 +55,8 @@ func (d *planDialog) box(m *model, width int) box {
 	b.add(setupLines(d.dryRun.setup, width)...)
 	b.add(planLines(d.dryRun.Lines(), width)...)
 	r := d.dryRun.Record
-	b.foot = d.agent.foot(cmp.Or(r.Model, "each agent's own"), cmp.Or(r.PermissionMode, m.cfg.PermissionMode), width)
+	mode := cmp.Or(r.PermissionMode, d.dryRun.Agent.Defaults.PermissionMode)
+	b.foot = d.agent.foot(m, r.Backend, cmp.Or(r.Model, "each agent's own"), mode, width)
 	if d.canRun() {
 		b.addHint("enter", "approve and run")
 	}

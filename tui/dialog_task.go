@@ -147,7 +147,7 @@ func (d *taskDialog) openDryRun(m *model) {
 	}
 	dialog := newLaunchDialog(relay.LaunchOptions{Task: &task, Repo: d.dir}, &d.picks)
 	dialog.task = d
-	dialog.agent.recall(m.client, repo, false)
+	dialog.agent.recall(m, repo, false)
 	m.open(dialog)
 	dialog.prepare(m)
 }

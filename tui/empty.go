@@ -19,7 +19,7 @@ func (m *model) drawEmpty(r rect) []string {
 }
 
 func (m *model) emptyState() (heading, advice string) {
-	const write = "Ask Claude Code to write a HANDOFF.md, or run `handoff-tui new`. It appears here within a second."
+	const write = "Ask your agent to write a HANDOFF.md, or run `handoff-tui new`. It appears here within a second."
 	s := m.snapshot
 	switch {
 	case m.list().filter != "":
@@ -41,6 +41,6 @@ func (m *model) emptyState() (heading, advice string) {
 		const launch = "Press n to launch the newest handoff, “%s”, or 2 to choose among %d."
 		return "No successors yet", fmt.Sprintf(launch, m.handoffs.newest().Title, len(m.handoffs.rows))
 	}
-	return "No successors yet", "Every background session of Claude Code shows here. " +
-		"Press i to type a task for one. To launch a handoff, ask Claude Code for a HANDOFF.md, or run `handoff-tui new`."
+	return "No successors yet", "Every background session shows here. " +
+		"Press i to type a task for one. To launch a handoff, ask your agent for a HANDOFF.md, or run `handoff-tui new`."
 }

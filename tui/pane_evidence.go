@@ -50,6 +50,9 @@ func (m *model) evidence(r *monitor.Row, width int) []line {
 	}
 
 	var facts []string
+	if r.Session != nil && r.Session.Backend != nil {
+		facts = append(facts, r.Session.Backend.Info().Title)
+	}
 	if log := r.Log; log != nil && log.Model != "" {
 		facts = append(facts, log.Model, rounded(log.Context)+" of context, compacted at about "+rounded(log.CompactsAt))
 	}

@@ -28,6 +28,12 @@ func Table(s *monitor.Snapshot) string {
 	for _, r := range table.rows {
 		lines = append(lines, plainCells(s, r))
 	}
+	if at := 1 + agentColumn; columns[at].absent {
+		columns = slices.Delete(columns, at, at+1)
+		for i := range lines {
+			lines[i] = slices.Delete(lines[i], at, at+1)
+		}
+	}
 	last := len(columns) - 1
 	widths := make([]int, last)
 	for _, values := range lines {

@@ -23,6 +23,7 @@ func rowCells(s *monitor.Snapshot, r *monitor.Row, now time.Time, widths []int) 
 		verdictColumn: {verdictStyleOf(r).span()},
 		marksColumn:   marks,
 		nameColumn:    nameCell(r),
+		agentColumn:   styled(r.Agent(), muted),
 		repoColumn:    styled(r.Workspace.Repo(), muted),
 		branchColumn:  branchCell(r.BranchName(), widths[branchColumn]),
 		changesColumn: changesCell(r, widths[changesColumn]),

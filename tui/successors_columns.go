@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"cmp"
 	"strings"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/monitor"
 )
 
@@ -11,6 +13,7 @@ const (
 	verdictColumn = iota
 	marksColumn
 	nameColumn
+	agentColumn
 	repoColumn
 	branchColumn
 	changesColumn
@@ -35,10 +38,11 @@ type sizes struct {
 	name, repo, branch, context int
 	changes, counts             int // with the lines added and removed, and without
 
-	severalRepos bool
-	ownBranch    bool // some branch is more than its row's name
-	namesakes    bool // only the branch tells some rows apart
-	measured     map[string]*monitor.Row
+	severalAgents bool
+	severalRepos  bool
+	ownBranch     bool // some branch is more than its row's name
+	namesakes     bool // only the branch tells some rows apart
+	measured      map[string]*monitor.Row
 }
 
 func (z *sizes) measure(rows []*monitor.Row) {
@@ -70,7 +74,12 @@ func (z *sizes) compare(rows []*monitor.Row) {
 	type key struct{ name, repo string }
 	branches := make(map[key]string, len(rows))
 	z.namesakes = false
+	agentName := ""
 	for _, r := range rows {
+		if r.Session != nil {
+			agentName = cmp.Or(agentName, r.Agent())
+			z.severalAgents = z.severalAgents || r.Agent() != agentName
+		}
 		z.severalRepos = z.severalRepos || r.Workspace.Checkout.Common != rows[0].Workspace.Checkout.Common
 		if r.BranchName() == "" || r.PlanID != "" {
 			continue
@@ -83,7 +92,7 @@ func (z *sizes) compare(rows []*monitor.Row) {
 }
 
 func repeatsName(r *monitor.Row) bool {
-	return r.BranchName() == "" || strings.HasSuffix(r.BranchName(), r.Name)
+	return r.BranchName() == "" || strings.HasSuffix(strings.TrimSuffix(r.BranchName(), agent.OwnBranch), r.Name)
 }
 
 // columns chooses what a table of this width shows. The branch, and then the counts of lines, need room to spare.
@@ -92,6 +101,7 @@ func (z *sizes) columns(width int) []column {
 		verdictColumn: {title: "VERDICT", width: 11},
 		marksColumn:   {title: "DRLB", rank: 3},
 		nameColumn:    {title: "NAME", width: z.name, snug: 16, slim: 14},
+		agentColumn:   {title: "AGENT", width: 6, rank: 4, absent: !z.severalAgents},
 		repoColumn:    {title: "REPO", width: z.repo, snug: 10, rank: 2, absent: !z.severalRepos},
 		branchColumn:  {title: "BRANCH", width: z.branch, snug: 18, slim: 12, absent: !z.ownBranch && !z.namesakes},
 		changesColumn: {title: "CHANGES", width: z.changes, rank: 5, absent: z.changes == 0},

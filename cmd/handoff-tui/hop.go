@@ -11,7 +11,13 @@ import (
 
 // handOff is `relay --from`.
 func (a *app) handOff(ctx context.Context, query string, o relay.LaunchOptions, dryRun, approved bool) error {
-	overrides := ledger.Overrides{Name: o.Name, Model: o.Model, PermissionMode: o.PermissionMode, Carry: o.Carry}
+	overrides := ledger.Overrides{
+		Agent:          o.Agent,
+		Name:           o.Name,
+		Model:          o.Model,
+		PermissionMode: o.PermissionMode,
+		Carry:          o.Carry,
+	}
 	p, err := hop.Prepare(ctx, a.cfg, query, overrides)
 	if err != nil {
 		return err

@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"handoff-tui/internal/agent/backends"
+	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/role"
 	"handoff-tui/internal/secret"
@@ -63,9 +65,10 @@ func (a *app) relay() *cobra.Command {
 	c.Flags().StringVar(&o.Name, "name", "",
 		"the successor's name (default: from the handoff's branch, else its title or the task's first words)")
 	c.Flags().StringVar(&o.Cwd, "cwd", "", "start exactly in this `DIR`")
+	addAgent(c, &o.Agent, "the config's; with --from, the session's")
 	c.Flags().StringVar(&o.Model, "model", "", "the model (default: the handoff's, then the config's)")
 	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "",
-		"Claude Code's permission `MODE` (default: none is passed)")
+		"the agent's permission `MODE` (default: none is passed)")
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "check it and print the command, and change nothing")
 	c.Flags().StringArrayVar(&o.Carry, "carry", nil,
 		"the uncommitted files that go along: all, none, auto or a `PATH`; may be repeated (default: auto)")
@@ -103,6 +106,17 @@ func (a *app) launchTask(ctx context.Context, task string, o relay.LaunchOptions
 		}
 	}
 	return err
+}
+
+// addAgent adds --agent, which takes only an agent's name.
+func addAgent(c *cobra.Command, name *string, otherwise string) {
+	agents := backends.For(config.Config{})
+	c.Flags().Func("agent", "the `AGENT` to launch: "+strings.Join(agents.Names(), " or ")+" (default: "+otherwise+")",
+		func(value string) error {
+			*name = value
+			return agents.Check(value)
+		})
+	_ = c.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func addApproveSetup(c *cobra.Command, approved *bool) {
@@ -191,7 +205,7 @@ func printStarted(s relay.Started, err error) error {
 }
 
 func (a *app) relaunch() *cobra.Command {
-	var note string
+	var note, agentName string
 	var approved bool
 	c := &cobra.Command{
 		Use: "relaunch ID", Short: "Amend a successor's handoff, and start a new session in its place",
@@ -202,7 +216,7 @@ func (a *app) relaunch() *cobra.Command {
 				return err
 			}
 			amendment.Approve = func(setup worktree.Setup) error { return approveSetup(ctx, setup, approved) }
-			amendment.Progress = os.Stderr
+			amendment.Agent, amendment.Progress = agentName, os.Stderr
 			if err := printStarted(a.amend(ctx, amendment, note)); err != nil {
 				return err
 			}
@@ -215,6 +229,7 @@ func (a *app) relaunch() *cobra.Command {
 		}),
 	}
 	c.Flags().StringVar(&note, "note", "", "what to do differently, instead of opening $EDITOR")
+	addAgent(c, &agentName, "the old session's")
 	addApproveSetup(c, &approved)
 	return c
 }
@@ -263,8 +278,9 @@ func (a *app) plan() *cobra.Command {
 		}),
 	}
 	c.Flags().BoolVar(&dryRun, "dry-run", false, "show the waves and every refusal, and start nothing")
+	addAgent(c, &o.Agent, "the config's")
 	c.Flags().StringVar(&o.Model, "model", "", "the model of every agent (default: the table's, else sonnet)")
-	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "", "Claude Code's permission `MODE` for every agent")
+	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "", "the permission `MODE` for every agent")
 	addApproveSetup(c, &approved)
 	return c
 }

@@ -127,8 +127,8 @@ func (a *app) startDebugLog(c *cobra.Command) (err error) {
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "handoff-tui",
-		Short: "Launch, watch and land the successors of Claude Code sessions",
-		Long: "Launch, watch and land the successors of Claude Code sessions.\n\n" +
+		Short: "Launch, watch and land the successors of Claude Code and Codex sessions",
+		Long: "Launch, watch and land the successors of Claude Code and Codex sessions.\n\n" +
 			"With no command it opens the dashboard, or without a terminal prints the status.\n" +
 			"An ID is a session's id, the unique start of one, or a name.",
 		Args: cobra.NoArgs, Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,

@@ -102,6 +102,7 @@ func rowJSON(r *monitor.Row) successorJSON {
 	j := successorJSON{
 		ID:             r.ID,
 		Name:           r.Name,
+		Agent:          r.Agent(),
 		Verdict:        r.Verdict,
 		Reason:         r.Reason,
 		Cwd:            r.Workspace.Dir,
@@ -132,7 +133,7 @@ func rowJSON(r *monitor.Row) successorJSON {
 	}
 	if r.Session != nil {
 		j.SessionID, j.PID = r.Session.LogID, r.Session.PID
-		j.Agent, j.Tasks = r.Session.Backend.Info().Name, r.Session.Tasks
+		j.Tasks = r.Session.Tasks
 	}
 	if r.Session != nil && r.Verdict == monitor.NeedsYou && !r.Interactive() {
 		j.Request = requestOf(r.Session)

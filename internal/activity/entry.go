@@ -18,6 +18,7 @@ const (
 	HandedOff Kind = "handed-off"
 	Landed    Kind = "landed"
 	Continued Kind = "continued"
+	Pushed    Kind = "pushed"
 	Plan      Kind = "plan"
 	Alert     Kind = "alert"
 )

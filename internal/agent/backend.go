@@ -2,9 +2,11 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"handoff-tui/ansi"
@@ -70,13 +72,22 @@ type Info struct {
 	// What a launch may be given. The lists are offers, and a value that they lack is passed on all the same.
 	Models, PermissionModes []Option
 	Defaults                Settings // from the user's config
-	TakesHandoffModel       bool     // the model that a handoff names is one of this agent's
+	// RunsModel reports whether a model that a document names is one of this agent's. Nil takes any.
+	RunsModel func(string) bool
 
 	// Sandboxed says that its commands have no network, so that we push its branch, and that its prompt quotes the
 	// handoff, so that no command is needed to read it.
 	Sandboxed bool
 	// OwnBranchFolder asks that a branch which we name end in OwnBranch.
 	OwnBranchFolder bool
+}
+
+// OwnModel is a model that a document names, or "" if it is meant for another agent.
+func (i Info) OwnModel(model string) string {
+	if i.RunsModel == nil || i.RunsModel(model) {
+		return model
+	}
+	return ""
 }
 
 // OwnBranch ends the name of a branch whose ref has a folder to itself, which a sandbox can open without opening
@@ -208,7 +219,10 @@ func (b Backends) Names() []string {
 	return names
 }
 
-// Installed keeps those whose program can be found.
-func (b Backends) Installed() Backends {
-	return slices.DeleteFunc(slices.Clone(b), func(backend Backend) bool { return backend.Installed() != nil })
+// Check makes sure that a name is that of an agent.
+func (b Backends) Check(name string) error {
+	if slices.Contains(b.Names(), name) {
+		return nil
+	}
+	return fmt.Errorf("%q is not an agent: name %s", name, strings.Join(b.Names(), " or "))
 }

@@ -47,7 +47,7 @@ type Codex struct {
 	Commits        bool   `toml:"codex_commits"` // its sandbox may write what a commit needs
 }
 
-// The values of on_limit.
+// The values of on_limit, besides the name of the agent that is to take over.
 const (
 	WaitAtLimit = "wait" // a successor is told to go on once its usage limit has lifted
 	StopAtLimit = "stop" // it is left to the user
@@ -105,9 +105,6 @@ func Load(env proc.Env, dir string) (Config, error) {
 	if c.StallAfter < time.Second || c.ToolStallAfter < time.Second ||
 		(c.RemoteEvery != 0 && c.RemoteEvery < time.Second) {
 		return Config{}, fmt.Errorf(`%s: a duration is under one second: write it with its unit, such as "5m"`, path)
-	}
-	if c.OnLimit != WaitAtLimit && c.OnLimit != StopAtLimit {
-		return Config{}, fmt.Errorf("%s: on_limit is %q: set it to %q or %q", path, c.OnLimit, WaitAtLimit, StopAtLimit)
 	}
 	if c.HopMax < 0 {
 		return Config{}, fmt.Errorf("%s: hop_max is negative: set it to a whole number", path)

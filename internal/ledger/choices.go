@@ -14,7 +14,8 @@ const choicesVersion = 1
 // Choices is what the user last chose in the dashboard's dialogs for one repository. No command reads it.
 type Choices struct {
 	Version        int    `json:"version"`
-	Repo           string `json:"repo"` // the main checkout
+	Repo           string `json:"repo"`            // the main checkout
+	Agent          string `json:"agent,omitempty"` // whose model and mode these are; "" is the first one
 	Model          string `json:"model,omitempty"`
 	PermissionMode string `json:"permission_mode,omitempty"`
 	Gate           string `json:"gate,omitempty"`

@@ -66,6 +66,7 @@ type Handover struct {
 
 // Overrides are what the user wants to be different in the successor.
 type Overrides struct {
+	Agent          string   `json:"agent,omitempty"`
 	Name           string   `json:"name,omitempty"`
 	Model          string   `json:"model,omitempty"`
 	PermissionMode string   `json:"permission_mode,omitempty"`

@@ -29,7 +29,7 @@ type Record struct {
 	Parent         string   `json:"parent,omitempty"`     // the handoff's author, or the session that was relaunched
 	Supersedes     []string `json:"supersedes,omitempty"` // the sessions whose folder or branch it took over
 	Relaunch       bool     `json:"relaunch,omitempty"`
-	Backend        string   `json:"backend,omitempty"` // the kind of agent; "" is the default one
+	Backend        string   `json:"backend,omitempty"` // the kind of agent; "" is the first one
 	Model          string   `json:"model,omitempty"`
 	PermissionMode string   `json:"permission_mode,omitempty"`
 

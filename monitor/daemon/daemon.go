@@ -31,6 +31,7 @@ type Reading struct {
 	agent.DaemonProcess
 	agent.DaemonInfo
 	Agent   string // the name of its backend
+	Title   string // of its agent, in sentences
 	State   State
 	Since   time.Time // when the state began; zero if that was before we looked
 	Orphans int       // sessions whose process lives without it

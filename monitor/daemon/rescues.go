@@ -11,16 +11,24 @@ import (
 // Rescue is one attempt, by any of our processes, to save the sessions of a crashed daemon.
 type Rescue struct {
 	At      time.Time
-	Workers int    // 0 for a crash that was left to the user
-	Err     string `json:",omitempty"`
+	Agent   string   `json:",omitempty"` // "" in the attempts of earlier releases
+	Killed  []string `json:",omitempty"` // the sessions that died with the daemon, and are to be continued
+	Workers int      // 0 for a crash that was left to the user
+	Err     string   `json:",omitempty"`
 }
 
 func (r Rescue) String() string {
 	if r.Err != "" {
 		return "the daemon crashed and the rescue failed: " + r.Err
 	}
+	if len(r.Killed) > 0 {
+		return "the daemon crashed; a new one was started to continue " + text.Count(r.Workers, "session")
+	}
 	return "the daemon crashed; a new one adopted " + text.Count(r.Workers, "session")
 }
+
+// IsOf reports whether the attempt counts against a daemon.
+func (r Rescue) IsOf(d Reading) bool { return r.Agent == "" || r.Agent == d.Agent }
 
 // Rescues is the file that lists the latest attempts, oldest first.
 func Rescues(cfg config.Config) cache.File[[]Rescue] {

@@ -16,6 +16,7 @@ type Reading struct {
 	Err      *refusal.Refusal // a registry cannot be read at all
 	Problem  *refusal.Refusal // something is amiss, though the sessions could be read
 	Missing  bool             // no agent is installed
+	Several  bool             // more than one is
 	Fallback bool             // a registry is read in its slow way
 	Source   string           // how they are read, in words
 	Checked  time.Time        // when the quick reading was last checked
@@ -25,7 +26,7 @@ type Reading struct {
 // Equal reports whether two readings say the same.
 func (r Reading) Equal(other Reading) bool {
 	return same(r.Err, other.Err) && same(r.Problem, other.Problem) && r.Fallback == other.Fallback &&
-		r.Checked.Equal(other.Checked) && slices.Equal(r.Workers, other.Workers)
+		r.Several == other.Several && r.Checked.Equal(other.Checked) && slices.Equal(r.Workers, other.Workers)
 }
 
 func same(a, b *refusal.Refusal) bool {
@@ -38,7 +39,13 @@ func same(a, b *refusal.Refusal) bool {
 // Merge makes one reading, and one list of sessions, of the listing of each agent. An agent that is not installed is no
 // fault while another is.
 func Merge(listings []agent.Listing) (Reading, []*agent.Session) {
-	r := Reading{Missing: !slices.ContainsFunc(listings, func(l agent.Listing) bool { return !l.Missing })}
+	installed := 0
+	for _, l := range listings {
+		if !l.Missing {
+			installed++
+		}
+	}
+	r := Reading{Missing: installed == 0, Several: installed > 1}
 	var sessions []*agent.Session
 	for _, l := range listings {
 		sessions = append(sessions, l.Sessions...)

@@ -99,3 +99,40 @@ func waitsFor(r *monitor.Row, h *ledger.Handover, now time.Time) string {
 	}
 	return ""
 }
+
+// Switches reports whether a successor of ours has stopped at a usage limit, and on_limit names another agent to take
+// over. Where that has failed, or would pass the ceiling of hops, the limit is waited out. It is pure.
+func Switches(r *monitor.Row, settings config.Settings, now time.Time) bool {
+	namesAgent := settings.OnLimit != config.WaitAtLimit && settings.OnLimit != config.StopAtLimit
+	if !namesAgent || !r.WaitsOutLimit(settings.OnLimit) || r.Agent() == settings.OnLimit {
+		return false
+	}
+	if h := r.Handover; h.UnderWay() {
+		return h.Automatic && h.At(ledger.Asked) && !r.HandoverRuns
+	} else if h != nil && h.Updated.After(r.Log.Last.At) {
+		return false
+	}
+	return r.LimitOver().After(now) && r.Hop() < settings.HopMax && r.Can(monitor.HandOff) == nil
+}
+
+// Switch hands a session that Switches off to the agent that on_limit names. Its own model cannot answer, so the
+// handoff is built from the log and from git. A launch that would be refused leaves the session as it is.
+func Switch(ctx context.Context, cfg config.Config, id string) error {
+	x := &runner{cfg: cfg, id: id}
+	return x.run(ctx, func(r *monitor.Row, _ *monitor.Snapshot) (*ledger.Handover, error) {
+		if !Switches(r, cfg.Settings, time.Now()) {
+			return nil, nil
+		}
+		h := newHandover(r, "it met a usage limit, and on_limit names "+cfg.Agents.Named(cfg.OnLimit).Info().Title)
+		h.Stage, h.Overrides.Agent = ledger.Saving, cfg.OnLimit
+		h.Automatic, h.Answered = true, true
+		l, err := draftLaunch(ctx, cfg, r, h)
+		if err != nil {
+			return nil, err
+		}
+		if err := l.Refusals.Err(); err != nil {
+			return nil, err
+		}
+		return &h, nil
+	})
+}

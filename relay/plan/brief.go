@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"handoff-tui/assets"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/progress"
@@ -28,7 +29,7 @@ const (
 var contextFiles = []string{"**/CLAUDE.md", "**/AGENTS.md", ".claude/rules/", ".claude/skills/"}
 
 // brief returns a member's assignment with its defaults filled in, and the text that it gets as its handoff.
-func brief(row *monitor.Row, m progress.Member) (handoff.Assignment, string, error) {
+func brief(agents agent.Backends, row *monitor.Row, m progress.Member) (handoff.Assignment, string, error) {
 	p, a := row.Plan, m.Assignment
 	values := briefValues{
 		Title:   row.Record.Handoff.Title,
@@ -50,7 +51,7 @@ func brief(row *monitor.Row, m progress.Member) (handoff.Assignment, string, err
 		}
 		a.ScopeText, a.Evidence = strings.Join(a.Scope.Paths, ", "), "the narrowest checks that cover what you touched"
 	}
-	a.Model = modelOf(row.Record, a)
+	a.Model = modelOf(agents.Named(row.Record.Backend).Info(), row.Record, a)
 	values.Agent = a
 	text, err := assets.Prompt("agent", values)
 	return a, text, err

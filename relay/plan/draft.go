@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
@@ -28,6 +29,7 @@ const defaultModel = "sonnet"
 // Options are the user's choices for a run.
 type Options struct {
 	File                  string // an absolute path
+	Agent                 string // see relay.AgentFor
 	Model, PermissionMode string
 	Dir                   string // a folder of the repository
 }
@@ -36,7 +38,8 @@ type Options struct {
 type Approval struct {
 	Plan    handoff.Plan
 	Record  ledger.Record
-	Resumes bool // the plan has been approved before, and goes on
+	Resumes bool       // the plan has been approved before, and goes on
+	Agent   agent.Info // that runs its members
 	refusal.Findings
 
 	cfg      config.Config
@@ -57,9 +60,6 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 		return d
 	}
 	d.Plan, d.Findings = handoff.ParsePlan(h.Text)
-	if err := cfg.Agents.Named("").Installed(); err != nil {
-		d.Refusals.Append(refusal.Of(err, "see `handoff-tui health`"))
-	}
 	records := (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read()
 	here, inRepo := git.Locate(o.Dir)
 	for _, r := range records.Records {
@@ -81,9 +81,25 @@ func Prepare(ctx context.Context, cfg config.Config, o Options) *Approval {
 		d.place(ctx, cmp.Or(relay.Slug(h.Title), "plan"))
 	}
 	d.Record.Handoff.Scope = handoff.Scope{} // each agent is held to its own
-	d.Record.Model = cmp.Or(o.Model, d.Record.Model)
-	d.Record.PermissionMode = cmp.Or(o.PermissionMode, d.Record.PermissionMode)
+	d.chooseAgent()
 	return d
+}
+
+// chooseAgent settles what the members are launched with. A plan that goes on with another agent keeps none of the
+// earlier one's settings.
+func (d *Approval) chooseAgent() {
+	r, o := &d.Record, d.options
+	backend := d.cfg.Agents.Named(r.Backend)
+	if chosen := relay.AgentFor(d.cfg, o.Agent); chosen != backend && (o.Agent != "" || !d.Resumes) {
+		backend, r.Model, r.PermissionMode = chosen, "", ""
+	}
+	d.Agent = backend.Info()
+	r.Backend, r.Model = d.Agent.Name, cmp.Or(o.Model, r.Model)
+	r.PermissionMode = cmp.Or(o.PermissionMode, r.PermissionMode)
+	repo, _ := git.Locate(cmp.Or(r.Repo, o.Dir))
+	mode := cmp.Or(r.PermissionMode, d.Agent.Defaults.PermissionMode)
+	call := agent.Launch{Dir: r.Dir, Repo: repo, NewWorktree: true, PermissionMode: mode}
+	d.Refusals.Append(relay.AgentRefusals(d.cfg, r, call)...)
 }
 
 // checkLaunched refuses a table that drops or rewrites an agent that has been launched. Dropping would get round the
@@ -162,8 +178,9 @@ func (d *Approval) readSetup(ctx context.Context) {
 // Setup is what would run in the worktree of the plan, and in that of each agent.
 func (d *Approval) Setup() worktree.Setup { return d.setup }
 
-func modelOf(plan *ledger.Record, a handoff.Assignment) string {
-	return cmp.Or(plan.Model, a.Model, defaultModel)
+// modelOf passes over a model in the table that is another agent's.
+func modelOf(info agent.Info, plan *ledger.Record, a handoff.Assignment) string {
+	return cmp.Or(plan.Model, info.OwnModel(a.Model), info.OwnModel(defaultModel), info.Defaults.Model)
 }
 
 // Lines describes the run: its waves, each agent's scope and brief, and the one command that we would run.
@@ -177,6 +194,9 @@ func (d *Approval) Lines() Lines {
 			how = "which exists: the run goes on"
 		}
 		add(Body, 0, "The work is joined on "+r.Branch+", "+how+".")
+	}
+	if d.Agent.Sandboxed {
+		add(Body, 0, "Its agents run in the sandbox of "+d.Agent.Title+".")
 	}
 	wave := 0
 	byWave := func(a, b handoff.Assignment) int { return cmp.Compare(a.Wave, b.Wave) }
@@ -195,7 +215,7 @@ func (d *Approval) Lines() Lines {
 		if len(a.DependsOn) > 0 {
 			scope += " · after " + strings.Join(a.DependsOn, ", ")
 		}
-		add(Body, 2, a.ID+" · "+modelOf(&r, a)+" · "+scope)
+		add(Body, 2, a.ID+" · "+cmp.Or(modelOf(d.Agent, &r, a), "its default model")+" · "+scope)
 		add(Detail, 5, a.Brief)
 		if a.Evidence != "" {
 			add(Detail, 5, "evidence: "+a.Evidence)
@@ -242,7 +262,7 @@ func (d *Approval) Run(ctx context.Context, progress io.Writer) (string, error) 
 			return "", err
 		}
 		return r.ID, records.Update(ctx, r.Key, func(stored *ledger.Record) {
-			stored.Handoff = r.Handoff
+			stored.Handoff, stored.Backend = r.Handoff, r.Backend
 			stored.Model, stored.PermissionMode = r.Model, r.PermissionMode
 		})
 	}

@@ -172,7 +172,7 @@ func (d *Driver) step(ctx context.Context, row *monitor.Row) error {
 }
 
 func (d *Driver) launch(ctx context.Context, row *monitor.Row, m progress.Member) error {
-	member, briefing, err := brief(row, m)
+	member, briefing, err := brief(d.Config.Agents, row, m)
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.ID, err)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
@@ -103,7 +104,7 @@ func (b *background) watch(ctx context.Context) Ending {
 // look makes one round, and gives a reason to stop or "".
 func (b *background) look(s *monitor.Snapshot) Ending {
 	switch {
-	case !filestamp.Of(b.cfg.Agents[0].Info().Home).Exists():
+	case !slices.ContainsFunc(b.cfg.Agents, hasHome):
 		return folderGone
 	case b.role.Holds():
 	case filestamp.Of(string(role.In(b.cfg.SupervisorDir()))).Exists():
@@ -138,6 +139,7 @@ func (b *background) shedWhenQuiet(stirred bool) {
 		proc.ShedMemory()
 	}
 }
+func hasHome(b agent.Backend) bool { return filestamp.Of(b.Info().Home).Exists() }
 
 // followSettings keeps the settings that it has while the file holds a mistake.
 func (b *background) followSettings() Ending {

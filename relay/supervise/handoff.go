@@ -37,3 +37,25 @@ func handOff(s *monitor.Snapshot, settings config.Settings, now time.Time) []act
 	}
 	return due
 }
+
+// switchAtLimit hands each successor at a usage limit to the agent that the user's on_limit names.
+func switchAtLimit(s *monitor.Snapshot, settings config.Settings, now time.Time) []action {
+	var due []action
+	for _, r := range s.Rows {
+		if !hop.Switches(r, settings, now) {
+			continue
+		}
+		due = append(due, action{
+			key: fmt.Sprintf("switch %s %d", r.ID, r.Log.Last.At.UnixMilli()),
+			row: r,
+			entry: activity.Entry{
+				Kind: activity.HandedOff,
+			},
+			failure: "could not be handed to the other agent, and waits for its limit to lift",
+			run: func(ctx context.Context, cfg config.Config, _ *activity.Entry) error {
+				return hop.Switch(ctx, cfg, r.ID)
+			},
+		})
+	}
+	return due
+}

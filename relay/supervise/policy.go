@@ -13,7 +13,10 @@ import (
 // policies is all that is done unasked.
 var policies = []policy{
 	rescueDaemon,
+	reviveKilled,
 	handOff,
+	switchAtLimit,
+	pushForSandboxed,
 	wakeAfterLimit,
 	drivePlans,
 }

@@ -51,31 +51,49 @@ func decide(earlier []daemon.Rescue, now time.Time) decision {
 // rescueDaemon starts a new daemon in place of one that has crashed under live sessions. Each attempt is an occasion of
 // its own, and reaches the activity log as an event of the monitor.
 func rescueDaemon(s *monitor.Snapshot, settings config.Settings, now time.Time) []action {
-	crashed := s.Daemon
-	if !settings.Rescue || !crashed.Crashed() || crashed.Alive || crashed.Orphans == 0 {
-		return nil
+	var due []action
+	for _, crashed := range s.Daemons() {
+		if settings.Rescue && crashed.Crashed() && !crashed.Alive {
+			due = append(due, rescueOf(crashed, s, now)...)
+		}
 	}
-	orphan := slices.IndexFunc(s.Rows, func(r *monitor.Row) bool {
-		return r.Live() && r.Session.Backend.Info().Name == crashed.Agent
-	})
-	key := fmt.Sprintf("rescue %d %d", crashed.PID, crashed.Started.Unix())
-	switch choice := decide(s.Rescues, now); {
-	case choice == giveUp:
-		return []action{{key: key + " given up", run: leaveToUser(crashed)}}
-	case choice == wait || orphan < 0:
-		return nil
-	}
-	if len(s.Rescues) > 0 {
-		key += fmt.Sprint(" after ", s.Rescues[len(s.Rescues)-1].At.UnixMilli())
-	}
-	return []action{{key: key, run: startDaemon(s.Rows[orphan].Session, crashed.Orphans)}}
+	return due
 }
 
-func startDaemon(survivor *agent.Session, orphans int) work {
+func rescueOf(crashed daemon.Reading, s *monitor.Snapshot, now time.Time) []action {
+	rescue := daemon.Rescue{Agent: crashed.Agent, Workers: crashed.Orphans}
+	atStake := killedBy(crashed, s)
+	for _, r := range atStake {
+		rescue.Killed = append(rescue.Killed, r.ID)
+	}
+	if rescue.Workers += len(rescue.Killed); rescue.Workers == 0 {
+		return nil
+	}
+	for _, r := range s.Rows {
+		if r.Live() && r.Agent() == crashed.Agent {
+			atStake = append(atStake, r)
+		}
+	}
+	earlier := slices.DeleteFunc(slices.Clone(s.Rescues), func(r daemon.Rescue) bool { return !r.IsOf(crashed) })
+	key := fmt.Sprintf("rescue %d %d", crashed.PID, crashed.Started.Unix())
+	switch choice := decide(earlier, now); {
+	case choice == giveUp:
+		return []action{{key: key + " given up", run: leaveToUser(crashed)}}
+	case choice == wait || len(atStake) == 0:
+		return nil
+	}
+	if len(earlier) > 0 {
+		key += fmt.Sprint(" after ", earlier[len(earlier)-1].At.UnixMilli())
+	}
+	return []action{{key: key, run: startDaemon(atStake[0].Session, rescue)}}
+}
+
+func startDaemon(survivor *agent.Session, rescue daemon.Rescue) work {
 	return func(ctx context.Context, cfg config.Config, _ *activity.Entry) error {
 		service, _ := survivor.Backend.(agent.Daemon)
-		failure := ansi.Line(text.OfError(service.StartDaemon(ctx, survivor)))
-		daemon.NoteRescue(cfg, daemon.Rescue{At: time.Now(), Workers: orphans, Err: failure})
+		rescue.Err = ansi.Line(text.OfError(service.StartDaemon(ctx, survivor)))
+		rescue.At = time.Now()
+		daemon.NoteRescue(cfg, rescue)
 		return nil
 	}
 }
@@ -83,7 +101,10 @@ func startDaemon(survivor *agent.Session, orphans int) work {
 func leaveToUser(crashed daemon.Reading) work {
 	return func(_ context.Context, cfg config.Config, _ *activity.Entry) error {
 		why := "three were made in ten minutes, so this one is left to you: run `" + crashed.StartCommand + "` now"
-		daemon.NoteRescue(cfg, daemon.Rescue{At: time.Now(), Err: why})
+		if crashed.OrphanLife == 0 {
+			why = "three were made in ten minutes, so this one is left to you: run `handoff-tui continue --all`"
+		}
+		daemon.NoteRescue(cfg, daemon.Rescue{At: time.Now(), Agent: crashed.Agent, Err: why})
 		return nil
 	}
 }

@@ -2,8 +2,13 @@
 package backends
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/agent/claude"
+	"handoff-tui/internal/agent/codex"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/proc"
 )
@@ -15,8 +20,20 @@ func Load(env proc.Env, dir string) (config.Config, error) {
 		return config.Config{}, err
 	}
 	cfg.Agents = For(cfg)
+	if err := cfg.Agents.Check(cfg.Agent); cfg.Agent != "" && err != nil {
+		return config.Config{}, fmt.Errorf("%s: the setting agent is wrong, since %w", cfg.File, err)
+	}
+	atLimit := append([]string{config.WaitAtLimit, config.StopAtLimit}, cfg.Agents.Names()...)
+	if !slices.Contains(atLimit, cfg.OnLimit) {
+		return config.Config{}, fmt.Errorf(
+			`%s: on_limit is %q: set it to "%s"`,
+			cfg.File,
+			cfg.OnLimit,
+			strings.Join(atLimit, `" or "`),
+		)
+	}
 	return cfg, nil
 }
 
 // For sets up each agent under a config.
-func For(cfg config.Config) agent.Backends { return agent.Backends{claude.New(cfg)} }
+func For(cfg config.Config) agent.Backends { return agent.Backends{claude.New(cfg), codex.New(cfg)} }

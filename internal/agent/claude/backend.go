@@ -52,13 +52,13 @@ func New(cfg config.Config) *Backend {
 // Info names the agent.
 func (b *Backend) Info() agent.Info {
 	return agent.Info{
-		Name:              backendName,
-		Title:             "Claude Code",
-		Home:              string(b.Home),
-		Models:            models,
-		PermissionModes:   permissionModes,
-		Defaults:          b.defaults,
-		TakesHandoffModel: true,
+		Name:            backendName,
+		Title:           "Claude Code",
+		Home:            string(b.Home),
+		Models:          models,
+		PermissionModes: permissionModes,
+		Defaults:        b.defaults,
+		RunsModel:       runsModel,
 	}
 }
 

@@ -1,6 +1,10 @@
 package claude
 
-import "handoff-tui/internal/agent"
+import (
+	"strings"
+
+	"handoff-tui/internal/agent"
+)
 
 // The models are given by their aliases, each of which stands for the latest of its family.
 var models = []agent.Option{
@@ -18,3 +22,5 @@ var permissionModes = []agent.Option{
 	{Label: "dontAsk", Description: "denies whatever your settings do not allow"},
 	{Label: "bypassPermissions", Description: "does anything without asking"},
 }
+
+func runsModel(model string) bool { return !strings.HasPrefix(model, "gpt-") }

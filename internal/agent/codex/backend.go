@@ -18,6 +18,8 @@ const (
 
 var models = []agent.Option{{Label: "gpt-6.3-astra"}, {Label: "gpt-6.2-sol"}, {Label: "gpt-6.1-terra"}}
 
+func runsModel(model string) bool { return strings.HasPrefix(model, "gpt-") }
+
 // Backend is one installation of Codex.
 type Backend struct {
 	program  agent.Program
@@ -58,6 +60,7 @@ func (b *Backend) Info() agent.Info {
 		Models:          models,
 		PermissionModes: permissionModes,
 		Defaults:        agent.Settings{Model: b.settings.Model, PermissionMode: b.settings.PermissionMode},
+		RunsModel:       runsModel,
 		Sandboxed:       true,
 		OwnBranchFolder: b.settings.Commits,
 	}

@@ -26,7 +26,9 @@ import (
 const (
 	// daemonTimeout allows for the first start, which copies the whole package.
 	daemonTimeout = 90 * time.Second
-	// reloadTime is how long a graceful restart may leave a thread without a daemon that has it loaded.
+	// restartTime is how long a graceful restart may take to start the new daemon. It first waits a minute for the turns.
+	restartTime = 90 * time.Second
+	// reloadTime is how long the new daemon may then take to load the threads.
 	reloadTime = 3 * time.Second
 )
 
@@ -95,7 +97,7 @@ func (h Home) reloading(p agent.DaemonProcess) bool {
 	if p.Alive {
 		return time.Since(p.Started) < reloadTime
 	}
-	return filestamp.Of(h.recoveryFile()).Exists() && time.Since(filestamp.Of(h.daemonDir()).Time()) < reloadTime
+	return time.Since(filestamp.Of(h.recoveryFile()).Time()) < restartTime
 }
 
 type pidFile struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"sync"
 	"time"
@@ -19,6 +20,8 @@ const (
 	// quietAfter is how long a busy thread's rollout stands still before we subscribe to learn why.
 	quietAfter  = 4 * time.Second
 	reviewEvery = 2 * time.Second
+	// persistentRetries is the attempt from which retries are reported. One or two are common.
+	persistentRetries = 3
 )
 
 // report is what the daemon has said of a thread.
@@ -153,8 +156,14 @@ func (l *link) hear(m message) error {
 	case "thread/archived", "thread/deleted":
 		delete(l.reports, id)
 		l.changed = true
+	case "item/started":
+		if r := l.reports[id]; r != nil && r.retrying != "" {
+			l.update(id, func(r *report) { r.retrying = "" })
+		}
 	case "error":
-		if m.param("willRetry") == "true" {
+		attempt := persistentRetries // while the network is down, no attempts are counted
+		_, _ = fmt.Sscanf(m.param("error.message"), "Reconnecting... %d/", &attempt)
+		if m.param("willRetry") == "true" && attempt >= persistentRetries {
 			cause := cmp.Or(m.param("error.additionalDetails"), m.param("error.message"))
 			l.update(id, func(r *report) { r.retrying = secret.Mask(text.Summary(cause)) })
 		}

@@ -192,7 +192,7 @@ func (s *slot) outOfTurn(session *agent.Session, now *state) {
 	now.words = turn.words
 	switch finished := turn.ending == completed && len(turn.questions) == 0; {
 	case finished:
-		now.phase, session.Result = agent.Done, agent.Headline(turn.words)
+		now.phase, session.Detail = agent.Done, agent.Headline(turn.words)
 	case turn.ending == failed:
 		now.phase, session.Detail = agent.Failed, turn.words
 	case turn.id != "" && turn.id == f.note.StoppedTurn:
@@ -218,6 +218,7 @@ func (s *slot) outOfTurn(session *agent.Session, now *state) {
 // cutOff fills in a thread whose rollout ends in mid-turn, though the daemon has not called it active.
 func (s *slot) cutOff(session *agent.Session, now *state) {
 	f := s.facts
+	diedEarlier := s.session != nil && stateOf(s.session).phase == agent.Dead
 	loaded := f.report != nil && f.report.Status.resting()
 	switch {
 	case f.writer && f.daemon.Alive && !f.heard && f.failure != nil && !f.daemon.Frozen:
@@ -227,7 +228,7 @@ func (s *slot) cutOff(session *agent.Session, now *state) {
 		session.Unconfirmed = !f.heard && !f.daemon.Frozen
 	case f.writer && !loaded:
 		now.phase, session.Detail = agent.Working, "a Codex outside the daemon runs it"
-	case f.reloading:
+	case f.reloading && !diedEarlier:
 		now.phase, session.Detail = agent.Starting, "the daemon has just been started"
 	default:
 		now.phase, session.CutOff = agent.Dead, !f.daemon.Alive

@@ -38,6 +38,12 @@ func (b *Backend) Decode(t *agent.Transcript, line []byte) {
 		addEvent(t, gjson.GetBytes(line, "timestamp").Time(), gjson.GetBytes(line, "payload"))
 	case "response_item":
 		switch gjson.GetBytes(line, "payload.type").Str {
+		case "message":
+			const recovery = `<codex_internal_context source="daemon_recovery">`
+			if strings.HasPrefix(gjson.GetBytes(line, "payload.content.0.text").Str, recovery) {
+				at := gjson.GetBytes(line, "timestamp").Time()
+				t.Add(agent.Entry{At: at, Kind: agent.Notice, Text: "the daemon has restarted, and continues the turn"})
+			}
 		case "custom_tool_call", "function_call":
 			addCalls(t, gjson.GetBytes(line, "timestamp").Time(), gjson.GetBytes(line, "payload"))
 		case "custom_tool_call_output", "function_call_output":

@@ -1,0 +1,47 @@
+package monitor
+
+import (
+	"slices"
+
+	"handoff-tui/monitor/daemon"
+)
+
+// Agent is the name of the row's agent, or "" if that is not known.
+func (r *Row) Agent() string {
+	switch {
+	case r.Session != nil && r.Session.Backend != nil:
+		return r.Session.Backend.Info().Name
+	case r.Record != nil:
+		return r.Record.Backend
+	}
+	return ""
+}
+
+// Daemons lists the reading that most wants attention, and those of the other agents' daemons that are not idle.
+func (s *Snapshot) Daemons() []daemon.Reading {
+	return append([]daemon.Reading{s.Daemon}, s.OtherDaemons...)
+}
+
+// daemonOf is the reading of a row's own daemon.
+func (s *Snapshot) daemonOf(r *Row) daemon.Reading {
+	all := s.Daemons()
+	if i := slices.IndexFunc(all, func(d daemon.Reading) bool { return d.Agent == r.Agent() }); i >= 0 {
+		return all[i]
+	}
+	if r.Daemon == daemon.Idle {
+		return daemon.Reading{State: daemon.Idle}
+	}
+	return s.Daemon
+}
+
+// NeedsPush reports whether a row is a successor of ours that cannot push, and whose turn has left commits that its
+// remote lacks. A plan's agents are joined here, and the base is never pushed unasked.
+func (s *Snapshot) NeedsPush(r *Row) bool {
+	b := r.Branch
+	if b == nil || b.Pushed || b.Err != nil || b.UnlandedCommits() == 0 || b.Name == "" || b.Name == b.Base {
+		return false
+	}
+	atRest := r.Session != nil && !r.Busy() && !r.Pending && !r.HandingOff()
+	return atRest && r.LaunchedByUs() && r.PlanID == "" && r.Landing() == nil && r.Session.Backend.Info().Sandboxed &&
+		s.RepoOf(r.Workspace.Checkout).Remote != ""
+}

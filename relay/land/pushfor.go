@@ -1,0 +1,35 @@
+package land
+
+import (
+	"context"
+	"time"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/monitor"
+)
+
+// pushTimeout keeps a remote that hangs from holding up every landing.
+const pushTimeout = 2 * time.Minute
+
+// PushFor pushes the branch of a successor that cannot, and reports whether that was needed. It waits for a landing,
+// which may delete the branch, and forces nothing. Git runs in the main checkout, so no hook that a sandboxed session
+// has written is run.
+func PushFor(ctx context.Context, cfg config.Config, id string) (pushed bool, err error) {
+	rows := &monitor.RowReader{Config: cfg}
+	row, _, err := rows.Read(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	unlock, err := lock(ctx, cfg, row.Workspace.Checkout, &journal{})
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	w, err := find(ctx, rows, id, "")
+	if err != nil || !w.snapshot.NeedsPush(w.row) {
+		return false, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, pushTimeout)
+	defer cancel()
+	return true, w.push(ctx, w.branch, w.tip)
+}
