@@ -75,7 +75,8 @@ func (l *Launch) writeCall(setup worktree.Leftovers) error {
 			values.Briefing = "Your task:\n\n" + secret.Mask(l.Handoff.Text)
 		}
 	}
-	if values.Sandboxed && !values.Typed && len(l.briefing)+len(l.Handoff.Text) <= agent.MaxPrompt/2 {
+	namesNoWork := !values.Typed && values.NextAction == ""
+	if l.sandboxed && namesNoWork && len(l.briefing)+len(l.Handoff.Text) <= agent.MaxPrompt/2 {
 		values.Quoted = true
 		values.Briefing = strings.TrimSpace(l.briefing + "\n\nYour handoff:\n\n" + secret.Mask(l.Handoff.Text))
 	}

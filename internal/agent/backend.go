@@ -75,8 +75,8 @@ type Info struct {
 	// RunsModel reports whether a model that a document names is one of this agent's. Nil takes any.
 	RunsModel func(string) bool
 
-	// Sandboxed says that its commands have no network, so that we push its branch, and that its prompt quotes the
-	// handoff, so that no command is needed to read it.
+	// Sandboxed says that its commands have no network, so that we push its branch. It reads files only
+	// by commands, so a prompt that would name no work quotes the handoff.
 	Sandboxed bool
 	// OwnBranchFolder asks that a branch which we name end in OwnBranch.
 	OwnBranchFolder bool
