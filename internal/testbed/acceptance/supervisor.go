@@ -88,7 +88,7 @@ func supervisorComesAndGoes(u user) {
 	rescues := u.entries("rescue")
 	equal(u, "one rescue is logged as unasked", len(rescues) == 1 && rescues[0].Unasked, true)
 	equal(u, "the entries for its end", len(u.entries("done")), 1)
-	equal(u, "the daemon's alerts", u.alerted(raised, ""), 1)
+	equal(u, "the alerts of the crash", len(u.events(raised, func(e event) bool { return e.To == "down" })), 1)
 }
 
 // holdsNothing checks that a process has nothing of its starter.
@@ -228,7 +228,9 @@ func limitsAreWaitedOut(u user) {
 	stopped := u.limited("stopped")
 	theirs := []string{u.Start(u.Repo, "theirs", "limit"), u.Start(u.Repo, "others", "limit")}
 	u.holds(u.row(ours[0]).Reason, "usage limit; goes on ")
-	u.holds(u.becomes(theirs[0], "paused").Reason, "usage limit; lifts ")
+	for _, id := range theirs {
+		u.holds(u.becomes(id, "paused").Reason, "usage limit; lifts ")
+	}
 	u.killSupervisor()
 	u.holds(u.row(ours[0]).Reason, "usage limit; lifts ")
 
