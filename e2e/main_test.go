@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"net/http/httptest"
 	"os"
@@ -42,6 +43,7 @@ func realBed(t testing.TB) *testbed.Bed {
 	bed := testbed.With(t, map[string]string{standin.Name: cliPath, "handoff-tui": productPath})
 	api.Config.Handler = mockapi.Server{Home: bed.Home}
 	api.Start()
+	bed.RealGH = func() string { return connectGH(t, bed) }
 	bed.Env = bed.Env.With(
 		"ANTHROPIC_BASE_URL="+api.URL,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
@@ -55,7 +57,7 @@ func realBed(t testing.TB) *testbed.Bed {
 }
 
 func prepare() (int, error) {
-	cli, err := install()
+	shared, err := fetchAll()
 	if err != nil {
 		return 0, err
 	}
@@ -70,24 +72,33 @@ func prepare() (int, error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("build handoff-tui: %w\n%s", err, out)
 	}
-	return enterSandbox(work, cli, product)
+	return enterSandbox(work, append(shared, "PRODUCT="+product))
 }
 
-// install returns the path of the pinned CLI, which it fetches once.
-func install() (string, error) {
+// fetchAll gives the paths of what the tests need from elsewhere, as the variables that changeRoot reads.
+func fetchAll() ([]string, error) {
+	const schemaVersion = "16.0.0"
 	cache, err := os.UserCacheDir()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	arch := runtime.GOARCH
 	if arch == "amd64" {
 		arch = "x64"
 	}
 	parent := filepath.Join(cache, "handoff-tui-e2e")
-	dir := filepath.Join(parent, standin.Version)
-	cli := filepath.Join(dir, "node_modules", "@anthropic-ai", "claude-code-linux-"+arch, "claude")
-	if _, err := os.Stat(cli); err == nil {
-		return cli, nil
+	cli, cliErr := install(filepath.Join(parent, standin.Version),
+		"@anthropic-ai/claude-code@"+standin.Version, "@anthropic-ai/claude-code-linux-"+arch+"/claude")
+	schema, schemaErr := install(filepath.Join(parent, "schema-"+schemaVersion),
+		"@octokit/graphql-schema@"+schemaVersion, "@octokit/graphql-schema/schema.graphql")
+	return []string{"CLI=" + cli, "SCHEMA=" + schema, "GH=" + filepath.Join(parent, "gh")}, errors.Join(cliErr, schemaErr)
+}
+
+// install returns the path of a file of a pinned npm package, which it fetches into a folder once.
+func install(dir, pinned, file string) (string, error) {
+	parent, path := filepath.Dir(dir), filepath.Join(dir, "node_modules", file)
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
 	}
 	if err := os.MkdirAll(parent, 0o755); err != nil {
 		return "", err
@@ -98,12 +109,11 @@ func install() (string, error) {
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(partial) }()
-	pinned := "@anthropic-ai/claude-code@" + standin.Version
 	npm := exec.Command("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", partial, pinned)
 	if out, err := npm.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("install Claude Code with npm: %w\n%s", err, out)
+		return "", fmt.Errorf("install %s with npm: %w\n%s", pinned, err, out)
 	}
 	_ = os.Rename(partial, dir) // fails if another run has installed it meanwhile
-	_, err = os.Stat(cli)
-	return cli, err
+	_, err = os.Stat(path)
+	return path, err
 }

@@ -26,6 +26,8 @@ const (
 
 	// Paths inside the sandbox.
 	cliPath     = "/opt/claude"
+	ghPath = "/opt/gh"
+	schemaPath = "/opt/github.graphql"
 	productPath = "/opt/handoff-tui"
 	testsPath   = "/opt/" + testsName
 	modulePath  = "/src"
@@ -33,7 +35,7 @@ const (
 
 // enterSandbox runs this binary again as the first process of new namespaces. When that one ends, the kernel ends
 // every process in them.
-func enterSandbox(work, cli, product string) (int, error) {
+func enterSandbox(work string, shared []string) (int, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err
@@ -59,13 +61,7 @@ func enterSandbox(work, cli, product string) (int, error) {
 		Stdout:      os.Stdout,
 		Stderr:      os.Stderr,
 		SysProcAttr: attr,
-		Env: []string{
-			"ROOT=" + filepath.Join(work, "root"),
-			"CLI=" + cli,
-			"PRODUCT=" + product,
-			"TESTS=" + self,
-			"MODULE=" + module,
-		},
+		Env: append(shared, "ROOT="+filepath.Join(work, "root"), "TESTS="+self, "MODULE="+module),
 	}
 	runtime.LockOSThread() // Pdeathsig follows the thread that forked
 	if err := cmd.Run(); cmd.ProcessState == nil {
@@ -117,6 +113,10 @@ func changeRoot(root string) error {
 		productPath: os.Getenv("PRODUCT"),
 		testsPath:   os.Getenv("TESTS"),
 		modulePath:  os.Getenv("MODULE"),
+		schemaPath: os.Getenv("SCHEMA"),
+	}
+	if _, err := os.Stat(os.Getenv("GH")); err == nil { // otherwise only the tests that need it fail
+		shared[ghPath] = os.Getenv("GH")
 	}
 	for path := range strings.FieldsSeq(`/usr /bin /sbin /lib /lib64 /etc/alternatives /etc/ld.so.cache
 		/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty`) {

@@ -20,15 +20,43 @@ func (r *Row) Pull() *branch.Pull {
 
 // Followed reports whether the supervisor is to see its pull request through.
 func (r *Row) Followed() bool {
-	if r.Record == nil || r.Record.PullRequest == nil || r.Pull() == nil {
+	return r.Record.Follows() && r.Pull() != nil && r.Record.PullRequest.Number == r.Pull().Number
+}
+
+// awaitsMerge reports whether a followed pull request may yet need the supervisor.
+func (r *Row) awaitsMerge() bool {
+	b := r.Branch
+	switch {
+	case !r.Record.Follows() || b == nil:
 		return false
+	case b.Pull == nil: // the cache has lost it, and the forge is yet to be asked
+		return b.UnlandedCommits() > 0
 	}
-	return r.Record.PullRequest.Auto && r.Record.PullRequest.Number == r.Pull().Number
+	return r.Followed() && (b.OpenPull() != nil || b.Landed() || r.Verdict == InReview)
+}
+
+// WithBranch is the row with a later reading of its pull request. That bears only on the verdict of finished work.
+func (r *Row) WithBranch(b *branch.Reading, now time.Time) *Row {
+	next := *r
+	next.Branch = b
+	if r.Verdict == Blocked || r.Verdict == InReview || r.Verdict == Ready {
+		next.Judgement = firstThatFits(&next, &Circumstances{Now: now}, Blocked)
+	}
+	return &next
 }
 
 // OutOfStep reports whether the branch and its open pull request differ, and will until the user acts.
 func (r *Row) OutOfStep() bool {
-	return r.Verdict == InReview && (r.Branch.BehindPull() || (r.Branch.Unpushed() && !r.Followed()))
+	if r.Verdict != InReview {
+		return false
+	}
+	return r.Branch.BehindPull() || (r.Branch.Unpushed() && !r.MayAdvance())
+}
+
+// MayAdvance reports whether its pull request is followed, and all its work is committed and in scope or allowed.
+func (r *Row) MayAdvance() bool {
+	barred := func(path string) bool { return !slices.Contains(r.Record.PullRequest.Allow, path) }
+	return r.Followed() && len(r.Branch.Dirty) == 0 && !slices.ContainsFunc(r.Branch.OutOfScope, barred)
 }
 
 // needsFix reports whether there is something to hand back. A review comment does not block, and is worth that too.
@@ -52,6 +80,7 @@ func inReview(r *Row, c *Circumstances) Judgement {
 	if b.Checks() == forge.Passed {
 		waits = slices.Insert(waits, 0, "checks pass")
 	}
+	waits = append(waits, b.Cautions()...)
 	return because(
 		"its open pull request waits for checks, a reviewer or a queue",
 		r.withPullNotes(strings.Join(waits, "; ")),

@@ -43,7 +43,8 @@ func (v *supervision) read(s *Snapshot, options Options) time.Time {
 	return time.Time{}
 }
 
-// NeedsSupervisor reports whether any session is busy, waiting or paused, so that something may yet have to be done.
+// NeedsSupervisor reports whether any session is busy, waiting or paused, or any pull request is followed, so that
+// something may yet have to be done.
 func (s *Snapshot) NeedsSupervisor() bool {
 	for r := range s.everyRow {
 		if r.HandingOff() {
@@ -53,7 +54,7 @@ func (s *Snapshot) NeedsSupervisor() bool {
 	return slices.ContainsFunc(s.Rows, func(r *Row) bool {
 		goesOn := r.Busy() || slices.Contains([]Verdict{Working, Paused, Orphaned}, r.Verdict)
 		mayGoOn := r.Live() && (r.Verdict == NeedsYou || r.Session.Background)
-		return goesOn || mayGoOn
+		return goesOn || mayGoOn || r.awaitsMerge()
 	})
 }
 

@@ -90,12 +90,20 @@ var rules = []struct {
 
 // Judge gives the first verdict that fits. It is pure.
 func Judge(r *Row, c *Circumstances) Judgement {
-	var j Judgement
+	return judgeHandover(r, firstThatFits(r, c, Unknown), c.Now)
+}
+
+// firstThatFits tries the rules from that of one verdict on.
+func firstThatFits(r *Row, c *Circumstances, from Verdict) Judgement {
+	reached := false
 	for _, rule := range rules {
-		if j = rule.grounds(r, c); j.Rule != "" {
+		if reached = reached || rule.verdict == from; !reached {
+			continue
+		}
+		if j := rule.grounds(r, c); j.Rule != "" {
 			j.Verdict = rule.verdict
-			break
+			return j
 		}
 	}
-	return judgeHandover(r, j, c.Now)
+	return none
 }

@@ -113,6 +113,9 @@ func (l *Launch) carryOn(s *monitor.Snapshot, old *monitor.Row, name string) {
 // keepPlace gives the launch the old session's start and its place in a plan, after it has been placed.
 func (l *Launch) keepPlace(old *monitor.Row) {
 	r, was := &l.Record, old.Record
+	if was != nil && was.Branch == r.Branch {
+		r.PullRequest = was.PullRequest
+	}
 	if !old.LaunchedByUs() {
 		return
 	}

@@ -31,13 +31,13 @@ func successorActions() []action {
 			help:    "land its branch",
 			changes: true,
 			unless:  cannot(monitor.Land),
-			suggest: verdictIs(monitor.Ready, monitor.Blocked),
+			suggest: anyOf(verdictIs(monitor.Ready, monitor.Blocked), func(m *model) bool { return m.successors.row().OutOfStep() }),
 			run:     (*model).openLand,
 		}),
 		{
 			keys: []string{"f"}, label: "fix", help: "hand back what blocks it", changes: true,
 			unless:  cannot(monitor.Fix),
-			suggest: verdictIs(monitor.Blocked),
+			suggest: func(m *model) bool { return m.successors.row().Can(monitor.Fix) == nil },
 			run:     (*model).fix,
 		},
 		{
@@ -158,13 +158,6 @@ func (m *model) continueRow() {
 	}
 	m.startAction("continuing "+r.Name, func(ctx context.Context) (string, error) {
 		return "continued " + r.Name, m.client.Continue(ctx, r.ID)
-	})
-}
-
-func (m *model) fix() {
-	r := m.successors.row()
-	m.finishWith(r, "asking "+r.Name+" for a fix", func(ctx context.Context) (string, error) {
-		return "handed to " + r.Name + ": " + r.Reason, m.client.Fix(ctx, r.ID)
 	})
 }
 

@@ -20,6 +20,7 @@ type client interface {
 	reviewClient
 	choicesClient
 	batchClient
+	pullClient
 	activityClient
 	hopClient
 
@@ -65,7 +66,6 @@ type client interface {
 	Land(ctx context.Context, dryRun *land.Landing, progress land.Progress) (land.Outcome, error)
 	HandBackConflict(ctx context.Context, id string, conflict *land.ConflictError) error
 	HandBackGate(ctx context.Context, id string, gate *land.GateError) error
-	Fix(ctx context.Context, id string) error
 	PrepareCleanup(ctx context.Context, id string, options land.CleanupOptions) (*land.Cleanup, error)
 	Cleanup(ctx context.Context, dryRun *land.Cleanup) (notes []string, err error)
 	Removed() []land.Removed

@@ -38,6 +38,8 @@ type fakeClient struct {
 	notes    []string
 	copyNote string
 
+	fixMessage string // of a pull request
+
 	readErr error         // of a dry run or a request
 	err     error         // of a change
 	hold    chan struct{} // if set, a change lasts until it is closed or the change is interrupted
@@ -202,8 +204,6 @@ func (f *fakeClient) HandBackConflict(ctx context.Context, id string, c *land.Co
 func (f *fakeClient) HandBackGate(ctx context.Context, id string, g *land.GateError) error {
 	return f.change(ctx, "HandBackGate %s %s", id, g.Command)
 }
-
-func (f *fakeClient) Fix(ctx context.Context, id string) error { return f.change(ctx, "Fix %s", id) }
 
 func (f *fakeClient) PrepareCleanup(_ context.Context, id string, o land.CleanupOptions) (*land.Cleanup, error) {
 	f.record("PrepareCleanup %s discard=%t", id, o.Discard)

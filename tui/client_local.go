@@ -152,11 +152,6 @@ func (c localClient) HandBackGate(ctx context.Context, id string, gate *land.Gat
 	return land.HandBackGate(ctx, c.cfg, id, gate)
 }
 
-func (c localClient) Fix(ctx context.Context, id string) error {
-	_, err := land.Fix(ctx, c.cfg, id)
-	return err
-}
-
 func (c localClient) PrepareCleanup(ctx context.Context, id string, o land.CleanupOptions) (*land.Cleanup, error) {
 	return land.PrepareCleanup(ctx, c.cfg, id, o)
 }

@@ -13,6 +13,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/text"
 	"handoff-tui/relay/batch"
+	"handoff-tui/relay/land"
 )
 
 // batchDialog is the one confirmation of an action on all that is marked.
@@ -160,6 +161,9 @@ func (d *batchDialog) itemLines(h home, item *batch.Item, label line, width int)
 	lines := paragraphs(h.short(item.Effect), plain, room)
 	for _, text := range item.Warnings {
 		lines = append(lines, hanging(styled("! ", warning), h.short(text), warning, room)...)
+	}
+	if item.Publishes != "" {
+		lines = append(lines, descriptionLines(land.ParseDescription(item.Publishes), room)...)
 	}
 	lines = indent(label, lines)
 	if d.showSteps {

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"handoff-tui/internal/config"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 	"handoff-tui/relay/batch"
@@ -112,7 +113,7 @@ func (c *landChoices) addTo(_ *model, b *box, dryRun *batchDryRun, width int) {
 	if len(ungated) > 0 {
 		b.hints = append(b.hints, hint{"g", "gate"}, hint{"N", "no gate"})
 	}
-	b.addHint("p", "push on/off")
+	b.hints = append(b.hints, hint{"p", "push on/off"}, hint{"P", "pull requests"})
 	lacking := slices.IndexFunc(ungated, func(repo string) bool { return c.gates[repo] == "" })
 	if lacking >= 0 && !c.options.AllowUngated {
 		b.foot = noGateFoot("the base of "+filepath.Base(ungated[lacking]), width)
@@ -128,7 +129,13 @@ func (c *landChoices) key(m *model, key string, dryRun *batchDryRun, changed fun
 		c.options.AllowUngated = !c.options.AllowUngated
 		changed()
 	case key == "p":
-		c.options.NoPush = !c.options.NoPush
+		c.options.NoPush, c.options.By = !c.options.NoPush, ""
+		changed()
+	case key == "P" && c.options.By == "":
+		c.options.NoPush, c.options.By = false, config.ByPullRequest
+		changed()
+	case key == "P":
+		c.options.By = ""
 		changed()
 	default:
 		return false

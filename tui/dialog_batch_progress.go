@@ -147,7 +147,7 @@ func outputLines(rows []string, width int) []line {
 func (d *batchProgressDialog) resultLines(h home, r batch.Result, label line, width int) []line {
 	glyph, st := span{"– ", warning}, warning
 	switch r.State {
-	case batch.Done:
+	case batch.Done, batch.InReview:
 		glyph, st = span{"✓ ", good}, plain
 	case batch.Failed:
 		glyph, st = span{"✕ ", danger}, danger
@@ -157,7 +157,7 @@ func (d *batchProgressDialog) resultLines(h home, r batch.Result, label line, wi
 
 func (d *batchProgressDialog) summaryBox(h home, labels map[*batch.Item]line, width int) box {
 	b := box{title: d.summary.String()}
-	for _, state := range []batch.State{batch.Failed, batch.LeftOut, batch.NotTried, batch.Done} {
+	for _, state := range []batch.State{batch.Failed, batch.LeftOut, batch.NotTried, batch.InReview, batch.Done} {
 		for _, r := range d.summary.In(state) {
 			b.add(d.resultLines(h, r, labels[r.Item], width)...)
 			if gate, red := errors.AsType[*land.GateError](

@@ -25,6 +25,7 @@ type landDialog struct {
 	cursor    int           // among the files out of scope
 	gate      *input        // while a gate is typed
 	typedGate bool          // options.Gates is the user's last word, even if it is empty
+	edited *land.Description // in place of the dry run's
 }
 
 func (m *model) openLand() {
@@ -55,9 +56,12 @@ func (d *landDialog) box(_ *model, width int) box {
 	case len(d.dryRun.Obstacles) > 0:
 		b.body = refusalLines(d.dryRun.Obstacles, width)
 		if d.dryRun.Remote != "" {
-			b.addHint("p", "push on/off")
+			d.addWayHints(&b)
 		}
 	default:
+		if d.dryRun.Pull != nil {
+			d.addPull(&b, width)
+		}
 		d.addSteps(&b, width)
 		d.addOutOfScope(&b)
 		d.addOptions(&b, width)
@@ -80,8 +84,17 @@ func (d *landDialog) addSteps(b *box, width int) {
 		b.add(hanging(styled("! ", attention), forecast, attention, width)...)
 		b.addBlank()
 	}
-	b.add(stepLines(d.dryRun.Steps, d.dryRun.Bulky, width)...)
-	if len(d.dryRun.Refusals) == 0 {
+	p := d.dryRun.Pull
+	if p == nil || p.Waiting == nil {
+		b.add(stepLines(d.dryRun.Steps, d.dryRun.Bulky, width)...)
+	} else {
+		b.add(paragraphs("Press a, and the supervisor merges it once it can.", muted, width)...)
+	}
+	switch {
+	case len(d.dryRun.Refusals) > 0:
+	case p != nil:
+		b.addHint("enter", string(p.Action))
+	default:
 		b.addHint("enter", "land")
 	}
 }
@@ -111,9 +124,20 @@ func (d *landDialog) addOptions(b *box, width int) {
 		b.foot = append([]line{nil}, gate.wrap(width, len("gate: "))...)
 		b.addHint("N", "no gate")
 	}
+	if d.dryRun.Pull != nil {
+		d.addPullHints(b)
+	}
 	b.addHint("g", "gate")
 	if d.dryRun.Remote != "" || d.options.NoPush {
-		b.addHint("p", "push on/off")
+		d.addWayHints(b)
+	}
+}
+
+func (d *landDialog) addWayHints(b *box) {
+	if d.dryRun.Pull != nil {
+		b.addHint("P", "no pull request")
+	} else {
+		b.hints = append(b.hints, hint{"p", "push on/off"}, hint{"P", "pull request"})
 	}
 }
 
@@ -143,7 +167,8 @@ func (d *landDialog) key(m *model, key tea.KeyPressMsg) bool {
 	case k == "N" && (d.dryRun.NeedsGate || d.usesLastGate() || d.options.NoGate):
 		d.options.NoGate = !d.options.NoGate
 		d.prepare(m)
-	case k == "p":
+	case d.pullKey(m, k):
+	case k == "p" && d.dryRun.Pull == nil:
 		d.options.NoPush = !d.options.NoPush
 		d.prepare(m)
 	case k == "space" && d.cursor < len(d.dryRun.OutOfScope):
@@ -151,7 +176,10 @@ func (d *landDialog) key(m *model, key tea.KeyPressMsg) bool {
 		d.prepare(m)
 	case k == "enter" && !d.fetcher.inFlight() && len(d.dryRun.Refusals) == 0:
 		m.close(d)
-		m.startLanding(d.row, d.dryRun, d.gatesToRemember())
+		if d.dryRun.Opens() {
+			d.dryRun.Pull.Description = d.description()
+		}
+		m.startLanding(d)
 	default:
 		return moveCursor(&d.cursor, k, len(d.dryRun.OutOfScope))
 	}

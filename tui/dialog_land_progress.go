@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/land"
@@ -17,6 +18,7 @@ import (
 type landProgressDialog struct {
 	row     *monitor.Row
 	base    string
+	asked *landDialog // with the user's choices
 	task    *task // nil once it has ended
 	log     []progressLine
 	current string // the step that is being tried
@@ -30,8 +32,10 @@ type progressLine struct {
 	isOutput bool
 }
 
-func (m *model) startLanding(r *monitor.Row, dryRun *land.Landing, gates typedGates) {
-	d := &landProgressDialog{row: r, base: dryRun.Base}
+func (m *model) startLanding(asked *landDialog) {
+	r, dryRun := asked.row, asked.dryRun
+	gates := asked.gatesToRemember()
+	d := &landProgressDialog{row: r, base: dryRun.Base, asked: asked}
 	m.open(d)
 	moveOn := m.moveOnLater()
 	run := func(ctx context.Context) (land.Outcome, error) {
@@ -91,9 +95,12 @@ func (d *landProgressDialog) box(m *model, width int) box {
 		return b
 	}
 	b.addBlank()
-	if d.err != nil {
+	switch {
+	case d.err != nil:
 		b.add(errorLines(d.err, width)...)
-	} else {
+	case d.outcome.Commit == "":
+		b.add(hanging(styled("✓ ", good), d.outcome.InReview(), good, width)...)
+	default:
 		b.add(styled("✓ landed in "+d.base+" as "+git.Short(d.outcome.Commit), good))
 	}
 	for _, note := range d.outcome.Notes {
@@ -102,8 +109,16 @@ func (d *landProgressDialog) box(m *model, width int) box {
 	if d.handBack(m.client) != nil {
 		b.addHint("h", "hand it to the successor")
 	}
+	if d.metProtection() {
+		b.addHint("P", "open a pull request")
+	}
 	b.hints = append(b.hints, closeHint)
 	return b
+}
+
+func (d *landProgressDialog) metProtection() bool {
+	_, protected := errors.AsType[*land.ProtectedError](d.err)
+	return protected
 }
 
 // handBack is the call that asks the successor to mend what stopped the landing, or nil if it cannot.
@@ -129,6 +144,11 @@ func (d *landProgressDialog) key(m *model, key tea.KeyPressMsg) bool {
 		return k == "q" // the dialog stays open until the landing has ended
 	case k == "enter":
 		m.close(d)
+	case k == "P" && d.metProtection():
+		m.close(d)
+		d.asked.options.By, d.asked.dryRun = config.ByPullRequest, nil
+		m.open(d.asked)
+		d.asked.prepare(m)
 	case k == "h" && handBack != nil:
 		m.close(d)
 		m.finishWith(d.row, "handing it to "+d.row.Name, func(ctx context.Context) (string, error) {

@@ -62,6 +62,8 @@ type changesBody struct {
 	commentsErr error
 	draft       *commentDraft // the one of comments that is being typed, or nil
 
+	feedback *pullFeedback // nil until it has been read
+
 	items       []changesItem
 	numberWidth int
 	drawn       map[int][]line // the rows of the items that were lately in sight
@@ -179,6 +181,7 @@ func (m *model) syncChanges(width int) {
 	if b != nil && b.loaded {
 		m.syncCommit(b)
 		m.syncComments(b)
+		m.syncFeedback(b)
 	}
 	m.syncSeen(b)
 }

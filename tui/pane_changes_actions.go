@@ -76,11 +76,16 @@ func workActions() []action {
 		{
 			keys: []string{"d"}, label: "review", help: "review its changes",
 			unless:  func(m *model) string { return unless(!m.reviewing(), "this is its review") },
-			suggest: anyOf(showsChanges, verdictIs(monitor.Ready, monitor.Blocked)),
+			suggest: anyOf(showsChanges, verdictIs(monitor.Ready, monitor.Blocked, monitor.InReview)),
 			run:     func(m *model) { m.pane.tab, m.zoomed = changesTab, true },
 		},
 		{
-			keys: []string{"o"}, help: "open its worktree in the editor", changes: true,
+			keys: []string{"o"}, label: "browser", help: "open its pull request in the browser",
+			unless: func(m *model) string { return unless(m.successors.row().Pull() != nil, "it has no pull request") },
+			run:    (*model).openPull,
+		},
+		{
+			keys: []string{"o", "O"}, shown: "o O", help: "open its worktree in the editor", changes: true,
 			unless: cannot(monitor.Open),
 			run:    (*model).openWorktree,
 		},

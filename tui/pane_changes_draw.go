@@ -142,6 +142,8 @@ func (b *changesBody) drawItem(it changesItem, width int) []line {
 		return []line{{spaces(b.gutterWidth() - 2), {"⋯ " + ansi.Reveal(it.hunk.Heading), muted}}}
 	case lineItem:
 		return b.lineRows(it, width)
+	case threadItem:
+		return b.threadRows(it, width)
 	}
 	return it.text.wrap(width, 2)
 }

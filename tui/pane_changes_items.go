@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"handoff-tui/internal/forge"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/patch"
@@ -23,6 +24,7 @@ const (
 	hunkItem
 	lineItem
 	commentItem
+	threadItem
 )
 
 // changesItem is one stop of the cursor in the Changes pane. Which fields it has depends on its kind.
@@ -34,6 +36,7 @@ type changesItem struct {
 	hunk    *patch.Hunk
 	index   int // of a line in its hunk
 	comment *placedComment
+	thread *forge.Thread
 }
 
 // placedComment is a comment with its place in the current view.
@@ -61,6 +64,8 @@ func (it changesItem) words() string {
 		return it.line().Text
 	case commentItem:
 		return it.comment.Text
+	case threadItem:
+		return threadWords(it.thread)
 	}
 	return it.text.String()
 }
@@ -87,9 +92,9 @@ func (b *changesBody) build() {
 	for _, f := range d.Files {
 		b.items = append(b.items, changesItem{kind: listedFileItem, file: f})
 	}
-	highest := 0
+	highest, threads := 0, b.threadsByLine()
 	for _, f := range d.Files {
-		highest = max(highest, b.addFile(f, atLine))
+		highest = max(highest, b.addFile(f, atLine, threads))
 	}
 	b.numberWidth = max(len(strconv.Itoa(highest)), 3)
 	b.findMatches()
@@ -105,6 +110,7 @@ func (b *changesBody) addIntroduction() {
 	switch b.view {
 	case allChanges:
 		b.addText(b.summary)
+		b.addPull()
 		b.addCommits()
 	case newChanges:
 		b.addText(b.newsSummary())
@@ -172,7 +178,7 @@ func filesHeading(d *patch.Diff) string {
 }
 
 // addFile returns the highest number of its lines.
-func (b *changesBody) addFile(f *patch.File, atLine map[*patch.Line][]*placedComment) (highest int) {
+func (b *changesBody) addFile(f *patch.File, atLine map[*patch.Line][]*placedComment, threads map[*patch.Line][]*forge.Thread) (highest int) {
 	b.items = append(b.items, changesItem{kind: fileItem, file: f})
 	for h := range f.Hunks {
 		hunk := &f.Hunks[h]
@@ -185,6 +191,10 @@ func (b *changesBody) addFile(f *patch.File, atLine map[*patch.Line][]*placedCom
 			item := changesItem{kind: lineItem, file: f, hunk: hunk, index: i}
 			b.items = append(b.items, item)
 			b.addComments(item, atLine[l])
+			for _, t := range threads[l] {
+				item.kind, item.thread = threadItem, t
+				b.items = append(b.items, item)
+			}
 			highest = max(highest, l.Old, l.New)
 		}
 	}

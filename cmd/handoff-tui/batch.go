@@ -85,6 +85,7 @@ func printBatch(show func(string), b *batch.Batch, withSteps bool) {
 		for _, warning := range item.Warnings {
 			show("  warning: " + warning)
 		}
+		printPublished(show, item.Publishes)
 		if withSteps {
 			printSteps(func(step string) { show("  " + step) }, item.Steps, nil)
 			continue
@@ -114,6 +115,8 @@ func batchProgress(b *batch.Batch) batch.Progress {
 			printNotes(r.Notes)
 			if r.State == batch.Done {
 				printOut(strings.TrimSpace(b.Verb.Done + " " + r.ID + " " + r.Detail))
+			} else if r.State == batch.InReview {
+				printOut(r.ID + " " + r.Detail)
 			}
 		},
 	}
@@ -121,7 +124,7 @@ func batchProgress(b *batch.Batch) batch.Progress {
 
 func printSummary(s batch.Summary) {
 	printErr("")
-	for _, state := range []batch.State{batch.Done, batch.NotTried, batch.LeftOut, batch.Failed} {
+	for _, state := range []batch.State{batch.Done, batch.InReview, batch.NotTried, batch.LeftOut, batch.Failed} {
 		for _, r := range s.In(state) {
 			printErr(fmt.Sprintf("%s (%s): %s", r.Item.Name, r.Item.ID, r.Text(s.Verb)))
 			if r.Blocked() {

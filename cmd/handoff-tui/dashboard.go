@@ -30,7 +30,7 @@ func (a *app) demo() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			printErr("This is a simulation, in a throwaway repository, with a stand-in for Claude Code.")
+			printErr("This is a simulation, in a throwaway repository, with stand-ins for Claude Code and GitHub.")
 			world, err := demo.New(ctx, self)
 			if err != nil {
 				return fmt.Errorf("the demo could not be set up: %w", err)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
@@ -18,19 +20,20 @@ import (
 func (a *app) land() *cobra.Command {
 	var o land.Options
 	var ready, dryRun, yes bool
+	var pull *pullFlags
 	c := &cobra.Command{
 		Use:               "land ID...",
-		Short:             "Rebase a successor's branch, gate it, and move the base to it; several land in turn",
+		Short:             "Gate a successor's branch and put it on the base, by a push or a pull request; several land in turn",
 		ValidArgsFunction: completeManyIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			rows, err := chooseRows(args, ready, monitor.Ready)
-			switch {
+			switch err = cmp.Or(err, pull.apply(&o, len(args))); {
 			case err != nil:
 				return err
 			case o.NoGate && len(o.Gates) > 0:
 				return usageError{errors.New("give --gate or --no-gate, not both")}
 			case len(args) == 1:
-				return a.landOne(ctx, args[0], o, dryRun, yes)
+				return a.landOne(ctx, args[0], o, pull, dryRun, yes)
 			}
 			return a.runBatch(ctx, batch.Land{Rows: rows, Options: o}, dryRun, yes)
 		}),
@@ -42,34 +45,65 @@ func (a *app) land() *cobra.Command {
 	c.Flags().BoolVar(&o.NoGate, "no-gate", false, "land without any gate")
 	c.Flags().BoolVar(&o.NoPush, "no-push", false, "move the local base only")
 	c.Flags().StringArrayVar(&o.Allow, "allow", nil, "accept this `PATH` though it is out of scope (repeatable)")
+	pull = addPullFlags(c.Flags(), &o)
 	c.Flags().BoolVar(&yes, "yes", false, "do not ask")
 	return c
 }
 
-func (a *app) landOne(ctx context.Context, id string, o land.Options, dryRun, yes bool) error {
+func (a *app) landOne(ctx context.Context, id string, o land.Options, pull *pullFlags, dryRun, yes bool) error {
 	l, err := land.Prepare(ctx, a.cfg, id, o)
 	if err != nil {
 		return err
 	}
-	if doubt := l.Row.Doubt(); doubt != "" {
-		printErr("warning: " + doubt)
-	}
+	pull.describe(l)
+	printWarnings(l)
 	if dryRun {
 		printSteps(printOut, l.Steps, l.Bulky)
+	}
+	if dryRun && l.Opens() {
+		printPublished(printOut, l.Pull.Description.String())
 	}
 	if err := refuse(l.Refusals); err != nil || dryRun {
 		return err
 	}
-	if err := approve(ctx, "Land "+l.Row.Name+"?", l.Steps, l.Bulky, yes); err != nil {
+	if l.Opens() {
+		err = a.approveOpening(ctx, l, yes)
+	} else {
+		err = approve(ctx, "Land "+l.Row.Name+"?", l.Steps, l.Bulky, yes)
+	}
+	if err != nil {
 		return err
 	}
 	outcome, err := l.Run(ctx, land.Progress{Output: os.Stderr, Step: printStep})
 	printNotes(outcome.Notes)
-	if err != nil {
+	_, protected := errors.AsType[*land.ProtectedError](err)
+	switch {
+	case protected:
+		if err := offerPull(ctx, l, err, yes); err != nil {
+			return err
+		}
+		o.By = config.ByPullRequest
+		return a.landOne(ctx, l.Row.ID, o, pull, dryRun, yes)
+	case err != nil:
 		return a.offerHandBack(ctx, l, err, yes)
+	case outcome.Commit == "":
+		printOut(outcome.InReview())
+	default:
+		printOut(fmt.Sprintf("landed %s in %s as %s", l.Row.ID, l.Base, git.Short(outcome.Commit)))
 	}
-	printOut(fmt.Sprintf("landed %s in %s as %s", l.Row.ID, l.Base, git.Short(outcome.Commit)))
 	return nil
+}
+
+func printWarnings(l *land.Landing) {
+	if doubt := l.Row.Doubt(); doubt != "" {
+		printErr("warning: " + doubt)
+	}
+	if l.Pull != nil {
+		printNotes([]string{"it goes by pull request, since " + l.Pull.Why})
+		for _, warning := range l.Pull.Warnings {
+			printErr("warning: " + warning)
+		}
+	}
 }
 
 func printSteps(show func(string), steps []string, bulky []land.Bulky) {

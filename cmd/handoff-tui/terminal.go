@@ -67,17 +67,28 @@ func confirm(ctx context.Context, question string, yes bool) error {
 	if yes {
 		return nil
 	}
+	return agreement(ask(ctx, question+" [y/N]"))
+}
+
+// ask gives the answer in lower case. One that cannot be read is empty.
+func ask(ctx context.Context, question string) (string, error) {
 	if !isTerminal(os.Stdin) {
-		return errors.New("there is no terminal to ask on: pass --yes")
+		return "", errors.New("there is no terminal to ask on: pass --yes")
 	}
-	fmt.Fprint(os.Stderr, question, " [y/N] ")
+	fmt.Fprint(os.Stderr, question, " ")
 	answer, err := interruptible(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	agreed := answer == "y" || answer == "yes"
-	if err != nil || !agreed {
+	if err != nil {
+		answer = ""
+	}
+	return strings.ToLower(strings.TrimSpace(answer)), nil
+}
+
+// agreement is nil for a yes.
+func agreement(answer string, err error) error {
+	if err == nil && answer != "y" && answer != "yes" {
 		return errors.New("nothing was done")
 	}
-	return nil
+	return err
 }
 
 // interruptible lets a signal end the wait for input.

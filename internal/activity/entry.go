@@ -19,6 +19,7 @@ const (
 	Landed    Kind = "landed"
 	Continued Kind = "continued"
 	Pushed    Kind = "pushed"
+	PullRequest Kind = "pull-request"
 	Plan      Kind = "plan"
 	Alert     Kind = "alert"
 )

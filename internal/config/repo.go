@@ -2,6 +2,7 @@ package config
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"handoff-tui/internal/files"
@@ -19,6 +20,25 @@ type Repo struct {
 	Handoffs []string `toml:"handoffs"`
 	Copy     []string `toml:"copy"`
 	Setup    []string `toml:"setup"`
+	LandBy LandBy `toml:"land_by"`
+}
+
+// LandBy is how work gets to the base. Where it is "", each landing finds out.
+type LandBy string
+
+// The ways.
+const (
+	ByPush        LandBy = "push"
+	ByPullRequest LandBy = "pull-request"
+)
+
+// UnmarshalText refuses any other way.
+func (by *LandBy) UnmarshalText(text []byte) error {
+	if way := LandBy(text); way == ByPush || way == ByPullRequest {
+		*by = way
+		return nil
+	}
+	return fmt.Errorf("land_by is %q, and has to be %q or %q", text, ByPush, ByPullRequest)
 }
 
 // LoadRepo reads the settings in a checkout's root. With an error it returns what it could read.

@@ -2,6 +2,7 @@ package forge
 
 import (
 	"context"
+	"strconv"
 	"time"
 )
 
@@ -79,6 +80,21 @@ type Thread struct {
 	Removed  bool // Line counts in the old version
 	Outdated bool // the line has changed since, and Line is where it was
 	Comments []Comment
+}
+
+// Place says what the thread is about, such as "api/limit.go:41".
+func (t Thread) Place() string {
+	place := t.Path
+	if t.Line > 0 {
+		place += ":" + strconv.Itoa(t.Line)
+	}
+	switch {
+	case t.Outdated:
+		return place + " (the line has changed since)"
+	case t.Removed:
+		return place + " (a removed line)"
+	}
+	return place
 }
 
 // Comment is one person's text.

@@ -147,6 +147,8 @@ func failedSteps(log string) string {
 			endStep()
 		case line == "##[endgroup]":
 			inHeader = false
+		case strings.HasPrefix(line, "##[error]Process completed with exit code"):
+			red = true
 		case strings.HasPrefix(line, "##[error]"):
 			step, red = append(step, "Error: "+strings.TrimPrefix(line, "##[error]")), true
 		case !inHeader && line != "": // the header repeats the script and lists the environment

@@ -137,9 +137,9 @@ func TestTheLogOfAFailedStep(t *testing.T) {
 	g := scripted(t, `case $* in *--allow-escape*) echo 'unknown flag: --allow-escape-sequences' >&2; exit 1 ;; esac
 		yes '2027-01-01T00:00:00.1Z downloading' | head -n 100000
 		for line in '##[group]Run go test' 'env: A=b' '##[endgroup]' '\033[31m--- FAIL: TestEvict\033[0m' '`+token+`' \
-			'##[error]exit code 1' 'Post job cleanup.' 'bye'; do printf "2027-01-01T00:00:00.1234567Z $line\r\n"; done`)
+			'##[error]no' '##[error]Process completed with exit code 1.' 'Post job cleanup.' 'bye'; do printf "2027-01-01T00:00:00.1234567Z $line\r\n"; done`)
 	log, err := g.Log(t.Context(), Check{Job: "1"})
-	if want := "$ go test\n--- FAIL: TestEvict\n[masked]\nError: exit code 1"; log != want || err != nil {
+	if want := "$ go test\n--- FAIL: TestEvict\n[masked]\nError: no"; log != want || err != nil {
 		t.Errorf("it is %.300q, %v", log, err)
 	}
 }

@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,14 @@ const fetchTimeout = 2 * time.Minute
 type Advertised struct {
 	Head string            // its default branch
 	Tips map[string]string // branch → commit
+}
+
+// With is what the remote would say after a push.
+func (a Advertised) With(branch, commit string) Advertised {
+	tips := map[string]string{}
+	maps.Copy(tips, a.Tips)
+	tips[branch] = commit
+	return Advertised{Head: a.Head, Tips: tips}
 }
 
 // AskRemote lists a remote's branches.

@@ -11,7 +11,8 @@ import (
 
 const choicesVersion = 1
 
-// Choices is what the user last chose in the dashboard's dialogs for one repository. No command reads it.
+// Choices is what the user last chose in the dashboard's dialogs for one repository, and what a push has shown of
+// it. Commands read only the latter.
 type Choices struct {
 	Version        int    `json:"version"`
 	Repo           string `json:"repo"`            // the main checkout
@@ -19,6 +20,7 @@ type Choices struct {
 	Model          string `json:"model,omitempty"`
 	PermissionMode string `json:"permission_mode,omitempty"`
 	Gate           string `json:"gate,omitempty"`
+	ProtectedBase string `json:"protected_base,omitempty"` // such as origin/main, once that has rejected a push
 }
 
 func (c Choices) header() (version int, key string) { return c.Version, c.Repo }

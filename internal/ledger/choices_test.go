@@ -12,6 +12,9 @@ func TestVersion1ChoicesOpenWholeForTheirRepositoryAlone(t *testing.T) {
 	if got, err := l.Choices("/srv/shop"); got != want {
 		t.Errorf("they open as %+v, %v", got, err)
 	}
+	if got, err := l.Choices("/srv/guarded"); got.ProtectedBase != "origin/main" {
+		t.Errorf("those of a protected base open as %+v, %v", got, err)
+	}
 	if got, err := l.Choices("/srv/other/shop"); got != (Choices{}) || err != nil {
 		t.Errorf("another repository has %+v, %v", got, err)
 	}

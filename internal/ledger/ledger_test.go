@@ -53,6 +53,19 @@ func TestARedGateIsOptionalInVersion1(t *testing.T) {
 	}
 }
 
+func TestAVersion1PullRequestOpensWhole(t *testing.T) {
+	const passed = "4f2c1ab09d7e6c5b4a39281706f5e4d3c2b1a098"
+	record, err := Ledger("testdata/v1").Get("3d4e5f60")
+	must(t, err)
+	want := &PullRequest{
+		Number: 212, Allow: []string{"go.mod"}, Gates: []string{"make test"}, OwnGates: true, Passed: passed,
+		Auto: true, HandedBack: []string{"9d7e6c5b4a39281706f5e4d3c2b1a0984f2c1ab0"}, Queued: passed,
+	}
+	if !reflect.DeepEqual(record.PullRequest, want) {
+		t.Errorf("it opens as %+v", record.PullRequest)
+	}
+}
+
 func TestFilesArePrivateAndNoTemporaryOneStays(t *testing.T) {
 	l := Ledger(filepath.Join(t.TempDir(), "state"))
 	must(t, errors.Join(l.Add(Record{Key: "a"}, "text"), l.Dismiss("digest", true)))

@@ -169,5 +169,10 @@ func SourceOf(h handoff.Handoff) Source {
 	}
 }
 
+// Follows reports whether the supervisor is to see a pull request of the record through. The record may be nil.
+func (r *Record) Follows() bool {
+	return r != nil && r.PullRequest != nil && r.PullRequest.Auto && r.Landing == nil && !r.TornDown
+}
+
 // Marker is in the prompt of the record's session and of no other: the end of the path of its copy of the handoff.
 func (r *Record) Marker() string { return "/" + r.Key + ".md" }

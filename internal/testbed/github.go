@@ -2,8 +2,6 @@ package testbed
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,16 +9,14 @@ import (
 	"handoff-tui/internal/standin/github"
 )
 
-// AddGitHub puts Repo on a pretend GitHub Enterprise, and a gh on the PATH. Until then a bed has none.
+// AddGitHub puts Repo on a pretend GitHub, with the stand-in's gh or the real one.
 func (b *Bed) AddGitHub() {
 	b.t.Helper()
-	b.must(github.In(b.Home).Adopt(context.Background(), b.Repo, b.Remote))
-	b.Env = b.Env.With("GH_HOST=" + github.Host)
 	gh := links[standin.Name]
 	if b.RealGH != nil {
 		gh = b.RealGH()
 	}
-	b.must(os.Symlink(gh, filepath.Join(b.Bin, github.Name)))
+	b.must(b.World.AddGitHub(context.Background(), gh))
 }
 
 // GitHub shows the pretend GitHub to a function, which may change it.

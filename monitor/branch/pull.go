@@ -165,8 +165,8 @@ func (p *Pull) Threads() string {
 	return text.Count(p.Unresolved, "unresolved thread")
 }
 
-// pullRemark says what became of a pull request that is no longer open and has not landed the work, or is "".
-func (r *Reading) pullRemark() string {
+// PullFate says what became of a pull request that is no longer open and has not landed the work, or is "".
+func (r *Reading) PullFate() string {
 	switch p := r.Pull; {
 	case p == nil || p.State == forge.Open || r.UnlandedCommits() == 0:
 		return ""

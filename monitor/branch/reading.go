@@ -86,7 +86,7 @@ func (r *Reading) remarks() []remark {
 			remark{text: r.Base + " has what it has since dropped from " + text.Some(r.Surplus), caution: true},
 		)
 	}
-	if fate := r.pullRemark(); fate != "" {
+	if fate := r.PullFate(); fate != "" {
 		parts = append(parts, remark{text: fate, caution: true})
 	}
 	switch {

@@ -70,6 +70,8 @@ type Outcome struct {
 	ID     string // of the row; for a launch, of the new one
 	Detail string // such as "in main as 4f2c1ab"
 	Notes  []string
+
+	InReview bool // a landing has left the work in a pull request, and Detail says all that it did
 }
 
 // State is how an item ended.
@@ -78,6 +80,7 @@ type State string
 // The states. An item is not tried once the run has been interrupted.
 const (
 	Done     State = "done"
+	InReview State = "in review" // it was done, and has not landed yet
 	Failed   State = "failed"
 	LeftOut  State = "left out"
 	NotTried State = "not tried"
@@ -129,6 +132,8 @@ func (item *Item) run(ctx context.Context, p Progress) Result {
 	default:
 		if r.Outcome, r.Err = item.Do(ctx, p.Begin(item)); r.Err != nil {
 			r.State = Failed
+		} else if r.InReview {
+			r.State = InReview
 		}
 		p.End(r)
 	}
@@ -154,6 +159,8 @@ func (r Result) Text(v Verb) string {
 	switch {
 	case r.State == Done:
 		return strings.TrimSpace(v.Done + " " + r.Detail)
+	case r.State == InReview:
+		return r.Detail
 	case r.State == LeftOut:
 		return "left out: " + strings.Join(r.Item.LeftOut.Lines(), "; ")
 	case r.State == NotTried:
@@ -193,7 +200,7 @@ func (s Summary) In(state State) []Result {
 }
 
 // Complete reports whether the action was done to every item.
-func (s Summary) Complete() bool { return len(s.In(Done)) == len(s.Results) }
+func (s Summary) Complete() bool { return len(s.In(Done))+len(s.In(InReview)) == len(s.Results) }
 
 // Err counts the results and names each failure, or is nil if every item that was included is done.
 func (s Summary) Err() error {
@@ -210,7 +217,7 @@ func (s Summary) Err() error {
 // String counts the results, as in "5 landed, 1 failed".
 func (s Summary) String() string {
 	counts := []string{fmt.Sprint(len(s.In(Done)), " ", s.Verb.Done)}
-	for _, state := range []State{Failed, LeftOut, NotTried} {
+	for _, state := range []State{InReview, Failed, LeftOut, NotTried} {
 		if n := len(s.In(state)); n > 0 {
 			counts = append(counts, fmt.Sprint(n, " ", state))
 		}

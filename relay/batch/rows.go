@@ -112,6 +112,9 @@ func (request Land) Prepare(ctx context.Context, cfg config.Config) (*Batch, err
 		item.Brief, item.Steps, item.Gates = l.Brief(), l.Steps, l.Gates
 		item.Do = func(ctx context.Context, p land.Progress) (Outcome, error) {
 			landed, err := l.Run(ctx, p)
+			if landed.Commit == "" {
+				return Outcome{ID: r.ID, Detail: landed.InReview(), Notes: landed.Notes, InReview: true}, err
+			}
 			return Outcome{ID: r.ID, Detail: "in " + l.Base + " as " + git.Short(landed.Commit), Notes: landed.Notes}, err
 		}
 		return nil

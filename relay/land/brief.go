@@ -2,6 +2,7 @@ package land
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"handoff-tui/internal/text"
@@ -11,6 +12,8 @@ import (
 type Brief struct {
 	Effect   string   // one line
 	Warnings []string // whatever it would publish or lose beyond the row's own landed work
+
+	Publishes string // the title and the body of a pull request that it opens, or ""
 }
 
 // Brief sums up a landing that has no refusal.
@@ -24,6 +27,10 @@ func (l *Landing) Brief() Brief {
 		}
 		b.Effect = text.Safef("%s onto %s, %s", text.Count(way.commits, "commit"), l.Base, push)
 	}
+	if l.Pull != nil {
+		b.Effect, b.Warnings = l.pullEffect(), slices.Clone(l.Pull.Warnings)
+		b.Publishes = l.Pull.Description.String()
+	}
 	if doubt := l.Row.Doubt(); doubt != "" {
 		b.Warnings = append(b.Warnings, doubt)
 	}
@@ -33,12 +40,29 @@ func (l *Landing) Brief() Brief {
 			fmt.Sprint("it brings ", text.Count(way.earlier, "commit"), " from before its launch"),
 		)
 	}
-	if way.unpushed > 0 {
+	if way.unpushed > 0 && l.Pull == nil {
 		b.Warnings = append(b.Warnings,
 			text.Safef("the push also publishes %s of your local %s", text.Count(way.unpushed, "unpushed commit"), l.Base))
 	}
 	b.addBulky(l.Bulky)
 	return b
+}
+
+func (l *Landing) pullEffect() string {
+	p := l.route.pull
+	what, label := text.Count(l.route.commits, "commit")+" of "+l.Branch, fmt.Sprint("#", p.number)
+	effect := map[PullAction]string{
+		OpenPull:    "opens a pull request into " + l.Base + ", with " + what,
+		UpdatePull:  "pushes its new commits to " + label,
+		LeavePull:   "leaves " + label + " open",
+		EnqueuePull: "adds " + label + " to the merge queue",
+		MergePull:   "merges " + label + " into " + l.Base + ", by " + string(p.method),
+		OfferPull:   "pushes " + what + ", for a pull request",
+	}[p.Action]
+	if p.Auto && p.Action != MergePull {
+		effect += "; the supervisor follows it"
+	}
+	return text.Safef("%s", effect)
 }
 
 // Brief sums up a cleanup that has no refusal.

@@ -2,40 +2,74 @@ package land
 
 import (
 	"context"
-	"strings"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
 	"handoff-tui/relay"
 )
 
-// Fix hands whatever blocks a row back to its successor, and wakes it for that. It returns the row as it was.
-func Fix(ctx context.Context, cfg config.Config, query string) (*monitor.Row, error) {
+// Fix is the dry run of handing back whatever holds up a row.
+type Fix struct {
+	Row     *monitor.Row
+	Reason  string // in one line
+	Message string // exactly what is sent; it is safe to show
+	// OfPull says that the message is about a pull request. It may then hold other people's text, and has to be shown
+	// before it is sent.
+	OfPull bool
+
+	cfg config.Config
+}
+
+// PrepareFix reads a row's pull request afresh, and writes the message. It changes nothing.
+func PrepareFix(ctx context.Context, cfg config.Config, query string) (*Fix, error) {
 	if cfg.ReadOnly {
 		return nil, relay.ErrReadOnly
 	}
-	row, _, err := monitor.ReadRow(ctx, cfg, query)
+	w, err := find(ctx, &monitor.RowReader{Config: cfg}, query, "")
 	if err != nil {
-		return nil, err
+		return nil, safe(err)
 	}
-	if why := row.Can(monitor.Fix); why != nil {
+	unknown := w.lookForPull(ctx)
+	if why := w.row.Can(monitor.Fix); why != nil {
+		if unknown != nil && w.row.Pull() != nil {
+			return nil, unknown
+		}
 		return nil, why
 	}
-	var prompts []string
-	if len(row.Conflicts()) > 0 {
-		prompts = append(prompts, conflictOf(ctx, cfg, row).Prompt())
+	f := &Fix{Row: w.row, Reason: w.row.Reason, OfPull: w.row.Branch.OpenPull() != nil, cfg: cfg}
+	if f.OfPull {
+		if unknown != nil {
+			return nil, unknown
+		}
+		feedback, err := branch.ReadFeedback(ctx, w.forgeState.forge, w.row.Branch)
+		if err != nil {
+			return nil, err
+		}
+		f.Message = w.pullPrompt(feedback)
+	} else if len(w.row.Conflicts()) > 0 {
+		f.Message = conflictOf(ctx, cfg, w.row).Prompt()
 	}
-	if red := row.RedGate(); red != nil {
-		prompts = append(prompts, (&GateError{Command: red.Command, Output: red.Output}).Prompt())
+	if red := w.row.RedGate(); red != nil {
+		f.Message = paragraphs(f.Message, (&GateError{Command: red.Command, Output: red.Output}).Prompt())
 	}
-	return row, relay.Reply(ctx, cfg, row.ID, agent.Answer{Text: strings.Join(prompts, "\n\n")})
+	if f.Message == "" {
+		return nil, refusal.New(w.row.Name+" has nothing to hand back", "reply to it instead")
+	}
+	return f, nil
+}
+
+// Run sends the message that was shown, and wakes the successor for that.
+func (f *Fix) Run(ctx context.Context) error {
+	return relay.Reply(ctx, f.cfg, f.Row.ID, agent.Answer{Text: f.Message})
 }
 
 // conflictOf names the commit that a landing would rebase onto, since the local base may lag behind it. If a dry run
 // cannot tell, the base's name has to do.
 func conflictOf(ctx context.Context, cfg config.Config, row *monitor.Row) *ConflictError {
-	l, err := prepare(ctx, cfg, row.ID, Options{NoGate: true})
+	l, err := prepare(ctx, cfg, row.ID, Options{NoGate: true, By: config.ByPush})
 	if err != nil || len(l.Conflicts) == 0 {
 		return &ConflictError{Files: row.Conflicts(), Onto: row.Branch.Base}
 	}

@@ -23,6 +23,14 @@ type Options struct {
 
 	// Onto is a plan's branch, to join in place of the base. It needs no gate, and is not pushed.
 	Onto string
+
+	By           config.LandBy
+	Draft        bool
+	Auto         *bool // whether the supervisor follows the pull request; nil leaves that as it is
+	IgnoreChecks bool  // merge in spite of checks that the repository does not require
+
+	whyByPull  string // as the dry run has decided; "" if it pushes the base
+	unattended bool   // the supervisor lands
 }
 
 // Landing is a dry run: what Run would do, and what stands against it.
@@ -38,6 +46,7 @@ type Landing struct {
 	Bulky                []Bulky  // ignored, and too large to keep
 	Refusals             refusal.List
 	Obstacles            refusal.List // the refusals that no option can lift
+	Pull *PullRequest // nil unless it goes by pull request
 
 	options Options
 	work    *work
@@ -73,20 +82,36 @@ func (w *work) planLanding(ctx context.Context, o Options) (_ *Landing, err erro
 	if err := w.fetch(ctx); err != nil {
 		return nil, err
 	}
+	w.consultForge(ctx, o)
+	if o.whyByPull = w.whyByPull(o); o.whyByPull == "" && o.asksForPull() {
+		l.Obstacles.Add("a pull request needs a remote and a push", "add a remote, or leave out --pr")
+	}
+	l.Row, l.options = w.row, o
 	if l.route, err = w.planRoute(ctx, o); err != nil {
 		return nil, err
 	}
-	t, err := w.planTeardown(ctx, teardownOptions{dryRun: true, landed: true, onRemote: w.target(o).pushes()})
-	if err != nil {
-		return nil, err
-	}
 	r := l.route
+	var teardown []string
+	if r.lands() {
+		t, err := w.planTeardown(ctx, teardownOptions{dryRun: true, landed: true, onRemote: w.target(o).pushes()})
+		if err != nil {
+			return nil, err
+		}
+		teardown, l.Bulky = t.preview(), t.bulky
+	}
+	if r.pull != nil {
+		l.Pull = new(r.pull.PullRequest)
+	}
+	if l.Opens() && len(r.obstacles) == 0 {
+		if l.Pull.Description, err = w.describe(ctx); err != nil {
+			return nil, err
+		}
+	}
 	l.Base = w.base
 	l.Gates = r.gates
 	l.NeedsGate, l.Ungated = r.needsGate, r.ungated
 	l.OutOfScope = r.outOfScope
 	l.Conflicts = r.conflicts
-	l.Bulky = t.bulky
 	l.Obstacles = slices.Concat(l.Obstacles, r.obstacles)
 	l.Refusals = slices.Concat(l.Obstacles, r.overridable)
 	preview := &run{work: w, dryRun: l, journal: &journal{}}
@@ -94,10 +119,13 @@ func (w *work) planLanding(ctx context.Context, o Options) (_ *Landing, err erro
 		texts(preview.openingSteps()),
 		texts(preview.fetchSteps()),
 		texts(preview.routeSteps(r)),
-		t.preview(),
+		teardown,
 	)
 	return l, nil
 }
+
+// Opens reports whether the landing opens a pull request.
+func (l *Landing) Opens() bool { return l.Pull != nil && l.Pull.Action == OpenPull }
 
 // blockers lists what stands against a landing, whatever the base holds.
 func (w *work) blockers() refusal.List {

@@ -85,6 +85,8 @@ func (t *rebaseTree) describe() string {
 	}
 	label := text.Safef("Rebase %s onto %s", what, w.base)
 	switch {
+	case way.pull != nil:
+		return text.Safef("Take %s, at %s", what, git.Short(w.tip))
 	case !way.behind:
 		return text.Safef("Keep %s, already on top of %s", what, w.base)
 	case way.merges:

@@ -32,9 +32,14 @@ type route struct {
 	carried    []string // committed by the successor as they came from the user's checkout
 	conflicts  []string // as a trial merge foresees them
 
+	pull *pullRoute // nil unless it goes by pull request
+
 	obstacles   refusal.List
 	overridable refusal.List // the refusals that an option lifts
 }
+
+// lands reports whether the route ends with the work in the base.
+func (r route) lands() bool { return r.pull == nil || r.pull.Action == MergePull }
 
 func (r route) refusals() refusal.List { return slices.Concat(r.obstacles, r.overridable) }
 
@@ -73,16 +78,21 @@ func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 		if err := w.chooseBase(ctx, to, &r); err != nil {
 			return r, err
 		}
+		allowed := w.agreed().Allow
+		r.outOfScope = without(r.outOfScope, allowed)
 		r.carried = w.row.Subject().CarriedUntouched(compared.Files)
 		swept, err := w.sweptIn(ctx, compared)
 		if err != nil {
 			return r, err
 		}
-		swept = without(swept, r.outOfScope)
+		swept = without(swept, slices.Concat(r.outOfScope, allowed))
 		r.bar(o, "out of scope", r.outOfScope)
 		r.bar(o, "committed as the repository's setup left it", swept)
 		r.outOfScope = slices.Concat(r.outOfScope, swept)
 		w.chooseGates(ctx, o, &r)
+		if o.whyByPull != "" {
+			w.planPull(ctx, o, &r)
+		}
 	}
 	return r, nil
 }
@@ -102,7 +112,7 @@ func (w *work) chooseBase(ctx context.Context, to target, r *route) (err error) 
 	if ahead > 0 {
 		r.onto = local
 	}
-	if ahead > 0 && to.pushes() {
+	if _, movesRemote := to.(remoteBase); ahead > 0 && movesRemote {
 		r.unpushed = ahead
 		if count(w.remoteBase, local) > 0 {
 			r.obstacles.Add(w.base+" and "+w.remoteName(w.base)+" have diverged",
@@ -114,6 +124,9 @@ func (w *work) chooseBase(ctx context.Context, to target, r *route) (err error) 
 	}
 	if err != nil {
 		return err
+	}
+	if _, byPull := to.(pullRequest); byPull {
+		return w.measureAsItIs(ctx, r)
 	}
 	if err := w.measure(ctx, r); err != nil || !r.behind || !w.rebasesInPlace() {
 		return err
@@ -163,7 +176,7 @@ func (w *work) chooseGates(ctx context.Context, o Options, r *route) {
 	if r.ungated && strings.TrimSpace(o.FallbackGate) != "" {
 		r.gates = []string{o.FallbackGate}
 	}
-	r.needsGate = r.ungated && len(r.gates) == 0 && !o.AllowUngated
+	r.needsGate = r.ungated && len(r.gates) == 0 && !o.AllowUngated && o.whyByPull == ""
 	if r.needsGate {
 		r.overridable.Add("no gate is known", "name one with --gate CMD, commit `gates` in "+config.RepoFile+" on "+w.base+
 			", or land unchecked with --no-gate")

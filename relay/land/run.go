@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"handoff-tui/ansi"
@@ -21,10 +22,17 @@ var errBaseMoved = errors.New("the base moved during every attempt: nothing was 
 
 // Outcome is a landing that has happened.
 type Outcome struct {
-	Commit string   // of the base, which has the work
+	Commit string   // of the base, which has the work; "" if that waits in a pull request
 	Pushed bool     // the remote's base has it
 	Notes  []string // how to catch up, what was kept and why
+
+	// Of a landing that has left the work in a pull request.
+	Did  string // such as "opened #212"
+	Link string // may be ""
 }
+
+// InReview says in one line what a landing did that has left the work in a pull request.
+func (o Outcome) InReview() string { return strings.TrimSuffix(o.Did+": "+o.Link, ": ") }
 
 // run is one landing under way.
 type run struct {
@@ -36,6 +44,8 @@ type run struct {
 	commit string // of the base, once it has the work
 	ours   bool   // we made that commit
 	pushed bool
+
+	did, link string // as in Outcome
 }
 
 // Run lands what the dry run showed, after checking everything again under the repository's lock. A conflict is a
@@ -44,6 +54,11 @@ func (l *Landing) Run(ctx context.Context, p Progress) (Outcome, error) {
 	if err := l.Refusals.Err(); err != nil {
 		return Outcome{}, err
 	}
+	if l.Opens() {
+		if err := l.Pull.Description.Check(); err != nil {
+			return Outcome{}, err
+		}
+	}
 	r := &run{dryRun: l, journal: &journal{Progress: p}}
 	unlock, err := lock(ctx, l.work.cfg, l.work.repo, r.journal)
 	if err != nil {
@@ -51,7 +66,7 @@ func (l *Landing) Run(ctx context.Context, p Progress) (Outcome, error) {
 	}
 	defer unlock()
 	err = r.land(ctx)
-	return Outcome{Commit: r.commit, Pushed: r.pushed, Notes: r.notes}, safe(err)
+	return Outcome{Commit: r.commit, Pushed: r.pushed, Notes: r.notes, Did: r.did, Link: r.link}, safe(err)
 }
 
 func (r *run) land(ctx context.Context) error {
@@ -74,6 +89,9 @@ func (r *run) land(ctx context.Context) error {
 	if err != nil {
 		r.rememberConflict(ctx, err)
 		return err
+	}
+	if r.commit == "" {
+		return nil
 	}
 	if err := r.tearDown(ctx); err != nil {
 		r.note("not everything was torn down (%s): `handoff-tui cleanup %s` does the rest", err.Error(), r.row.ID)
@@ -99,6 +117,7 @@ func (r *run) reread(ctx context.Context) (err error) {
 	if r.work, err = find(ctx, shown.rows, shown.row.ID, shown.plan); err != nil {
 		return err
 	}
+	r.forgeState = shown.forgeState
 	if err := r.blockers().Err(); err != nil {
 		return err
 	}
@@ -108,8 +127,16 @@ func (r *run) reread(ctx context.Context) (err error) {
 	return nil
 }
 
-// openingSteps leave the worktree to us alone, and as the successor left it.
-func (r *run) openingSteps() []step { return append(r.stopSteps(), r.interruptionSteps()...) }
+// openingSteps leave the worktree to us alone, and as the successor left it. With a pull request the session stays
+// until the work has landed.
+func (r *run) openingSteps() []step {
+	if r.byPull() {
+		return r.interruptionSteps()
+	}
+	return append(r.stopSteps(), r.interruptionSteps()...)
+}
+
+func (r *run) byPull() bool { return r.dryRun.options.whyByPull != "" }
 
 func (r *run) fetchSteps() []step {
 	if r.refs.Remote == "" || r.plan != "" {
@@ -157,6 +184,9 @@ func (r *run) attempt(ctx context.Context) error {
 // recheck plans the route from a fresh fetch, and stops if it holds more than the user agreed to.
 func (r *run) recheck(ctx context.Context) (route, error) {
 	shown := r.dryRun
+	if shown.Pull != nil && r.forgeState.forge != nil {
+		r.forgeState.err = r.askPull(ctx)
+	}
 	way, err := r.planRoute(ctx, shown.options)
 	switch {
 	case err != nil:
@@ -169,7 +199,9 @@ func (r *run) recheck(ctx context.Context) (route, error) {
 		return way, way.refusals().Err()
 	case !slices.Equal(way.gates, shown.route.gates):
 		return way, changedSince(text.Safef("the gates on %s have changed", r.base))
-	case way.unpushed == 0:
+	case way.pull != nil && !way.pull.sameAs(shown.route.pull):
+		return way, changedSince("its pull request has changed")
+	case way.unpushed == 0, way.pull != nil && way.unpushed <= shown.route.unpushed:
 		return way, nil
 	}
 	unseen, err := r.git.Count(ctx, way.onto, r.remoteBase, shown.route.onto)
@@ -182,14 +214,19 @@ func (r *run) recheck(ctx context.Context) (route, error) {
 // routeSteps lead from the branch to a base that has its work.
 func (r *run) routeSteps(way route) []step {
 	r.rebased = r.newRebaseTree(way)
-	if way.landed != "" {
+	if way.landed != "" && r.byPull() {
+		return append(r.resumeSteps(way), r.stopSteps()...)
+	} else if way.landed != "" {
 		return r.resumeSteps(way)
 	}
 	save := step{
 		text: text.Safef("Save %s as %s", r.label(), r.recoveryRef(r.tip)),
 		do:   func(ctx context.Context) error { return r.save(ctx, r.tip) },
 	}
-	steps := append([]step{save}, r.rebased.steps(r.journal)...)
+	steps := r.rebased.steps(r.journal)
+	if !r.byPull() {
+		steps = slices.Insert(steps, 0, save)
+	}
 	for _, command := range way.gates {
 		gate := func(ctx context.Context) error {
 			err := Gate(ctx, r.cfg, r.rebased.dir, command, r.Output)
@@ -201,8 +238,10 @@ func (r *run) routeSteps(way route) []step {
 		}
 		steps = append(steps, step{slow: true, text: "Run the gate: " + ansi.Reveal(command), do: gate})
 	}
-	steps = append(steps, r.target(r.dryRun.options).steps(r, way)...)
-	return append(steps, r.recordStep("Record the landing"))
+	if r.byPull() && way.pull == nil { // it is refused
+		return steps
+	}
+	return append(steps, r.target(r.dryRun.options).steps(r, way)...)
 }
 
 // resumeSteps take up work that a base already has. The local base follows only to a commit that we gated.
@@ -258,7 +297,7 @@ func (r *run) recordStep(label string) step {
 		if err != nil {
 			return fmt.Errorf("the work is in %s as %s, but %w; then land it again to finish", r.base, git.Short(r.commit), err)
 		}
-		if r.row.PlanID == "" {
+		if r.row.PlanID == "" && !r.dryRun.options.unattended { // the supervisor logs what it does itself
 			activity.For(r.cfg).Note(ctx, activity.Entry{
 				Kind: activity.Landed, ID: r.row.ID, Name: r.row.Name, Key: "landed " + r.row.ID + " " + r.commit,
 				Text: "landed in " + r.base + " as " + git.Short(r.commit),

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/forge"
 	"handoff-tui/internal/git"
 	"handoff-tui/monitor"
 )
@@ -17,6 +18,7 @@ type Survey struct {
 	rows    *monitor.RowReader
 	mu      sync.Mutex
 	remotes map[string]func() (git.Advertised, error) // by repository
+	rules map[string]func() (forge.Rules, error)
 }
 
 // NewSurvey takes a snapshot that has the branches of the rows, and of their plans' agents.
@@ -25,6 +27,7 @@ func NewSurvey(cfg config.Config, s *monitor.Snapshot) *Survey {
 		Snapshot: s,
 		rows:     &monitor.RowReader{Config: cfg},
 		remotes:  map[string]func() (git.Advertised, error){},
+		rules: map[string]func() (forge.Rules, error){},
 	}
 }
 
@@ -69,17 +72,25 @@ func (w *work) member(ctx context.Context, row *monitor.Row) (*work, error) {
 func (w *work) askRemotes(ctx context.Context) (git.Advertised, error) {
 	ask := func() (git.Advertised, error) { return w.git.AskRemotes(ctx, w.refs) }
 	if s := w.survey; s != nil {
-		ask = s.once(w.repo.Common, ask)
+		ask = once(s, s.remotes, w.repo.Common, ask)
+	}
+	return ask()
+}
+
+func (w *work) askRules(ctx context.Context) (forge.Rules, error) {
+	ask := func() (forge.Rules, error) { return w.forgeState.forge.Rules(ctx, w.base) }
+	if s := w.survey; s != nil {
+		ask = once(s, s.rules, w.repo.Common, ask)
 	}
 	return ask()
 }
 
 // once gives the first function that it was given for a repository, made to run only once.
-func (s *Survey) once(repo string, ask func() (git.Advertised, error)) func() (git.Advertised, error) {
+func once[T any](s *Survey, asked map[string]func() (T, error), repo string, ask func() (T, error)) func() (T, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.remotes[repo] == nil {
-		s.remotes[repo] = sync.OnceValues(ask)
+	if asked[repo] == nil {
+		asked[repo] = sync.OnceValues(ask)
 	}
-	return s.remotes[repo]
+	return asked[repo]
 }

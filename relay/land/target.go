@@ -21,6 +21,9 @@ func (w *work) target(o Options) target {
 	if w.refs.Remote == "" || w.plan != "" || o.NoPush {
 		return localBranch{}
 	}
+	if o.whyByPull != "" {
+		return pullRequest{w}
+	}
 	return remoteBase{w}
 }
 
@@ -40,7 +43,7 @@ func (localBranch) steps(r *run, _ route) []step {
 		}
 		r.commit, r.ours = r.rebased.commit, true
 		return nil
-	}}}
+	}}, r.recordStep("Record the landing")}
 }
 
 // remoteBase moves the base on the remote first, so that a rejection changes nothing here.
@@ -61,7 +64,7 @@ func (t remoteBase) steps(r *run, way route) []step {
 	if way.unpushed > 0 {
 		label += text.Safef(", which also publishes %s of your local %s", text.Count(way.unpushed, "unpushed commit"), t.base)
 	}
-	return []step{{text: label, do: r.pushBase}, r.catchUpStep()}
+	return []step{{text: label, do: r.pushBase}, r.catchUpStep(), r.recordStep("Record the landing")}
 }
 
 // markGatedCommit makes sure that the local base has not moved, and marks the commit for a run that follows a kill.
@@ -81,7 +84,10 @@ func (r *run) pushBase(ctx context.Context) error {
 		return err
 	}
 	commit, was := r.rebased.commit, r.remoteBase
-	if err := r.push(ctx, r.base, commit); err != nil {
+	if err := r.push(ctx, r.base, commit); err != nil && meansProtected(err) {
+		r.rememberProtection(ctx, true)
+		return &ProtectedError{Remote: r.refs.Remote, Base: r.base, rejection: err}
+	} else if err != nil {
 		// The answer can be lost after the remote has taken the commit, so the remote is asked and not the error.
 		if r.fetch(context.WithoutCancel(ctx)) != nil || r.unreachable != nil || r.remoteBase == was {
 			return fmt.Errorf("the push to %s failed, and your %s is as it was: remove the cause, or land locally with "+
@@ -96,11 +102,16 @@ func (r *run) pushBase(ctx context.Context) error {
 	r.commit = commit
 	r.ours = true
 	r.pushed = true
+	r.rememberProtection(ctx, false)
 	return nil
 }
 
 // push sets one branch of the remote, whatever the user's settings add to a push. Without a commit it deletes it.
 func (w *work) push(ctx context.Context, branch, commit string, flags ...string) error {
+	return w.git.Do(ctx, w.pushArgs(branch, commit, flags...)...)
+}
+
+func (w *work) pushArgs(branch, commit string, flags ...string) []string {
 	remote := w.refs.RemoteOf(branch)
 	args := []string{
 		"-c",
@@ -111,7 +122,7 @@ func (w *work) push(ctx context.Context, branch, commit string, flags ...string)
 		"--recurse-submodules=check",
 	}
 	args = append(args, flags...)
-	return w.git.Do(ctx, append(args, "--", remote, commit+":"+git.Heads+branch)...)
+	return append(args, "--", remote, commit+":"+git.Heads+branch)
 }
 
 // catchUpStep brings the local base to what the remote has taken, or says how to.

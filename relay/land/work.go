@@ -43,6 +43,9 @@ type work struct {
 	remote      git.Advertised
 	remoteBase  string // "" when there is none
 	unreachable error
+
+	landBy     config.LandBy // as the repository's settings have it
+	forgeState forgeState
 }
 
 // head is what a worktree has checked out.
@@ -109,7 +112,7 @@ func (w *work) readRefs(ctx context.Context) error {
 	if w.refs, err = git.ReadRefs(ctx, w.repo, settings.Target(w.remote.Head)); err != nil {
 		return err
 	}
-	w.base = cmp.Or(w.plan, w.refs.Base)
+	w.base, w.landBy = cmp.Or(w.plan, w.refs.Base), settings.LandBy
 	return w.checkBase()
 }
 

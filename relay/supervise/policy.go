@@ -19,6 +19,7 @@ var policies = []policy{
 	pushForSandboxed,
 	wakeAfterLimit,
 	drivePlans,
+	followPulls,
 }
 
 // policy lists the actions that are due. It is pure: it reads no file and no clock, and changes nothing. It is asked on

@@ -40,7 +40,7 @@ func New(ctx context.Context, self string) (*world.World, error) {
 			err = errors.Join(err, os.Chtimes(filepath.Join(w.Repo, path), at, at))
 		}
 	}
-	if err = errors.Join(err, shareTerminal(w), scriptChain(w), populate(ctx, w)); err != nil {
+	if err = errors.Join(err, shareTerminal(w), scriptChain(w), addGitHub(ctx, w, self), populate(ctx, w)); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -97,7 +97,7 @@ func populate(ctx context.Context, w *world.World) error {
 	if err := errors.Join(w.Kill(), os.WriteFile(script.File(w.Home, gate), nil, 0o600)); err != nil {
 		return err
 	}
-	for _, r := range []role{rateLimits(), authRefresh(), flakyImport(), searchIndex(), docsSite()} {
+	for _, r := range []role{rateLimits(), giftCards(), authRefresh(), flakyImport(), searchIndex(), docsSite()} {
 		if _, err := startRole(ctx, w, r); err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ func TestDemo(t *testing.T) {
 	}
 	bed := testbed.Adopt(t, world)
 	want := map[string]string{
-		"rate-limits": "done", "auth-refresh": "blocked", "search-index": "blocked",
+		"rate-limits": "done", "gift-cards": "done", "auth-refresh": "blocked", "search-index": "blocked",
 		"flaky-import": "working", "docs-site": "working", "cache-keys": "failed",
 	}
 	var seen map[string]standin.Row
@@ -65,7 +65,7 @@ func TestDemo(t *testing.T) {
 		want[name] = "done"
 	}
 	settle()
-	const pushed = "feat/rate-limits feat/search-index fix/auth-refresh fix/cache-keys main v1.4.2"
+	const pushed = "feat/gift-cards feat/rate-limits feat/search-index fix/auth-refresh fix/cache-keys main v1.4.2"
 	refs := strings.Fields(bed.Git(bed.Remote, "for-each-ref", "--format=%(refname:short)"))
 	if strings.Join(refs, " ") != pushed {
 		t.Errorf("the remote has %q, want %s", refs, pushed)

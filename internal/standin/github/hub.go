@@ -9,7 +9,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"handoff-tui/internal/git"
 	"handoff-tui/internal/standin/script"
 )
 
@@ -117,16 +116,6 @@ func (h Hub) Update(ctx context.Context, change func(*State)) error {
 	data, err := json.Marshal(s)
 	// A process can be killed at any moment, so the file is replaced whole.
 	return errors.Join(err, os.WriteFile(string(h)+".new", data, 0o600), os.Rename(string(h)+".new", string(h)))
-}
-
-// Adopt has a repository's origin go by the hub's address, and lead to the same bare repository as before.
-func (h Hub) Adopt(ctx context.Context, repo, remote string) error {
-	dir := git.Dir(repo)
-	return errors.Join(
-		dir.Do(ctx, "config", "url."+remote+".insteadOf", Address+".git"),
-		dir.Do(ctx, "config", "remote.origin.url", Address+".git"),
-		h.Update(ctx, func(s *State) { s.Remote = remote }),
-	)
 }
 
 // Protect has a bare repository reject every push to main.

@@ -151,6 +151,7 @@ func demo(u user) {
 		term.Wait("simulation")
 		showsRow(term, "needs you", "auth-refresh")
 		showsRow(term, "ready", "rate-limits")
+		showsRow(term, "blocked", "gift-cards", "#1", "check `test` failed")
 		showsRow(term, "working", "docs-site")
 		leave(term)
 		equal(u, "the exit code", term.Exit(), 0)

@@ -1,0 +1,229 @@
+package land
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"handoff-tui/ansi"
+	"handoff-tui/internal/activity"
+	"handoff-tui/internal/forge"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/secret"
+	"handoff-tui/internal/text"
+)
+
+// MostHandBacks is how often the supervisor hands the failed checks of one pull request back.
+const MostHandBacks = 3
+
+// pullRequest leaves it to the forge to move the base. One landing takes it one action further.
+type pullRequest struct{ *work }
+
+func (pullRequest) pushes() bool { return true }
+
+func (t pullRequest) refusal() *refusal.Refusal { return remoteBase(t).refusal() }
+
+func (t pullRequest) steps(r *run, way route) []step {
+	p, label := way.pull, "#"+strconv.Itoa(way.pull.number)
+	bound := func(do func(context.Context, route) error) func(context.Context) error {
+		return func(ctx context.Context) error { return do(ctx, way) }
+	}
+	var steps []step
+	if t.remote.Tips[t.branch] != t.tip || p.Action == OfferPull {
+		steps = append(steps, step{text: text.Safef("Push to %s, without force", t.remoteName(t.branch)), do: bound(r.pushBranch)})
+	}
+	switch p.Action {
+	case OpenPull:
+		kind := "a pull request"
+		if r.dryRun.options.Draft {
+			kind = "a draft pull request"
+		}
+		open := step{text: text.Safef("Open %s into %s of %s", kind, t.base, t.forgeState.forge.Name()), do: bound(r.openPull)}
+		steps = append(steps, open)
+	case UpdatePull, LeavePull:
+		steps = append(steps, step{text: "Leave " + label + " open, with its session and its worktree", do: bound(r.leavePull)})
+	case EnqueuePull:
+		queue := step{text: "Add " + label + " at " + git.Short(t.tip) + " to the merge queue", do: bound(r.mergePull)}
+		steps = append(steps, queue)
+	case MergePull:
+		return r.mergeSteps(step{
+			text: text.Safef("Merge %s at %s into %s, by %s", label, git.Short(t.tip), t.base, string(p.method)),
+			do:   bound(r.mergePull),
+		})
+	}
+	return append(steps, r.followSteps(p.Auto)...)
+}
+
+// mergeSteps do not move the local base for the supervisor, since the user may be at work on it.
+func (r *run) mergeSteps(merge step) []step {
+	steps := []step{merge, {text: text.Safef("Check that %s has the work", r.remoteName(r.base)), do: r.proveMerge}}
+	if !r.dryRun.options.unattended {
+		steps = append(steps, r.catchUpStep())
+	}
+	return append(append(steps, r.recordStep("Record the landing")), r.stopSteps()...)
+}
+
+func (r *run) followSteps(auto bool) []step {
+	label := fmt.Sprintf("Have the supervisor hand failed checks back, %d times at most, push what passes the scope check "+
+		"and the gates, merge once the repository's rules are met, and tear down", MostHandBacks)
+	switch {
+	case auto == r.agreed().Auto:
+		return nil
+	case !auto:
+		label = "Have the supervisor follow it no longer"
+	}
+	return []step{{text: label, do: func(ctx context.Context) error {
+		if auto && !r.cfg.Background {
+			r.note("with background = false, it is followed only while a dashboard or `handoff-tui supervise` runs")
+		}
+		return r.record(context.WithoutCancel(ctx), func(record *ledger.Record) { record.PullRequest.Auto = auto })
+	}}}
+}
+
+func (r *run) pushBranch(ctx context.Context, way route) error {
+	var said strings.Builder
+	_, err := r.git.Run(ctx, git.Call{Args: r.pushArgs(r.branch, r.tip), Output: &said})
+	if err != nil {
+		return fmt.Errorf("the push to %s failed: remove the cause, and land it again\n%s", r.remoteName(r.branch), &said)
+	}
+	r.remote = r.remote.With(r.branch, r.tip)
+	if way.pull.Action != OfferPull {
+		return nil
+	}
+	r.did, r.link = text.Safef("pushed %s", r.remoteName(r.branch)), offeredLink(said.String())
+	if r.link == "" {
+		r.note("%s offered no link, as happens when it has the commits already: open the pull request on its site",
+			r.refs.RemoteOf(r.branch))
+	}
+	return nil
+}
+
+// offeredLink is the web address in what a remote has said to a push, by preference one about a pull or merge request.
+func offeredLink(said string) string {
+	best := ""
+	for line := range strings.Lines(secret.Mask(ansi.Sanitize(said))) {
+		for word := range strings.FieldsSeq(line) {
+			isLink := strings.HasPrefix(line, "remote:") && (strings.HasPrefix(word, "https://") || strings.HasPrefix(word, "http://"))
+			if isLink && containsAny(word, "pull", "merge", "compare") {
+				return word
+			}
+			if isLink && best == "" {
+				best = word
+			}
+		}
+	}
+	return best
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+func (r *run) openPull(ctx context.Context, way route) error {
+	s, d := r.forgeState, r.dryRun.Pull.Description.masked()
+	proposal := forge.Proposal{Branch: r.branch, Base: r.base, Title: d.Title, Body: d.Body, Draft: r.dryRun.options.Draft}
+	opened, err := s.forge.Open(ctx, s.rules, proposal)
+	ctx = context.WithoutCancel(ctx)
+	// The dashboards learn of it at once. And one may be open in spite of an error: an answer can be lost, and another
+	// person can be quicker.
+	if r.askPullOnce(ctx) == nil && r.row.Branch.OpenPull() != nil {
+		opened, err = r.row.Pull().PullRequest, nil
+	}
+	if err != nil {
+		return fmt.Errorf("the branch is pushed, but no pull request was opened: %w", err)
+	}
+	return r.rememberPull(ctx, way, &opened, "opened "+opened.Label())
+}
+
+func (r *run) leavePull(ctx context.Context, way route) error {
+	p := r.row.Pull().PullRequest
+	if way.pull.Action == LeavePull {
+		r.did, r.link = "left "+p.Label()+" open", p.URL
+		r.note("%s", r.row.PullReading(r.rebased.began))
+		return r.rememberPull(ctx, way, &p, "")
+	}
+	_ = r.askPullOnce(ctx) // only so that the dashboards learn of it at once
+	return r.rememberPull(ctx, way, &p, "pushed "+git.Short(r.tip)+" to "+p.Label())
+}
+
+// rememberPull records that the commit has passed what the user has agreed to, and what was done, unless that is "".
+func (r *run) rememberPull(ctx context.Context, way route, p *forge.PullRequest, did string) error {
+	o := r.dryRun.options
+	ctx = context.WithoutCancel(ctx)
+	if did != "" {
+		r.did, r.link = did, p.URL
+	}
+	if did != "" && !o.unattended {
+		activity.For(r.cfg).Note(ctx, activity.Entry{Kind: activity.PullRequest, ID: r.row.ID, Name: r.row.Name, Text: did})
+	}
+	return r.record(ctx, func(record *ledger.Record) {
+		if record.PullRequest == nil || record.PullRequest.Number != p.Number {
+			record.PullRequest = &ledger.PullRequest{Number: p.Number}
+		}
+		agreed := record.PullRequest
+		agreed.Allow = nonEmpty(slices.Concat(agreed.Allow, way.outOfScope)...)
+		agreed.Gates, agreed.Passed = way.pull.gates, r.tip
+		agreed.OwnGates = o.NoGate || len(o.Gates) > 0 || (way.ungated && len(way.pull.gates) > 0)
+		if way.pull.Action == EnqueuePull && did != "" {
+			agreed.Queued = r.tip
+		}
+		record.RedGate = nil
+	})
+}
+
+// mergePull looks again, since the gates may have taken long, and since the forge would let an administrator merge what
+// its rules forbid. Afterwards it believes only what it reads back.
+func (r *run) mergePull(ctx context.Context, way route) error {
+	if err := errors.Join(r.rereadTips(ctx), r.askPull(ctx)); err != nil {
+		return err
+	}
+	before := r.row.Branch.OpenPull()
+	if r.localTip(r.branch) != r.tip || !r.dryRun.options.canMerge(r.row.Branch) || before.Number != way.pull.number {
+		return changedSince("the branch or its pull request has changed")
+	}
+	if err := r.rememberPull(ctx, way, &before.PullRequest, ""); err != nil {
+		return err
+	}
+	refused := r.forgeState.forge.Merge(ctx, before.PullRequest, way.pull.method)
+	ctx = context.WithoutCancel(ctx)
+	if err := r.askPullOnce(ctx); err != nil {
+		return fmt.Errorf("whether %s was merged is not known, so land it again to find out: %w", before.Label(), err)
+	}
+	merged, now := r.row.Branch.MergedAsItIs(), r.row.Branch.OpenPull()
+	switch {
+	case way.pull.Action == EnqueuePull && (merged || (now != nil && now.Queued)):
+		return r.rememberPull(ctx, way, &before.PullRequest, "queued "+before.Label())
+	case merged:
+		return nil
+	case refused != nil:
+		return fmt.Errorf("%s was not merged: %w", before.Label(), refused)
+	}
+	return fmt.Errorf("%s is not merged, though the request was accepted: look at %s", before.Label(), before.URL)
+}
+
+// proveMerge finds the work in the remote's base, as the branch channel will.
+func (r *run) proveMerge(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	if err := r.fetch(ctx); err != nil {
+		return err
+	}
+	compared, _, err := r.compare(ctx, nonEmpty(r.remoteBase))
+	if err != nil {
+		return err
+	}
+	p := r.row.Pull()
+	if compared.InBase == "" {
+		return errors.New(text.Safef("%s is merged, but %s does not show its work, so nothing was removed: land it again later",
+			p.Label(), r.remoteName(r.base)))
+	}
+	r.commit, r.pushed = compared.InBase, true
+	if held, _ := r.git.Holds(ctx, p.MergeCommit, r.remoteBase); held {
+		r.commit = p.MergeCommit
+	}
+	return nil
+}

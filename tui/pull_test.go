@@ -1,0 +1,108 @@
+package tui
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/forge"
+	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
+	"handoff-tui/relay/land"
+)
+
+const pullAddress = "https://github.example/acme/shop/pull/212"
+
+var redCheck = forge.Check{Name: "test", Result: forge.Failed, Job: "1"}
+
+func (f *fakeClient) Feedback(context.Context, *monitor.Row) (branch.Feedback, error) {
+	f.record("Feedback")
+	comment := func(text string) []forge.Comment { return []forge.Comment{{Author: "reviewer", Text: text}} }
+	return branch.Feedback{
+		Failures: []branch.Failure{{Check: redCheck, Log: "--- FAIL: TestBurst"}},
+		Discussion: forge.Discussion{Threads: []forge.Thread{
+			{Path: "limits.go", Line: 1, Comments: comment("Why ten?")},
+			{Path: "limits.go", Line: 1, Outdated: true, Comments: comment("Why twelve?")},
+		}},
+	}, nil
+}
+
+func (f *fakeClient) Browse(address string) error {
+	f.record("Browse %s", address)
+	return nil
+}
+
+func (f *fakeClient) PrepareFix(_ context.Context, id string) (*land.Fix, error) {
+	return &land.Fix{Row: &monitor.Row{ID: id}, Message: f.fixMessage, OfPull: f.fixMessage != ""}, f.readErr
+}
+
+func (f *fakeClient) Fix(ctx context.Context, dryRun *land.Fix) error {
+	return f.change(ctx, "Fix %s", dryRun.Row.ID)
+}
+
+// withPull selects a row whose pull request has a red check and two threads.
+func withPull(t *testing.T) *screen {
+	state := fleet(t)
+	r := state.Row("a1b2c3d4")
+	r.Verdict, r.Reason = monitor.Blocked, "check `test` failed"
+	r.Branch.Pull = &branch.Pull{PullRequest: forge.PullRequest{
+		Number: 212, URL: pullAddress, State: forge.Open, Base: r.Branch.Base, Head: r.Branch.Tip, Unresolved: 2,
+		Result: forge.Failed, Checks: []forge.Check{redCheck, {Name: "lint", Result: forge.Passed}},
+	}}
+	s := open(t, state, 120, 30)
+	s.press("j j")
+	return s
+}
+
+func TestAPullRequestIsInTheTableAndOpensInTheBrowser(t *testing.T) {
+	s := withPull(t)
+	s.wants("#212 ↑5", "f fix")
+	s.press("o")
+	s.called("Browse " + pullAddress)
+}
+
+func TestTheChangesPaneHasChecksLogsAndThreads(t *testing.T) {
+	s := withPull(t)
+	s.press("d")
+	s.wants("✕ test", "│ --- FAIL: TestBurst", "✓ lint", "limits.go:1 (the line has changed since)", "reviewer: Why twelve?")
+	_, below, _ := strings.Cut(s.String(), "const burst = 10")
+	if rows := strings.Split(below, "\n"); len(rows) < 2 || !strings.Contains(rows[1], "reviewer: Why ten?") {
+		t.Errorf("the thread is not at its line:\n%s", s)
+	}
+	s.press("z j k d")
+	s.called("Feedback")
+}
+
+func TestAFixIsSentOnlyOnceItsEndHasBeenShown(t *testing.T) {
+	s := withPull(t)
+	s.fake.fixMessage = strings.Repeat("> more\n", 30) + "> the end"
+	s.press("f")
+	s.wants("Send this to rate-limits?", "!the end")
+	s.press("enter")
+	s.wants("> the end")
+	s.called()
+	s.press("enter")
+	s.called("Fix a1b2c3d4")
+}
+
+func TestTheChoicesOfAPullRequest(t *testing.T) {
+	var last *land.Landing
+	var options land.Options
+	s := withLanding(t, func(l *land.Landing, o land.Options) {
+		last, options = l, o
+		if o.By == config.ByPullRequest {
+			l.Pull = &land.PullRequest{Action: land.OpenPull, Description: land.Description{Title: "Limit", Body: "Why."}}
+		}
+	})
+	s.press("P")
+	s.wants("┃ Limit", "┃ Why.", "enter open")
+	s.press("e ctrl+u ctrl+k ctrl+k ctrl+k enter")
+	s.wants("has no title")
+	s.press("esc e s enter d a")
+	s.wants("┃ Limits")
+	s.press("enter")
+	if d := last.Pull.Description; d.String() != "Limits\n\nWhy." || !options.Draft || !*options.Auto {
+		t.Errorf("it opens %+v with %+v", d, options)
+	}
+}
