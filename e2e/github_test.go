@@ -48,7 +48,10 @@ func connectGH(t testing.TB, bed *testbed.Bed) string {
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: gitHubAPI{t, github.In(bed.Home)}}}
 	server.Start()
 	t.Cleanup(server.Close)
-	bed.Write(filepath.Join(bed.Env.Get("XDG_CONFIG_HOME"), "gh", "config.yml"), "version: 1\nhttp_unix_socket: "+socket+"\n")
+	bed.Write(
+		filepath.Join(bed.Env.Get("XDG_CONFIG_HOME"), "gh", "config.yml"),
+		"version: 1\nhttp_unix_socket: "+socket+"\n",
+	)
 	bed.Env = bed.Env.With("GH_ENTERPRISE_TOKEN=not-a-token-only-for-the-mock")
 	return ghPath
 }

@@ -26,8 +26,8 @@ const (
 
 	// Paths inside the sandbox.
 	cliPath     = "/opt/claude"
-	ghPath = "/opt/gh"
-	schemaPath = "/opt/github.graphql"
+	ghPath      = "/opt/gh"
+	schemaPath  = "/opt/github.graphql"
 	productPath = "/opt/handoff-tui"
 	testsPath   = "/opt/" + testsName
 	modulePath  = "/src"
@@ -61,7 +61,7 @@ func enterSandbox(work string, shared []string) (int, error) {
 		Stdout:      os.Stdout,
 		Stderr:      os.Stderr,
 		SysProcAttr: attr,
-		Env: append(shared, "ROOT="+filepath.Join(work, "root"), "TESTS="+self, "MODULE="+module),
+		Env:         append(shared, "ROOT="+filepath.Join(work, "root"), "TESTS="+self, "MODULE="+module),
 	}
 	runtime.LockOSThread() // Pdeathsig follows the thread that forked
 	if err := cmd.Run(); cmd.ProcessState == nil {
@@ -113,7 +113,7 @@ func changeRoot(root string) error {
 		productPath: os.Getenv("PRODUCT"),
 		testsPath:   os.Getenv("TESTS"),
 		modulePath:  os.Getenv("MODULE"),
-		schemaPath: os.Getenv("SCHEMA"),
+		schemaPath:  os.Getenv("SCHEMA"),
 	}
 	if _, err := os.Stat(os.Getenv("GH")); err == nil { // otherwise only the tests that need it fail
 		shared[ghPath] = os.Getenv("GH")

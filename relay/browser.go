@@ -18,7 +18,11 @@ func Browse(cfg config.Config, address string) error {
 	if runtime.GOOS == "darwin" {
 		opener = "open"
 	}
-	command := proc.Command{Path: cmp.Or(cfg.Env.Find(opener), cfg.Env.Find("wslview")), Args: []string{address}, Env: cfg.Env}
+	command := proc.Command{
+		Path: cmp.Or(cfg.Env.Find(opener), cfg.Env.Find("wslview")),
+		Args: []string{address},
+		Env:  cfg.Env,
+	}
 	if browser := cmp.Or(cfg.Env.Get("GH_BROWSER"), cfg.Env.Get("BROWSER")); browser != "" {
 		command.Path, command.Args = "/bin/sh", []string{"-c", browser + ` "$@"`, "browser", address}
 	}

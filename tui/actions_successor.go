@@ -31,8 +31,11 @@ func successorActions() []action {
 			help:    "land its branch",
 			changes: true,
 			unless:  cannot(monitor.Land),
-			suggest: anyOf(verdictIs(monitor.Ready, monitor.Blocked), func(m *model) bool { return m.successors.row().OutOfStep() }),
-			run:     (*model).openLand,
+			suggest: anyOf(
+				verdictIs(monitor.Ready, monitor.Blocked),
+				func(m *model) bool { return m.successors.row().OutOfStep() },
+			),
+			run: (*model).openLand,
 		}),
 		{
 			keys: []string{"f"}, label: "fix", help: "hand back what blocks it", changes: true,

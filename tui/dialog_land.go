@@ -20,12 +20,12 @@ type landDialog struct {
 	row       *monitor.Row
 	options   land.Options
 	fetcher   fetcher
-	dryRun    *land.Landing // of earlier options while the fetcher is in flight
-	err       error         // of the dry run
-	cursor    int           // among the files out of scope
-	gate      *input        // while a gate is typed
-	typedGate bool          // options.Gates is the user's last word, even if it is empty
-	edited *land.Description // in place of the dry run's
+	dryRun    *land.Landing     // of earlier options while the fetcher is in flight
+	err       error             // of the dry run
+	cursor    int               // among the files out of scope
+	gate      *input            // while a gate is typed
+	typedGate bool              // options.Gates is the user's last word, even if it is empty
+	edited    *land.Description // in place of the dry run's
 }
 
 func (m *model) openLand() {

@@ -18,8 +18,8 @@ import (
 type landProgressDialog struct {
 	row     *monitor.Row
 	base    string
-	asked *landDialog // with the user's choices
-	task    *task // nil once it has ended
+	asked   *landDialog // with the user's choices
+	task    *task       // nil once it has ended
 	log     []progressLine
 	current string // the step that is being tried
 	outcome land.Outcome

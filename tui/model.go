@@ -57,7 +57,7 @@ type model struct {
 	activity   activityTable
 	pane       pane
 	reviews    reviews
-	feedbacks feedbacks
+	feedbacks  feedbacks
 	seen       seenRows
 	details    details
 	starting   bool // the first readings still sort the table, and the selection stays at its top

@@ -36,7 +36,7 @@ type changesItem struct {
 	hunk    *patch.Hunk
 	index   int // of a line in its hunk
 	comment *placedComment
-	thread *forge.Thread
+	thread  *forge.Thread
 }
 
 // placedComment is a comment with its place in the current view.
@@ -178,7 +178,11 @@ func filesHeading(d *patch.Diff) string {
 }
 
 // addFile returns the highest number of its lines.
-func (b *changesBody) addFile(f *patch.File, atLine map[*patch.Line][]*placedComment, threads map[*patch.Line][]*forge.Thread) (highest int) {
+func (b *changesBody) addFile(
+	f *patch.File,
+	atLine map[*patch.Line][]*placedComment,
+	threads map[*patch.Line][]*forge.Thread,
+) (highest int) {
 	b.items = append(b.items, changesItem{kind: fileItem, file: f})
 	for h := range f.Hunks {
 		hunk := &f.Hunks[h]

@@ -65,7 +65,13 @@ func TestAPullRequestIsInTheTableAndOpensInTheBrowser(t *testing.T) {
 func TestTheChangesPaneHasChecksLogsAndThreads(t *testing.T) {
 	s := withPull(t)
 	s.press("d")
-	s.wants("✕ test", "│ --- FAIL: TestBurst", "✓ lint", "limits.go:1 (the line has changed since)", "reviewer: Why twelve?")
+	s.wants(
+		"✕ test",
+		"│ --- FAIL: TestBurst",
+		"✓ lint",
+		"limits.go:1 (the line has changed since)",
+		"reviewer: Why twelve?",
+	)
 	_, below, _ := strings.Cut(s.String(), "const burst = 10")
 	if rows := strings.Split(below, "\n"); len(rows) < 2 || !strings.Contains(rows[1], "reviewer: Why ten?") {
 		t.Errorf("the thread is not at its line:\n%s", s)

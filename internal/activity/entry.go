@@ -14,14 +14,14 @@ type Kind string
 
 // The kinds of what we do ourselves.
 const (
-	Launched  Kind = "launched"
-	HandedOff Kind = "handed-off"
-	Landed    Kind = "landed"
-	Continued Kind = "continued"
-	Pushed    Kind = "pushed"
+	Launched    Kind = "launched"
+	HandedOff   Kind = "handed-off"
+	Landed      Kind = "landed"
+	Continued   Kind = "continued"
+	Pushed      Kind = "pushed"
 	PullRequest Kind = "pull-request"
-	Plan      Kind = "plan"
-	Alert     Kind = "alert"
+	Plan        Kind = "plan"
+	Alert       Kind = "alert"
 )
 
 // Entry is one thing that happened. Its JSON is public: a field may be added, and none renamed or removed.

@@ -20,7 +20,7 @@ type Repo struct {
 	Handoffs []string `toml:"handoffs"`
 	Copy     []string `toml:"copy"`
 	Setup    []string `toml:"setup"`
-	LandBy LandBy `toml:"land_by"`
+	LandBy   LandBy   `toml:"land_by"`
 }
 
 // LandBy is how work gets to the base. Where it is "", each landing finds out.

@@ -30,7 +30,7 @@ type Call struct {
 	Args    []string
 	Env     []string
 	Stdin   io.Reader
-	Output io.Writer // as in proc.Command
+	Output  io.Writer // as in proc.Command
 	Timeout time.Duration
 	Limit   int  // of its output, as in proc.Command
 	Remote  bool // it is meant to reach a remote, also under an Offline context
@@ -56,7 +56,7 @@ func (d Dir) Run(ctx context.Context, c Call) (string, error) {
 		Args:    append([]string{"-C", string(d)}, c.Args...),
 		Env:     env.With(c.Env...),
 		Stdin:   c.Stdin,
-		Output: c.Output,
+		Output:  c.Output,
 		Timeout: c.Timeout,
 		Limit:   c.Limit,
 

@@ -20,7 +20,7 @@ type Choices struct {
 	Model          string `json:"model,omitempty"`
 	PermissionMode string `json:"permission_mode,omitempty"`
 	Gate           string `json:"gate,omitempty"`
-	ProtectedBase string `json:"protected_base,omitempty"` // such as origin/main, once that has rejected a push
+	ProtectedBase  string `json:"protected_base,omitempty"` // such as origin/main, once that has rejected a push
 }
 
 func (c Choices) header() (version int, key string) { return c.Version, c.Repo }

@@ -38,7 +38,9 @@ func Advance(ctx context.Context, cfg config.Config, id string) (did string, not
 		case p.number != agreed.Number, p.Action == LeavePull:
 			return "", nil, nil
 		case !slices.Equal(p.gates, agreed.Gates):
-			return "", nil, errors.New(text.Safef("the gates on %s are no longer those that you were shown: land it yourself", l.Base))
+			return "", nil, errors.New(
+				text.Safef("the gates on %s are no longer those that you were shown: land it yourself", l.Base),
+			)
 		case p.Action == EnqueuePull && agreed.Queued == w.tip:
 			return "", nil, errors.New("it has left the merge queue without being merged: see why, and land it yourself")
 		}

@@ -46,7 +46,7 @@ type Landing struct {
 	Bulky                []Bulky  // ignored, and too large to keep
 	Refusals             refusal.List
 	Obstacles            refusal.List // the refusals that no option can lift
-	Pull *PullRequest // nil unless it goes by pull request
+	Pull                 *PullRequest // nil unless it goes by pull request
 
 	options Options
 	work    *work

@@ -12,7 +12,7 @@ import (
 // ProtectedError is a push that was rejected because the base takes only pull requests. Later landings go that way.
 type ProtectedError struct {
 	Remote, Base string
-	rejection error
+	rejection    error
 }
 
 func (e *ProtectedError) Error() string {

@@ -31,7 +31,12 @@ func (w *work) pullPrompt(feedback branch.Feedback) string {
 		asks = append(asks, text.Safef("Its branch on %s has commits that yours lacks. Fetch %s, and merge it into yours.",
 			remote, w.remoteName(w.branch)))
 	}
-	update := text.Safef("Fetch %s, and merge %s/%s into your branch. Do not rebase.", w.refs.Remote, w.refs.Remote, p.Base)
+	update := text.Safef(
+		"Fetch %s, and merge %s/%s into your branch. Do not rebase.",
+		w.refs.Remote,
+		w.refs.Remote,
+		p.Base,
+	)
 	switch files := w.row.Conflicts(); {
 	case len(files) > 0 || p.Mergeability == forge.Conflicting:
 		where := ""

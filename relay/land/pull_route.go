@@ -50,7 +50,8 @@ func (p *pullRoute) sameAs(other *pullRoute) bool {
 	return other != nil && p.Action == other.Action && p.number == other.number && slices.Equal(p.gates, other.gates)
 }
 
-// measureAsItIs counts what a pull request would publish. The branch is never rewritten, since that takes a forced push.
+// measureAsItIs counts what a pull request would publish. The branch is never rewritten, since that takes a forced
+// push.
 func (w *work) measureAsItIs(ctx context.Context, r *route) (err error) {
 	if r.commits, err = w.git.Count(ctx, w.tip, w.remoteBase); err != nil {
 		return err
@@ -98,7 +99,8 @@ func (w *work) chooseAction(o Options, r *route) PullAction {
 		}
 		return OfferPull
 	case open == nil:
-		if p := b.Pull; p != nil && p.State == forge.Merged && p.Base == w.base && !b.Reverted && (p.Ahead || p.Head == w.tip) {
+		if p := b.Pull; p != nil && p.State == forge.Merged && p.Base == w.base && !b.Reverted &&
+			(p.Ahead || p.Head == w.tip) {
 			r.obstacles.Add(text.Safef("%s is merged, but %s does not have the work as the branch has it", p.Label(), w.base),
 				"compare them, and remove the row with `handoff-tui cleanup "+w.row.ID+" --discard`")
 		}
@@ -205,7 +207,10 @@ func (w *work) pushWarnings(r *route) []string {
 		warnings = append(warnings, text.Safef("it conflicts with %s in %s", w.base, text.Some(r.conflicts)))
 	}
 	if r.unpushed > 0 {
-		warnings = append(warnings, text.Safef("it also holds %s of your local %s", text.Count(r.unpushed, "unpushed commit"), w.base))
+		warnings = append(
+			warnings,
+			text.Safef("it also holds %s of your local %s", text.Count(r.unpushed, "unpushed commit"), w.base),
+		)
 	}
 	return warnings
 }

@@ -35,7 +35,10 @@ func (t pullRequest) steps(r *run, way route) []step {
 	}
 	var steps []step
 	if t.remote.Tips[t.branch] != t.tip || p.Action == OfferPull {
-		steps = append(steps, step{text: text.Safef("Push to %s, without force", t.remoteName(t.branch)), do: bound(r.pushBranch)})
+		steps = append(
+			steps,
+			step{text: text.Safef("Push to %s, without force", t.remoteName(t.branch)), do: bound(r.pushBranch)},
+		)
 	}
 	switch p.Action {
 	case OpenPull:
@@ -43,10 +46,16 @@ func (t pullRequest) steps(r *run, way route) []step {
 		if r.dryRun.options.Draft {
 			kind = "a draft pull request"
 		}
-		open := step{text: text.Safef("Open %s into %s of %s", kind, t.base, t.forgeState.forge.Name()), do: bound(r.openPull)}
+		open := step{
+			text: text.Safef("Open %s into %s of %s", kind, t.base, t.forgeState.forge.Name()),
+			do:   bound(r.openPull),
+		}
 		steps = append(steps, open)
 	case UpdatePull, LeavePull:
-		steps = append(steps, step{text: "Leave " + label + " open, with its session and its worktree", do: bound(r.leavePull)})
+		steps = append(
+			steps,
+			step{text: "Leave " + label + " open, with its session and its worktree", do: bound(r.leavePull)},
+		)
 	case EnqueuePull:
 		queue := step{text: "Add " + label + " at " + git.Short(t.tip) + " to the merge queue", do: bound(r.mergePull)}
 		steps = append(steps, queue)
@@ -69,8 +78,11 @@ func (r *run) mergeSteps(merge step) []step {
 }
 
 func (r *run) followSteps(auto bool) []step {
-	label := fmt.Sprintf("Have the supervisor hand failed checks back, %d times at most, push what passes the scope check "+
-		"and the gates, merge once the repository's rules are met, and tear down", MostHandBacks)
+	label := fmt.Sprintf(
+		"Have the supervisor hand failed checks back, %d times at most, push what passes the scope check "+
+			"and the gates, merge once the repository's rules are met, and tear down",
+		MostHandBacks,
+	)
 	switch {
 	case auto == r.agreed().Auto:
 		return nil
@@ -108,7 +120,8 @@ func offeredLink(said string) string {
 	best := ""
 	for line := range strings.Lines(secret.Mask(ansi.Sanitize(said))) {
 		for word := range strings.FieldsSeq(line) {
-			isLink := strings.HasPrefix(line, "remote:") && (strings.HasPrefix(word, "https://") || strings.HasPrefix(word, "http://"))
+			isLink := strings.HasPrefix(line, "remote:") &&
+				(strings.HasPrefix(word, "https://") || strings.HasPrefix(word, "http://"))
 			if isLink && containsAny(word, "pull", "merge", "compare") {
 				return word
 			}
@@ -218,8 +231,10 @@ func (r *run) proveMerge(ctx context.Context) error {
 	}
 	p := r.row.Pull()
 	if compared.InBase == "" {
-		return errors.New(text.Safef("%s is merged, but %s does not show its work, so nothing was removed: land it again later",
-			p.Label(), r.remoteName(r.base)))
+		return errors.New(
+			text.Safef("%s is merged, but %s does not show its work, so nothing was removed: land it again later",
+				p.Label(), r.remoteName(r.base)),
+		)
 	}
 	r.commit, r.pushed = compared.InBase, true
 	if held, _ := r.git.Holds(ctx, p.MergeCommit, r.remoteBase); held {

@@ -242,7 +242,10 @@ func TestAfterAMergeElsewhereOnlyLaterCommitsArePushed(t *testing.T) {
 	w.land(s.id, byPull)
 	w.tornDown(s)
 	w.Commit(later.dir, "more.txt", "more\n")
-	w.says(w.prepare(later.id, land.Options{}).Pull.Warnings, "#2 was merged without its later commits, so this opens another")
+	w.says(
+		w.prepare(later.id, land.Options{}).Pull.Warnings,
+		"#2 was merged without its later commits, so this opens another",
+	)
 }
 
 func TestAForkOpensItsPullRequestUpstream(t *testing.T) {
@@ -277,7 +280,10 @@ func TestAnotherForgeGetsThePushAndOffersALink(t *testing.T) {
 func TestADescriptionFollowsTheTemplateAndHoldsNothingPrivate(t *testing.T) {
 	const token = "ghp_" + "madeUp0123456789ABCDEFmadeUp0123456789"
 	w := onGitHub(t)
-	w.upstream(".github/PULL_REQUEST_TEMPLATE.md", "\ufeff## Summary\r\n<!-- Why?\r\n## Changes -->\r\n\r\n## Checklist\r\n- [ ] Tested\r\n")
+	w.upstream(
+		".github/PULL_REQUEST_TEMPLATE.md",
+		"\ufeff## Summary\r\n<!-- Why?\r\n## Changes -->\r\n\r\n## Checklist\r\n- [ ] Tested\r\n",
+	)
 	place := w.place("fix")
 	record := ledger.Record{Key: "k", ID: "k", Started: true, Location: place}
 	record.Handoff = ledger.Source{Path: "/h.md", Digest: "d", Title: "Handoff: Evict old entries"}

@@ -18,7 +18,7 @@ type Survey struct {
 	rows    *monitor.RowReader
 	mu      sync.Mutex
 	remotes map[string]func() (git.Advertised, error) // by repository
-	rules map[string]func() (forge.Rules, error)
+	rules   map[string]func() (forge.Rules, error)
 }
 
 // NewSurvey takes a snapshot that has the branches of the rows, and of their plans' agents.
@@ -27,7 +27,7 @@ func NewSurvey(cfg config.Config, s *monitor.Snapshot) *Survey {
 		Snapshot: s,
 		rows:     &monitor.RowReader{Config: cfg},
 		remotes:  map[string]func() (git.Advertised, error){},
-		rules: map[string]func() (forge.Rules, error){},
+		rules:    map[string]func() (forge.Rules, error){},
 	}
 }
 

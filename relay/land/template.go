@@ -15,7 +15,18 @@ import (
 // takes the only one, or the one called default.
 func (w *work) template(ctx context.Context) (string, error) {
 	const name = "pull_request_template"
-	out, err := w.git.Read(ctx, "ls-tree", "-z", "--name-only", "--full-tree", w.remoteBase, "--", ".", ".github/", "docs/")
+	out, err := w.git.Read(
+		ctx,
+		"ls-tree",
+		"-z",
+		"--name-only",
+		"--full-tree",
+		w.remoteBase,
+		"--",
+		".",
+		".github/",
+		"docs/",
+	)
 	if err != nil {
 		return "", err
 	}
@@ -31,7 +42,9 @@ func (w *work) template(ctx context.Context) (string, error) {
 	if len(found) == 0 {
 		return "", nil
 	}
-	out, err = w.git.Read(ctx, append([]string{"ls-tree", "-rz", "--name-only", "--full-tree", w.remoteBase, "--"}, found...)...)
+	out, err = w.git.Read(
+		ctx,
+		append([]string{"ls-tree", "-rz", "--name-only", "--full-tree", w.remoteBase, "--"}, found...)...)
 	candidates := git.Fields(out)
 	for _, file := range slices.Concat(found, candidates) {
 		usual := stem(file) == name || stem(file) == "default" || len(candidates) == 1

@@ -7,11 +7,11 @@ import (
 
 func TestATemplateIsFilled(t *testing.T) {
 	for template, want := range map[string]string{
-		"":                                      "S\n\nC",
-		"- [ ] Tested":                          "S\n\nC\n\n- [ ] Tested",
-		"# 📝 Description\n\n# Risks":            "# 📝 Description\n\nS\n\nC\n\n# Risks",
-		"**What?**\n\n**Changes**\n**Tests**":   "**What?**\n\nS\n\n**Changes**\n\nC\n\n**Tests**",
-		"## Changes\n## Summary\n":              "## Changes\n\nC\n\n## Summary\n\nS",
+		"":                                       "S\n\nC",
+		"- [ ] Tested":                           "S\n\nC\n\n- [ ] Tested",
+		"# 📝 Description\n\n# Risks":             "# 📝 Description\n\nS\n\nC\n\n# Risks",
+		"**What?**\n\n**Changes**\n**Tests**":    "**What?**\n\nS\n\n**Changes**\n\nC\n\n**Tests**",
+		"## Changes\n## Summary\n":               "## Changes\n\nC\n\n## Summary\n\nS",
 		"## What changed\n\n## Breaking changes": "## What changed\n\nS\n\nC\n\n## Breaking changes",
 	} {
 		if got := fill(template, "S", "C"); got != want {
