@@ -17,6 +17,10 @@ const rescueShown = time.Hour
 
 // counts says how many rows have each verdict that matters, most urgent first.
 func (m *model) counts() []line {
+	return m.countsAs(func(n int, v verdictStyle) string { return fmt.Sprint(n, " ", v.word) })
+}
+
+func (m *model) countsAs(word func(int, verdictStyle) string) []line {
 	n := map[monitor.Verdict]int{}
 	for _, r := range m.snapshot.Rows {
 		if !r.Pending && (r.PlanID == "" || r.Verdict != monitor.Ready) {
@@ -26,7 +30,7 @@ func (m *model) counts() []line {
 	var counts []line
 	for _, v := range monitor.ByUrgency[:slices.Index(monitor.ByUrgency, monitor.Idle)] {
 		if n[v] > 0 {
-			counts = append(counts, styled(fmt.Sprint(n[v], " ", verdictStyles[v].word), verdictStyles[v].style))
+			counts = append(counts, styled(word(n[v], verdictStyles[v]), verdictStyles[v].style))
 		}
 	}
 	return counts
@@ -107,11 +111,17 @@ func (m *model) tabs(width int) line {
 	if m.countsInHeader(width) {
 		return between(withTasks, m.modes(), width)
 	}
+	return between(withTasks, m.fitCounts(width-left.width()-1), width)
+}
+
+// fitCounts gives up the words for the verdicts' shapes, those of the least urgent first.
+func (m *model) fitCounts(width int) line {
 	counts := m.counts()
-	for len(counts) > 0 && left.width()+joined(counts, span{text: " · "}).width() >= width {
-		counts = counts[:len(counts)-1]
+	short := m.countsAs(func(n int, v verdictStyle) string { return fmt.Sprint(v.glyph, n) })
+	for i := len(counts) - 1; i >= 0 && joined(counts, span{text: " · "}).width() > width; i-- {
+		counts[i] = short[i]
 	}
-	return between(withTasks, joined(counts, span{" · ", faint}), width)
+	return joined(counts, span{" · ", faint}).clip(width)
 }
 
 // taskList names the tasks that are running.
