@@ -31,7 +31,7 @@ func meansProtected(rejection error) bool {
 			_, line, _ = strings.Cut(line, " (")
 		}
 		gitsOwn := strings.HasPrefix(line, "to ") || containsAny(line, "error: failed to push", "fatal: ")
-		if !gitsOwn && containsAny(line, "protected", "branch protection", "pull request", "merge request", "merge queue",
+		if !gitsOwn && containsAny(line, "protected branch", "is protected", "protected ref", "branch protection", "pull request", "merge request", "merge queue",
 			"required status check", "permission denied to update branch") {
 			return true
 		}
