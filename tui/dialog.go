@@ -92,14 +92,20 @@ func (m *model) dialogKey(key tea.KeyPressMsg) {
 
 func (m *model) dialogWidth() int { return max(min(m.width-6, widestDialog), 1) }
 
+// dialogRoom is how many lines a dialog has for its body and its foot.
+func (m *model) dialogRoom() int {
+	const chrome = 4 // two borders, a gap and the hints
+	const margins = 4
+	if m.height >= roomyHeight {
+		return m.height - chrome - margins
+	}
+	return m.height - chrome
+}
+
 // measure gives the box, the first line of its body that shows, and how many do.
 func (f *frame) measure(m *model) (b box, top, page int) {
 	b = f.box(m, m.dialogWidth())
-	const chrome = 4 // two borders, a gap and the hints
-	room := m.height - chrome
-	if m.height >= roomyHeight {
-		room -= 4
-	}
+	room := m.dialogRoom()
 	b.foot = b.foot[:min(len(b.foot), max(room-2, 0))]
 	page = min(len(b.body), max(room-len(b.foot), 1))
 	top = f.top

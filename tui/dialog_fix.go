@@ -53,7 +53,7 @@ func (d *fixDialog) box(m *model, width int) box {
 	case d.dryRun != nil:
 		b.body = messageLines(d.dryRun.Message, width)
 		b.hints = []hint{{"enter", "read on, then send"}, cancelHint}
-		if len(b.body) <= m.height/2 {
+		if m.top().top+m.dialogRoom() >= len(b.body) {
 			b.hints[0].label = "send"
 		}
 	}

@@ -64,6 +64,10 @@ func (d *landDialog) box(_ *model, width int) box {
 		}
 		d.addSteps(&b, width)
 		d.addOutOfScope(&b)
+		if d.dryRun.Opens() { // last, since a long template must not push a gate out of sight
+			b.addBlank()
+			b.add(descriptionLines(d.description(), width)...)
+		}
 		d.addOptions(&b, width)
 	}
 	b.hints = append(b.hints, cancelHint)

@@ -10,7 +10,7 @@ import (
 	"handoff-tui/relay/land"
 )
 
-// addPull is the part of the dialog that only a pull request has. What would be published comes before the steps.
+// addPull is says why it goes by pull request, and what should give pause.
 func (d *landDialog) addPull(b *box, width int) {
 	p := d.dryRun.Pull
 	b.add(hanging(styled("By pull request, ", title), "since "+p.Why+".", muted, width)...)
@@ -21,9 +21,6 @@ func (d *landDialog) addPull(b *box, width int) {
 		b.add(hanging(styled("! ", attention), p.Waiting.Cause, attention, width)...)
 	}
 	b.addBlank()
-	if d.dryRun.Opens() {
-		b.addSection(descriptionLines(d.description(), width))
-	}
 }
 
 func descriptionLines(d land.Description, width int) []line {

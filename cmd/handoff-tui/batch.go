@@ -113,9 +113,10 @@ func batchProgress(b *batch.Batch) batch.Progress {
 		},
 		End: func(r batch.Result) {
 			printNotes(r.Notes)
-			if r.State == batch.Done {
+			switch r.State {
+			case batch.Done:
 				printOut(strings.TrimSpace(b.Verb.Done + " " + r.ID + " " + r.Detail))
-			} else if r.State == batch.InReview {
+			case batch.InReview:
 				printOut(r.ID + " " + r.Detail)
 			}
 		},

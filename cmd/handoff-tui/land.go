@@ -23,11 +23,12 @@ func (a *app) land() *cobra.Command {
 	var pull *pullFlags
 	c := &cobra.Command{
 		Use:               "land ID...",
-		Short:             "Gate a successor's branch and put it on the base, by a push or a pull request; several land in turn",
+		Short:             "Gate a successor's branch and land it, by a push or a pull request; several go in turn",
 		ValidArgsFunction: completeManyIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {
 			rows, err := chooseRows(args, ready, monitor.Ready)
-			switch err = cmp.Or(err, pull.apply(&o, len(args))); {
+			err = cmp.Or(err, pull.apply(&o, len(args)))
+			switch {
 			case err != nil:
 				return err
 			case o.NoGate && len(o.Gates) > 0:

@@ -92,7 +92,7 @@ func (t Thread) Place() string {
 	case t.Outdated:
 		return place + " (the line has changed since)"
 	case t.Removed:
-		return place + " (a removed line)"
+		return place + " (in the old version)"
 	}
 	return place
 }

@@ -36,11 +36,11 @@ type gitHub struct {
 func (g *gitHub) Name() string { return g.host + "/" + g.owner + "/" + g.name }
 
 func (g *gitHub) Login() string {
-	login := fmt.Sprint(g.env.Find("gh"), " ", filestamp.Of(hostsFile(g.env)).Modified)
+	var tokens []bool
 	for _, name := range []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"} {
-		login += fmt.Sprint(" ", g.env.Get(name) != "")
+		tokens = append(tokens, g.env.Get(name) != "")
 	}
-	return login
+	return fmt.Sprint(g.env.Find("gh"), " ", filestamp.Of(hostsFile(g.env)).Modified, tokens)
 }
 
 // api runs `gh api` outside any repository, with the host named, so that gh chooses nothing itself.

@@ -63,10 +63,11 @@ func TestWhatChecksAmountTo(t *testing.T) {
 }
 
 func TestOnlyAJobOfActionsHasALogAndOnlyAWebAddressIsALink(t *testing.T) {
+	const job = "https://github.com/a/b/actions/runs/7/job/42?pr=1"
 	for address, want := range map[string]Check{
-		"https://github.com/a/b/actions/runs/7/job/42?pr=1": {Job: "42", URL: "https://github.com/a/b/actions/runs/7/job/42?pr=1"},
-		"https://ci.example/job/42":                         {URL: "https://ci.example/job/42"},
-		"file:///actions/runs/7/job/../42":                  {},
+		job:                                {Job: "42", URL: job},
+		"https://ci.example/job/42":        {URL: "https://ci.example/job/42"},
+		"file:///actions/runs/7/job/../42": {},
 	} {
 		want.Name, want.Result = "lint", Pending
 		if got := (contextNode{Name: "\x1b[2Jlint", DetailsURL: address}).check(); got != want {
@@ -78,16 +79,20 @@ func TestOnlyAJobOfActionsHasALogAndOnlyAWebAddressIsALink(t *testing.T) {
 func TestRules(t *testing.T) {
 	const all = `"squashMergeAllowed": true, "mergeCommitAllowed": true, "rebaseMergeAllowed": true,
 		"viewerDefaultMergeMethod": "MERGE"`
-	for repository, want := range map[string]string{
-		all: "false [merge squash rebase]",
-		`"rebaseMergeAllowed": true, "viewerDefaultMergeMethod": "MERGE"`:                                  "false [rebase]",
-		all + `, "viewerPermission": "READ"`:                                                               "true [merge squash rebase]",
-		all + `, "ref": {"refUpdateRule": {"viewerCanPush": true, "requiresLinearHistory": true}}`:         "false [squash rebase]",
-		all + `, "ref": {"refUpdateRule": {"viewerCanPush": true, "requiredApprovingReviewCount": 1}}`:     "true [merge squash rebase]",
-		all + `, "ref": {"rules": {"nodes": [{"type": "DELETION"}, {"type": "REQUIRED_LINEAR_HISTORY"}]}}`: "false [squash rebase]",
-		all + `, "ref": {"rules": {"nodes": [{"type": "PULL_REQUEST",
-			"parameters": {"allowedMergeMethods": ["REBASE"]}}]}}`: "true [rebase]",
+	classic := func(rule string) string {
+		return all + `, "ref": {"refUpdateRule": {"viewerCanPush": true, ` + rule + `}}`
+	}
+	ruleset := func(rule string) string { return all + `, "ref": {"rules": {"nodes": [{"type": ` + rule + `}]}}` }
+	for _, c := range [][2]string{
+		{all, "false [merge squash rebase]"},
+		{`"rebaseMergeAllowed": true, "viewerDefaultMergeMethod": "MERGE"`, "false [rebase]"},
+		{all + `, "viewerPermission": "READ"`, "true [merge squash rebase]"},
+		{classic(`"requiresLinearHistory": true`), "false [squash rebase]"},
+		{classic(`"requiredApprovingReviewCount": 1`), "true [merge squash rebase]"},
+		{ruleset(`"REQUIRED_LINEAR_HISTORY"`), "false [squash rebase]"},
+		{ruleset(`"PULL_REQUEST", "parameters": {"allowedMergeMethods": ["REBASE"]}`), "true [rebase]"},
 	} {
+		repository, want := c[0], c[1]
 		rules := decode[rulesData](t, `{"repository": {`+repository+`}}`).rules()
 		if got := fmt.Sprint(rules.Protected, rules.Methods); got != want {
 			t.Errorf("%s gives %s, want %s", repository, got, want)
@@ -137,7 +142,8 @@ func TestTheLogOfAFailedStep(t *testing.T) {
 	g := scripted(t, `case $* in *--allow-escape*) echo 'unknown flag: --allow-escape-sequences' >&2; exit 1 ;; esac
 		yes '2027-01-01T00:00:00.1Z downloading' | head -n 100000
 		for line in '##[group]Run go test' 'env: A=b' '##[endgroup]' '\033[31m--- FAIL: TestEvict\033[0m' '`+token+`' \
-			'##[error]no' '##[error]Process completed with exit code 1.' 'Post job cleanup.' 'bye'; do printf "2027-01-01T00:00:00.1234567Z $line\r\n"; done`)
+			'##[error]no' '##[error]Process completed with exit code 1.' 'Post job cleanup.' 'bye'
+		do printf "2027-01-01T00:00:00.1234567Z $line\r\n"; done`)
 	log, err := g.Log(t.Context(), Check{Job: "1"})
 	if want := "$ go test\n--- FAIL: TestEvict\n[masked]\nError: no"; log != want || err != nil {
 		t.Errorf("it is %.300q, %v", log, err)

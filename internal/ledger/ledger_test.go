@@ -60,6 +60,7 @@ func TestAVersion1PullRequestOpensWhole(t *testing.T) {
 	want := &PullRequest{
 		Number: 212, Allow: []string{"go.mod"}, Gates: []string{"make test"}, OwnGates: true, Passed: passed,
 		Auto: true, HandedBack: []string{"9d7e6c5b4a39281706f5e4d3c2b1a0984f2c1ab0"}, Queued: passed,
+		HandedBackAt: time.Date(2027, 1, 4, 11, 0, 0, 0, time.UTC),
 	}
 	if !reflect.DeepEqual(record.PullRequest, want) {
 		t.Errorf("it opens as %+v", record.PullRequest)

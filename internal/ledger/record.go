@@ -119,9 +119,10 @@ type PullRequest struct {
 	OwnGates bool     `json:"own_gates,omitempty"` // the user chose them, or none, in place of the base's
 	Passed   string   `json:"passed,omitempty"`
 
-	Auto       bool     `json:"auto,omitempty"`        // the supervisor follows it
-	HandedBack []string `json:"handed_back,omitempty"` // the commits whose failed checks the supervisor has sent
-	Queued     string   `json:"queued,omitempty"`      // the commit that we last put in the merge queue
+	Auto         bool      `json:"auto,omitempty"`          // the supervisor follows it
+	HandedBack   []string  `json:"handed_back,omitempty"`   // the commits whose failed checks the supervisor has sent
+	Queued       string    `json:"queued,omitempty"`        // the commit that we last put in the merge queue
+	HandedBackAt time.Time `json:"handed_back_at,omitzero"` // when it began to send the last of HandedBack
 }
 
 // Plan marks the record of a plan, whose place is the integration branch and whose text is the plan as approved.

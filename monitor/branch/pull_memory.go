@@ -76,7 +76,7 @@ func newPullStore(cfg config.Config, checkout git.Checkout, f forge.Forge) pullS
 // gives the reading with the answer.
 func AskPull(ctx context.Context, cfg config.Config, c git.Checkout, f forge.Forge, r *Reading) (*Reading, error) {
 	store := newPullStore(cfg, c, f)
-	entries, _, err := store.ask(ctx, store.file.Load().Branches, map[string]question{r.Name: r.question()})
+	entries, pause, err := store.ask(ctx, store.file.Load().Branches, map[string]question{r.Name: r.question()})
 	if err != nil {
 		return r, err
 	}
@@ -85,6 +85,7 @@ func AskPull(ctx context.Context, cfg config.Config, c git.Checkout, f forge.For
 	memory := store.file.Load()
 	memory.take(entries)
 	memory.Failure, memory.Failures = nil, 0
+	memory.NotBefore = time.Now().Add(pause)
 	store.save(memory)
 	answered := *r
 	answered.Pull, answered.PullStale = entries[r.Name].Pull, false

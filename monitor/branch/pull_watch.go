@@ -225,7 +225,8 @@ func (r *Repo) PullsTask(now time.Time, asking Asking, oneShot bool) task.Task {
 		if known.Tried.After(memory.Tried) { // the cache cannot be written
 			memory = known
 		}
-		if p.login = store.forge.Login(); p.due(memory, wanted, time.Now()) {
+		p.login = store.forge.Login()
+		if p.due(memory, wanted, time.Now()) {
 			memory = store.refresh(ctx, memory, wanted, p)
 		}
 		return func() {

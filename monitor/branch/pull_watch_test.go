@@ -11,6 +11,7 @@ import (
 func TestThePauseBetweenTwoQuestionsToAForge(t *testing.T) {
 	const every = 30 * time.Second
 	tried, failure := time.Now(), refusal.New("offline", "wait")
+	limited := pullMemory{NotBefore: tried.Add(time.Hour / 2)}
 	for what, c := range map[string]struct {
 		memory  pullMemory
 		result  forge.Result
@@ -25,8 +26,8 @@ func TestThePauseBetweenTwoQuestionsToAForge(t *testing.T) {
 		"while checks run":         {memory: pullMemory{Quiet: 300}, result: forge.Pending, want: 2 * every},
 		"for a command":            {memory: pullMemory{Quiet: 300}, oneShot: true, want: every},
 		"after three failures":     {memory: pullMemory{Failure: failure, Failures: 3}, want: 4 * every},
-		"near the rate limit":      {memory: pullMemory{NotBefore: tried.Add(time.Hour / 2)}, want: time.Hour / 2},
-		"for a command, near that": {memory: pullMemory{NotBefore: tried.Add(time.Hour / 2)}, oneShot: true, want: time.Hour / 2},
+		"near the rate limit":      {memory: limited, want: time.Hour / 2},
+		"for a command, near that": {memory: limited, oneShot: true, want: time.Hour / 2},
 	} {
 		m, p := c.memory, pace{every: every, asking: AskWhenDue, oneShot: c.oneShot}
 		m.Tried = tried

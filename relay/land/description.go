@@ -13,6 +13,7 @@ import (
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/secret"
 	"handoff-tui/relay"
 )
@@ -73,15 +74,19 @@ func (w *work) describe(ctx context.Context) (Description, error) {
 	}
 	template, err := w.template(ctx)
 	d := Description{
-		Title: cmp.Or(taskTitle(private.withoutPaths(w.row.Source().Title)), firstSubject, w.branch),
+		Title: cmp.Or(private.taskTitle(w.row.Source()), firstSubject, w.branch),
 		Body:  fill(template, paragraphs(summary...), strings.Join(changes, "\n")),
 	}
 	return d.masked(), err
 }
 
-// taskTitle is "" for a title that is about the handoff and not the work, or that is more than a title.
-func taskTitle(title string) string {
+// taskTitle is "" for a title that is about the handoff and not the work, or that was guessed from the handoff's prose.
+func (p privateText) taskTitle(source ledger.Source) string {
 	const longest = 72
+	title := p.withoutPaths(source.Title)
+	if source.Format != handoff.Typed && !containsAny(p.words, "# "+title, "title: "+title, `title: "`+title) {
+		return ""
+	}
 	label := regexp.MustCompile(`(?i)^(session |context )?hand-?(off|over)( notes?| document)?\s*[:—–-]\s*`)
 	generic := regexp.MustCompile(`(?i)hand-?(off|over)|^(notes?|status|summary|session.*|next steps)$|\d{4}-\d\d-\d\d`)
 	title = strings.TrimSpace(label.ReplaceAllString(title, ""))

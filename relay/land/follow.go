@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
@@ -53,7 +54,8 @@ func Advance(ctx context.Context, cfg config.Config, id string) (did string, not
 }
 
 // HandBackChecks sends a successor the failed checks of its followed pull request, and nothing that a person wrote. It
-// reports whether there were any. The commit is recorded first, so that no kill can have them sent twice.
+// reports whether there were any. The commit is recorded first, and the session's own state then tells whether the
+// message arrived, so that a kill neither loses it nor has it sent twice.
 func HandBackChecks(ctx context.Context, cfg config.Config, id string) (sent bool, err error) {
 	w, err := find(ctx, &monitor.RowReader{Config: cfg}, id, "")
 	if err == nil {
@@ -64,38 +66,35 @@ func HandBackChecks(ctx context.Context, cfg config.Config, id string) (sent boo
 	}
 	b := w.row.Branch
 	message := framed(b.Pull, failuresPrompt(b.Pull, branch.ReadFailures(ctx, w.forgeState.forge, b)))
-	before := w.row.Record.PullRequest.HandedBack
-	count := func(commits []string) error {
-		return w.record(context.WithoutCancel(ctx), func(r *ledger.Record) { r.PullRequest.HandedBack = commits })
-	}
-	if err := ctx.Err(); err != nil {
-		return false, err
-	}
-	if err := count(append(slices.Clone(before), w.tip)); err != nil {
-		return false, err
-	}
-	err = relay.Reply(ctx, cfg, w.row.ID, agent.Answer{Text: message})
-	if err != nil && ctx.Err() == nil && !w.hasResumed(ctx) {
-		err = errors.Join(err, count(before))
+	err = w.record(ctx, func(r *ledger.Record) {
+		r.PullRequest.HandedBack = nonEmpty(append(r.PullRequest.HandedBack, w.tip)...)
+		r.PullRequest.HandedBackAt = time.Now()
+	})
+	if err == nil {
+		err = relay.Reply(ctx, cfg, w.row.ID, agent.Answer{Text: message})
 	}
 	return err == nil, err
 }
 
-// hasResumed reports whether the session may have got a message whose delivery could not be confirmed.
-func (w *work) hasResumed(ctx context.Context) bool {
-	now, _, err := w.rows.Read(ctx, w.row.ID)
-	return err != nil || now.Busy() || (now.Log != nil && w.row.Log != nil && now.Log.Size != w.row.Log.Size)
-}
-
-// OwesChecks reports whether a followed pull request has failed checks that the supervisor may still hand back.
+// OwesChecks reports whether a followed pull request has failed checks that the supervisor is still to hand back.
 func OwesChecks(r *monitor.Row) bool {
-	return HasNewFailure(r) && len(r.Record.PullRequest.HandedBack) < MostHandBacks && r.Can(monitor.Fix) == nil
+	round := HandBackRound(r)
+	return round > 0 && round <= MostHandBacks && r.Can(monitor.Fix) == nil
 }
 
-// HasNewFailure reports whether the checks of a followed pull request have failed at a commit that was not handed back.
-func HasNewFailure(r *monitor.Row) bool {
-	if !r.Followed() || r.Verdict != monitor.Blocked || r.Branch.OpenPull() == nil {
-		return false
+// HandBackRound counts, from 1, the commits of a followed pull request whose checks have failed. It is 0 unless those
+// of the present one have, and the session has not been told.
+func HandBackRound(r *monitor.Row) int {
+	if !r.Followed() || r.Verdict != monitor.Blocked || r.Branch.OpenPull() == nil || r.Branch.Checks() != forge.Failed {
+		return 0
 	}
-	return r.Branch.Checks() == forge.Failed && !slices.Contains(r.Record.PullRequest.HandedBack, r.Branch.Tip)
+	agreed := r.Record.PullRequest
+	round := slices.Index(agreed.HandedBack, r.Branch.Tip) + 1
+	switch {
+	case round == 0:
+		return len(agreed.HandedBack) + 1
+	case round == len(agreed.HandedBack) && r.Subject().IdleSince.Before(agreed.HandedBackAt): // it has had no turn since
+		return round
+	}
+	return 0
 }

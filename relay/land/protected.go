@@ -31,8 +31,19 @@ func meansProtected(rejection error) bool {
 			_, line, _ = strings.Cut(line, " (")
 		}
 		gitsOwn := strings.HasPrefix(line, "to ") || containsAny(line, "error: failed to push", "fatal: ")
-		if !gitsOwn && containsAny(line, "protected branch", "is protected", "protected ref", "branch protection", "pull request", "merge request", "merge queue",
-			"required status check", "permission denied to update branch") {
+		if !gitsOwn &&
+			containsAny(
+				line,
+				"protected branch",
+				"is protected",
+				"protected ref",
+				"branch protection",
+				"pull request",
+				"merge request",
+				"merge queue",
+				"required status check",
+				"permission denied to update branch",
+			) {
 			return true
 		}
 	}

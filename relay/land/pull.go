@@ -37,9 +37,9 @@ func (w *work) whyByPull(o Options) string {
 	case !w.mayGoByPull(o):
 		return ""
 	case p != nil:
-		return "it has " + p.Label()
+		return "the work has one, " + p.Label()
 	case w.row.Record != nil && w.row.Record.PullRequest != nil:
-		return "it has had one"
+		return "the work has had one"
 	case o.asksForPull():
 		return "you asked for one"
 	case w.landBy == config.ByPullRequest:

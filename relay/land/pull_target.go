@@ -29,6 +29,9 @@ func (pullRequest) pushes() bool { return true }
 func (t pullRequest) refusal() *refusal.Refusal { return remoteBase(t).refusal() }
 
 func (t pullRequest) steps(r *run, way route) []step {
+	if way.pull == nil || t.forgeState.err != nil { // it is refused before an action can be chosen
+		return nil
+	}
 	p, label := way.pull, "#"+strconv.Itoa(way.pull.number)
 	bound := func(do func(context.Context, route) error) func(context.Context) error {
 		return func(ctx context.Context) error { return do(ctx, way) }

@@ -238,9 +238,6 @@ func (r *run) routeSteps(way route) []step {
 		}
 		steps = append(steps, step{slow: true, text: "Run the gate: " + ansi.Reveal(command), do: gate})
 	}
-	if r.byPull() && way.pull == nil { // it is refused
-		return steps
-	}
 	return append(steps, r.target(r.dryRun.options).steps(r, way)...)
 }
 

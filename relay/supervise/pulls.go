@@ -26,7 +26,7 @@ func followPulls(s *monitor.Snapshot, _ config.Settings, now time.Time) []action
 		switch {
 		case land.OwesChecks(r):
 			a = handBack(r)
-		case land.HasNewFailure(r) && len(r.Record.PullRequest.HandedBack) >= land.MostHandBacks:
+		case land.HandBackRound(r) > land.MostHandBacks:
 			a = stopShort(r, fmt.Sprintf("the checks of %s still fail after %d tries", p.Label(), land.MostHandBacks))
 		case offersWork && !r.MayAdvance() && (b.Unpushed() || b.CanMerge(now)):
 			a = stopShort(r, strings.Join(b.Cautions(), " · "))
@@ -54,8 +54,8 @@ func handBack(r *monitor.Row) action {
 	return action{
 		key: occasion("hand back", r), retries: 2,
 		entry: activity.Entry{
-			Text:   fmt.Sprintf(did, r.Pull().Label(), len(r.Record.PullRequest.HandedBack)+1, land.MostHandBacks),
-			Reason: r.Branch.PullObstacles()[0],
+			Text:   fmt.Sprintf(did, r.Pull().Label(), land.HandBackRound(r), land.MostHandBacks),
+			Reason: strings.Join(r.Branch.PullObstacles(), " · "),
 		},
 		failure: "could not be handed its failed checks",
 		run: func(ctx context.Context, cfg config.Config, entry *activity.Entry) error {

@@ -89,7 +89,7 @@ func (r *recorder) record(ctx context.Context, cfg config.Config, s *monitor.Sna
 // happenedAt dates an event by the session's last step if that caused it, since it may have been noticed much later.
 func happenedAt(e monitor.Event, s *monitor.Snapshot) time.Time {
 	r := s.Row(e.ID)
-	if e.Kind != monitor.EventVerdict || r == nil || r.Session == nil || r.Cause != "" {
+	if e.Kind != monitor.EventVerdict || r == nil || r.Session == nil || r.Cause != "" || r.Pull() != nil {
 		return e.At
 	}
 	endsATurn := []monitor.Verdict{monitor.NeedsYou, monitor.Ready, monitor.Done, monitor.Failed, monitor.Paused}
@@ -107,6 +107,7 @@ var verdictTexts = map[monitor.Verdict]string{
 	monitor.Failed:   "failed",
 	monitor.Blocked:  "finished, and cannot land",
 	monitor.Ready:    "finished, and is ready to land",
+	monitor.InReview: "is in review",
 	monitor.Paused:   "paused",
 	monitor.Idle:     "ended its turn",
 	monitor.Landed:   "landed",

@@ -37,7 +37,7 @@ type State struct {
 	Methods                  []string // that are allowed, the default first
 	Queue                    bool
 	Admin                    bool   // the user's merges pass over the rules
-	CI                       string // a shell command that checks $COMMIT in the bare repository, or "" to set checks by hand
+	CI                       string // a shell command that checks each $COMMIT in the bare repository, or ""
 
 	Fault     Fault
 	Remaining int // of the rate limit; 0 stands for plenty

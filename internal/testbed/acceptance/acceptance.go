@@ -130,6 +130,7 @@ var scenarios = []struct {
 	{"pull request: from ready to merged and torn down, by keys", both, pullRequestByKeys},
 	{"pull request: opened, read and handed back by commands", StandIn, pullRequestByCommands},
 	{"pull request: the supervisor hands checks back three times, and merges", StandIn, followedToTheEnd},
+	{"pull request: a plan lands by one", StandIn, planByPullRequest},
 	{"a conflict is handed back to the successor", StandIn, conflict},
 	{"a record is written, listed, briefed, launched and sent", both, writeAndSend},
 	{"send to an interactive claude", Real, sendToClaude},

@@ -21,7 +21,8 @@ func (u user) protect() {
 
 // failCheck has the log tell the scripted model to play run:mend.
 func (u user) failCheck() {
-	const log = "=== RUN TestEvict\n\x1b[31m--- FAIL: TestEvict\x1b[0m\n    cache_test.go:41: got 2, want 1\nSCENARIO:run:mend"
+	const log = "=== RUN TestEvict\n\x1b[31m--- FAIL: TestEvict\x1b[0m\n" +
+		"    cache_test.go:41: got 2, want 1\nSCENARIO:run:mend"
 	u.Pull(1, func(p *github.Pull) { p.Checks = []github.Check{{Name: "test", Conclusion: "FAILURE", Log: log}} })
 }
 
@@ -160,4 +161,19 @@ func followedToTheEnd(u user) {
 	dir := u.becomes(id, "landed").Cwd
 	u.Until("it is torn down, and the supervisor has left", func() bool { return !exists(dir) && u.Supervisor().PID == 0 })
 	u.holds(u.does("activity"), "(3 of 3)", "landed in main")
+}
+
+func planByPullRequest(u user) {
+	u.protect()
+	u.does("plan", u.plan("`parent` — `true`",
+		agent("A1", 1, "none", "`a.txt`", "commit:a"), agent("A2", 1, "none", "`b.txt`", "commit:b")))
+	u.says(0, "opened #1", "land", "limits", "--pr", "--yes")
+	u.holds(u.Pull(1, nil).Body, "- Add a", "- Add b")
+	u.becomes("limits", "in-review")
+	u.passCheck()
+	u.Pull(1, func(p *github.Pull) { p.Review = "APPROVED" })
+	u.becomes("limits", "ready")
+	u.says(0, "1 landed", "land", "--ready", "--yes")
+	u.holds(u.filesOnMain(u.Remote), "a.txt b.txt")
+	equal(u, "the branches", u.Git(u.Repo, "branch")+u.Git(u.Remote, "branch"), "* main* main")
 }

@@ -50,7 +50,8 @@ func awkwardTasks(u user) {
 	u.says(1, "the task is empty", "relay", "--task", "-")
 	u.says(64, "--task", "relay", "HANDOFF.md", "--task", "both")
 
-	const failing = "printf 'From stdin\\r\\nSCENARIO:text' | handoff-tui relay --task - --permission-mode odd 2>&1 || true"
+	const failing = "printf 'From stdin\\r\\nSCENARIO:text' | " +
+		"handoff-tui relay --task - --permission-mode odd 2>&1 || true"
 	_, again, _ := strings.Cut(u.sh(u.Repo, failing), "launch it with `")
 	equal(u, "what the refusals and the failure left", u.traces(u.Repo), before)
 	again, _, _ = strings.Cut(again, "`")
