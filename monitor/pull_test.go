@@ -66,6 +66,8 @@ func TestTheVerdictOfAPullRequest(t *testing.T) {
 		})
 		w.expect(j, c.verdict, c.reason)
 	}
+	w.Pull(1, func(p *github.Pull) { p.State = "CLOSED" })
+	w.expect(j, Ready, "#1 was closed")
 }
 
 func TestARepositoryWithoutChecksCanMergeOnceTheyHaveHadTimeToStart(t *testing.T) {
