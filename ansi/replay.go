@@ -45,22 +45,52 @@ func withoutFragment(recording []byte) []byte {
 	return recording
 }
 
-// Replay draws a recording on an emulator.
+// Replay draws a recording of a terminal whose size is not known.
 func Replay(recording []byte) Screen {
-	recording = withoutFragment(recording)
-	g := guard(recording)
+	g := guard(withoutFragment(recording), minColumns, minRows, maxRows)
+	return draw(newEmulator(g.columns, g.rows), g)
+}
+
+// Player draws one recording after another of a terminal whose size is known. It keeps its emulator, which takes
+// megabytes to make. It is for one goroutine.
+type Player struct{ emulator *vt.Emulator }
+
+// NewPlayer is for a terminal of this size.
+func NewPlayer(columns, rows int) Player {
+	const margin = 20 // a line does not wrap because we take one of its characters to be wider than its program did
+	return Player{newEmulator(columns+margin, rows)}
+}
+
+// Replay draws a recording on a cleared screen.
+func (p Player) Replay(recording []byte) Screen {
+	const fullReset = "\x1bc"
+	_, _ = p.emulator.WriteString(fullReset)
+	p.emulator.ClearScrollback()
+	rows := p.emulator.Height()
+	return draw(p.emulator, guard(recording, p.emulator.Width(), rows, rows))
+}
+
+func newEmulator(columns, rows int) *vt.Emulator {
+	emulator := vt.NewEmulator(columns, rows)
+	// With its replies closed it cannot block on one.
+	if replies, ok := emulator.InputPipe().(io.Closer); ok {
+		_ = replies.Close()
+	}
+	return emulator
+}
+
+func draw(emulator *vt.Emulator, g guarded) Screen {
 	cut := g.positioned && !g.cleared
 	if cut {
 		g.out = g.out[bytes.IndexByte(g.out, esc):] // nobody knows where the text before it stood
 	} else if !g.positioned {
 		g.out = lastLines(g.out, scrollback+g.rows) // scrolling is slow, and the lines before these would be dropped
 	}
-	emulator := vt.NewEmulator(g.columns, g.rows)
-	emulator.SetScrollbackSize(scrollback)
-	// With its replies closed it cannot block on one.
-	if replies, ok := emulator.InputPipe().(io.Closer); ok {
-		_ = replies.Close()
+	kept := scrollback
+	if g.positioned { // its scrollback is not shown, and 0 would stand for the default
+		kept = 1
 	}
+	emulator.SetScrollbackSize(kept)
 	_, _ = emulator.Write(g.out)
 
 	var lines []string
@@ -96,12 +126,13 @@ const esc = 0x1b
 // counts and leaks titles as text, so it gets only the sequences listed here, with their numbers in range.
 type guarded struct {
 	out                 []byte
-	columns, rows       int
+	columns, rows       int // that it takes to draw
+	mostRows            int
 	positioned, cleared bool
 }
 
-func guard(recording []byte) guarded {
-	g := guarded{out: make([]byte, 0, len(recording)), columns: minColumns, rows: minRows}
+func guard(recording []byte, columns, rows, mostRows int) guarded {
+	g := guarded{out: make([]byte, 0, len(recording)), columns: columns, rows: rows, mostRows: mostRows}
 	for rest := recording; len(rest) > 0; {
 		text, after, found := bytes.Cut(rest, []byte{esc})
 		g.text(text)
@@ -164,7 +195,7 @@ func (g *guarded) control(parameters string, final byte) {
 	switch final {
 	case 'H', 'f':
 		g.positioned = true
-		g.rows = max(g.rows, min(a, maxRows))
+		g.rows = max(g.rows, min(a, g.mostRows))
 		g.columns = max(g.columns, b+overrun)
 	case 'G':
 		g.columns = max(g.columns, a+overrun)

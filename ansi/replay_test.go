@@ -151,6 +151,32 @@ func TestAScreenLargerThanUsualIsNotFolded(t *testing.T) {
 	}
 }
 
+func TestAPlayerKeepsNothingOfAnEarlierRecording(t *testing.T) {
+	player := NewPlayer(200, 50)
+	for _, earlier := range []string{strings.Repeat("old\n", 200), "\x1b[2J\x1b[3;9r\x1b[900;900Hold\x1b7\x1b[99L"} {
+		for _, recording := range []string{strings.Repeat("line\n", 70), "\x1b[2J\x1b8a\x1b[40;190Hb"} {
+			player.Replay([]byte(earlier))
+			if got, want := player.Replay([]byte(recording)), Replay([]byte(recording)); !slices.Equal(got.Lines, want.Lines) {
+				t.Errorf("after %q: got %q, want %q", earlier, got.Lines, want.Lines)
+			}
+		}
+	}
+}
+
+func BenchmarkPlayer(b *testing.B) {
+	frame := []byte("\x1b[2J\x1b[H" + strings.Repeat(strings.Repeat("text ", 30)+"\r\n", 49))
+	b.Run("new", func(b *testing.B) {
+		for b.Loop() {
+			Replay(frame)
+		}
+	})
+	b.Run("kept", func(b *testing.B) {
+		for player := NewPlayer(200, 50); b.Loop(); {
+			player.Replay(frame)
+		}
+	})
+}
+
 func FuzzReplay(f *testing.F) {
 	for _, c := range awkward {
 		f.Add([]byte(c.recording[:min(len(c.recording), 200)]))

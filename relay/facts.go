@@ -7,6 +7,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 	"handoff-tui/relay/carry"
 )
@@ -111,7 +112,7 @@ func (l *Launch) Command() string {
 	}
 	var words []string
 	for _, arg := range l.backend().Command(l.call) {
-		words = append(words, text.Quote(arg))
+		words = append(words, text.Quote(secret.Mask(arg))) // an inherited flag may hold a token
 	}
 	return ansi.Sanitize("cd " + text.Quote(l.call.Dir) + " && " + strings.Join(words, " "))
 }

@@ -1,6 +1,13 @@
 package relay
 
-import "slices"
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/config"
+)
 
 // What handoff-tui says to a session by itself.
 const (
@@ -13,7 +20,19 @@ const (
 		"status (completed or blocked), summary, changed files, verification, residual risks, blockers."
 )
 
-// IsOwnMessage reports whether a message in a session's log is one of those, and so no instruction of the user's.
+const markerPrefix = "[handoff-tui "
+
+// Marker opens a message that handoff-tui has written, and tells it from others in the session's log.
+func Marker(name string) string { return markerPrefix + name + "]" }
+
+// IsOwnMessage reports whether handoff-tui has written a message in a session's log, which is then no instruction of
+// the user's.
 func IsOwnMessage(text string) bool {
-	return slices.Contains([]string{goOn, goOnAfterLimit, AskForResult}, text)
+	return strings.HasPrefix(text, markerPrefix) || slices.Contains([]string{goOn, goOnAfterLimit, AskForResult}, text)
+}
+
+// Report tells a session what keeps its work from landing. The text may quote commands and other people, so it is
+// marked, and no later hop is given it as the user's words.
+func Report(ctx context.Context, cfg config.Config, id, text string) error {
+	return Reply(ctx, cfg, id, agent.Answer{Text: Marker("report") + " " + text})
 }

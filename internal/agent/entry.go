@@ -34,6 +34,7 @@ type Entry struct {
 	Tool     string // as the agent calls it
 	Label    string // the tool's name for people, if that is another
 	Result   string // one line
+	Said     string // all that the user said in answering or refusing a call
 	ID       string // of an open call
 	Input    string // the whole input of an open call, in the backend's own form
 	Checksum uint32 // of a call's input and result, which tells a repeat from a new call

@@ -34,10 +34,11 @@ type Transcript struct {
 
 	// The decoder sets these.
 	Entries []Entry
-	Inputs  int    // messages from the user, queued ones included
-	Reply   string // the id of the model's latest reply
-	Dir     string // where the session stands, if its calls do not say
-	Tasks   []Task // the task list as it stands; nil until it is first used, and at the depth Steps
+	Queued  []Entry // the user's messages that have not reached the model, and are lost if its process ends
+	Inputs  int     // messages from the user, queued ones included
+	Reply   string  // the id of the model's latest reply
+	Dir     string  // where the session stands, if its calls do not say
+	Tasks   []Task  // the task list as it stands; nil until it is first used, and at the depth Steps
 	Turn
 
 	dropped  Entry // the latest step that Keep has forgotten

@@ -2,7 +2,9 @@ package hop
 
 import (
 	"bytes"
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"handoff-tui/internal/agent"
@@ -13,11 +15,9 @@ import (
 	"handoff-tui/relay"
 )
 
-// markerPrefix opens each of a handover's messages. It is also in assets/prompts/handoff.md.
-const markerPrefix = "[handoff-tui "
-
-func requestMarker(key string) string { return markerPrefix + key + " request]" }
-func resumeMarker(key string) string  { return markerPrefix + key + " resume]" }
+// requestMarker is also in assets/prompts/handoff.md.
+func requestMarker(key string) string { return relay.Marker(key + " request") }
+func resumeMarker(key string) string  { return relay.Marker(key + " resume") }
 
 const (
 	// recentBytes is the end of a transcript in which a message of ours is looked for.
@@ -48,10 +48,11 @@ type logReader struct {
 	row     *monitor.Row
 	request string // its marker
 
+	fromUser      []agent.Entry
 	replies       int
 	readsFirst    bool // the first reply reads a file
 	handoff       string
-	callsSince    int // the handoff
+	callsSince    int // how many have followed the handoff
 	lastIsMessage bool
 }
 
@@ -67,6 +68,13 @@ func readLog(r *monitor.Row, key string) sessionLog {
 		for _, e := range t.Take(!more) {
 			l.noteUser(e)
 		}
+	}
+	for _, e := range t.Queued {
+		l.noteUser(e)
+	}
+	slices.SortStableFunc(l.fromUser, func(a, b agent.Entry) int { return a.At.Compare(b.At) })
+	for _, e := range l.fromUser {
+		l.said = append(l.said, e.Text)
 	}
 	l.open = !t.TurnOver && t.Inputs > 0
 	if !l.delivered {
@@ -122,15 +130,18 @@ func (l *logReader) noteStep(e agent.Entry) {
 	}
 }
 
-// noteUser keeps the user's messages and answers, and none that handoff-tui has sent by itself.
+// noteUser keeps the user's messages, answers and reasons for a denial, and nothing that handoff-tui has written.
 func (l *logReader) noteUser(e agent.Entry) {
+	launches := l.row.Record != nil && strings.Contains(e.Text, l.row.Record.Marker())
 	switch {
 	case e.Kind == agent.Call && e.Asks && !e.Open && !e.Failed:
-		l.said = append(l.said, "Asked: "+e.Text+"\nAnswered: "+e.Result)
-	case e.Kind != agent.Prompt, strings.HasPrefix(e.Text, markerPrefix), relay.IsOwnMessage(e.Text):
-	case l.row.Record == nil || !strings.Contains(e.Text, l.row.Record.Marker()):
-		l.said = append(l.said, e.Text)
+		e.Text = "Asked: " + e.Text + "\nAnswered: " + cmp.Or(e.Said, e.Result)
+	case e.Kind == agent.Call && e.Said != "":
+		e.Text = "Denied: " + e.Step() + "\nReason: " + e.Said
+	case e.Kind != agent.Prompt, relay.IsOwnMessage(e.Text), launches:
+		return
 	}
+	l.fromUser = append(l.fromUser, e)
 }
 
 // logHolds reports whether a message with a marker has been sent to a session. It may still be in its queue.

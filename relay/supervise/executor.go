@@ -132,7 +132,7 @@ func (e *executor) attempt(ctx context.Context, cfg config.Config, subject, key 
 	switch {
 	case i >= 0:
 		e.carryOut(ctx, cfg, due[i], c)
-		debug.FreeOSMemory() // typing into a session takes a terminal emulator, which is larger than all the rest
+		debug.FreeOSMemory() // typing into a session takes a terminal emulator, of several megabytes
 	case c.State == started: // the try that was cut short has had its effect
 		e.close(ctx, cfg, key, c)
 	}

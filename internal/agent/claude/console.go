@@ -22,14 +22,21 @@ const (
 	// Escape is the key that declines a dialog.
 	Escape = "\x1b"
 	detach = "\x1a"
+
+	consoleColumns, consoleRows = 200, 50
 )
 
 // Console is the CLI on a hidden terminal: the only way to answer a live session.
 type Console struct {
-	child *tty.Child
+	child  *tty.Child
+	player ansi.Player
 
 	mu        sync.Mutex
 	recording []byte
+}
+
+func newConsole(child *tty.Child) *Console {
+	return &Console{child: child, player: ansi.NewPlayer(consoleColumns, consoleRows)}
 }
 
 func (c CLI) console(dir string, args ...string) (*Console, error) {
@@ -39,11 +46,11 @@ func (c CLI) console(dir string, args ...string) (*Console, error) {
 		return nil, err
 	}
 	command := proc.Command{Path: path, Args: args, Dir: dir, Env: git.Scrub(env)}
-	ch, err := tty.Start(command, &pty.Winsize{Cols: 200, Rows: 50})
+	ch, err := tty.Start(command, &pty.Winsize{Cols: consoleColumns, Rows: consoleRows})
 	if err != nil {
 		return nil, err
 	}
-	console := &Console{child: ch}
+	console := newConsole(ch)
 	go func() { _, _ = io.Copy(console, ch.Pty) }()
 	return console, nil
 }
@@ -76,7 +83,7 @@ func (c *Console) View() View {
 	c.mu.Lock()
 	recording := c.recording
 	c.mu.Unlock()
-	return NewView(recording, func(styled []byte) []string { return ansi.Replay(styled).Lines })
+	return NewView(recording, func(styled []byte) []string { return c.player.Replay(styled).Lines })
 }
 
 // Shows waits until the screen satisfies a condition.

@@ -15,8 +15,9 @@ func TestADialogThatArrivesInPiecesIsNotRefused(t *testing.T) {
 		" Do you want to proceed?", " ❯ 1. Yes", "   2. No",
 	}, "\r\n")
 	call := agent.Entry{Tool: "Bash", Input: `{"command":"touch released"}`}
+	console := newConsole(&tty.Child{})
 	for cut := range frame {
-		console := &Console{child: &tty.Child{}, recording: []byte(frame[:cut])}
+		console.recording = []byte(frame[:cut])
 		if !console.View().Dialog() {
 			continue
 		}

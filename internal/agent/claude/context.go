@@ -113,7 +113,7 @@ func (b *Backend) settingsOf(s *agent.Session) sessionSettings {
 		filepath.Join(dir, ".claude", "settings.json"),
 		b.Home.Path("settings.json"),
 	}
-	if given := flagValue(settings.flags, "--settings"); strings.HasPrefix(given, "{") {
+	if given := flagValue(settings.flags, settingsFlag); strings.HasPrefix(given, "{") {
 		settings.layers = append(settings.layers, gjson.Parse(given))
 	} else if given != "" {
 		if !filepath.IsAbs(given) {

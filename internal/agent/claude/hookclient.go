@@ -133,7 +133,7 @@ func (h *hook) decide(kind agent.RequestKind, choices []agent.Choice) error {
 	case option == agent.Deny && reason == "":
 		decision = hookDecision{Behavior: "deny", Message: "The user denied this call.", Interrupt: true}
 	case option == agent.Deny:
-		decision = hookDecision{Behavior: "deny", Message: "The user denied this call, and said: " + reason}
+		decision = hookDecision{Behavior: "deny", Message: deniedBecause + reason}
 	case option > agent.Deny:
 		updates, _ := h.grants()
 		if option-agent.Deny > len(updates) {

@@ -23,6 +23,8 @@ import (
 const (
 	rejected = "The user doesn't want to proceed" // how the CLI tells the model of a refusal
 	refused  = "refused by the user"              // how we show it
+	// deniedBecause is how our hook tells the model of a refusal, before the user's reason.
+	deniedBecause = "The user denied this call, and said: "
 	// maxSavedOutput is the most that is read of an output that the CLI has saved in a file of its own.
 	maxSavedOutput = 16 << 20
 )
@@ -41,11 +43,32 @@ func finish(t *agent.Transcript, call *agent.Entry, block, record gjson.Result) 
 	output := blockText(block.Get("content"))
 	call.Checksum = crc32.Update(call.Checksum, crc32.IEEETable, []byte(output))
 	r := parseResult(call.Tool, output, block.Get("is_error").Bool())
+	switch {
+	case r.failed:
+		call.Said = agent.Prose(reasonForRefusal(call.Tool, output, record))
+	case call.Asks:
+		call.Said = agent.Prose(answersIn(r.output))
+	}
 	if t.Depth > agent.Steps {
 		r.recorded = record.Get("toolUseResult")
 		r.addDetail(t, call)
 	}
 	t.Close(call, text.Summary(r.summary(call.Tool)), r.failed)
+}
+
+// reasonForRefusal is what the user said in refusing a call, or "". An MCP server words its own errors, so it takes the
+// CLI's mark of a denial to believe one.
+func reasonForRefusal(tool, output string, record gjson.Result) string {
+	if strings.HasPrefix(tool, "mcp__") && !record.Get("toolDenialKind").Exists() {
+		return ""
+	}
+	if reason, byHook := strings.CutPrefix(output, deniedBecause); byHook {
+		return reason
+	}
+	if _, reason, _ := strings.Cut(output, "the user said:\n"); strings.HasPrefix(output, rejected) {
+		return reason
+	}
+	return ""
 }
 
 func parseResult(tool, output string, failed bool) result {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/proc"
@@ -32,7 +34,10 @@ func (b *Backend) Command(l agent.Launch) []string {
 	if l.PermissionMode != "" {
 		args = append(args, "--permission-mode="+l.PermissionMode)
 	}
-	args = append(args, "--settings="+b.settings(l))
+	// The user's own settings may deny tools or choose the provider, so they win over ours, which only save time.
+	if !slices.ContainsFunc(l.Options, func(o string) bool { return strings.HasPrefix(o, settingsFlag+"=") }) {
+		args = append(args, settingsFlag+"="+b.settings(l))
+	}
 	args = append(args, l.Options...)
 	const noEditing = "--disallowedTools=Edit,Write,NotebookEdit"
 	if l.NoEditing && !slices.Contains(l.Options, noEditing) {
@@ -61,9 +66,24 @@ func (b *Backend) settings(l agent.Launch) string {
 		fields = append(fields, `"hooks":`+string(hooks))
 	}
 	if l.InPlace {
-		fields = append(fields, `"worktree":{"bgIsolation":"none"}`)
+		fields = append(fields, `"worktree":`+noIsolation)
 	}
 	return "{" + strings.Join(fields, ",") + "}"
+}
+
+const noIsolation = `{"bgIsolation":"none"}`
+
+// isOwnSettings reports whether the value of a --settings holds nothing but what Backend.settings writes.
+func isOwnSettings(value string) bool {
+	given := gjson.Parse(value)
+	for key, field := range given.Map() {
+		commands := field.Get("@values|@flatten|#.hooks|@flatten|#.command").Array()
+		isHook := key == "hooks" && len(commands) == 1 && strings.Contains(commands[0].Str, " hook "+backendName+" ")
+		if !isHook && (key != "worktree" || field.Raw != noIsolation) {
+			return false
+		}
+	}
+	return given.IsObject()
 }
 
 // Start launches a session, and waits until it is seen to have started.

@@ -43,10 +43,24 @@ func (b *Backend) Fork(ctx context.Context, s *agent.Session, question string) (
 	return agent.Prose(string(out)), nil
 }
 
-// inheritedFlags grant or deny tools, or change how the model works. Each of the lists takes several values.
+// These flags say what a session may reach and do, or how its model works. Each of the lists takes several values.
 var (
-	inheritedLists = []string{"--allowedTools", "--allowed-tools", "--disallowedTools", "--disallowed-tools", "--tools"}
-	inheritedFlags = []string{"--autocompact", "--effort"}
+	inheritedLists = []string{
+		"--allowedTools",
+		"--allowed-tools",
+		"--disallowedTools",
+		"--disallowed-tools",
+		"--tools",
+		"--add-dir",
+		"--mcp-config",
+	}
+	inheritedFlags = []string{"--autocompact", "--effort", "--append-system-prompt", "--setting-sources", settingsFlag}
+	pathFlags      = []string{"--add-dir", "--mcp-config", settingsFlag} // the last two also take JSON
+)
+
+const (
+	settingsFlag = "--settings"
+	strictMCP    = "--strict-mcp-config"
 )
 
 // Settings reads a job's flags. An interactive session has none, and its transcript says what it runs with.
@@ -56,22 +70,32 @@ func (b *Backend) Settings(s *agent.Session) agent.Settings {
 	}
 	flags := b.flagsOf(s)
 	settings := agent.Settings{Model: flagValue(flags, "--model"), PermissionMode: flagValue(flags, "--permission-mode")}
+	inherit := func(flag, value string) {
+		if slices.Contains(pathFlags, flag) && !filepath.IsAbs(value) && !strings.HasPrefix(strings.TrimSpace(value), "{") {
+			value = filepath.Join(cmp.Or(s.LaunchDir, s.Dir), value) // the successor may start in another folder
+		}
+		settings.Options = append(settings.Options, flag+"="+value)
+	}
 	for _, flag := range inheritedFlags {
-		if value := flagValue(flags, flag); value != "" {
-			settings.Options = append(settings.Options, flag+"="+value)
+		if value := flagValue(flags, flag); value != "" && (flag != settingsFlag || !isOwnSettings(value)) {
+			inherit(flag, value)
 		}
 	}
 	list := ""
 	for _, arg := range flags {
-		flag, _, joined := strings.Cut(arg, "=")
+		flag, value, joined := strings.Cut(arg, "=")
 		switch {
 		case joined && slices.Contains(inheritedLists, flag):
-			settings.Options, list = append(settings.Options, arg), ""
+			inherit(flag, value)
+			list = ""
 		case strings.HasPrefix(arg, "-"):
 			list = arg
 		case slices.Contains(inheritedLists, list):
-			settings.Options = append(settings.Options, list+"="+arg)
+			inherit(list, arg)
 		}
+	}
+	if slices.Contains(flags, strictMCP) {
+		settings.Options = append(settings.Options, strictMCP)
 	}
 	return settings
 }

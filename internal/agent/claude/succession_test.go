@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"handoff-tui/internal/agent"
@@ -14,12 +16,35 @@ func TestASuccessorInheritsGrantsAndDenialsButNoOtherFlag(t *testing.T) {
 	s := startedWith(t, b,
 		"--name", "a", "--allowedTools", "Bash(go test:*)", "Read", "--disallowedTools=WebFetch", "--add-dir", "../x",
 		"--permission-mode", "acceptEdits", "--model", "opus[1m]", "--autocompact", "300k", "--settings", "{}",
+		"--resume", "abc", "--strict-mcp-config",
 	)
+	s.LaunchDir = "/src/shop"
 	want := agent.Settings{Model: "opus[1m]", PermissionMode: "acceptEdits", Options: []string{
 		"--autocompact=300k", "--allowedTools=Bash(go test:*)", "--allowedTools=Read", "--disallowedTools=WebFetch",
+		"--add-dir=/src/x", "--strict-mcp-config",
 	}}
 	if got := b.Settings(s); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestASuccessorKeepsTheUsersSettingsAndGetsOursAnew(t *testing.T) {
+	b := &Backend{CLI: CLI{Home: Home(t.TempDir())}}
+	const denies = `{"permissions":{"deny":["Bash(rm:*)"]}}`
+	const guards = `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"guard"}]}]}}`
+	for given, want := range map[string]string{
+		b.settings(agent.Launch{InPlace: true}): b.settings(agent.Launch{}),
+		denies:                                  denies,
+		guards:                                  guards,
+		"ci/claude.json":                        "/src/shop/ci/claude.json",
+	} {
+		s := startedWith(t, b, "--settings", given)
+		s.LaunchDir = "/src/shop"
+		command := b.Command(agent.Launch{Options: b.Settings(s).Options})
+		got := slices.DeleteFunc(command, func(arg string) bool { return !strings.HasPrefix(arg, "--settings") })
+		if !slices.Equal(got, []string{"--settings=" + want}) {
+			t.Errorf("%s was followed by %q", given, got)
+		}
 	}
 }
 

@@ -87,9 +87,7 @@ func (*Backend) Decode(t *agent.Transcript, line []byte) {
 			}
 		}
 	case "queue-operation":
-		if gjson.GetBytes(line, "operation").Str == "enqueue" {
-			t.Inputs++
-		}
+		decodeQueue(t, gjson.ParseBytes(line))
 	case "attachment":
 		decodeAttachment(t, line)
 	case "system":
@@ -107,6 +105,7 @@ func decodeAttachment(t *agent.Transcript, line []byte) {
 		t.ModelID = text.Summary(gjson.GetBytes(line, modelIDPath).Str)
 	case "queued_command": // a message that reached the model in the middle of a turn
 		record := gjson.ParseBytes(line)
+		unqueue(t, record.Get("attachment.prompt"))
 		message := parseMessage(record.Get("attachment.prompt"), record.Get("attachment"))
 		message.addTo(t, record.Get("timestamp").Time())
 	default:
@@ -181,6 +180,7 @@ func decodeUser(t *agent.Transcript, record gjson.Result) {
 	if decodeResults(t, record, content) {
 		return
 	}
+	unqueue(t, content)
 	at := record.Get("timestamp").Time()
 	if record.Get("isMeta").Bool() || record.Get("isCompactSummary").Bool() {
 		if t.Depth > agent.Steps {
