@@ -9,3 +9,5 @@ import (
 )
 
 func TestContract(t *testing.T) { contract.Run(t, realBed) }
+
+func TestBackends(t *testing.T) { contract.RunBackends(t, realBed) }

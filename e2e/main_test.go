@@ -43,6 +43,7 @@ func realBed(t testing.TB) *testbed.Bed {
 	bed := testbed.With(t, map[string]string{standin.Name: cliPath, "handoff-tui": productPath})
 	api.Config.Handler = mockapi.Server{Home: bed.Home}
 	api.Start()
+	bed.RealCodex = func() (string, string) { return realCodex(t, bed) }
 	bed.RealGH = func() string { return connectGH(t, bed) }
 	bed.Env = bed.Env.With(
 		"ANTHROPIC_BASE_URL="+api.URL,
@@ -91,7 +92,9 @@ func fetchAll() ([]string, error) {
 		"@anthropic-ai/claude-code@"+standin.Version, "@anthropic-ai/claude-code-linux-"+arch+"/claude")
 	schema, schemaErr := install(filepath.Join(parent, "schema-"+schemaVersion),
 		"@octokit/graphql-schema@"+schemaVersion, "@octokit/graphql-schema/schema.graphql")
-	return []string{"CLI=" + cli, "SCHEMA=" + schema, "GH=" + filepath.Join(parent, "gh")}, errors.Join(cliErr, schemaErr)
+	codex, codexErr := installCodex(parent, arch)
+	shared := []string{"CLI=" + cli, "CODEX=" + codex, "SCHEMA=" + schema, "GH=" + filepath.Join(parent, "gh")}
+	return shared, errors.Join(cliErr, codexErr, schemaErr)
 }
 
 // install returns the path of a file of a pinned npm package, which it fetches into a folder once.

@@ -28,6 +28,7 @@ const (
 	cliPath     = "/opt/claude"
 	ghPath      = "/opt/gh"
 	schemaPath  = "/opt/github.graphql"
+	codexPath = "/opt/codex"
 	productPath = "/opt/handoff-tui"
 	testsPath   = "/opt/" + testsName
 	modulePath  = "/src"
@@ -110,6 +111,7 @@ func changeRoot(root string) error {
 	}
 	shared := map[string]string{
 		cliPath:     os.Getenv("CLI"),
+		codexPath: os.Getenv("CODEX"),
 		productPath: os.Getenv("PRODUCT"),
 		testsPath:   os.Getenv("TESTS"),
 		modulePath:  os.Getenv("MODULE"),
@@ -130,7 +132,7 @@ func changeRoot(root string) error {
 	}
 	err = errors.Join(
 		err,
-		mount("tmpfs", "/usr/local", ""), // where a claude of the machine's would be
+		mount("tmpfs", "/usr/local", ""), // where a claude or a codex of the machine's would be
 		mount("tmpfs", "/tmp", "mode=1777"),
 		mount("proc", "/proc", ""),
 		mount("devpts", "/dev/pts", "newinstance,ptmxmode=666"),

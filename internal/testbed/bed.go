@@ -25,6 +25,9 @@ const patience = 45 * time.Second
 // Bed is the world of one test. Its methods fail the test instead of returning errors.
 type Bed struct {
 	*world.World
+	// RealCodex, if set, prepares the real Codex for AddCodex, and gives its program and the start of its config.
+	RealCodex func() (program, config string)
+
 	t          testing.TB
 	settings   string
 	supervised bool
@@ -78,6 +81,7 @@ func Adopt(t testing.TB, w *world.World) *Bed {
 		if b.endSupervisor() {
 			t.Error("the test has left a supervisor running: use Configure, or AllowSupervisor")
 		}
+		b.KillCodex()
 		if err := w.Close(); err != nil {
 			t.Error(err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"handoff-tui/internal/standin"
 	"handoff-tui/internal/standin/world"
+	"handoff-tui/internal/testbed/fakecodex"
 )
 
 // Set by Main before any test runs.
@@ -18,13 +19,16 @@ var (
 	carried []string          // what the Go tool tells an instrumented binary
 )
 
-// Main is the body of a TestMain. Run under the name claude or under that of one of programs, the test binary acts as
-// that program. Otherwise it runs the tests with a cleared environment and a scratch home.
+// Main is the body of a TestMain. Run under the name claude or codex, or under that of one of programs, the test binary
+// acts as that program. Otherwise it runs the tests with a cleared environment and a scratch home.
 func Main(m *testing.M, programs map[string]func()) {
 	if standin.Invoked() {
 		os.Exit(standin.Main(os.Args[1:]))
 	}
 	name := filepath.Base(os.Args[0])
+	if name == fakecodex.Name {
+		os.Exit(fakecodex.Main(os.Args[1:]))
+	}
 	if name == standin.Name {
 		fmt.Fprintln(os.Stderr, "testbed: claude was run without", standin.Marker)
 		os.Exit(1)

@@ -10,3 +10,5 @@ import (
 func TestMain(m *testing.M) { testbed.Main(m, nil) }
 
 func TestStandIn(t *testing.T) { contract.Run(t, testbed.New) }
+
+func TestBackends(t *testing.T) { contract.RunBackends(t, testbed.New) }

@@ -1,0 +1,286 @@
+package acceptance
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	agents "handoff-tui/internal/agent"
+	"handoff-tui/internal/agent/backends"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/role"
+	"handoff-tui/internal/testbed/fakecodex"
+)
+
+const toldToGoOn = "Your process was interrupted"
+
+// inCodex launches a typed task that plays a scenario.
+func (u user) inCodex(name, scenario string, flags ...string) string {
+	u.t.Helper()
+	args := append([]string{"relay", "--agent", "codex", "--name", name, "--task", "Do it. CODEX:" + scenario}, flags...)
+	r := u.in(u.Repo, args...)
+	id, _, _ := strings.Cut(r.Stdout, "\n")
+	if r.Code != 0 {
+		u.t.Fatalf("%q gave %+v", args, r)
+	}
+	return id
+}
+
+// othersThread starts a thread as another client of the daemon would, of which handoff-tui has stored nothing.
+func (u user) othersThread(name, scenario string) string {
+	u.t.Helper()
+	cfg, err := backends.Load(u.Env.With("XDG_STATE_HOME="+filepath.Join(u.Home, "elsewhere")), u.Repo)
+	id := ""
+	if err == nil {
+		repo, _ := git.Locate(u.Repo)
+		launch := agents.Launch{Dir: u.Repo, Repo: repo, Name: name, Prompt: "CODEX:" + scenario}
+		id, err = cfg.Agents.Named("codex").Start(u.t.Context(), launch)
+	}
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	return id
+}
+
+func acrossAgents(u user) {
+	u.AddCodex()
+	u.Subscribe()
+	u.configure("on_limit = \"codex\"\nmodel = \"opus\"\npermission_mode = \"acceptEdits\"\n")
+	u.LimitUntil(time.Now().Add(time.Hour))
+	first := u.launchHeldUp("it is paused", u.Write("HANDOFF.md",
+		"# Limiter\n\nThe second agent plays CODEX:commit:limiter.\n\n## Next steps\n\n1. Build it. SCENARIO:limit\n"))
+	worktree := u.row(first).Cwd
+
+	term := u.dashboard()
+	showsRow(term, "needs you", "limiter", "git commit")
+	second := u.newest("limiter", 2, "needs-you")
+	equal(u, "the agent and the folder", second.Agent+second.Cwd, "codex"+worktree)
+	equal(u, "the model", second.Model, "gpt-6.3-astra")
+	u.holds(u.entries("handed-off")[0].Reason, "usage limit")
+	term.Send("g")
+	term.Wait("limiter · "+second.ID, "r reply")
+	term.Send("r")
+	term.Wait("git add -A", "Approve", "Deny")
+	term.Send("1")
+	showsRow(term, "ready", "limiter", "The work is done.")
+	u.sees(second.ID, "is pushed for it", func(r row) bool { return r.Pushed })
+
+	u.says(0, "landed", "land", second.ID, "--yes", "--gate", "test -s limiter.txt")
+	equal(u, "what has landed", u.Git(u.Remote, "show", "main:limiter.txt"), "hello")
+	equal(u, "the branches", u.Git(u.Repo, "branch")+u.Git(u.Remote, "branch"), "* main* main")
+	u.does("cleanup", second.ID, "--yes")
+	equal(u, "the rows", len(u.rows()), 0)
+}
+
+func (u user) timesContinued(id string) int { return strings.Count(u.does("logs", id), toldToGoOn) }
+
+func codexCrash(u user) {
+	u.AddCodex()
+	ours, stopped := u.inCodex("ours", "gate:go"), u.inCodex("stopped", "gate:go")
+	theirs := u.othersThread("theirs", "gate:go")
+	u.becomes(theirs, "working")
+	watcher := u.dashboard("--read-only")
+	showsRow(watcher, "working", "theirs")
+	u.KillCodex()
+	watcher.Wait("The daemon is down (Codex)")
+	equal(u, "the rows without a daemon", u.row(ours).Verdict+" "+u.row(theirs).Verdict+" "+u.row(theirs).Name, "dead dead theirs")
+	u.does("stop", stopped)
+	equal(u, "the daemon, after looks and a stop", u.CodexHome().Daemon(), 0)
+
+	u.dashboard()
+	u.logs(ours, toldToGoOn)
+	u.becomes(theirs, "dead")
+	equal(u, "the one that was stopped", u.row(stopped).Verdict, "stopped")
+
+	equal(u, "the restart", u.Run(u.Repo, "codex", "app-server", "daemon", "restart").Code, 0)
+	u.logs(ours, "the daemon has restarted")
+	u.Open("go")
+	u.becomes(ours, "done")
+	equal(u, "the messages", [...]int{u.timesContinued(ours), u.timesContinued(theirs), u.timesContinued(stopped)}, [...]int{1, 0, 0})
+}
+
+func codexCrashLoop(u user) {
+	u.AddCodex()
+	u.AllowSupervisor()
+	id := u.inCodex("ours", "gate:never")
+	u.supervisor(role.Background)
+	for crashes := 1; crashes <= 3; crashes++ {
+		u.KillCodex()
+		u.Until("it is continued", func() bool { return len(u.entries("continued")) == crashes })
+	}
+	u.KillCodex()
+	u.Until("it is left to the user", func() bool { return strings.Contains(u.in(u.Repo, "health").Stdout, "left to you") })
+	equal(u, "the daemon", u.CodexHome().Daemon(), 0)
+	u.does("continue", "--all")
+	equal(u, "the messages", u.timesContinued(id), 4)
+}
+
+func codexGuards(u user) {
+	u.AddCodex()
+	configFile := u.CodexHome().Path("config.toml")
+	config := contents(configFile)
+	u.Git(u.Home, "clone", "-q", u.Repo, "clone")
+	task := []string{"relay", "--agent", "codex", "--name", "box", "--task", "Do it. CODEX:boxed:box"}
+	with := func(flags ...string) []string { return slices.Concat(task, flags) }
+	clone := filepath.Join(u.Home, "clone")
+	u.says(1, "run `codex` in "+clone, with("--repo", clone, "--permission-mode", "workspace-write")...)
+	u.says(1, "is a model of Claude Code", with("--model", "opus")...)
+	u.says(1, "is a permission mode of Claude Code", with("--permission-mode", "acceptEdits")...)
+	u.says(1, "is not a permission mode of Codex", with("--permission-mode", "yolo")...)
+	u.says(2, "claude or codex", "relay", "--agent", "other", "--task", "Do it.")
+	equal(u, "folders are opened by default", strings.Contains(u.does(with("--dry-run")...), "writable_roots"), false)
+
+	u.configure("codex_commits = true\n")
+	common := filepath.Join(u.Repo, ".git")
+	u.holds(u.does(with("--dry-run")...), common+"/objects", common+"/refs/heads/handoff/box,", common+"/worktrees/box")
+	equal(u, "the daemon, after refusals and dry runs", u.CodexHome().Daemon(), 0)
+	equal(u, "the commits", u.becomes(u.launch(u.Repo, task...), "ready").Ahead, 1)
+	equal(u, "the config of Codex", contents(configFile), config)
+
+	u.Commit(u.Repo, ".handoff-tui.toml", "agent = \"codex\"\non_limit = \"codex\"\n")
+	file := u.Write("HANDOFF.md", "---\nagent: codex\n---\n# Next\n\n## Next steps\n\n1. Build it.\n")
+	u.holds(u.in(u.Repo, "relay", "--dry-run", file).Stdout, "claude --bg")
+}
+
+func codexAttach(u user) {
+	u.AddCodex()
+	id := u.inCodex("asks", "permission")
+	token := u.becomes(id, "needs-you").Request.Token
+	term := u.Terminal(u.Repo, 120, 40, program, "attach", id)
+	term.Wait("Would you like to run", "touch")
+	term.Send("\x1a")
+	equal(u, "the exit code", term.Exit(), 0)
+	equal(u, "the request", u.row(id).Request.Token, token)
+
+	u.does("reply", id, "--choose", "2")
+	u.sees(id, "waits for a reason", func(r row) bool { return strings.Contains(r.Reason, "what to do instead of Shell: touch") })
+	u.does("reply", id, "Skip that. CODEX:overflow")
+	u.holds(u.becomes(id, "failed").Reason, "context window")
+	equal(u, "the command ran", exists(u.mock("approved")), false)
+}
+
+func codexHops(u user) {
+	u.AddCodex()
+	u.configure("permission_mode = \"acceptEdits\"\n")
+	first := u.inCodex("laps", "ramp:lap", "--model", "gpt-6.2-sol")
+	u.sees(first, "is nearly full", func(r row) bool { return r.ContextPercent == 89 })
+	u.dashboard()
+	u.sees(first, "is asked", func(r row) bool { return strings.Contains(r.Reason, "handing off") })
+	u.Open("lap")
+	second := u.sees("laps", "has finished a hop", func(r row) bool { return r.Hop == 2 && r.Verdict == "done" })
+	u.holds(second.Agent+u.does("logs", second.ID), "codex", "Finish it.")
+
+	shown := u.does("relay", "--from", second.ID, "--agent", "claude", "--dry-run")
+	u.holds(shown, "--permission-mode=acceptEdits")
+	equal(u, "the model is passed on", strings.Contains(shown, "--model"), false)
+	third := u.row(u.launch(u.Repo, "relay", "--from", second.ID, "--agent", "claude"))
+	equal(u, "the third", third.Agent+third.Cwd, "claude"+second.Cwd)
+	fourth := u.becomes(u.launch(u.Repo, "relaunch", third.ID, "--agent", "codex", "--note", "CODEX:text"), "done")
+	equal(u, "the fourth", fourth.Agent+fourth.Cwd, "codex"+second.Cwd)
+	u.holds(contents(u.rolloutOf(fourth.ID)), `"model":"gpt-6.2-sol"`)
+}
+
+func (u user) rolloutOf(id string) string {
+	paths, _ := filepath.Glob(u.CodexHome().Path("sessions", "*", "*", "*", "*"+id+".jsonl"))
+	return strings.Join(paths, " ")
+}
+
+func codexPlan(u user) {
+	u.AddCodex()
+	u.configure("agent = \"codex\"\n")
+	u.Script("one", commits("a.txt", "a"), result("completed", "added a", "a.txt", "none"))
+	plan := u.plan("`parent` — `test -s a.txt`", strings.Replace(agent("A1", 1, "none", "`a.txt`", "run:one"), "| |", "| opus |", 1))
+	u.holds(u.does("plan", plan, "--dry-run"), "sandbox of Codex", "A1 · its default model")
+	u.holds(u.does("plan", plan), "A1: completed · added a")
+	equal(u, "the agent", u.row("limits-A1").Agent, "codex")
+	u.says(0, "landed", "land", "limits", "--yes", "--no-gate")
+	equal(u, "the file", u.Git(u.Remote, "show", "main:a.txt"), "a")
+}
+
+func refusedSwitch(u user) {
+	u.AddCodex()
+	u.Write(u.CodexHome().Path("config.toml"), "")
+	u.Subscribe()
+	u.configure("on_limit = \"codex\"\n")
+	u.LimitUntil(time.Now().Add(time.Hour))
+	id := u.limited("one")
+	u.dashboard()
+	u.Until("the failure is logged", func() bool { return len(u.entries("handed-off")) == 1 })
+	u.holds(u.entries("handed-off")[0].Reason, "not trusted by Codex")
+	u.holds(u.row(id).Reason, "usage limit; goes on ")
+	equal(u, "the daemon", u.CodexHome().Daemon(), 0)
+}
+
+func oneAgent(u user) {
+	said := func() string { return strings.ToLower(u.does("health") + u.does("status")) }
+	u.becomes(u.Start(u.Repo, "first", "text"), "done")
+	equal(u, "a missing Codex is mentioned", strings.Contains(said(), "codex"), false)
+	u.says(1, "codex is not installed", "relay", "--agent", "codex", "--task", "Do it.")
+	u.AddCodex()
+	equal(u, "an unused Codex is mentioned", strings.Contains(said(), "codex"), false)
+	u.inCodex("second", "text")
+	u.holds(said(), "agent", "up (codex)")
+
+	u.does("cleanup", "first", "--yes")
+	if err := u.Kill(); err != nil {
+		u.t.Fatal(err)
+	}
+	for _, path := range []string{filepath.Join(u.Bin, "claude"), u.ConfigDir} {
+		if err := os.RemoveAll(path); err != nil {
+			u.t.Fatal(err)
+		}
+	}
+	u.AllowSupervisor()
+	id := u.launch(u.Repo, "relay", "--task", "Wait. CODEX:gate:go")
+	equal(u, "a missing Claude Code is mentioned", strings.Contains(said(), "claude"), false)
+	u.KillCodex()
+	u.logs(id, toldToGoOn)
+}
+
+func codexOddities(u user) {
+	u.AddCodex()
+	for _, oddity := range []string{"flag", "request", "ending"} {
+		id := u.inCodex(oddity, "odd:"+oddity)
+		u.holds(u.becomes(id, "unknown").Reason, "upgrade handoff-tui")
+		equal(u, "a choice's exit code", u.in(u.Repo, "reply", id, "--choose", "1").Code, 1)
+	}
+	grant := u.inCodex("grant", "odd:grant")
+	equal(u, "the kind of request", u.becomes(grant, "needs-you").Request.Kind, "dialog")
+	blocking := u.becomes(u.inCodex("blocking", "odd:blocking"), "needs-you").ID
+	u.does("reply", blocking, "--choose", "2")
+	u.logs(blocking, "Chosen: "+fakecodex.Options[1])
+	later := u.becomes(u.inCodex("later", "question"), "needs-you").ID
+	u.does("reply", later, "Neither of them.")
+	u.becomes(later, "done")
+
+	u.inCodex("retries", "odd:retries")
+	term := u.dashboard()
+	showsRow(term, "stalled", "retries", "503")
+	daemon := u.CodexHome().Daemon()
+	u.signal(daemon, syscall.SIGSTOP)
+	term.Wait("The daemon is frozen (Codex)")
+	u.holds(u.in(u.Repo, "health").Stdout, "kill -CONT")
+	u.says(1, "frozen", "relay", "--agent", "codex", "--task", "Do it.")
+	u.signal(daemon, syscall.SIGCONT)
+	u.does("stop", grant)
+	showsRow(term, "stopped", "grant")
+}
+
+func codexOutside(u user) {
+	u.AddCodex()
+	id := u.inCodex("shared", "gate:never")
+	u.KillCodex()
+	u.becomes(id, "dead")
+	writer := flock.New(u.CodexHome().Path("thread-writer-locks", id+".lock"))
+	if err := writer.Lock(); err != nil {
+		u.t.Fatal(err)
+	}
+	defer func() { _ = writer.Unlock() }()
+	u.becomes(id, "working")
+	u.says(1, "outside the daemon", "reply", id, "Go on.")
+	u.says(1, "outside the daemon", "stop", id)
+}
