@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"handoff-tui/e2e/mockapi"
@@ -28,8 +27,6 @@ enabled = false
 exclude_slash_tmp = true
 exclude_tmpdir_env_var = true
 `
-
-
 
 // installCodex returns the folder of the pinned Codex, whose daemon needs all of it. Arch is as npm names it.
 func installCodex(parent, arch string) (string, error) {

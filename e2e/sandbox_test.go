@@ -28,7 +28,7 @@ const (
 	cliPath     = "/opt/claude"
 	ghPath      = "/opt/gh"
 	schemaPath  = "/opt/github.graphql"
-	codexPath = "/opt/codex"
+	codexPath   = "/opt/codex"
 	productPath = "/opt/handoff-tui"
 	testsPath   = "/opt/" + testsName
 	modulePath  = "/src"
@@ -111,7 +111,7 @@ func changeRoot(root string) error {
 	}
 	shared := map[string]string{
 		cliPath:     os.Getenv("CLI"),
-		codexPath: os.Getenv("CODEX"),
+		codexPath:   os.Getenv("CODEX"),
 		productPath: os.Getenv("PRODUCT"),
 		testsPath:   os.Getenv("TESTS"),
 		modulePath:  os.Getenv("MODULE"),

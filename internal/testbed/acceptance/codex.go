@@ -3,6 +3,7 @@ package acceptance
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -51,9 +52,9 @@ func acrossAgents(u user) {
 	u.Subscribe()
 	u.configure("on_limit = \"codex\"\nmodel = \"opus\"\npermission_mode = \"acceptEdits\"\n")
 	u.LimitUntil(time.Now().Add(time.Hour))
-	first := u.launchHeldUp("it is paused", u.Write("HANDOFF.md",
+	u.does("relay", u.Write("HANDOFF.md",
 		"# Limiter\n\nThe second agent plays CODEX:commit:limiter.\n\n## Next steps\n\n1. Build it. SCENARIO:limit\n"))
-	worktree := u.row(first).Cwd
+	worktree := u.becomes("limiter", "paused").Cwd
 
 	term := u.dashboard()
 	showsRow(term, "needs you", "limiter", "git commit")
@@ -87,7 +88,12 @@ func codexCrash(u user) {
 	showsRow(watcher, "working", "theirs")
 	u.KillCodex()
 	watcher.Wait("The daemon is down (Codex)")
-	equal(u, "the rows without a daemon", u.row(ours).Verdict+" "+u.row(theirs).Verdict+" "+u.row(theirs).Name, "dead dead theirs")
+	equal(
+		u,
+		"the rows without a daemon",
+		u.row(ours).Verdict+" "+u.row(theirs).Verdict+" "+u.row(theirs).Name,
+		"dead dead theirs",
+	)
 	u.does("stop", stopped)
 	equal(u, "the daemon, after looks and a stop", u.CodexHome().Daemon(), 0)
 
@@ -100,7 +106,12 @@ func codexCrash(u user) {
 	u.logs(ours, "the daemon has restarted")
 	u.Open("go")
 	u.becomes(ours, "done")
-	equal(u, "the messages", [...]int{u.timesContinued(ours), u.timesContinued(theirs), u.timesContinued(stopped)}, [...]int{1, 0, 0})
+	equal(
+		u,
+		"the messages",
+		[...]int{u.timesContinued(ours), u.timesContinued(theirs), u.timesContinued(stopped)},
+		[...]int{1, 0, 0},
+	)
 }
 
 func codexCrashLoop(u user) {
@@ -113,7 +124,10 @@ func codexCrashLoop(u user) {
 		u.Until("it is continued", func() bool { return len(u.entries("continued")) == crashes })
 	}
 	u.KillCodex()
-	u.Until("it is left to the user", func() bool { return strings.Contains(u.in(u.Repo, "health").Stdout, "left to you") })
+	u.Until(
+		"it is left to the user",
+		func() bool { return strings.Contains(u.in(u.Repo, "health").Stdout, "left to you") },
+	)
 	equal(u, "the daemon", u.CodexHome().Daemon(), 0)
 	u.does("continue", "--all")
 	equal(u, "the messages", u.timesContinued(id), 4)
@@ -131,7 +145,7 @@ func codexGuards(u user) {
 	u.says(1, "is a model of Claude Code", with("--model", "opus")...)
 	u.says(1, "is a permission mode of Claude Code", with("--permission-mode", "acceptEdits")...)
 	u.says(1, "is not a permission mode of Codex", with("--permission-mode", "yolo")...)
-	u.says(2, "claude or codex", "relay", "--agent", "other", "--task", "Do it.")
+	u.says(64, "claude or codex", "relay", "--agent", "other", "--task", "Do it.")
 	equal(u, "folders are opened by default", strings.Contains(u.does(with("--dry-run")...), "writable_roots"), false)
 
 	u.configure("codex_commits = true\n")
@@ -157,7 +171,11 @@ func codexAttach(u user) {
 	equal(u, "the request", u.row(id).Request.Token, token)
 
 	u.does("reply", id, "--choose", "2")
-	u.sees(id, "waits for a reason", func(r row) bool { return strings.Contains(r.Reason, "what to do instead of Shell: touch") })
+	u.sees(
+		id,
+		"waits for a reason",
+		func(r row) bool { return strings.Contains(r.Reason, "what to do instead of Shell: touch") },
+	)
 	u.does("reply", id, "Skip that. CODEX:overflow")
 	u.holds(u.becomes(id, "failed").Reason, "context window")
 	equal(u, "the command ran", exists(u.mock("approved")), false)
@@ -193,7 +211,10 @@ func codexPlan(u user) {
 	u.AddCodex()
 	u.configure("agent = \"codex\"\n")
 	u.Script("one", commits("a.txt", "a"), result("completed", "added a", "a.txt", "none"))
-	plan := u.plan("`parent` — `test -s a.txt`", strings.Replace(agent("A1", 1, "none", "`a.txt`", "run:one"), "| |", "| opus |", 1))
+	plan := u.plan(
+		"`parent` — `test -s a.txt`",
+		strings.Replace(agent("A1", 1, "none", "`a.txt`", "run:one"), "| |", "| opus |", 1),
+	)
 	u.holds(u.does("plan", plan, "--dry-run"), "sandbox of Codex", "A1 · its default model")
 	u.holds(u.does("plan", plan), "A1: completed · added a")
 	equal(u, "the agent", u.row("limits-A1").Agent, "codex")

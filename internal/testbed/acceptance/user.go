@@ -27,7 +27,7 @@ type user struct {
 type row struct {
 	ID, Name, Verdict, Reason, Cwd, Branch, Handoff, Plan string
 	Ahead, Hop, PID                                       int
-	Agent, Model string
+	Agent, Model                                          string
 	Result                                                string
 	Tasks                                                 struct{ Done, Total int }
 	ContextPercent                                        int `json:"context_percent"`

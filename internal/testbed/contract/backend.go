@@ -115,6 +115,11 @@ func (v seen) logs(kind agent.Kind, text string) bool {
 
 func (s subject) await(id, what string, holds func(seen) bool) (v seen) {
 	s.t.Helper()
+	defer func() {
+		if s.t.Failed() && v.Session != nil {
+			s.t.Logf("it is %s: %+v\n%+v", v.phase, v.Session, v.log.Entries)
+		}
+	}()
 	s.Until(what, func() bool {
 		all := s.sessions()
 		i := slices.IndexFunc(all, func(session *agent.Session) bool { return session.ID == id })
