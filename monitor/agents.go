@@ -34,14 +34,17 @@ func (s *Snapshot) daemonOf(r *Row) daemon.Reading {
 	return s.Daemon
 }
 
-// NeedsPush reports whether a row is a successor of ours that cannot push, and whose turn has left commits that its
-// remote lacks. A plan's agents are joined here, and the base is never pushed unasked.
+// IsPushedFor reports whether the row is a successor of ours that cannot push. A plan's agents need no push.
+func (r *Row) IsPushedFor() bool {
+	return r.LaunchedByUs() && r.PlanID == "" && r.Session != nil && r.Session.Backend.Info().Sandboxed
+}
+
+// NeedsPush reports whether such a row's turn has left commits that its remote lacks. The base is never pushed unasked.
 func (s *Snapshot) NeedsPush(r *Row) bool {
 	b := r.Branch
 	if b == nil || b.Pushed || b.Err != nil || b.UnlandedCommits() == 0 || b.Name == "" || b.Name == b.Base {
 		return false
 	}
-	atRest := r.Session != nil && !r.Busy() && !r.Pending && !r.HandingOff()
-	return atRest && r.LaunchedByUs() && r.PlanID == "" && r.Landing() == nil && r.Session.Backend.Info().Sandboxed &&
-		s.RepoOf(r.Workspace.Checkout).Remote != ""
+	atRest := !r.Busy() && !r.Pending && !r.HandingOff()
+	return atRest && r.IsPushedFor() && r.Landing() == nil && s.RepoOf(r.Workspace.Checkout).Remote != ""
 }

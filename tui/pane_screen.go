@@ -13,6 +13,12 @@ const screenSeconds = 2
 
 func loadScreen(c client, r *monitor.Row, forLog bool, width int) loader {
 	return func(ctx context.Context) content {
+		if r.Session != nil && r.Session.Backend != nil && !r.Session.HasScreen() {
+			return note(
+				r.Session.Backend.Info().Title+" draws no screen. The Log pane has the conversation, and enter attaches.",
+				width,
+			)
+		}
 		if !r.Live() && forLog {
 			return note("It left no transcript, and its screen went with its process. "+r.Reason, width)
 		} else if !r.Live() {

@@ -31,6 +31,7 @@ type Session struct {
 	PID        int       // 0 when it has no process
 	Frozen     bool      // its process has been stopped by a signal
 	Restarts   int
+	Host       int    // the shared process that has it loaded, also between turns; 0 if there is none
 	Variable   string // if sessions share a process, the NAME=value entry that its own commands are started with
 
 	State       State
@@ -62,6 +63,18 @@ func (s *Session) Live() bool { return s.PID != 0 }
 func (s *Session) Runs(pid int) bool {
 	below := s.Live() && slices.Contains(proc.Lineage(pid), s.PID)
 	return below && (s.Variable == "" || proc.StartedWith(pid, s.Variable))
+}
+
+// IsHelper reports whether a process is one that the session's host keeps in its folder, such as an MCP server. It does
+// no work of its own, and a stop does not end it.
+func (s *Session) IsHelper(pid int) bool {
+	return s.Host != 0 && slices.Contains(proc.Lineage(pid), s.Host) && !proc.StartedWith(pid, s.Variable)
+}
+
+// HasScreen reports whether its agent's sessions draw on a terminal.
+func (s *Session) HasScreen() bool {
+	_, draws := s.Backend.(Terminal)
+	return draws
 }
 
 // Screen is what the session's terminal shows.

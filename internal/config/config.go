@@ -41,7 +41,7 @@ type Settings struct {
 
 // Codex is the settings that only Codex is given. Model and PermissionMode are only given to Claude Code.
 type Codex struct {
-	Program        string `toml:"codex"`
+	CodexProgram   string `toml:"codex"`
 	Model          string `toml:"codex_model"`
 	PermissionMode string `toml:"codex_permission_mode"`
 	Commits        bool   `toml:"codex_commits"` // its sandbox may write what a commit needs
@@ -109,7 +109,7 @@ func Load(env proc.Env, dir string) (Config, error) {
 	if c.HopMax < 0 {
 		return Config{}, fmt.Errorf("%s: hop_max is negative: set it to a whole number", path)
 	}
-	for _, program := range []*string{&c.Claude, &c.Codex.Program} {
+	for _, program := range []*string{&c.Claude, &c.CodexProgram} {
 		if strings.HasPrefix(*program, "~/") {
 			*program = c.Absolute(*program)
 		}

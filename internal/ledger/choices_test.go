@@ -33,3 +33,10 @@ func TestAChoiceKeepsTheOthersAndThoseOfALaterRelease(t *testing.T) {
 		t.Errorf("it holds %s", stored)
 	}
 }
+
+func TestVersion1ChoicesSayWhoseModelAndModeTheyAre(t *testing.T) {
+	want := Choices{Version: 1, Repo: "/srv/both", Agent: "codex", PermissionMode: "read-only"}
+	if got, err := Ledger("testdata/v1").Choices("/srv/both"); got != want {
+		t.Errorf("they open as %+v, %v", got, err)
+	}
+}

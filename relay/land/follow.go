@@ -65,7 +65,7 @@ func HandBackChecks(ctx context.Context, cfg config.Config, id string) (sent boo
 		return false, safe(err)
 	}
 	b := w.row.Branch
-	message := framed(b.Pull, failuresPrompt(b.Pull, branch.ReadFailures(ctx, w.forgeState.forge, b)))
+	message := w.framed(b.Pull, failuresPrompt(b.Pull, branch.ReadFailures(ctx, w.forgeState.forge, b)))
 	err = w.record(ctx, func(r *ledger.Record) {
 		r.PullRequest.HandedBack = nonEmpty(append(r.PullRequest.HandedBack, w.tip)...)
 		r.PullRequest.HandedBackAt = time.Now()

@@ -2,6 +2,7 @@ package land
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -88,7 +89,8 @@ func (w *work) occupants(ctx context.Context, dryRun bool) *refusal.Refusal {
 	}
 	var names []string
 	for _, p := range inside {
-		if !dryRun || (p.Name != "git" && !w.ofOwnSession(p.PID)) {
+		goesInTime := dryRun && (p.Name == "git" || w.ofOwnSession(p.PID))
+		if !goesInTime && !w.isHelper(p.PID) {
 			names = append(names, p.Name+" (pid "+strconv.Itoa(p.PID)+")")
 		}
 	}
@@ -105,6 +107,13 @@ func (w *work) ofOwnSession(pid int) bool {
 	}
 	info, _ := proc.Inspect(w.row.Session.PID)
 	return pid == info.Parent || w.row.Session.Runs(pid)
+}
+
+// isHelper reports whether a process only serves a session that has worked in the worktree.
+func (w *work) isHelper(pid int) bool {
+	return slices.ContainsFunc(w.snapshot.Rows, func(r *monitor.Row) bool {
+		return r.Session != nil && r.Workspace.Worktree() == w.tree && r.Session.IsHelper(pid)
+	})
 }
 
 // vacated gives the processes of a stopped session a moment to leave the worktree.

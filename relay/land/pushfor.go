@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/git"
 	"handoff-tui/monitor"
 )
 
@@ -12,8 +13,8 @@ import (
 const pushTimeout = 2 * time.Minute
 
 // PushFor pushes the branch of a successor that cannot, and reports whether that was needed. It waits for a landing,
-// which may delete the branch, and forces nothing. Git runs in the main checkout, so no hook that a sandboxed session
-// has written is run.
+// which may delete the branch. After a rebase it overwrites only commits that the branch itself has had. Git runs in
+// the main checkout, so no hook that a sandboxed session has written is run.
 func PushFor(ctx context.Context, cfg config.Config, id string) (pushed bool, err error) {
 	rows := &monitor.RowReader{Config: cfg}
 	row, _, err := rows.Read(ctx, id)
@@ -31,5 +32,8 @@ func PushFor(ctx context.Context, cfg config.Config, id string) (pushed bool, er
 	}
 	ctx, cancel := context.WithTimeout(ctx, pushTimeout)
 	defer cancel()
-	return true, w.push(ctx, w.branch, w.tip)
+	if w.push(ctx, w.branch, w.tip) == nil {
+		return true, nil
+	}
+	return true, w.push(ctx, w.branch, git.Heads+w.branch, "--force-with-lease", "--force-if-includes")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -158,9 +159,14 @@ func needed(s *Session) (name, subject string) {
 	return name, strings.TrimSuffix(ansi.Line(subject), "…")
 }
 
-func subjectOf(call agent.Entry) string {
+// subjectOf makes a relative path whole, as the registry has it.
+func subjectOf(call agent.Entry, dir string) string {
 	input := gjson.Parse(call.Input)
-	return squeeze(ansi.Line(cmp.Or(input.Get("command").Str, input.Get("file_path").Str, input.Get("url").Str)))
+	path := input.Get("file_path").Str
+	if path != "" && !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return squeeze(ansi.Line(cmp.Or(input.Get("command").Str, path, input.Get("url").Str)))
 }
 
 // askedFor lists the open calls that a dialog may be about. There is none while the log lags.
@@ -181,11 +187,11 @@ func askedFor(s *Session, log *agent.Activity) []agent.Entry {
 		case strings.HasSuffix(name, "(MCP)") != strings.HasPrefix(call.Tool, mcpPrefix):
 			return false
 		case subject == "":
-			return subjectOf(call) == "" && (call.Tool != "Agent" || name == "Agent")
+			return subjectOf(call, s.Dir) == "" && (call.Tool != "Agent" || name == "Agent")
 		case cutShort:
-			return strings.HasPrefix(subjectOf(call), subject)
+			return strings.HasPrefix(subjectOf(call, s.Dir), subject)
 		}
-		return subjectOf(call) == subject
+		return subjectOf(call, s.Dir) == subject
 	}
 	return slices.DeleteFunc(slices.Clone(log.Calls), func(call agent.Entry) bool { return !fits(call) })
 }

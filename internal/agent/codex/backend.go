@@ -42,7 +42,7 @@ func New(cfg config.Config) *Backend {
 		home = filepath.Join(cfg.Dir, home)
 	}
 	b := &Backend{
-		program:  agent.Program{Name: backendName, Configured: cfg.Codex.Program, Install: "install the Codex CLI"},
+		program:  agent.Program{Name: backendName, Configured: cfg.CodexProgram, Install: "install the Codex CLI"},
 		home:     Home(filepath.Clean(home)),
 		settings: cfg.Codex,
 	}

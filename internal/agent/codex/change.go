@@ -58,7 +58,7 @@ func diffOf(changes []change, dir string) string {
 // changesIn reads a patch in the form that the model writes.
 func changesIn(patch string) []change {
 	var changes []change
-	for _, section := range strings.Split("\n"+patch, "\n*** ") {
+	for section := range strings.SplitSeq("\n"+patch, "\n*** ") {
 		heading, body, _ := strings.Cut(section, "\n")
 		action, path, _ := strings.Cut(heading, ": ")
 		switch {

@@ -192,7 +192,8 @@ func (l *link) review() error {
 		changed := l.changed
 		l.update(id, func(r *report) {
 			r.rollout, r.subscribed = rollout, quiet
-			r.examined = r.examined && !r.commands && !(r.Status.waiting() && (moved || r.request == nil))
+			requestHolds := !r.Status.waiting() || (!moved && r.request != nil)
+			r.examined = r.examined && !r.commands && requestHolds
 			if moved && r.retrying != "" {
 				r.retrying, changed = "", true
 			}

@@ -123,6 +123,14 @@ func (c *conn) pendingChanges(id, item string) ([]change, error) {
 	return changes, nil
 }
 
+// opened is zero for a kind of request that does not say.
+func (q *request) opened() time.Time {
+	if at := gjson.GetBytes(q.message.Params, "startedAtMs"); at.Exists() {
+		return time.UnixMilli(at.Int())
+	}
+	return time.Time{}
+}
+
 // show makes it a dialog that takes an attach.
 func (q *request) show(said string) {
 	q.Kind, q.Text = agent.Dialog, text.Summary(said)

@@ -19,7 +19,7 @@ import (
 )
 
 // turnReach is how far back a rollout is read for the user's last message.
-const turnReach = 2 << 20
+const turnReach = 1 << 20
 
 // find gives the path of a thread's rollout, or "".
 func (h Home) find(id string) string {

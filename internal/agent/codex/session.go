@@ -147,6 +147,9 @@ func (s *slot) build(b *Backend) *agent.Session {
 		s.outOfTurn(session, &now)
 	}
 	session.State, session.StatusText = now, s.statusText()
+	if f.report != nil && f.report.Status.Type != notLoaded {
+		session.Host = f.daemon.PID
+	}
 	session.Frozen = session.Live() && f.daemon.Frozen
 	return session
 }
@@ -168,7 +171,10 @@ func (s *slot) statusText() string {
 func (s *slot) inTurn(session *agent.Session, now *state) {
 	r := s.facts.report
 	session.PID, session.Retrying = s.facts.daemon.PID, r.retrying
-	if !r.since.IsZero() {
+	// A request is told from the next by its time, which therefore has to be the same in each of our processes.
+	if r.request != nil {
+		session.PhaseSince = cmp.Or(r.request.opened(), session.Updated)
+	} else if !r.since.IsZero() {
 		session.PhaseSince = r.since
 	}
 	now.phase, now.request = agent.Working, r.request

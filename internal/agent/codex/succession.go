@@ -68,7 +68,7 @@ func (b *Backend) Settings(s *agent.Session) agent.Settings {
 		m, _ := parseMode(turn.Get("sandbox_policy.type").Str + "," + turn.Get("approval_policy").Str)
 		settings = agent.Settings{Model: turn.Get("model").Str, PermissionMode: m.String()}
 		t.Add(agent.Entry{Kind: agent.Prompt})
-	}, 1, 4*turnReach)
+	}, 1, 8*turnReach)
 	return settings
 }
 

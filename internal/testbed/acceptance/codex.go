@@ -184,7 +184,7 @@ func codexAttach(u user) {
 func codexHops(u user) {
 	u.AddCodex()
 	u.configure("permission_mode = \"acceptEdits\"\n")
-	first := u.inCodex("laps", "ramp:lap", "--model", "gpt-6.2-sol")
+	first := u.inCodex("laps", "ramp:lap", "--permission-mode", "never")
 	u.sees(first, "is nearly full", func(r row) bool { return r.ContextPercent == 89 })
 	u.dashboard()
 	u.sees(first, "is asked", func(r row) bool { return strings.Contains(r.Reason, "handing off") })
@@ -194,12 +194,12 @@ func codexHops(u user) {
 
 	shown := u.does("relay", "--from", second.ID, "--agent", "claude", "--dry-run")
 	u.holds(shown, "--permission-mode=acceptEdits")
-	equal(u, "the model is passed on", strings.Contains(shown, "--model"), false)
+	equal(u, "a setting is passed on", strings.Contains(shown, "--model") || strings.Contains(shown, "never"), false)
 	third := u.row(u.launch(u.Repo, "relay", "--from", second.ID, "--agent", "claude"))
 	equal(u, "the third", third.Agent+third.Cwd, "claude"+second.Cwd)
 	fourth := u.becomes(u.launch(u.Repo, "relaunch", third.ID, "--agent", "codex", "--note", "CODEX:text"), "done")
 	equal(u, "the fourth", fourth.Agent+fourth.Cwd, "codex"+second.Cwd)
-	u.holds(contents(u.rolloutOf(fourth.ID)), `"model":"gpt-6.2-sol"`)
+	u.holds(contents(u.rolloutOf(fourth.ID)), `"approval_policy":"never"`)
 }
 
 func (u user) rolloutOf(id string) string {

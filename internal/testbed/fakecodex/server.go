@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -33,7 +34,8 @@ type server struct {
 }
 
 func serve(home Home) error {
-	for _, dir := range []string{"app-server-daemon", "app-server-control", "thread-writer-locks", "archived_sessions", "fake"} {
+	const folders = "app-server-daemon app-server-control thread-writer-locks archived_sessions fake"
+	for dir := range strings.FieldsSeq(folders) {
 		if err := os.MkdirAll(home.Path(dir), 0o700); err != nil {
 			return err
 		}

@@ -147,7 +147,8 @@ func (t *thread) ask(ctx context.Context, flag, method string, params object) (r
 		}
 	})
 	t.pending = nil
-	if t.setStatus("active"); result.Get("decision").Str == "cancel" {
+	t.setStatus("active")
+	if result.Get("decision").Str == "cancel" {
 		t.interrupt()
 	}
 	return result
@@ -208,7 +209,8 @@ func (t *thread) run(ctx context.Context, step Step) {
 		t.server.mu.Lock()
 		defer t.server.mu.Unlock()
 		delete(t.commands, cmd.Process.Pid)
-		item["status"], item["exit_code"], item["aggregated_output"] = "completed", cmd.ProcessState.ExitCode(), output.String()
+		item["status"], item["exit_code"] = "completed", cmd.ProcessState.ExitCode()
+		item["aggregated_output"] = output.String()
 		t.item("CommandExecution", item)
 	}()
 	t.waiting(func() {
