@@ -30,7 +30,7 @@ func draftTask(ctx context.Context, cfg config.Config, o LaunchOptions, key stri
 	}
 	origin := cfg.Absolute(cmp.Or(o.Cwd, o.Repo, cfg.Dir))
 	dir, err := filepath.EvalSymlinks(origin)
-	if info, _ := os.Stat(dir); err != nil || !info.IsDir() {
+	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
 		l.Refusals.Add(origin+" is not a folder", "create it, or give another")
 		return l
 	}

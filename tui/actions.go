@@ -70,12 +70,22 @@ func inScope(s scope, actions []action) []action {
 	return actions
 }
 
+// unless gives a reason if a condition does not hold.
+func unless(holds bool, reason string) string {
+	if holds {
+		return ""
+	}
+	return reason
+}
+
 func (a action) keyName() string { return cmp.Or(a.shown, a.keys[0]) }
+
+func (a action) actsOnMarks(m *model) bool { return a.takesMarks && len(m.list().marks) > 0 }
 
 // unavailable says why the action cannot run now, or "".
 func (a action) unavailable(m *model) string {
 	switch {
-	case a.takesMarks && len(m.list().marks) > 0:
+	case a.actsOnMarks(m):
 		return ""
 	case a.scope != anywhere && m.list().selected == "":
 		return "nothing is selected"
@@ -89,7 +99,7 @@ func (a action) inFooter(m *model) bool {
 	if a.label == "" || a.unavailable(m) != "" {
 		return false
 	}
-	return a.suggest == nil || a.suggest(m)
+	return a.suggest == nil || a.actsOnMarks(m) || a.suggest(m)
 }
 
 // actions lists those that exist in the current view.

@@ -32,15 +32,9 @@ func logActions() []action {
 }
 
 func unlessLogHasEntries(m *model) string {
-	if len(m.log().entries) == 0 {
-		return "the log is empty"
-	}
-	return ""
+	return unless(len(m.log().entries) > 0, "the log is empty")
 }
 
 func unlessInSubagent(m *model) string {
-	if m.log().parent == nil {
-		return "this is not a subagent's log"
-	}
-	return ""
+	return unless(m.log().parent != nil, "this is not a subagent's log")
 }

@@ -35,7 +35,10 @@ func parseDiff(text string) (*patch.Diff, error) {
 	return patch.Assemble("base", files), err
 }
 
-func (f *fakeReviews) Changes(context.Context, *monitor.Row) (branch.Changes, error) {
+func (f *fakeReviews) Changes(_ context.Context, r *monitor.Row) (branch.Changes, error) {
+	if r.Branch == nil {
+		return branch.Changes{Diff: &patch.Diff{}}, nil
+	}
 	d, err := parseDiff(cmp.Or(f.patch, smallPatch))
 	d.Number()
 	if f.commits == nil {

@@ -59,6 +59,13 @@ func (m *model) open(d dialog) { m.dialogs = append(m.dialogs, &frame{dialog: d}
 // openBelow is for a dialog that the user did not just ask for, which must not take the keys of an open one.
 func (m *model) openBelow(d dialog) { m.dialogs = slices.Insert(m.dialogs, 0, &frame{dialog: d}) }
 
+// showsDialog is false while a comment, a filter or a search is typed. A dialog that comes unasked waits for the end of
+// that, since it would take the next letters for its own keys.
+func (m *model) showsDialog() bool {
+	typing := m.reviews.draft != nil || m.prompt != nil
+	return len(m.dialogs) > 0 && (!typing || m.quitDialog() != nil)
+}
+
 func (m *model) top() *frame { return m.dialogs[len(m.dialogs)-1] }
 
 func (m *model) isOpen(d dialog) bool {

@@ -86,8 +86,8 @@ func (c *cleanupChoices) key(_ *model, key string, dryRun *batchDryRun, changed 
 type landChoices struct {
 	rows    batch.Rows
 	options land.Options
-	gates   typedGates // the last ones, and over them those that were typed here
-	typed   typedGates
+	gates   typedGates // for each repository, the one typed in this dialog or else the remembered one
+	typed   typedGates // only those typed in this dialog
 }
 
 func (c *landChoices) request(*model) batch.Request {

@@ -144,6 +144,19 @@ func outputLines(rows []string, width int) []line {
 	return lines
 }
 
+// gateOutputLines shows the end of a failed gate's output. A single line is left out, since the result quotes it.
+func gateOutputLines(err error, width int) []line {
+	gate, failed := errors.AsType[*land.GateError](err)
+	if !failed {
+		return nil
+	}
+	rows := strings.Split(strings.TrimSpace(gate.Output), "\n")
+	if len(rows) == 1 {
+		return nil
+	}
+	return outputLines(rows, width)
+}
+
 func (d *batchProgressDialog) resultLines(h home, r batch.Result, label line, width int) []line {
 	glyph, st := span{"– ", warning}, warning
 	switch r.State {
@@ -160,12 +173,7 @@ func (d *batchProgressDialog) summaryBox(h home, labels map[*batch.Item]line, wi
 	for _, state := range []batch.State{batch.Failed, batch.LeftOut, batch.NotTried, batch.InReview, batch.Done} {
 		for _, r := range d.summary.In(state) {
 			b.add(d.resultLines(h, r, labels[r.Item], width)...)
-			if gate, red := errors.AsType[*land.GateError](
-				r.Err,
-			); red &&
-				strings.Contains(strings.TrimSpace(gate.Output), "\n") {
-				b.add(outputLines(strings.Split(strings.TrimSpace(gate.Output), "\n"), width)...)
-			}
+			b.add(gateOutputLines(r.Err, width)...)
 			for _, note := range slices.DeleteFunc(slices.Clone(r.Notes), land.IsRoutine) {
 				b.add(hanging(styled("  ! ", warning), h.short(note), plain, width)...)
 			}

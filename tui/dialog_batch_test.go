@@ -227,3 +227,50 @@ func TestSelectionMovesOnToTheNextRowThatWantsAttention(t *testing.T) {
 	s.press("s enter")
 	s.selects("a")
 }
+
+func TestAZoomedPaneSaysWhichKeysActOnTheMarkedRows(t *testing.T) {
+	s := withBatches(t)
+	s.press("m j m j d")
+	s.wants("2 marked for L s x", "q quit")
+}
+
+func TestARowBehindADialogStaysUnread(t *testing.T) {
+	s := withBatches(t)
+	s.press("?")
+	s.successors.moveTo(1)
+	s.press("j")
+	if !s.seen.isUnread(s.successors.row()) {
+		t.Error("a key in the dialog has marked the row as read")
+	}
+}
+
+func TestASummaryWaitsWhileACommentIsTyped(t *testing.T) {
+	s := withBatches(t)
+	s.fake.hold = make(chan struct{})
+	s.press("M L")
+	s.pressNow("enter esc d")
+	s.waitFor("const burst = 10")
+	s.pressNow("c f i")
+	close(s.fake.hold)
+	s.finish()
+	s.press("x")
+	s.wants("┃ fix", "!2 landed")
+	s.press("enter")
+	s.wants("2 landed, 1 failed")
+}
+
+func TestTheSelectionStaysOnARowThatIsBeingReviewed(t *testing.T) {
+	s := withBatches(t)
+	s.fake.hold = make(chan struct{})
+	s.press("m G L")
+	s.pressNow("enter esc d")
+	close(s.fake.hold)
+	s.finish()
+	s.selects("w")
+}
+
+func TestHelpWhileAFilterHidesEveryMarkedRow(t *testing.T) {
+	s := withBatches(t)
+	s.press("m / z z z enter ?")
+	s.wants("Keys for the marked rows", "land its branch")
+}

@@ -56,6 +56,9 @@ func (m *model) selectionActions() []action {
 }
 
 func (m *model) selectionHeading() line {
+	if m.list().selected == "" {
+		return styled("Keys for the marked rows", strong)
+	}
 	if m.view != successorsView {
 		return styled("Keys for the selected row", strong)
 	}

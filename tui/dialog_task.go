@@ -68,6 +68,9 @@ func (t *typedTasks) save(c client) error {
 	if unsent == t.saved {
 		return nil
 	}
+	if stored := c.UnsentTask(); stored != t.saved { // another dashboard has left it since
+		unsent = strings.TrimSpace(stored + "\n\n" + unsent)
+	}
 	if err := c.SaveUnsentTask(unsent); err != nil {
 		return fmt.Errorf("the task that you typed cannot be saved (%w):\n%s", err, unsent)
 	}
@@ -112,7 +115,7 @@ func (d *taskDialog) box(m *model, width int) box {
 // paste keeps a long text out of the editor, which would slow down with it and drop its last lines.
 func (d *taskDialog) paste(msg tea.PasteMsg) {
 	const mostLines, mostBytes = 60, 8 << 10
-	pasted := handoff.Decode([]byte(msg.Content)) // the editor would make two lines of each CRLF
+	pasted := handoff.Decode([]byte(msg.Content))
 	msg.Content = pasted
 	if lines := strings.Count(strings.TrimSpace(pasted), "\n") + 1; lines > mostLines || len(pasted) > mostBytes {
 		msg.Content = fmt.Sprintf("[paste %d: %s]", len(d.pastes)/2+1, text.Count(lines, "line"))

@@ -169,3 +169,13 @@ func TestLongPasteIsFoldedAndArrivesWhole(t *testing.T) {
 		t.Fatalf("the task has %d bytes, and the paste had %d", len(launched), len(log))
 	}
 }
+
+func TestATaskThatAnotherDashboardHasLeftIsNotOverwritten(t *testing.T) {
+	s := withLaunches(t)
+	s.press("i")
+	s.pasteText("Mine")
+	s.fake.unsentTask = "Theirs"
+	if err := s.exit(); err != nil || s.fake.unsentTask != "Theirs\n\nMine" {
+		t.Fatalf("%q is kept: %v", s.fake.unsentTask, err)
+	}
+}

@@ -45,5 +45,6 @@ func (m *model) footer(width int) []line {
 			offered = append(offered, hint{a.keys[0], a.label})
 		}
 	}
-	return []line{hints(offered, 2, width)}
+	reminder := m.marksReminder()
+	return []line{append(reminder, hints(offered, 2, width-reminder.width())...)}
 }

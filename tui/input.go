@@ -50,8 +50,14 @@ func newEditor() *editor {
 	return e
 }
 
-func (e *editor) value() string      { return e.model.Value() }
-func (e *editor) update(msg tea.Msg) { e.model, _ = e.model.Update(msg) }
+func (e *editor) value() string { return e.model.Value() }
+
+func (e *editor) update(msg tea.Msg) {
+	if pasted, ok := msg.(tea.PasteMsg); ok { // Bubbles would make two line breaks of each CRLF
+		msg = tea.PasteMsg{Content: strings.ReplaceAll(pasted.Content, "\r\n", "\n")}
+	}
+	e.model, _ = e.model.Update(msg)
+}
 
 // lines shows the rows up to the cursor's, and those after it while there is room.
 func (e *editor) lines(width, height int) []line {

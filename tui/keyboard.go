@@ -11,7 +11,7 @@ func (m *model) key(key tea.KeyPressMsg) {
 	switch {
 	case key.String() == "ctrl+c":
 		m.quit()
-	case len(m.dialogs) > 0:
+	case m.showsDialog():
 		m.dialogKey(key)
 	case m.reviews.draft != nil:
 		m.commentKey(key)
@@ -24,7 +24,7 @@ func (m *model) key(key tea.KeyPressMsg) {
 
 func (m *model) paste(msg tea.PasteMsg) {
 	switch {
-	case len(m.dialogs) > 0:
+	case m.showsDialog():
 		if d, ok := m.top().dialog.(paster); ok {
 			d.paste(msg)
 		}

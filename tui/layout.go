@@ -107,7 +107,7 @@ func (m *model) draw() []string {
 	}
 	place(l.table.y, table...)
 	place(l.pane.y, pane...)
-	if len(m.dialogs) > 0 {
+	if m.showsDialog() {
 		m.overlay(rows)
 	} else {
 		footer := m.footer(l.body.width)

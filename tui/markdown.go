@@ -107,7 +107,11 @@ func (r renderer) block(n ast.Node, width int) []line {
 	case *ast.ThematicBreak:
 		return []line{styled(strings.Repeat("─", min(width, widestProse)), faint)}
 	case *ast.HTMLBlock:
-		return paragraphs(r.raw(n), plain, width)
+		markup := r.raw(n)
+		if n.HasClosure() {
+			markup += "\n" + string(n.ClosureLine.Value(r.source))
+		}
+		return paragraphs(strings.Trim(markup, "\n"), plain, width)
 	}
 	return barred(paragraphs(r.raw(n), code, width-2))
 }
@@ -148,15 +152,6 @@ func checkBoxOf(item ast.Node) line {
 		return line{taskMarks[agent.TaskDone]}
 	}
 	return line{taskMarks[agent.TaskPending]}
-}
-
-func barred(lines []line) []line { return indentEach(styled("│ ", faint), lines) }
-
-func indentEach(margin line, lines []line) []line {
-	for i := range lines {
-		lines[i] = slices.Concat(margin, lines[i])
-	}
-	return lines
 }
 
 func (r renderer) raw(n ast.Node) string {

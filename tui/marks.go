@@ -106,12 +106,7 @@ func (m *model) marksFooter(width int) line {
 	if hidden := len(l.marks) - shown; hidden > 0 {
 		count += fmt.Sprintf(", %d hidden", hidden)
 	}
-	var offered []hint
-	for _, a := range m.actions() {
-		if a.takesMarks {
-			offered = append(offered, hint{a.keys[0], a.label})
-		}
-	}
+	offered := m.markedHints()
 	leave := hint{"esc", "unmark"}
 	if l.filter != "" {
 		leave.label = "clear the filter"
@@ -121,14 +116,40 @@ func (m *model) marksFooter(width int) line {
 	return append(label, hints(offered, 1, width-label.width())...)
 }
 
+// markedHints lists the keys that act on the marked items.
+func (m *model) markedHints() []hint {
+	var offered []hint
+	for _, a := range m.actions() {
+		if a.takesMarks {
+			offered = append(offered, hint{a.keys[0], a.label})
+		}
+	}
+	return offered
+}
+
+// marksReminder is for a zoomed pane, where the marks are out of sight and a key would seem to act on the row that
+// shows. It is nil while nothing is marked.
+func (m *model) marksReminder() line {
+	marks := len(m.list().marks)
+	if marks == 0 {
+		return nil
+	}
+	reminder := fmt.Sprint(marks, " marked for")
+	for _, h := range m.markedHints() {
+		reminder += " " + h.key
+	}
+	return line{{reminder, attention}, spaces(3)}
+}
+
 // moveOnLater is called as an action begins. What it gives is called with the rows that the action has finished with,
-// and selects the next row that wants attention, unless the user has moved meanwhile. "Next" goes by the table as it
-// was, since those rows have sunk or gone by then.
+// and selects the next row that wants attention, unless the user has moved meanwhile or is busy with a row. "Next" goes
+// by the table as it was, since those rows have sunk or gone by then.
 func (m *model) moveOnLater() func(finished ...string) {
 	s := &m.successors
 	order, moves := slices.Concat(s.ids[s.index:], s.ids[:s.index]), s.moves
 	return func(finished ...string) {
-		if s.moves != moves {
+		readsAnother := m.zoomed && !slices.Contains(finished, s.selected)
+		if s.moves != moves || readsAnother || m.reviews.draft != nil {
 			return
 		}
 		waiting := map[string]int{}
@@ -150,7 +171,12 @@ func wantsAttention(r *monitor.Row) bool {
 	if r.Verdict == monitor.Ready {
 		return r.PlanID == "" // its plan joins an agent's work
 	}
-	return slices.Index(monitor.ByUrgency, r.Verdict) < slices.Index(monitor.ByUrgency, monitor.Ready)
+	return isUrgent(r.Verdict)
+}
+
+// isUrgent reports whether a verdict ranks above that of work which is ready to land.
+func isUrgent(v monitor.Verdict) bool {
+	return slices.Index(monitor.ByUrgency, v) < slices.Index(monitor.ByUrgency, monitor.Ready)
 }
 
 // finishWith is startAction for an action after which the row needs no more of the user for now.

@@ -4,7 +4,7 @@ import tea "charm.land/bubbletea/v2"
 
 func (m *model) click(mouse tea.Mouse) {
 	l := m.layout()
-	if len(m.dialogs) > 0 || mouse.Button != tea.MouseLeft {
+	if m.showsDialog() || mouse.Button != tea.MouseLeft {
 		return
 	}
 	switch {
@@ -44,7 +44,7 @@ func (m *model) wheel(mouse tea.Mouse) {
 	const linesPerNotch = 3
 	step := map[tea.MouseButton]int{tea.MouseWheelUp: -1, tea.MouseWheelDown: 1}[mouse.Button]
 	switch {
-	case len(m.dialogs) > 0:
+	case m.showsDialog():
 		m.top().scroll(m, step*linesPerNotch)
 	case m.layout().table.has(mouse):
 		m.list().move(step)

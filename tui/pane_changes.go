@@ -203,7 +203,7 @@ func (b *changesBody) setView(view changesView) {
 	switch b.view {
 	case allChanges:
 		b.left = b.bookmark()
-	case newChanges: // that was a look
+	case newChanges: // what it showed is no longer new
 		b.novelty = noveltyOf(b.Diff, b.seen, b.seen.With(b.Diff, *b.shown))
 	}
 	b.view = view

@@ -96,14 +96,6 @@ func (m *model) reviewing() bool { return m.zoomed && m.changesPane() != nil }
 
 func showsChanges(m *model) bool { return m.pane.tab == changesTab }
 
-// unless gives a reason if a condition does not hold.
-func unless(holds bool, reason string) string {
-	if holds {
-		return ""
-	}
-	return reason
-}
-
 func unlessCommented(m *model) string {
 	return unless(len(m.changesPane().comments) > 0, "there is no comment: c begins one on a line")
 }

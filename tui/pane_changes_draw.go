@@ -17,8 +17,6 @@ const (
 	cursorWidth = 1
 	// longestLine is how many bytes of one line are drawn.
 	longestLine = 20_000
-	// mostDrawn is how many items' rows are remembered.
-	mostDrawn = 1000
 )
 
 // lineLook is the sign of a kind of line, its style, and that of its changed words.
@@ -251,8 +249,5 @@ func (b *changesBody) commentRows(it changesItem) []line {
 	default:
 		rows = append(rows, paragraphs(c.Text, warning, width)...)
 	}
-	for i := range rows {
-		rows[i] = slices.Concat(bar, rows[i])
-	}
-	return rows
+	return indentEach(bar, rows)
 }

@@ -21,7 +21,7 @@ const (
 
 // reviews is what outlasts the Changes pane of one row.
 type reviews struct {
-	written done // once every write so far has ended
+	written done // closed once every write so far has ended
 
 	pane     *changesBody // as of the last update
 	diff     *patch.Diff  // of that pane, with the lines that it has shown
@@ -81,7 +81,7 @@ func (m *model) syncSeen(b *changesBody) {
 		v.diff, v.shown = nil, nil
 		v.unstored = false
 	}
-	covered := len(m.dialogs) > 0 || m.width < minWidth || m.height < minHeight || m.pane.height <= statusRows
+	covered := m.showsDialog() || m.width < minWidth || m.height < minHeight || m.pane.height <= statusRows
 	if b == nil {
 		v.readFor = nil // so that its diff is not kept in memory
 		return

@@ -346,3 +346,11 @@ func BenchmarkKeyInALongDiff(b *testing.B) {
 		})
 	}
 }
+
+func TestAPastedCRLFIsOneLineBreak(t *testing.T) {
+	s := openReview(t, smallPatch, 80, 24)
+	s.commentOn("burst = 10", "Why\r\nten?")
+	if got := s.fake.comments[0].Text; got != "Why\nten?" {
+		t.Errorf("the comment is %q", got)
+	}
+}

@@ -7,7 +7,6 @@ import (
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/text"
-	"handoff-tui/monitor"
 )
 
 func (m *model) paneTabs() []line {
@@ -27,7 +26,7 @@ func (m *model) pinned(area rect) []line {
 	if m.view != successorsView || r == nil || m.pane.tab != logTab || r.Plan != nil {
 		return nil
 	}
-	if slices.Index(monitor.ByUrgency, r.Verdict) >= slices.Index(monitor.ByUrgency, monitor.Ready) {
+	if !isUrgent(r.Verdict) {
 		return nil
 	}
 	v := verdictStyles[r.Verdict]

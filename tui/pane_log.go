@@ -16,7 +16,7 @@ type logBody struct {
 	hasEarlier bool
 	reader     logReader
 	wanted     int    // how many entries it asks for
-	onceRead   func() // a move that waits for them
+	onceRead   func() // a move that is made once that many have been read
 	round      int    // counts the loads that it has asked for
 
 	// These are set in the log of a subagent.
@@ -54,7 +54,8 @@ func (m *model) log() *logBody {
 	return l
 }
 
-// syncLog applies to a log what the model has to say of it. Outside the zoom a log has no cursor and no subagent.
+// syncLog gives the log the pane's height, and says whether calls are hidden.
+// Outside the zoom a log has no cursor and no subagent.
 func (m *model) syncLog() {
 	for !m.zoomed && m.log() != nil && m.log().parent != nil {
 		m.leaveSubagent()
@@ -226,7 +227,7 @@ func (l *logBody) entered() *logBody {
 	}
 	key := *l.entering
 	o, isOpen := l.opened[key]
-	if isOpen && o.width == 0 {
+	if isOpen && !o.isRead() {
 		return l
 	}
 	l.entering = nil

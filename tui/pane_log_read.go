@@ -22,9 +22,10 @@ const (
 type logReader struct {
 	follower agent.Follower // its transcript holds the entries that may yet change
 	file     *logFile
+	problem  string // why the last load could not read it, or ""
 }
 
-// logLoad is what a log asks of one load, and logUpdate is the answer. Neither shares memory that the UI loop changes.
+// logLoad is what a log asks of one load, and logUpdate is the answer. Neither shares memory that is still written to.
 type logLoad struct {
 	log    *logBody // only for the answer to find
 	hops   func() []monitor.Hop
@@ -59,9 +60,13 @@ func (u *logUpdate) advance(ctx context.Context) {
 	outcome, err := follower.Advance(hop.Session, math.MaxInt64)
 	if err != nil {
 		follower.Transcript = nil
-		u.restarted, u.settled = true, []logEntry{(&logFile{hop: hop}).heading(whyUnread(err))}
+		if problem := whyUnread(err); problem != u.reader.problem { // each restart has a search ask for another load
+			u.reader.problem = problem
+			u.restarted, u.settled = true, []logEntry{(&logFile{hop: hop}).heading(problem)}
+		}
 		return
 	}
+	u.reader.problem = ""
 	t := follower.Transcript
 	if outcome == agent.Reopened {
 		u.restarted = true
@@ -120,6 +125,9 @@ func followerOf(wanted int, path string) agent.Follower {
 func (f *logFile) entries(decoded []agent.Entry) []logEntry {
 	entries := make([]logEntry, len(decoded))
 	for i, e := range decoded {
+		if e.Open { // the next load writes its result, while the UI loop draws this copy
+			e.Detail = new(*e.Detail)
+		}
 		entries[i] = logEntry{Entry: e, file: f}
 	}
 	return entries
@@ -137,6 +145,8 @@ type openedEntry struct {
 	width int
 	lines []line
 }
+
+func (o openedEntry) isRead() bool { return o.width != 0 }
 
 func openEntry(e logEntry, view entryView) openedEntry {
 	view.open = true

@@ -23,7 +23,7 @@ type logFinder struct {
 	query    string
 	findings []finding // of each entry
 	seeking  bool      // the cursor has yet to go to the first match
-	landing  int       // the direction of a jump to an entry that is being opened for its match, or 0
+	opening  int       // 1 or -1, as the search moves, while an entry is being opened for its match; else 0
 	opened   *entryKey // the entry that was opened for its match, and closes when the search moves on
 }
 
@@ -123,7 +123,7 @@ func (l *logBody) search(query string) {
 			f.findings[i] = unsearched
 		}
 	}
-	f.query, f.seeking, f.landing, l.remark = query, query != "", 0, ""
+	f.query, f.seeking, f.opening, l.remark = query, query != "", 0, ""
 	if query == "" {
 		f.opened = nil // what was found stays open
 	} else if l.hasEarlier || l.reader.follower.Want == 0 {
@@ -134,8 +134,11 @@ func (l *logBody) search(query string) {
 // seekMatch goes on with a search whose load has come: to the latest match, or into an entry that is now open.
 func (l *logBody) seekMatch() {
 	f := &l.finder
-	if f.landing != 0 && l.opened[l.entries[l.cursor].key()].width != 0 {
-		l.showMatch(l.cursor, f.landing)
+	if len(l.entries) == 0 {
+		return
+	}
+	if f.opening != 0 && l.opened[l.entries[l.cursor].key()].isRead() {
+		l.showMatch(l.cursor, f.opening)
 	}
 	for i := len(f.findings) - 1; f.seeking && i >= 0 && f.findings[i] != unsearched; i-- {
 		if f.findings[i] == found {
@@ -173,7 +176,7 @@ func (l *logBody) showMatch(i, direction int) {
 		delete(l.opened, *f.opened)
 		f.opened = nil
 	}
-	l.cursor, l.following, f.landing = i, false, 0
+	l.cursor, l.following, f.opening = i, false, 0
 	from := 0
 	if direction < 0 {
 		from = len(l.rows(i)) - 1
@@ -181,7 +184,7 @@ func (l *logBody) showMatch(i, direction int) {
 	row := l.matchingRow(i, from, direction)
 	if _, isOpen := l.opened[key]; row < 0 && !isOpen {
 		l.opened[key] = openedEntry{entry: l.entries[i]}
-		f.opened, f.landing = &key, direction
+		f.opened, f.opening = &key, direction
 	}
 	l.show(i, max(row, 0))
 }

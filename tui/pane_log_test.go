@@ -390,3 +390,40 @@ func TestTaskUpdatesThatAreAnsweredOutOfOrderMakeOneChecklist(t *testing.T) {
 	s.grow(finished)
 	s.wants("1 of 2 done", "✓ Write it", "▸ Test it", "!#1")
 }
+
+func TestALoadLeavesTheEntriesOnTheScreenAlone(t *testing.T) {
+	s := openLog(t, callRecord("Bash", `{"command":"make"}`))
+	shown := s.log().entries[0]
+	s.grow(resultRecord("Exit code 2\nerror: no disk"))
+	s.wants("make  ✕ exit 2")
+	if shown.Detail.Exit != 0 {
+		t.Error("the load wrote to an entry that the UI loop may be drawing")
+	}
+}
+
+func TestALogIsEmptiedWhileAMatchIsOpened(t *testing.T) {
+	s := openLog(t, ran("make", "needle\nlast"))
+	s.log().finder.opening = 1
+	if err := os.Truncate(s.successors.row().Log.Path, 0); err != nil {
+		t.Fatal(err)
+	}
+	s.grow()
+	s.wants("Nothing has been said yet.")
+}
+
+func TestMarkupInAnAnswerKeepsItsLastLine(t *testing.T) {
+	s := openLog(t, said("<pre>\nfirst\nlast</pre>"))
+	s.wants("first", "last</pre>")
+}
+
+func TestASearchOfATranscriptThatHasGoneComesToAnEnd(t *testing.T) {
+	r := loggedRow(t, "7c5dcf5d", said("Done."))
+	if err := os.Remove(r.Log.Path); err != nil {
+		t.Fatal(err)
+	}
+	s := open(t, snapshot(r), 100, 24)
+	s.press("z")
+	s.pressNow("/ q")
+	s.waitFor("no match for q")
+	s.wants("Its transcript is gone")
+}

@@ -25,7 +25,6 @@ func (l *logBody) nextShown(from, step int) int {
 }
 
 func (l *logBody) rows(i int) []line {
-	const mostKept = 1000
 	if i >= len(l.entries) || !l.shows(i) {
 		return nil
 	}
@@ -36,7 +35,7 @@ func (l *logBody) rows(i int) []line {
 	}
 	lines, ok := l.drawn[key]
 	if !ok {
-		if len(l.drawn) >= mostKept {
+		if len(l.drawn) >= mostDrawn {
 			clear(l.drawn)
 		}
 		lines = e.lines(l.view)

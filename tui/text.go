@@ -215,6 +215,15 @@ func indent(label line, lines []line) []line {
 	return lines
 }
 
+func barred(lines []line) []line { return indentEach(styled("│ ", faint), lines) }
+
+func indentEach(margin line, lines []line) []line {
+	for i := range lines {
+		lines[i] = slices.Concat(margin, lines[i])
+	}
+	return lines
+}
+
 const labelWidth = 12
 
 // field is a labelled value.

@@ -38,7 +38,7 @@ func (s seenRows) isUnread(r *monitor.Row) bool {
 func (m *model) markRead() {
 	m.markActivityRead()
 	r := m.successors.row()
-	inView := m.view == successorsView && m.prompt == nil
+	inView := m.view == successorsView && m.prompt == nil && !m.showsDialog()
 	if !inView || r == nil || !m.seen.isUnread(r) {
 		return
 	}

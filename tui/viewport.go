@@ -1,5 +1,8 @@
 package tui
 
+// mostDrawn is how many items' rows a list remembers.
+const mostDrawn = 1000
+
 // itemList is a list whose items take any number of rows.
 type itemList interface {
 	count() int

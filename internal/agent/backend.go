@@ -31,7 +31,7 @@ type Backend interface {
 	Transcript(*Session) string
 	// Decode adds one line of that file to a Transcript.
 	Decode(t *Transcript, line []byte)
-	// NewMeter makes a meter for the conversation in that file.
+	// NewMeter makes a counter of the tokens and the cost of the conversation in that file.
 	NewMeter(transcript string) Meter
 	// Subagents lists the agents that a conversation has started. Those in known that have finished are not read again.
 	Subagents(transcript string, known []Subagent) []Subagent
@@ -69,7 +69,7 @@ type Info struct {
 	Title string // in sentences, such as "Claude Code"
 	Home  string // its config folder, which tells one installation from another
 
-	// What a launch may be given. The lists are offers, and a value that they lack is passed on all the same.
+	// What a launch may be given. The lists are suggestions: a value that they lack is passed on too.
 	Models, PermissionModes []Option
 	Defaults                Settings // from the user's config
 	// RunsModel reports whether a model that a document names is one of this agent's. Nil takes any.

@@ -91,7 +91,7 @@ func (d Dir) describe(ctx context.Context, s Span, w *Work) (err error) {
 	return err
 }
 
-// beneathMerges serves a branch that has merged the base and does not differ from it. That proves nothing, so it is
+// beneathMerges compares a branch that has merged the base and does not differ from it. That proves nothing, so it is
 // judged as it was before those merges.
 func (c Checkout) beneathMerges(ctx context.Context, s Span, beneath string, w Work) (Work, error) {
 	s.Tip = beneath
@@ -104,7 +104,8 @@ func (c Checkout) beneathMerges(ctx context.Context, s Span, beneath string, w W
 	return w, err
 }
 
-// ahead counts and dates the commits that the bases lack. Beneath is the tip, less its last merges of a base.
+// ahead counts and dates the commits that the bases lack. Beneath is the commit that was the tip before
+// the merges of a base with which the branch ends.
 func (d Dir) ahead(ctx context.Context, s Span) (w Work, beneath string, err error) {
 	args := []string{"rev-list", "--no-commit-header", "--format=%at %H %P", s.Tip, "--not"}
 	out, err := d.Read(ctx, slices.Concat(args, s.Bases, []string{"--"})...)
@@ -146,8 +147,8 @@ func (d Dir) made(ctx context.Context, s Span, log branchLog, ahead int) (bool, 
 	return gained > 0, err
 }
 
-// committed reads a branch's reflog since the launch. On a branch that is level with the base, commits that a reset has
-// thrown away do not count: they did not land.
+// committed reads a branch's reflog since the launch. On a branch that is level, with no commit that the base lacks,
+// commits that a reset has thrown away do not count: they did not land.
 func (d Dir) committed(ctx context.Context, s Span, log branchLog, level bool) (bool, error) {
 	reset := false
 	for _, entry := range log {

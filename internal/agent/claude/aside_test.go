@@ -99,3 +99,22 @@ func TestPollingWithASleepIsNoRepeat(t *testing.T) {
 		}
 	}
 }
+
+func TestWrappedNoticesShowNoTags(t *testing.T) {
+	const (
+		notification = "<task-notification>\n<task-id>b1</task-id>\n<summary>make has ended</summary>\n</task-notification>"
+		banner       = notificationBanner + "\nNobody typed this.\n\n"
+	)
+	reminder := func(inside string) string { return "<system-reminder>\n" + inside + "\n</system-reminder>" }
+	for content, want := range map[string]string{
+		reminder(notification):          "make has ended",
+		banner + notification:           "make has ended",
+		reminder(banner + notification): "make has ended",
+		reminder("<build-report>\n<exit-code>2</exit-code>\n</build-report>"): "build-report: exit-code: 2",
+	} {
+		transcript := decoded(prompted(content))
+		if got := briefs(transcript); got != want || transcript.Entries[0].Kind != agent.Notice {
+			t.Errorf("%q shows as %q", content, got)
+		}
+	}
+}

@@ -21,10 +21,10 @@ func limitResetTime(record gjson.Result) time.Time {
 	return time.Unix(resetsAt, 0)
 }
 
-// limitLag is how long the transcript may take to follow the job's file.
+// limitLag is how long the transcript may take to catch up with the session's state.json.
 const limitLag = 2 * time.Second
 
-// limitUnlogged reports whether the job has just met a limit of which the transcript has yet to tell. Until it does, a
+// limitUnlogged reports whether state.json shows a limit that the transcript does not have yet. Until it does, a
 // usage limit cannot be told from a failure that needs the user.
 func (s *Session) limitUnlogged(e agent.Evidence) bool {
 	refused := s.State == Blocked && strings.HasPrefix(s.Needs, "rate limited")

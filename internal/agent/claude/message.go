@@ -16,6 +16,8 @@ import (
 const (
 	interrupted = "[Request interrupted by user"
 	peerBanner  = "Another Claude session sent a message:\n"
+	// notificationBanner opens a paragraph that tells the model that no person has sent the message.
+	notificationBanner = "[SYSTEM NOTIFICATION - NOT USER INPUT]"
 	// interruptedCall ends a turn in which the user has refused a call without a reason.
 	interruptedCall = interrupted + " for tool use"
 )
@@ -35,6 +37,23 @@ func isAsideTag(name string) bool {
 	return slices.Contains(asideTags, name) || strings.HasSuffix(name, "-hook")
 }
 
+func isInputTag(name string) bool { return slices.Contains(inputTags, name) }
+
+// unwrapInputs replaces each reminder that is wrapped around a notification or a message with what it holds.
+func unwrapInputs(notes []element) []element {
+	var unwrapped []element
+	for _, note := range notes {
+		inputs := []element{note}
+		if note.name == "system-reminder" {
+			if inside, _ := splitElements(note.inside, isInputTag); len(inside) > 0 {
+				inputs = inside
+			}
+		}
+		unwrapped = append(unwrapped, inputs...)
+	}
+	return unwrapped
+}
+
 // message is a record in the user's name, with what a person wrote told apart from what the CLI did.
 type message struct {
 	words    string
@@ -46,13 +65,16 @@ type message struct {
 func parseMessage(content, envelope gjson.Result) message {
 	said, fromPeer := strings.CutPrefix(strings.TrimSpace(blockText(content)), peerBanner)
 	sender := envelope.Get("origin.kind").Str
-	automatic := fromPeer || envelope.Get("promptSource").Str == "system"
+	notifies := strings.HasPrefix(said, notificationBanner)
+	automatic := fromPeer || notifies || envelope.Get("promptSource").Str == "system"
 	m := message{fromUser: sender == "human" || (sender == "" && !automatic)}
 	isPaste := func(name string) bool { return name == "pasted_content" }
 	said = replaceElements(said, isPaste, func(e element) string { return strings.Trim(e.inside, "\n") })
-	m.notes, said = splitElements(said, func(name string) bool {
-		return isAsideTag(name) || slices.Contains(inputTags, name)
-	})
+	m.notes, said = splitElements(said, func(name string) bool { return isAsideTag(name) || isInputTag(name) })
+	m.notes = unwrapInputs(m.notes)
+	if notifies && len(m.notes) > 0 {
+		said = ""
+	}
 	// A tag that we do not know is the CLI's, unless a person may have typed it.
 	unknown, rest := splitElements(said, isCompound)
 	onlyTags := sender == "" && strings.TrimSpace(rest) == ""

@@ -57,6 +57,11 @@ func splitElements(text string, wanted func(name string) bool) (elements []eleme
 
 // withoutTags turns each element of a text into a name and a value. Markup, such as that of a web page, stays.
 func withoutTags(text string) string {
+	const deepest = 3 // each level reads the text again
+	return withoutNestedTags(text, deepest)
+}
+
+func withoutNestedTags(text string, levels int) string {
 	isField := func(name string) bool {
 		switch name {
 		case "status", "stdout", "stderr", "output", "error", "result", "summary", "note", "usage", "timestamp", "event":
@@ -68,6 +73,9 @@ func withoutTags(text string) string {
 		value := strings.TrimSpace(e.inside)
 		if e.name == "usage" {
 			return ""
+		}
+		if levels > 1 && isCompound(e.name) { // the others hold a program's output, which may be markup
+			value = withoutNestedTags(value, levels-1)
 		}
 		if strings.Contains(value, "\n") {
 			return e.name + ":\n" + value
