@@ -134,11 +134,11 @@ func (m *model) marksReminder() line {
 	if marks == 0 {
 		return nil
 	}
-	reminder := fmt.Sprint(marks, " marked for")
+	reminder := styled(fmt.Sprint(marks, " marked for"), attention)
 	for _, h := range m.markedHints() {
-		reminder += " " + h.key
+		reminder = append(reminder, span{" " + h.key, attention})
 	}
-	return line{{reminder, attention}, spaces(3)}
+	return append(reminder, spaces(3))
 }
 
 // moveOnLater is called as an action begins. What it gives is called with the rows that the action has finished with,
