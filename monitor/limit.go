@@ -21,6 +21,12 @@ func (r *Row) WaitsOutLimit(onLimit string) bool {
 	return onLimit != config.StopAtLimit && r.LaunchedByUs() && hasItsWork && !r.LimitLifts().IsZero()
 }
 
+// SharesLimit reports whether the row's log ends at the usage limit that lifts at this time. It still does for a moment
+// after the session has been woken.
+func (r *Row) SharesLimit(lifts time.Time) bool {
+	return r.Log != nil && r.Log.LimitResetsAt.Sub(lifts).Abs() < time.Minute
+}
+
 // LimitOver is when a session at a usage limit can go on. If it was refused after the limit should have lifted, a
 // clock is wrong, and the wait grows with each refusal.
 func (r *Row) LimitOver() time.Time {

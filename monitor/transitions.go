@@ -21,6 +21,7 @@ type Transitions struct {
 	Rescued time.Time            `json:"rescued,omitzero"` // the last rescue that was reported
 	Rows    map[string]*history  `json:"rows"`
 	Shared  map[string]time.Time `json:"shared,omitempty"` // the last alert for each verdict and cause
+	Limits  map[string]time.Time `json:"limits,omitempty"` // for each agent, when the limit of the last such alert lifted
 	Full    []string             `json:"full,omitempty"`   // the interactive sessions whose context is nearly full
 
 	events  []Event
@@ -51,6 +52,9 @@ func (t *Transitions) Next(s *Snapshot) (events []Event, changed bool) {
 	}
 	if t.Shared == nil {
 		t.Shared = map[string]time.Time{}
+	}
+	if t.Limits == nil {
+		t.Limits = map[string]time.Time{}
 	}
 	t.noteDaemon(s)
 	t.noteFullContexts(s, first)
@@ -136,6 +140,10 @@ func (t *Transitions) alerts(r *Row, now time.Time) bool {
 		return false
 	case r.Cause == "":
 		return true
+	case r.Cause == CauseLimit: // its sessions may come to need the user hours apart, and another limit's minutes apart
+		told := r.SharesLimit(t.Limits[r.Agent()])
+		t.Limits[r.Agent()] = r.LimitLifts()
+		return !told
 	case now.Sub(t.Shared[cause]) <= sharedFor:
 		return false
 	}

@@ -74,6 +74,12 @@ func supervised(r *Row, c *Circumstances) {
 	c.Supervised, c.OnLimit = c.Now.Add(-time.Hour), config.WaitAtLimit
 }
 
+func justWoken(r *Row, c *Circumstances) {
+	s := registryEntry(r)
+	s.Status, s.StatusSince = claude.Idle, c.Now.Add(-time.Hour)
+	s.Updated = c.Now
+}
+
 func limit(left time.Duration) evidence {
 	return func(r *Row, c *Circumstances) { r.Log.LimitResetsAt = c.Now.Add(left) }
 }
@@ -187,6 +193,7 @@ func TestVerdicts(t *testing.T) {
 		{"quiet", all{busy, quiet(5 * time.Minute)}, Stalled, "quiet for 5m"},
 		{"quiet in a tool", all{busy, inTool, quiet(30 * time.Minute)}, Stalled, "in Bash: make test"},
 
+		{"only its job knows that it was woken", all{busy, over, justWoken, commits}, Working, ""},
 		{"a usage limit", all{asked, limit(time.Hour), commits}, Paused, "usage limit; lifts "},
 		{"our successor at a usage limit", all{asked, supervised, limit(time.Hour)}, Paused, "usage limit; goes on "},
 		{"it is about to be woken", all{asked, supervised, limit(-time.Minute)}, Paused, "goes on in a moment"},

@@ -64,7 +64,9 @@ func PrepareSuccessor(ctx context.Context, cfg config.Config, n Succession) *Lau
 	l.keepPlace(old)
 	r.Model = cmp.Or(n.Overrides.Model, r.Model)
 	r.PermissionMode = cmp.Or(n.Overrides.PermissionMode, r.PermissionMode)
-	l.Refusals.Append(chain.Of(s).Refusals(n.Handoff, l.proposal(old))...)
+	for _, why := range chain.Of(s).Refusals(n.Handoff, l.proposal(old)) {
+		l.Refusals.Add(why.Cause, why.Repair) // without its line, since the user has not seen the document
+	}
 	l.compose(ctx)
 	return l
 }

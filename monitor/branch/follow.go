@@ -120,7 +120,11 @@ func (s Subject) vouchesFor(p position) bool {
 	if landing := s.Landing(); landing != nil && (p.tip == landing.Tip || p.tip == landing.Commit) {
 		return true
 	}
-	return s.Record != nil && s.Record.Inherited && p.branch == s.Workspace.Branch
+	if s.Record == nil {
+		return false
+	}
+	stillEmpty := s.Record.Plan != nil && p.tip == s.Record.Start // a plan is marked just before its first agent is joined
+	return s.Record.Inherited && p.branch == s.Workspace.Branch && !stillEmpty
 }
 
 func (k *knownWork) compare(ctx context.Context, s Subject) (err error) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"handoff-tui/ansi"
-	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
@@ -55,7 +54,7 @@ func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictErro
 	if row.Session == nil {
 		return errors.New(text.Safef("%s has no session to ask: rebase its branch onto %s by hand", row.Name, c.Onto))
 	}
-	return relay.Reply(ctx, cfg, row.ID, agent.Answer{Text: c.Prompt()})
+	return relay.Report(ctx, cfg, row.ID, c.Prompt())
 }
 
 // safeError keeps what git, a hook or a remote has said from reaching a terminal as a control, and masks its tokens.
@@ -77,5 +76,5 @@ func changedSince(what string) error {
 
 // HandBackGate asks the successor to mend what a gate found, and wakes it for that.
 func HandBackGate(ctx context.Context, cfg config.Config, id string, g *GateError) error {
-	return relay.Reply(ctx, cfg, id, agent.Answer{Text: g.Prompt()})
+	return relay.Report(ctx, cfg, id, g.Prompt())
 }

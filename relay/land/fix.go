@@ -3,7 +3,6 @@ package land
 import (
 	"context"
 
-	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/monitor"
@@ -63,7 +62,7 @@ func PrepareFix(ctx context.Context, cfg config.Config, query string) (*Fix, err
 
 // Run sends the message that was shown, and wakes the successor for that.
 func (f *Fix) Run(ctx context.Context) error {
-	return relay.Reply(ctx, f.cfg, f.Row.ID, agent.Answer{Text: f.Message})
+	return relay.Report(ctx, f.cfg, f.Row.ID, f.Message)
 }
 
 // conflictOf names the commit that a landing would rebase onto, since the local base may lag behind it. If a dry run

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/forge"
 	"handoff-tui/internal/git"
@@ -71,7 +70,7 @@ func HandBackChecks(ctx context.Context, cfg config.Config, id string) (sent boo
 		r.PullRequest.HandedBackAt = time.Now()
 	})
 	if err == nil {
-		err = relay.Reply(ctx, cfg, w.row.ID, agent.Answer{Text: message})
+		err = relay.Report(ctx, cfg, w.row.ID, message)
 	}
 	return err == nil, err
 }

@@ -22,7 +22,7 @@ const alertTimeout = 30 * time.Second
 // starts, and that command outlives a kill of ours.
 func (v *supervisor) raiseAlerts(cfg config.Config) {
 	for v.work.Err() == nil {
-		e, ok := v.news.takeAlert(v.work)
+		e, ok := v.changes.takeAlert(v.work)
 		if !ok {
 			return
 		}

@@ -91,7 +91,7 @@ func (b *background) watch(ctx context.Context) Ending {
 	b.actions.refresh = m.Refresh
 	b.needed, b.shedAt = time.Now(), time.Now().Add(shedAfter)
 	ending := interrupted
-	eachMoment(m.Subscribe(), func(s *monitor.Snapshot) bool {
+	eachSnapshotOrSecond(m.Subscribe(), func(s *monitor.Snapshot) bool {
 		why := b.look(s)
 		if why != "" {
 			ending = why
@@ -130,15 +130,16 @@ func (b *background) look(s *monitor.Snapshot) Ending {
 }
 
 // shedWhenQuiet gives back the memory that starting, an action or a new row took, since most of our life is waiting.
-func (b *background) shedWhenQuiet(stirred bool) {
+func (b *background) shedWhenQuiet(busy bool) {
 	switch {
-	case stirred:
+	case busy:
 		b.shedAt = time.Now().Add(shedAfter)
 	case !b.shedAt.IsZero() && time.Now().After(b.shedAt):
 		b.shedAt = time.Time{}
 		proc.ShedMemory()
 	}
 }
+
 func hasHome(b agent.Backend) bool { return filestamp.Of(b.Info().Home).Exists() }
 
 // followSettings keeps the settings that it has while the file holds a mistake.

@@ -27,6 +27,8 @@ type executor struct {
 	now      func() time.Time
 	refresh  func()
 
+	checked, resumed time.Time // the last check, and the last one that followed a gap
+
 	group   sync.WaitGroup
 	mu      sync.Mutex
 	running map[string]bool // by subject
@@ -63,7 +65,7 @@ func (e *executor) due(s *monitor.Snapshot, settings config.Settings) []action {
 
 // check starts whatever is due, and reports whether anything is under way or still to be tried.
 func (e *executor) check(ctx context.Context, cfg config.Config, s *monitor.Snapshot) (pending bool) {
-	due := e.due(s, cfg.Settings)
+	due := e.due(e.withLastGap(s), cfg.Settings)
 	e.claims.read(func(all *claims) {
 		for _, a := range due {
 			c := (*all)[a.key]
@@ -80,6 +82,23 @@ func (e *executor) check(ctx context.Context, cfg config.Config, s *monitor.Snap
 		}
 	})
 	return pending || e.busy()
+}
+
+// withLastGap counts a time in which this process did not run as a sleep of the machine. The monitor sees only long
+// ones, and says so only in its next snapshot.
+func (e *executor) withLastGap(s *monitor.Snapshot) *monitor.Snapshot {
+	const gap = 5 * clockEvery
+	now := e.now()
+	if !e.checked.IsZero() && now.Sub(e.checked) > gap {
+		e.resumed = now
+	}
+	e.checked = now
+	if !e.resumed.After(s.Woke) || e.resumed.After(now) {
+		return s
+	}
+	woken := *s
+	woken.Woke = e.resumed
+	return &woken
 }
 
 func (e *executor) busy() bool {

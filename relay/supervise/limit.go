@@ -49,9 +49,8 @@ func wakeAfterLimit(s *monitor.Snapshot, settings config.Settings, now time.Time
 func turnOf(r *monitor.Row, s *monitor.Snapshot) time.Duration {
 	before, all := 0, 0
 	for _, other := range s.Rows {
-		sameLimit := other.LimitLifts().Sub(r.LimitLifts()).Abs() < time.Minute
 		woken := other.Log != nil && other.LimitLifts().IsZero() && other.Log.Last.At.After(r.LimitLifts())
-		inLine := sameLimit || woken
+		inLine := other.SharesLimit(r.LimitLifts()) || woken
 		if other.Record == nil || !inLine {
 			continue
 		}

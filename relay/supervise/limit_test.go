@@ -10,6 +10,7 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/daemon"
 	"handoff-tui/monitor/workspace"
 )
 
@@ -56,6 +57,62 @@ func TestSuccessorsAreWokenInTurn(t *testing.T) {
 		if !slices.Equal(got, []int{2, 5, 8}) {
 			t.Errorf("%s: after %v seconds", name, got)
 		}
+	}
+}
+
+func TestASupervisorThatWasStoppedAcrossTheResetStillWakesInTurn(t *testing.T) {
+	s, clock := atLimit(3), reset.Add(-time.Second)
+	e := &executor{now: func() time.Time { return clock }}
+	e.withLastGap(s)
+	clock = reset.Add(20 * time.Second)
+	if got := wakings(e.withLastGap(s), config.Defaults(), clock); !slices.Equal(got, []int{2, 5, 8}) {
+		t.Errorf("after %v seconds", got)
+	}
+}
+
+// In a snapshot, a dash is a paused session, and a letter is one that needs the user after that limit.
+func TestEachLimitHasOneAlert(t *testing.T) {
+	lifts := map[rune]time.Time{'a': reset, 'A': reset.Add(time.Second), 'b': reset.Add(2 * time.Minute)}
+	for _, c := range []struct {
+		name      string
+		snapshots []string
+		apart     time.Duration
+		alerts    int
+	}{
+		{"all at once", []string{"--", "aA"}, time.Second, 1},
+		{"one is late", []string{"--", "a-", "aA"}, time.Hour, 1},
+		{"two limits", []string{"--", "a-", "ab"}, time.Minute, 2},
+		{"the first goes on before the alert is raised", []string{"--", "aa", "-a"}, time.Second, 1},
+		{"all do", []string{"--", "aa", "--"}, time.Second, 0},
+	} {
+		cfg := scratchConfig(t)
+		cfg.AlertCommand = []string{"true"}
+		for i, limits := range c.snapshots {
+			s := atLimit(len(limits))
+			s.At, s.Daemon.State = reset.Add(time.Duration(i)*c.apart), daemon.Up
+			for j, limit := range limits {
+				r := s.Rows[j]
+				r.Session.Backend, r.Verdict = cfg.Agents[0], monitor.Paused
+				if limit != '-' {
+					r.Verdict, r.Cause = monitor.NeedsYou, monitor.CauseLimit
+					r.Log.LimitResetsAt = lifts[limit]
+				}
+			}
+			newRecorder(cfg).record(t.Context(), cfg, s, true)
+		}
+		newRecorder(cfg).state.read(func(told *reported) {
+			if len(told.Alerts) != c.alerts {
+				t.Errorf("%s: got %v", c.name, told.Alerts)
+			}
+		})
+	}
+}
+
+func TestNobodyMovesUpWhileTheLogOfAWokenSuccessorLags(t *testing.T) {
+	s := atLimit(2)
+	s.Rows[0].Phase = agent.Working
+	if got := wakings(s, config.Defaults(), reset); !slices.Equal(got, []int{5}) {
+		t.Errorf("after %v seconds", got)
 	}
 }
 

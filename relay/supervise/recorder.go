@@ -9,6 +9,7 @@ import (
 	"handoff-tui/internal/activity"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/daemon"
 )
@@ -68,11 +69,15 @@ func (r *recorder) record(ctx context.Context, cfg config.Config, s *monitor.Sna
 			happened := happenedAt(e, s)
 			if entry, worthLogging := entryOf(e, s); worthLogging {
 				// The key holds if a kill comes before the state is saved, and the same events are found again.
-				entry.At, entry.Key = happened, fmt.Sprint(told.At.UnixNano(), " ", i, " ", e.ID, " ", entry.Kind)
+				entry.Key = fmt.Sprint(told.At.UnixNano(), " ", i, " ", e.ID, " ", entry.Kind)
+				entry.At = happened
+				if happened.Before(told.At) && told.At.Before(s.At) { // at that look it was not yet so
+					entry.At = told.At
+				}
 				entries = append(entries, entry)
 			}
-			if e.News { // a prompt that was answered before any supervisor ran needs no alert now
-				told.Alerts = slices.DeleteFunc(told.Alerts, func(old monitor.Event) bool { return old.ID == e.ID })
+			if e.News {
+				told.withdrawAlerts(e.ID, s)
 			}
 			if e.Alert && alert && len(cfg.AlertCommand) > 0 && s.At.Sub(happened) < staleAlert {
 				told.Alerts = append(told.Alerts[max(len(told.Alerts)-maxAlerts+1, 0):], e)
@@ -84,6 +89,20 @@ func (r *recorder) record(ctx context.Context, cfg config.Config, s *monitor.Sna
 		}
 		return changed
 	})
+}
+
+// withdrawAlerts drops the waiting alerts of a row that has changed since, such as that of a prompt which was answered
+// before any supervisor ran. One that also spoke for other rows goes to the next of them.
+func (told *reported) withdrawAlerts(id string, s *monitor.Snapshot) {
+	for i, old := range told.Alerts {
+		for _, r := range s.Rows {
+			sameCause := r.Cause != "" && string(r.Verdict) == old.To && r.Reason == old.Reason
+			if old.ID == id && r.ID != id && sameCause {
+				told.Alerts[i].ID, told.Alerts[i].Name = r.ID, secret.Mask(r.Name)
+			}
+		}
+	}
+	told.Alerts = slices.DeleteFunc(told.Alerts, func(old monitor.Event) bool { return old.ID == id })
 }
 
 // happenedAt dates an event by the session's last step if that caused it, since it may have been noticed much later.

@@ -38,7 +38,7 @@ type supervisor struct {
 	cfg     config.Config
 	role    *role.Candidate
 	actions *executor
-	news    *recorder
+	changes *recorder
 	ignores ignoreFollower
 	report  func(error)
 
@@ -49,7 +49,7 @@ type supervisor struct {
 }
 
 func newSupervisor(ctx context.Context, cfg config.Config, kind role.Kind, report func(error)) *supervisor {
-	v := &supervisor{cfg: cfg, actions: newExecutor(cfg), news: newRecorder(cfg), report: report}
+	v := &supervisor{cfg: cfg, actions: newExecutor(cfg), changes: newRecorder(cfg), report: report}
 	v.role = role.NewCandidate(role.In(cfg.SupervisorDir()), ledger.Ledger(cfg.StateDir), kind, ownProgram(cfg))
 	v.work, v.endWork = context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(ctx, func() { time.AfterFunc(finishWithin, v.endWork) })
@@ -59,9 +59,9 @@ func newSupervisor(ctx context.Context, cfg config.Config, kind role.Kind, repor
 // round does whatever is due, and reports whether anything is under way or still to be tried.
 func (v *supervisor) round(s *monitor.Snapshot, alert bool) (pending bool) {
 	pending = v.actions.check(v.work, v.cfg, s)
-	v.news.record(v.work, v.cfg, s, alert)
+	v.changes.record(v.work, v.cfg, s, alert)
 	v.ignores.check(s, time.Now())
-	if v.news.waiting() && v.alerting.CompareAndSwap(false, true) {
+	if v.changes.waiting() && v.alerting.CompareAndSwap(false, true) {
 		cfg := v.cfg
 		v.alerts.Go(func() {
 			defer v.alerting.Store(false)
@@ -95,7 +95,7 @@ func Run(ctx context.Context, cfg config.Config, kind role.Kind, source Source, 
 	v.actions.refresh = source.Refresh
 	// The user sees what happened before the dashboard opened, and needs no alert for it.
 	alert := role.In(cfg.SupervisorDir()).Holder().Active()
-	eachMoment(source.Subscribe(), func(s *monitor.Snapshot) bool {
+	eachSnapshotOrSecond(source.Subscribe(), func(s *monitor.Snapshot) bool {
 		ours, err := v.role.Take(ctx)
 		if ours || err != nil { // a state folder that cannot be written must not keep the sessions from being saved
 			v.round(s, alert)
@@ -106,11 +106,12 @@ func Run(ctx context.Context, cfg config.Config, kind role.Kind, source Source, 
 	if err := v.role.Leave(ctx); err != nil {
 		slog.Debug("role not left", "err", err)
 	}
-	return ensure(ctx, cfg, v.actions.busy() || v.news.waiting())
+	return ensure(ctx, cfg, v.actions.busy() || v.changes.waiting())
 }
 
-// eachMoment calls a function with each snapshot, and every second with the latest, until it gives false or they end.
-func eachMoment(snapshots <-chan *monitor.Snapshot, look func(*monitor.Snapshot) bool) {
+// eachSnapshotOrSecond calls look with each snapshot, and every second with the latest, until it gives false or the
+// snapshots end.
+func eachSnapshotOrSecond(snapshots <-chan *monitor.Snapshot, look func(*monitor.Snapshot) bool) {
 	clock := time.NewTicker(clockEvery)
 	defer clock.Stop()
 	for s, open := <-snapshots; open && look(s); {

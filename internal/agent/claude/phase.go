@@ -7,8 +7,12 @@ import (
 	"handoff-tui/internal/agent"
 )
 
-// turnGrace is the moment that the CLI takes to classify a finished turn.
-const turnGrace = 15 * time.Second
+const (
+	// turnGrace is the moment that the CLI takes to classify a finished turn.
+	turnGrace = 15 * time.Second
+	// wakeGrace is how long the worker and the log may lag behind a job that has begun a new turn.
+	wakeGrace = 2 * time.Second
+)
 
 // Phase weighs the worker's word, the job's and the log's. Each lags behind the others at some point of a turn.
 func (s *Session) Phase(e agent.Evidence) agent.Phase {
@@ -54,7 +58,7 @@ func (s *Session) midTurn(e agent.Evidence) bool {
 	case s.Status == Busy:
 		return s.State == Working || e.Log.Open()
 	case s.Tempo == TempoActive:
-		return !e.Log.TurnEnded() || e.Now.Sub(s.StatusSince) < turnGrace
+		return !e.Log.TurnEnded() || e.Now.Sub(s.StatusSince) < turnGrace || e.Now.Sub(s.Updated) < wakeGrace
 	}
 	return s.Status == Shell && e.Log.Open() && e.Log.LastProgress.After(s.Updated)
 }

@@ -214,7 +214,7 @@ func haltedChains(u user) {
 	u.holds(u.newest("idle", 2, "needs-you").Reason, "two hops running changed nothing")
 	long := u.newest("long", 3, "needs-you")
 	u.holds(long.Reason, "reached the ceiling")
-	u.says(1, "reached the ceiling", "relay", "--from", "long")
+	u.says(1, "refused: hop 3 has reached the ceiling", "relay", "--from", "long")
 	u.does("reply", "long", "Finish it yourself.")
 	u.ranEachLapOnce(u.becomes(long.ID, "ready"), 10)
 	equal(u, "a session that has hardly grown", u.row("born-full").ID+" "+u.row(full).Verdict, full+" working")
