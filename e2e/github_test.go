@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -159,7 +160,12 @@ func TestTheRealGHQueuesAndFails(t *testing.T) {
 	bed := realBed(t)
 	bed.AddGitHub()
 	bed.Git(bed.Repo, "push", "-q", "origin", "main:fix")
-	bed.AddPull(github.Pull{Branch: "fix"})
+	const pageAndOne = 101
+	checks := make([]github.Check, pageAndOne)
+	for i := range checks {
+		checks[i] = github.Check{Name: strconv.Itoa(i), Conclusion: "SUCCESS"}
+	}
+	bed.AddPull(github.Pull{Branch: "fix", Checks: checks, Threads: make([]github.Thread, pageAndOne)})
 	bed.GitHub(func(s *github.State) { s.Queue = true })
 	status := func(env ...string) (forge.Forge, forge.Status, error) {
 		f, err := forge.Locate(bed.Env.With("GH_REPO=acme/shop").With(env...), git.Refs{Remote: "origin"})
@@ -172,6 +178,10 @@ func TestTheRealGHQueuesAndFails(t *testing.T) {
 	f, s, err := status()
 	if err != nil || len(s.Pulls["fix"]) != 1 {
 		t.Fatalf("beside an error in one alias it gives %+v, %v", s, err)
+	}
+	d, err := f.Discussion(t.Context(), 1)
+	if p := s.Pulls["fix"][0]; len(p.Checks) != pageAndOne || p.Unresolved != pageAndOne || len(d.Threads) != pageAndOne {
+		t.Errorf("it has %d checks and %d threads, and %d were read: %v", len(p.Checks), p.Unresolved, len(d.Threads), err)
 	}
 	if err := f.Merge(t.Context(), s.Pulls["fix"][0], forge.Squash); err != nil || !bed.Pull(1, nil).Queued {
 		t.Errorf("it is not queued: %v", err)

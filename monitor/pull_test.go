@@ -80,10 +80,40 @@ func TestARepositoryWithoutChecksCanMergeOnceTheyHaveHadTimeToStart(t *testing.T
 	if !b.CanMerge(time.Now().Add(time.Minute)) || b.Checks() != forge.NoChecks {
 		t.Errorf("a minute later it waits for %q, with checks %s", b.PullWaits(time.Now().Add(time.Minute)), b.Checks())
 	}
+	w.Pull(1, func(p *github.Pull) { p.Checks = passing })
+	w.expect(j, Ready, "#1 can merge")
+	w.Commit(j.Cwd, "more.txt", "more\n")
+	w.Git(j.Cwd, "push", "-q")
+	b = w.look().Row(j.id).Branch
+	if b.CanMerge(time.Now().Add(5*time.Minute)) || !b.CanMerge(time.Now().Add(time.Hour)) {
+		t.Errorf("it has had checks, and does not wait longer for the next: %+v", b.Pull)
+	}
+}
+
+func TestChecksAndThreadsBeyondTheFirstPageCount(t *testing.T) {
+	w := onGitHub(t)
+	j := w.approved("fix")
+	w.Pull(1, func(p *github.Pull) {
+		p.Checks, p.Threads = make([]github.Check, 250), make([]github.Thread, 250)
+		for i := range 250 {
+			p.Checks[i] = github.Check{Name: fmt.Sprint("shard ", i), Conclusion: "SUCCESS"}
+			p.Threads[i] = github.Thread{Path: "main.go", Text: fmt.Sprint(i), Resolved: i != 0 && i != 249}
+		}
+		p.Checks[249].Conclusion = "FAILURE"
+	})
+	w.expect(j, Blocked, "check `shard 249` failed · 2 unresolved threads")
+	r := w.look().Row(j.id)
+	f, err := branch.ForgeOf(t.Context(), w.cfg, r.Workspace.Checkout)
+	w.must(err)
+	feedback, err := branch.ReadFeedback(t.Context(), f, r.Branch)
+	if err != nil || len(feedback.Failures) != 1 || len(feedback.Threads) != 2 || feedback.Cut {
+		t.Errorf("the feedback is %+v, %v", feedback, err)
+	}
 }
 
 func TestChecksOfAnotherCommitNeverPass(t *testing.T) {
 	w := onGitHub(t)
+	w.cfg.RemoteEvery = time.Nanosecond // an older answer of the remote would take the branch for pushed after its reset
 	j := w.approved("fix")
 	outdated := func(reason string) {
 		t.Helper()

@@ -10,7 +10,7 @@ import (
 	"handoff-tui/relay/land"
 )
 
-// addPull is says why it goes by pull request, and what should give pause.
+// addPull says why it goes by pull request, and what should give pause.
 func (d *landDialog) addPull(b *box, width int) {
 	p := d.dryRun.Pull
 	b.add(hanging(styled("By pull request, ", title), "since "+p.Why+".", muted, width)...)

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"handoff-tui/internal/patch"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor/branch"
-	"handoff-tui/relay"
 )
 
 // pullFeedback is the failed logs and the review threads of a pull request, as it stood at one moment.
@@ -193,19 +191,4 @@ func threadWords(t *forge.Thread) string {
 		words = append(words, c.Text)
 	}
 	return strings.Join(words, "\n")
-}
-
-// openPull copies the address where there is no browser, as over ssh.
-func (m *model) openPull() {
-	p := m.successors.row().Pull()
-	m.startAction("opening "+p.Label(), func(ctx context.Context) (string, error) {
-		err := m.client.Browse(p.URL)
-		if !errors.Is(err, relay.ErrNoBrowser) {
-			return "opened " + p.URL, err
-		}
-		if _, err := m.client.Copy(ctx, p.URL); err != nil {
-			return p.URL + ": " + relay.ErrNoBrowser.Error(), nil
-		}
-		return "copied " + p.URL + ", since no browser is known", nil
-	})
 }

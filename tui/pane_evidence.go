@@ -23,7 +23,7 @@ var nextSteps = map[monitor.Verdict]string{
 	monitor.Ready:    "read the Changes pane, then L lands it",
 	monitor.Working:  "nothing: you are told when that changes",
 	monitor.Paused:   "nothing: you are told when it wants you; s stops it",
-	monitor.InReview: "nothing: you are told when it can merge or is blocked; o opens it; f hands review comments back",
+	monitor.InReview: "nothing: you are told when it can merge or is blocked; o opens it",
 	monitor.Idle:     "r tells it what to do; x cleans up",
 	monitor.Queued:   "nothing: its plan launches it",
 	monitor.Landed:   "x cleans up",
@@ -106,12 +106,29 @@ func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
 		return "L runs the gates, and pushes the new commits"
 	case r.OutOfStep():
 		return "f has the successor pull; or run `git pull` in its folder"
-	case r.Verdict == monitor.Ready && r.Branch.OpenPull() != nil:
-		return "L merges its pull request, and tears down"
+	case r.Branch.OpenPull() != nil && (r.Verdict == monitor.Ready || r.Verdict == monitor.InReview):
+		return nextPullStep(r)
 	case r.Cause == monitor.CauseLimit:
 		return "c continues it"
 	case r.PlanID != "" && r.Verdict == monitor.Ready:
 		return "nothing: its plan joins its work when the wave is over"
+	}
+	return nextSteps[r.Verdict]
+}
+
+// nextPullStep is for a row whose open pull request is not blocked.
+func nextPullStep(r *monitor.Row) string {
+	switch p := r.Pull(); {
+	case r.Verdict == monitor.Ready:
+		return "L merges its pull request, and tears down"
+	case r.Branch.HasFeedback():
+		return "read its threads in the Changes pane; f hands them back"
+	case p.Draft:
+		return "o opens it; mark it as ready for review there"
+	case p.Base != r.Branch.Base:
+		return "o opens it; change its base there, or merge it there"
+	case r.Followed():
+		return "nothing: the supervisor merges it once it can; L, then a, takes it back"
 	}
 	return nextSteps[r.Verdict]
 }

@@ -112,3 +112,20 @@ func TestTheChoicesOfAPullRequest(t *testing.T) {
 		t.Errorf("it opens %+v with %+v", d, options)
 	}
 }
+
+func TestTheNextStepOfARowInReview(t *testing.T) {
+	for want, p := range map[string]forge.PullRequest{
+		"f hands them back": {Base: "main", Unresolved: 1},
+		"mark it as ready":  {Base: "main", Draft: true},
+		"change its base":   {Base: "release"},
+		"nothing":           {Base: "main"},
+	} {
+		state := fleet(t)
+		r := state.Row("a1b2c3d4")
+		p.State, p.Head = forge.Open, r.Branch.Tip
+		r.Verdict, r.Branch.Pull = monitor.InReview, &branch.Pull{PullRequest: p}
+		if got := nextStep(state, r); !strings.Contains(got, want) {
+			t.Errorf("it is %q, want %q", got, want)
+		}
+	}
+}

@@ -35,13 +35,14 @@ func addPullFlags(set *pflag.FlagSet, o *land.Options) *pullFlags {
 	return f
 }
 
+func (f *pullFlags) described() bool { return f.set.Changed("title") || f.set.Changed("body") }
+
 func (f *pullFlags) apply(o *land.Options, rows int) error {
-	described := f.set.Changed("title") || f.set.Changed("body")
-	wanted := f.pr || f.auto || o.Draft || described
+	wanted := f.pr || f.auto || o.Draft || f.described()
 	switch {
 	case wanted && (f.noPR || o.NoPush):
 		return usageError{errors.New("a pull request goes with neither --no-pr nor --no-push")}
-	case described && rows != 1:
+	case f.described() && rows != 1:
 		return usageError{errors.New("--title and --body take one ID")}
 	case wanted:
 		o.By = config.ByPullRequest
@@ -56,6 +57,9 @@ func (f *pullFlags) apply(o *land.Options, rows int) error {
 
 func (f *pullFlags) describe(l *land.Landing) {
 	if !l.Opens() {
+		if f.described() && l.Pull != nil {
+			l.Pull.Warnings = append(l.Pull.Warnings, "--title and --body are not used, since this opens no pull request")
+		}
 		return
 	}
 	d := &l.Pull.Description

@@ -71,6 +71,7 @@ type pullJSON struct {
 	Review     forge.Review `json:"review"`
 	Draft      bool         `json:"draft"`
 	Unresolved int          `json:"unresolved_threads"`
+	Uncounted  bool         `json:"uncounted_threads,omitempty"`
 	CanMerge   bool         `json:"can_merge"`
 	Auto       bool         `json:"auto,omitempty"`
 	Stale      bool         `json:"stale,omitempty"`
@@ -128,7 +129,7 @@ func rowJSON(r *monitor.Row) successorJSON {
 		j.PullRequest = &pullJSON{
 			Number: p.Number, URL: p.URL, State: p.State, Checks: r.Branch.Checks(), Review: p.Review,
 			Draft: p.Draft, Unresolved: p.Unresolved, CanMerge: r.Branch.CanMerge(time.Now()),
-			Auto: r.Followed(), Stale: r.Branch.PullStale,
+			Auto: r.Followed(), Stale: r.Branch.PullStale, Uncounted: p.Uncounted,
 		}
 	}
 	if r.Session != nil {

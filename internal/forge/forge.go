@@ -13,7 +13,8 @@ type Forge interface {
 	// Login changes when the program or the login may have. It holds no secret.
 	Login() string
 
-	// Status asks about any number of branches in one request. What it gives with an error holds as far as it goes.
+	// Status asks about any number of branches in one request, and in more only for very long lists of checks or
+	// threads. With an error it still gives the branches that were answered for.
 	Status(ctx context.Context, branches []Branch) (Status, error)
 	Rules(ctx context.Context, base string) (Rules, error)
 	// Discussion is what reviewers have written and not resolved.

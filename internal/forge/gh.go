@@ -89,9 +89,23 @@ type request[V any] struct {
 // response is the answer to a request. GitHub gives the data that it can beside its errors.
 type response[T any] struct {
 	Data   T
-	Errors []struct{ Type, Message string }
+	Errors []struct {
+		Message string
+		Path    []any // names and indexes, down to the field that is null for it
+	}
 
 	pause time.Duration // that a rate limit which has been met asks for
+}
+
+// hasGapIn reports whether an error has blanked a field of one alias of the repository. Checks that a token may not
+// read would otherwise look like none.
+func (r response[T]) hasGapIn(alias string) bool {
+	for _, e := range r.Errors {
+		if len(e.Path) > 1 && e.Path[1] == alias {
+			return true
+		}
+	}
+	return false
 }
 
 // send makes a request, and decodes whatever comes back also if it fails.
@@ -100,10 +114,8 @@ func send[T, V any](ctx context.Context, g *gitHub, r request[V]) (answer respon
 	if err != nil {
 		return answer, err
 	}
-	out, failure := g.api(
-		ctx,
-		proc.Command{Args: []string{"--include", "--input=-", "graphql"}, Stdin: bytes.NewReader(input)},
-	)
+	command := proc.Command{Args: []string{"--include", "--input=-", "graphql"}, Stdin: bytes.NewReader(input)}
+	out, failure := g.api(ctx, command)
 	headers, body, _ := strings.Cut(strings.ReplaceAll(string(out), "\r\n", "\n"), "\n\n")
 	malformed := json.Unmarshal([]byte(body), &answer)
 	var messages []string

@@ -19,15 +19,17 @@ const (
 	longestLog     = 1 << 20 // bytes of its end that are looked at
 )
 
-const discussionQuery = `query Discussion($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    latestOpinionatedReviews(first: 20) { nodes { state body author { login } } }
-    reviewThreads(last: 100) { totalCount nodes {
+var discussionQuery = pullQuery{"Discussion", `
+    latestOpinionatedReviews(first: 100) { nodes { state body author { login } } }
+    reviewThreads(first: 100, after: $after) { ` + pageFields + ` nodes {
       isResolved isOutdated path line originalLine diffSide
       comments(first: 20) { totalCount nodes { body author { login } } }
-    } }
-  } }
-}`
+    } }`}
+
+type discussionNode struct {
+	LatestOpinionatedReviews page[commentNode]
+	ReviewThreads            page[threadNode]
+}
 
 type commentNode struct {
 	State, Body string
@@ -42,25 +44,13 @@ type threadNode struct {
 }
 
 func (g *gitHub) Discussion(ctx context.Context, number int) (Discussion, error) {
-	type variables struct {
-		Owner  string `json:"owner"`
-		Name   string `json:"name"`
-		Number int    `json:"number"`
+	pull, err := askPull[discussionNode](ctx, g, discussionQuery, number, "")
+	if err == nil {
+		err = pull.ReviewThreads.readOn(func(cursor string) (page[threadNode], error) {
+			later, err := askPull[discussionNode](ctx, g, discussionQuery, number, cursor)
+			return later.ReviewThreads, err
+		})
 	}
-	type data struct {
-		Repository struct {
-			PullRequest struct {
-				LatestOpinionatedReviews page[commentNode]
-				ReviewThreads            page[threadNode]
-			}
-		}
-	}
-	answer, err := send[data](
-		ctx,
-		g,
-		request[variables]{"Discussion", discussionQuery, variables{g.owner, g.name, number}},
-	)
-	pull := answer.Data.Repository.PullRequest
 	d := Discussion{Cut: pull.ReviewThreads.cut()}
 	for _, review := range pull.LatestOpinionatedReviews.Nodes {
 		if c := review.comment(); review.State == "CHANGES_REQUESTED" && c.Text != "" {

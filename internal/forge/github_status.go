@@ -9,29 +9,27 @@ import (
 	"time"
 )
 
-const pullFields = `
+const (
+	pullFields = `
 fragment pull on PullRequest {
   id number url state isDraft baseRefName headRefName headRefOid
   isCrossRepository headRepositoryOwner { login }
   mergeable mergeStateStatus reviewDecision mergeCommit { oid }
   isMergeQueueEnabled isInMergeQueue
-  reviewThreads(last: 100) { totalCount nodes { isResolved } }
-  statusCheckRollup { state contexts(first: 100) { totalCount nodes {
+  reviewThreads(first: 100) ` + threadFields + `
+  statusCheckRollup { state contexts(first: 100) ` + checkFields + ` }
+}`
+	threadFields = "{ " + pageFields + " nodes { isResolved } }"
+	checkFields  = "{ " + pageFields + ` nodes {
     ... on CheckRun {
       name status conclusion databaseId detailsUrl
       checkSuite { workflowRun { event workflow { name } } }
     }
     ... on StatusContext { context state targetUrl }
-  } } }
-}`
+  } }`
+)
 
-// page is a part of a list.
-type page[T any] struct {
-	TotalCount int
-	Nodes      []T
-}
-
-func (p page[T]) cut() bool { return p.TotalCount > len(p.Nodes) }
+type threadState struct{ IsResolved bool }
 
 // pullNode is the answer to pullFields.
 type pullNode struct {
@@ -44,7 +42,7 @@ type pullNode struct {
 	ReviewDecision                       string
 	MergeCommit                          struct{ Oid string }
 	IsMergeQueueEnabled, IsInMergeQueue  bool
-	ReviewThreads                        page[struct{ IsResolved bool }]
+	ReviewThreads                        page[threadState]
 	StatusCheckRollup                    rollupNode
 }
 
@@ -83,20 +81,24 @@ func (g *gitHub) Status(ctx context.Context, branches []Branch) (Status, error) 
 	answer, err := send[statusData](ctx, g, g.statusRequest(branches))
 	status := Status{Pulls: map[string][]PullRequest{}, Pause: max(answer.pause, answer.Data.RateLimit.pause())}
 	for i, b := range branches {
-		list := answer.Data.Repository[fmt.Sprint("b", i)]
-		if list == nil {
+		byName, byNumber := fmt.Sprint("b", i), fmt.Sprint("n", i)
+		list, known := answer.Data.Repository[byName], answer.Data.Repository[byNumber]
+		if list == nil || answer.hasGapIn(byName) || (known != nil && answer.hasGapIn(byNumber)) {
 			continue
 		}
 		nodes := list.Nodes
-		known := answer.Data.Repository[fmt.Sprint("n", i)]
 		if known != nil && !slices.ContainsFunc(nodes, func(n pullNode) bool { return n.Number == known.Number }) {
 			nodes = append(nodes, known.pullNode)
 		}
 		status.Pulls[b.Name] = nil
 		for _, node := range nodes {
-			if node.HeadRefName == b.Name && g.pushesTo(node) {
-				status.Pulls[b.Name] = append(status.Pulls[b.Name], node.pullRequest())
+			if node.HeadRefName != b.Name || !g.pushesTo(node) {
+				continue
 			}
+			if node.State == "OPEN" {
+				g.complete(ctx, &node)
+			}
+			status.Pulls[b.Name] = append(status.Pulls[b.Name], node.pullRequest())
 		}
 	}
 	if len(status.Pulls) == len(branches) { // what else has failed is a number that no longer exists
@@ -147,6 +149,9 @@ func (n pullNode) pullRequest() PullRequest {
 		MergeCommit:  commitID(n.MergeCommit.Oid),
 	}
 	p.Checks, p.Result = n.StatusCheckRollup.checks()
+	if p.Result == NoChecks && n.MergeStateStatus == "UNSTABLE" { // such as a workflow that waits for approval
+		p.Result = Pending
+	}
 	for _, thread := range n.ReviewThreads.Nodes {
 		if !thread.IsResolved {
 			p.Unresolved++

@@ -149,3 +149,25 @@ func TestTheLogOfAFailedStep(t *testing.T) {
 		t.Errorf("it is %.300q, %v", log, err)
 	}
 }
+
+func TestWhatWasNotReadIsNeverTakenForNothing(t *testing.T) {
+	status := func(errors, fields string) (Status, error) {
+		body := `{"errors": [` + errors + `], "data": {"repository": {"b0": {"nodes": [
+			{"number": 1, "state": "OPEN", "headRefName": "one", ` + fields + `}]}}}}`
+		script := "grep -q 'query More' && exit 1; " + answering("A: b", body, 0)
+		return scripted(t, script).Status(t.Context(), []Branch{{Name: "one"}})
+	}
+	const denied = `{"message": "not accessible", "path": ["repository", "b0", "nodes", 0, "statusCheckRollup"]}`
+	if s, err := status(denied, `"statusCheckRollup": null`); len(s.Pulls) > 0 || err == nil {
+		t.Errorf("checks that may not be read give %+v, %v", s, err)
+	}
+	if s, _ := status("", `"mergeStateStatus": "UNSTABLE"`); s.Pulls["one"][0].Result != Pending {
+		t.Errorf("unlisted checks that do not pass give %+v", s)
+	}
+	const more = `"totalCount": 101, "pageInfo": {"hasNextPage": true}`
+	s, _ := status("", `"reviewThreads": {`+more+`, "nodes": [{"isResolved": true}]},
+		"statusCheckRollup": {"state": "FAILURE", "contexts": {`+more+`, "nodes": [{"context": "a", "state": "SUCCESS"}]}}`)
+	if p := s.Pulls["one"][0]; p.Result != Failed || !p.Uncounted {
+		t.Errorf("without the later pages it is %+v", p)
+	}
+}

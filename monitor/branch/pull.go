@@ -8,15 +8,19 @@ import (
 	"handoff-tui/internal/text"
 )
 
-// checksGrace is how long after a push the want of checks may mean that they have not started.
-const checksGrace = time.Minute
+// How long after a push the want of checks may mean that they have not started.
+const (
+	checksGrace = time.Minute
+	longGrace   = 15 * time.Minute // for a pull request that has had some
+)
 
 // Pull is the pull request of a branch. It is never changed.
 type Pull struct {
 	forge.PullRequest
-	Ahead    bool      // its head has commits that the branch lacked
-	HeadSeen time.Time // when it was first seen with this head
-	Changed  time.Time // when it was first seen as it is
+	Ahead     bool      // its head has commits that the branch lacked
+	HadChecks bool      // at some earlier time
+	HeadSeen  time.Time // when it was first seen with this head
+	Changed   time.Time // when it was first seen as it is
 }
 
 // OpenPull is the pull request that is still to take the work, or nil.
@@ -117,7 +121,7 @@ func (r *Reading) PullWaits(now time.Time) []string {
 	if p.Result == forge.Pending {
 		waits = append(waits, "waits for "+pendingChecks(p))
 	}
-	mayYetStart := p.Mergeability != forge.Mergeable || now.Sub(p.HeadSeen).Abs() < checksGrace
+	mayYetStart := p.Mergeability != forge.Mergeable || now.Sub(p.HeadSeen).Abs() < p.grace()
 	if p.Result == forge.NoChecks && mayYetStart {
 		waits = append(waits, "no checks yet")
 	}
@@ -133,6 +137,13 @@ func (r *Reading) PullWaits(now time.Time) []string {
 		waits = append(waits, "waits for a required check or another rule")
 	}
 	return waits
+}
+
+func (p *Pull) grace() time.Duration {
+	if p.HadChecks {
+		return longGrace
+	}
+	return checksGrace
 }
 
 func pendingChecks(p *Pull) string {
@@ -157,6 +168,8 @@ func (r *Reading) HasFeedback() bool {
 // Threads counts the unresolved threads in words, or is "".
 func (p *Pull) Threads() string {
 	switch {
+	case p.Unresolved == 0 && p.Uncounted:
+		return "threads that could not be counted"
 	case p.Unresolved == 0:
 		return ""
 	case p.Uncounted:

@@ -177,7 +177,11 @@ func (s pullStore) holds(ctx context.Context, commit, tip string) bool {
 // describe gives the earlier Pull itself if nothing has changed.
 func (s pullStore) describe(ctx context.Context, p forge.PullRequest, entry pullEntry, before *Pull) *Pull {
 	now := &Pull{PullRequest: p, Ahead: !s.holds(ctx, p.Head, entry.Question.Tip), HeadSeen: entry.At, Changed: entry.At}
-	if before == nil || before.Number != p.Number || before.Head != p.Head {
+	if before == nil || before.Number != p.Number {
+		return now
+	}
+	now.HadChecks = before.HadChecks || before.Result != forge.NoChecks
+	if before.Head != p.Head {
 		return now
 	}
 	if before.Ahead == now.Ahead && reflect.DeepEqual(before.PullRequest, p) {

@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
@@ -93,6 +94,7 @@ func (request Land) Prepare(ctx context.Context, cfg config.Config) (*Batch, err
 	if err != nil {
 		return nil, err
 	}
+	var byPull atomic.Bool
 	items := itemsOf(rows, monitor.Land, func(item *Item, r *monitor.Row) error {
 		options := request.Options
 		options.FallbackGate = request.FallbackGates[item.Repo]
@@ -109,6 +111,9 @@ func (request Land) Prepare(ctx context.Context, cfg config.Config) (*Batch, err
 		if len(item.LeftOut) > 0 {
 			return nil
 		}
+		if l.Pull != nil {
+			byPull.Store(true)
+		}
 		item.Brief, item.Steps, item.Gates = l.Brief(), l.Steps, l.Gates
 		item.Do = func(ctx context.Context, p land.Progress) (Outcome, error) {
 			landed, err := l.Run(ctx, p)
@@ -119,7 +124,10 @@ func (request Land) Prepare(ctx context.Context, cfg config.Config) (*Batch, err
 		}
 		return nil
 	})
-	const about = "Each is rebased onto the last and gated, and is then torn down."
+	about := "Each is rebased onto the last and gated, and is then torn down."
+	if byPull.Load() {
+		about = "Each is gated in turn, and is torn down only once it is in its base."
+	}
 	return &Batch{Verb: Landing, About: about, Items: items, InTurn: true}, ctx.Err()
 }
 

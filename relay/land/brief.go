@@ -52,12 +52,13 @@ func (l *Landing) pullEffect() string {
 	p := l.route.pull
 	what, label := text.Count(l.route.commits, "commit")+" of "+l.Branch, fmt.Sprint("#", p.number)
 	effect := map[PullAction]string{
-		OpenPull:    "opens a pull request into " + l.Base + ", with " + what,
-		UpdatePull:  "pushes its new commits to " + label,
-		LeavePull:   "leaves " + label + " open",
-		EnqueuePull: "adds " + label + " to the merge queue",
-		MergePull:   "merges " + label + " into " + l.Base + ", by " + string(p.method),
-		OfferPull:   "pushes " + what + ", for a pull request",
+		OpenPull:     "opens a pull request into " + l.Base + ", with " + what,
+		UpdatePull:   "pushes its new commits to " + label,
+		LeavePull:    "leaves " + label + " open",
+		EnqueuePull:  "adds " + label + " to the merge queue",
+		MergePull:    "merges " + label + " into " + l.Base + ", by " + string(p.method),
+		UnfollowPull: "has the supervisor follow " + label + " no longer",
+		OfferPull:    "pushes " + what + ", for a pull request",
 	}[p.Action]
 	if p.Auto && p.Action != MergePull {
 		effect += "; the supervisor follows it"

@@ -16,6 +16,9 @@ import (
 	"handoff-tui/relay"
 )
 
+// MostHandBacks is how often the supervisor hands the failed checks of one pull request back.
+const MostHandBacks = 3
+
 // Advance takes a followed pull request one step further with nobody watching: it pushes, merges or tears down. It runs
 // no gate but those that the user was shown, and never opens a pull request. It says what it did, which is "" if there
 // turned out to be nothing to do.
@@ -26,9 +29,7 @@ func Advance(ctx context.Context, cfg config.Config, id string) (did string, not
 	}
 	agreed := *w.row.Record.PullRequest
 	o := Options{By: config.ByPullRequest, unattended: true}
-	if agreed.OwnGates {
-		o.Gates, o.NoGate = agreed.Gates, len(agreed.Gates) == 0
-	}
+	o.NoGate = agreed.OwnGates && len(agreed.Gates) == 0
 	l, err := w.planLanding(ctx, o)
 	if err != nil {
 		return "", nil, safe(err)
@@ -38,14 +39,16 @@ func Advance(ctx context.Context, cfg config.Config, id string) (did string, not
 		case p.number != agreed.Number, p.Action == LeavePull:
 			return "", nil, nil
 		case !slices.Equal(p.gates, agreed.Gates):
-			return "", nil, errors.New(
-				text.Safef("the gates on %s are no longer those that you were shown: land it yourself", l.Base),
-			)
+			const changed = "the gates on %s are no longer those that you were shown: land it yourself"
+			return "", nil, errors.New(text.Safef(changed, l.Base))
 		case p.Action == EnqueuePull && agreed.Queued == w.tip:
 			return "", nil, errors.New("it has left the merge queue without being merged: see why, and land it yourself")
 		}
 	}
 	outcome, err := l.Run(ctx, Progress{})
+	if errors.Is(err, errUnfollowed) {
+		return "", nil, nil
+	}
 	if outcome.Commit != "" {
 		outcome.Did = text.Safef("landed in %s as %s", l.Base, git.Short(outcome.Commit))
 	}

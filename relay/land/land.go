@@ -74,6 +74,10 @@ func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 
 func (w *work) planLanding(ctx context.Context, o Options) (_ *Landing, err error) {
 	l := &Landing{Row: w.row, Base: w.base, Remote: w.refs.Remote, Branch: w.branch, options: o, work: w}
+	if w.unfollows(o) {
+		l.planUnfollowing()
+		return l, nil
+	}
 	l.Obstacles = w.blockers()
 	l.Refusals = l.Obstacles
 	if !w.own() {
@@ -85,6 +89,9 @@ func (w *work) planLanding(ctx context.Context, o Options) (_ *Landing, err erro
 	w.consultForge(ctx, o)
 	if o.whyByPull = w.whyByPull(o); o.whyByPull == "" && o.asksForPull() {
 		l.Obstacles.Add("a pull request needs a remote and a push", "add a remote, or leave out --pr")
+	}
+	if o.whyByPull != "" {
+		w.keepOwnGates(&o)
 	}
 	l.Row, l.options = w.row, o
 	if l.route, err = w.planRoute(ctx, o); err != nil {

@@ -22,6 +22,11 @@ func (e *ProtectedError) Error() string {
 
 func (e *ProtectedError) Unwrap() error { return e.rejection }
 
+var wordsOfProtection = []string{
+	"protected branch", "is protected", "protected ref", "branch protection", "pull request", "merge request",
+	"merge queue", "required status check", "permission denied to update branch",
+}
+
 // meansProtected reads the words of the remote or of a hook. Git's own lines name paths and branches, which may hold
 // anything.
 func meansProtected(rejection error) bool {
@@ -31,19 +36,7 @@ func meansProtected(rejection error) bool {
 			_, line, _ = strings.Cut(line, " (")
 		}
 		gitsOwn := strings.HasPrefix(line, "to ") || containsAny(line, "error: failed to push", "fatal: ")
-		if !gitsOwn &&
-			containsAny(
-				line,
-				"protected branch",
-				"is protected",
-				"protected ref",
-				"branch protection",
-				"pull request",
-				"merge request",
-				"merge queue",
-				"required status check",
-				"permission denied to update branch",
-			) {
+		if !gitsOwn && containsAny(line, wordsOfProtection...) {
 			return true
 		}
 	}

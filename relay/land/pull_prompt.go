@@ -33,12 +33,8 @@ func (w *work) pullPrompt(feedback branch.Feedback) string {
 		asks = append(asks, text.Safef("Its branch on %s has commits that yours lacks. Fetch %s, and merge it into yours.",
 			remote, w.remoteName(w.branch)))
 	}
-	update := text.Safef(
-		"Fetch %s, and merge %s/%s into your branch. Do not rebase.",
-		w.refs.Remote,
-		w.refs.Remote,
-		p.Base,
-	)
+	from := w.refs.Remote
+	update := text.Safef("Fetch %s, and merge %s/%s into your branch. Do not rebase.", from, from, p.Base)
 	switch files := w.row.Conflicts(); {
 	case len(files) > 0 || p.Mergeability == forge.Conflicting:
 		where := ""

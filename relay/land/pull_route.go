@@ -18,12 +18,13 @@ type PullAction string
 
 // The actions. Only MergePull lands the work.
 const (
-	OpenPull    PullAction = "open"
-	UpdatePull  PullAction = "push"
-	LeavePull   PullAction = "leave open"
-	EnqueuePull PullAction = "queue"
-	MergePull   PullAction = "merge"
-	OfferPull   PullAction = "push the branch" // to a forge that we do not know
+	OpenPull     PullAction = "open"
+	UpdatePull   PullAction = "push"
+	LeavePull    PullAction = "leave open"
+	EnqueuePull  PullAction = "queue"
+	MergePull    PullAction = "merge"
+	OfferPull    PullAction = "push the branch" // to a forge that we do not know
+	UnfollowPull PullAction = "stop following"
 )
 
 // PullRequest is the part of a dry run that goes by pull request.
@@ -112,8 +113,11 @@ func (w *work) chooseAction(o Options, r *route) PullAction {
 	}
 	r.pull.OnlyChecksStand = !b.CanMerge(time.Now()) && withChecksPassed(b).CanMerge(time.Now())
 	switch {
+	case o.Draft && !open.Draft:
+		r.pull.Warnings = []string{open.Label() + " is open already, and is neither made a draft nor merged"}
+		return LeavePull
 	case !o.canMerge(b):
-		leftAsAsked := o.Auto != nil || (o.asksForPull() && len(b.PullObstacles()) == 0)
+		leftAsAsked := (o.Auto != nil && *o.Auto) || (o.asksForPull() && len(b.PullObstacles()) == 0)
 		if !leftAsAsked {
 			r.pull.Waiting = w.cannotMerge(r.pull.OnlyChecksStand)
 			r.overridable.Append(r.pull.Waiting)
@@ -207,10 +211,8 @@ func (w *work) pushWarnings(r *route) []string {
 		warnings = append(warnings, text.Safef("it conflicts with %s in %s", w.base, text.Some(r.conflicts)))
 	}
 	if r.unpushed > 0 {
-		warnings = append(
-			warnings,
-			text.Safef("it also holds %s of your local %s", text.Count(r.unpushed, "unpushed commit"), w.base),
-		)
+		commits := text.Count(r.unpushed, "unpushed commit")
+		warnings = append(warnings, text.Safef("it also holds %s of your local %s", commits, w.base))
 	}
 	return warnings
 }

@@ -18,9 +18,6 @@ import (
 	"handoff-tui/internal/text"
 )
 
-// MostHandBacks is how often the supervisor hands the failed checks of one pull request back.
-const MostHandBacks = 3
-
 // pullRequest leaves it to the forge to move the base. One landing takes it one action further.
 type pullRequest struct{ *work }
 
@@ -38,10 +35,8 @@ func (t pullRequest) steps(r *run, way route) []step {
 	}
 	var steps []step
 	if t.remote.Tips[t.branch] != t.tip || p.Action == OfferPull {
-		steps = append(
-			steps,
-			step{text: text.Safef("Push to %s, without force", t.remoteName(t.branch)), do: bound(r.pushBranch)},
-		)
+		push := text.Safef("Push to %s, without force", t.remoteName(t.branch))
+		steps = append(steps, step{text: push, do: bound(r.pushBranch)})
 	}
 	switch p.Action {
 	case OpenPull:
@@ -55,10 +50,8 @@ func (t pullRequest) steps(r *run, way route) []step {
 		}
 		steps = append(steps, open)
 	case UpdatePull, LeavePull:
-		steps = append(
-			steps,
-			step{text: "Leave " + label + " open, with its session and its worktree", do: bound(r.leavePull)},
-		)
+		leave := "Leave " + label + " open, with its session and its worktree"
+		steps = append(steps, step{text: leave, do: bound(r.leavePull)})
 	case EnqueuePull:
 		queue := step{text: "Add " + label + " at " + git.Short(t.tip) + " to the merge queue", do: bound(r.mergePull)}
 		steps = append(steps, queue)
@@ -71,36 +64,35 @@ func (t pullRequest) steps(r *run, way route) []step {
 	return append(steps, r.followSteps(p.Auto)...)
 }
 
-// mergeSteps do not move the local base for the supervisor, since the user may be at work on it.
-func (r *run) mergeSteps(merge step) []step {
-	steps := []step{merge, {text: text.Safef("Check that %s has the work", r.remoteName(r.base)), do: r.proveMerge}}
-	if !r.dryRun.options.unattended {
-		steps = append(steps, r.catchUpStep())
+// stillWanted sees what has become of the session while the gates ran, since nothing has stopped it.
+func (r *run) stillWanted(ctx context.Context) error {
+	now, err := find(ctx, r.rows, r.row.ID, "")
+	switch {
+	case err != nil:
+		return err
+	case r.dryRun.options.unattended && !now.row.Record.Follows():
+		return errUnfollowed
 	}
-	return append(append(steps, r.recordStep("Record the landing")), r.stopSteps()...)
+	return now.inUse().Err()
 }
 
-func (r *run) followSteps(auto bool) []step {
-	label := fmt.Sprintf(
-		"Have the supervisor hand failed checks back, %d times at most, push what passes the scope check "+
-			"and the gates, merge once the repository's rules are met, and tear down",
-		MostHandBacks,
-	)
-	switch {
-	case auto == r.agreed().Auto:
-		return nil
-	case !auto:
-		label = "Have the supervisor follow it no longer"
+// stillOpen keeps a push from bringing back the branch of a pull request that was merged while the gates ran.
+func (r *run) stillOpen(ctx context.Context, way route) error {
+	if err := errors.Join(r.stillWanted(ctx), r.askPullOnce(ctx)); err != nil {
+		return err
 	}
-	return []step{{text: label, do: func(ctx context.Context) error {
-		if auto && !r.cfg.Background {
-			r.note("with background = false, it is followed only while a dashboard or `handoff-tui supervise` runs")
-		}
-		return r.record(context.WithoutCancel(ctx), func(record *ledger.Record) { record.PullRequest.Auto = auto })
-	}}}
+	if p := r.row.Branch.OpenPull(); p == nil || p.Number != way.pull.number {
+		return changedSince("its pull request has changed")
+	}
+	return nil
 }
 
 func (r *run) pushBranch(ctx context.Context, way route) error {
+	if way.pull.Action == UpdatePull && len(way.gates) > 0 {
+		if err := r.stillOpen(ctx, way); err != nil {
+			return err
+		}
+	}
 	var said strings.Builder
 	_, err := r.git.Run(ctx, git.Call{Args: r.pushArgs(r.branch, r.tip), Output: &said})
 	if err != nil {
@@ -190,58 +182,4 @@ func (r *run) rememberPull(ctx context.Context, way route, p *forge.PullRequest,
 		}
 		record.RedGate = nil
 	})
-}
-
-// mergePull looks again, since the gates may have taken long, and since the forge would let an administrator merge what
-// its rules forbid. Afterwards it believes only what it reads back.
-func (r *run) mergePull(ctx context.Context, way route) error {
-	if err := errors.Join(r.rereadTips(ctx), r.askPull(ctx)); err != nil {
-		return err
-	}
-	before := r.row.Branch.OpenPull()
-	if r.localTip(r.branch) != r.tip || !r.dryRun.options.canMerge(r.row.Branch) || before.Number != way.pull.number {
-		return changedSince("the branch or its pull request has changed")
-	}
-	if err := r.rememberPull(ctx, way, &before.PullRequest, ""); err != nil {
-		return err
-	}
-	refused := r.forgeState.forge.Merge(ctx, before.PullRequest, way.pull.method)
-	ctx = context.WithoutCancel(ctx)
-	if err := r.askPullOnce(ctx); err != nil {
-		return fmt.Errorf("whether %s was merged is not known, so land it again to find out: %w", before.Label(), err)
-	}
-	merged, now := r.row.Branch.MergedAsItIs(), r.row.Branch.OpenPull()
-	switch {
-	case way.pull.Action == EnqueuePull && (merged || (now != nil && now.Queued)):
-		return r.rememberPull(ctx, way, &before.PullRequest, "queued "+before.Label())
-	case merged:
-		return nil
-	case refused != nil:
-		return fmt.Errorf("%s was not merged: %w", before.Label(), refused)
-	}
-	return fmt.Errorf("%s is not merged, though the request was accepted: look at %s", before.Label(), before.URL)
-}
-
-// proveMerge finds the work in the remote's base, as the branch channel will.
-func (r *run) proveMerge(ctx context.Context) error {
-	ctx = context.WithoutCancel(ctx)
-	if err := r.fetch(ctx); err != nil {
-		return err
-	}
-	compared, _, err := r.compare(ctx, nonEmpty(r.remoteBase))
-	if err != nil {
-		return err
-	}
-	p := r.row.Pull()
-	if compared.InBase == "" {
-		return errors.New(
-			text.Safef("%s is merged, but %s does not show its work, so nothing was removed: land it again later",
-				p.Label(), r.remoteName(r.base)),
-		)
-	}
-	r.commit, r.pushed = compared.InBase, true
-	if held, _ := r.git.Holds(ctx, p.MergeCommit, r.remoteBase); held {
-		r.commit = p.MergeCommit
-	}
-	return nil
 }

@@ -7,14 +7,18 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/standin/github"
 	"handoff-tui/monitor"
+	"handoff-tui/relay"
 	"handoff-tui/relay/land"
 )
 
@@ -354,5 +358,85 @@ func TestAHandBackThatAKillCutShortIsSentOnce(t *testing.T) {
 			t.Fatalf("sent is %t, want %t: %v", sent, want, err)
 		}
 		w.Until("its turn is over", func() bool { return w.row(s.id).Verdict == monitor.Blocked })
+	}
+}
+
+func TestTakingItBackFromTheSupervisorDoesNothingElse(t *testing.T) {
+	w := onGitHub(t)
+	s := w.finished("fix")
+	w.land(s.id, followed)
+	w.approve()
+	w.must(os.WriteFile(filepath.Join(s.dir, "half.txt"), nil, 0o600))
+	w.GitHub(func(s *github.State) { s.Fault = github.Offline })
+	w.equal("the outcome", w.land(s.id, land.Options{Auto: new(false)}).Did, "the supervisor no longer follows #1")
+	if w.row(s.id).Followed() || w.Requests("Merge") != "" {
+		t.Error("it is still followed, or was merged")
+	}
+}
+
+func TestAskingForADraftMergesNothing(t *testing.T) {
+	w := onGitHub(t)
+	w.equal("the outcome", w.land(w.approved().id, land.Options{Draft: true}).Did, "left #1 open")
+}
+
+func TestALaterLandingKeepsTheSupervisorsGates(t *testing.T) {
+	w := onGitHub(t)
+	s := w.finished("fix")
+	w.land(s.id, land.Options{Auto: new(true), Gates: []string{"test ! -f bad.txt"}})
+	w.land(s.id, byPull)
+	w.Commit(s.dir, "bad.txt", "bad\n")
+	_, _, err := land.Advance(context.Background(), w.cfg, s.id)
+	w.fails(err, "the gate `test ! -f bad.txt` failed")
+}
+
+// duringTheGate gives a gate that passes. In a landing that is passed to run, it first waits for a call of meanwhile.
+func (w *world) duringTheGate(meanwhile func()) (gate string, run func(landing func())) {
+	armed, waiting := filepath.Join(w.Home, "armed"), filepath.Join(w.Home, "waiting")
+	gate = fmt.Sprintf("while test -f %s; do touch %s; sleep 0.05; done", armed, waiting)
+	return gate, func(landing func()) {
+		w.must(os.WriteFile(armed, nil, 0o600))
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer func() { _ = os.Remove(armed) }()
+		running.Go(landing)
+		w.Until("the gate runs", func() bool { return files.Exists(waiting) })
+		meanwhile()
+	}
+}
+
+func TestWhatHappensDuringTheGatesIsHeeded(t *testing.T) {
+	for name, meanwhile := range map[string]func(*world, string){
+		"it is taken back": func(w *world, id string) { w.land(id, land.Options{Auto: new(false)}) },
+		"the session goes on": func(w *world, id string) {
+			w.must(relay.Reply(context.Background(), w.cfg, id, agent.Answer{Text: "SCENARIO:gate:never"}))
+			w.Until("it works", func() bool { return w.row(id).Busy() })
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onGitHub(t)
+			place := w.place("fix")
+			s := w.enter(ledger.Record{ID: w.session(place.Dir, "commit:fix"), Location: place})
+			gate, run := w.duringTheGate(func() { meanwhile(w, s.id) })
+			w.land(s.id, land.Options{Auto: new(true), Gates: []string{gate}})
+			w.Commit(s.dir, "more.txt", "more\n")
+			w.Git(s.dir, "push", "-q", "origin", "HEAD")
+			w.approve()
+			run(func() { _, _, _ = land.Advance(context.Background(), w.cfg, s.id) })
+			w.equal("the merges", w.Requests("Merge"), "")
+		})
+	}
+}
+
+func TestNothingIsPushedToAPullRequestThatWasMergedDuringTheGates(t *testing.T) {
+	w := onGitHub(t)
+	s := w.approved()
+	later := w.Commit(s.dir, "more.txt", "more\n")
+	gate, run := w.duringTheGate(func() { w.MergePull(1) })
+	l := w.prepare(s.id, land.Options{Gates: []string{gate}})
+	var err error
+	run(func() { _, err = l.Run(context.Background(), land.Progress{}) })
+	w.fails(err, "its pull request has changed")
+	if w.tip(w.Remote, s.branch) == later {
+		t.Error("the later commit was pushed")
 	}
 }

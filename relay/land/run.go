@@ -54,6 +54,9 @@ func (l *Landing) Run(ctx context.Context, p Progress) (Outcome, error) {
 	if err := l.Refusals.Err(); err != nil {
 		return Outcome{}, err
 	}
+	if l.Pull != nil && l.Pull.Action == UnfollowPull {
+		return l.unfollow(ctx)
+	}
 	if l.Opens() {
 		if err := l.Pull.Description.Check(); err != nil {
 			return Outcome{}, err

@@ -15,25 +15,19 @@ import (
 // takes the only one, or the one called default.
 func (w *work) template(ctx context.Context) (string, error) {
 	const name = "pull_request_template"
-	out, err := w.git.Read(
-		ctx,
-		"ls-tree",
-		"-z",
-		"--name-only",
-		"--full-tree",
-		w.remoteBase,
-		"--",
-		".",
-		".github/",
-		"docs/",
-	)
+	list := func(flags string, paths ...string) ([]string, error) {
+		args := []string{"ls-tree", flags, "--name-only", "--full-tree", w.remoteBase, "--"}
+		out, err := w.git.Read(ctx, append(args, paths...)...)
+		return git.Fields(out), err
+	}
+	entries, err := list("-z", ".", ".github/", "docs/")
 	if err != nil {
 		return "", err
 	}
 	stem := func(file string) string { return strings.ToLower(strings.TrimSuffix(path.Base(file), path.Ext(file))) }
 	var found []string
 	for _, dir := range []string{".github", ".", "docs"} {
-		for _, entry := range git.Fields(out) {
+		for _, entry := range entries {
 			if path.Dir(entry) == dir && stem(entry) == name {
 				found = append(found, entry)
 			}
@@ -42,10 +36,7 @@ func (w *work) template(ctx context.Context) (string, error) {
 	if len(found) == 0 {
 		return "", nil
 	}
-	out, err = w.git.Read(
-		ctx,
-		append([]string{"ls-tree", "-rz", "--name-only", "--full-tree", w.remoteBase, "--"}, found...)...)
-	candidates := git.Fields(out)
+	candidates, err := list("-rz", found...)
 	for _, file := range slices.Concat(found, candidates) {
 		usual := stem(file) == name || stem(file) == "default" || len(candidates) == 1
 		if usual && slices.Contains(candidates, file) {

@@ -45,9 +45,9 @@ func (s *State) execute(ctx context.Context, request []byte) (object, error) {
 	var r struct {
 		OperationName, Query string
 		Variables            struct {
-			Owner, Name string
-			Number      int
-			Input       input
+			Owner, Name, After string
+			Number             int
+			Input              input
 		}
 	}
 	if err := json.Unmarshal(request, &r); err != nil {
@@ -66,8 +66,9 @@ func (s *State) execute(ctx context.Context, request []byte) (object, error) {
 		return s.status(ctx, request)
 	case "Rules":
 		return object{"repository": s.rules()}, nil
-	case "Discussion":
-		return object{"repository": object{"pullRequest": s.view(ctx, s.Pulls[v.Number-1])}}, nil
+	case "Discussion", "MoreChecks", "MoreThreads":
+		from, _ := strconv.Atoi(v.After)
+		return object{"repository": object{"pullRequest": s.viewFrom(ctx, s.Pulls[v.Number-1], from)}}, nil
 	case "Open":
 		p, err := s.openAsked(ctx, v.Input)
 		if err != nil {
@@ -127,12 +128,22 @@ func (s *State) rules() object {
 	}
 }
 
-func page(nodes []object) object { return object{"totalCount": len(nodes), "nodes": nodes} }
+func page(nodes []object) object { return pageFrom(nodes, 0) }
+
+// pageFrom gives up to 100 nodes. Its cursor is the index of the next one.
+func pageFrom(nodes []object, from int) object {
+	end := min(from+100, len(nodes))
+	info := object{"hasNextPage": end < len(nodes), "endCursor": strconv.Itoa(end)}
+	return object{"totalCount": len(nodes), "pageInfo": info, "nodes": nodes[min(from, end):end]}
+}
 
 func (p *Pull) id() string { return fmt.Sprint("PR_", p.Number) }
 
 // view has every field of a pull request that we ask for anywhere.
-func (s *State) view(ctx context.Context, p *Pull) object {
+func (s *State) view(ctx context.Context, p *Pull) object { return s.viewFrom(ctx, p, 0) }
+
+// viewFrom starts the checks and the threads at an index.
+func (s *State) viewFrom(ctx context.Context, p *Pull, from int) object {
 	state := s.mergeState(ctx, p)
 	reviewer := object{"login": "reviewer"}
 	var threads []object
@@ -159,14 +170,14 @@ func (s *State) view(ctx context.Context, p *Pull) object {
 		"mergeCommit":              object{"oid": p.MergeCommit},
 		"isMergeQueueEnabled":      s.Queue,
 		"isInMergeQueue":           p.Queued,
-		"reviewThreads":            page(threads),
+		"reviewThreads":            pageFrom(threads, from),
 		"latestOpinionatedReviews": page([]object{{"state": p.Review, "body": p.Summary, "author": reviewer}}),
 	}
 	if p.Review != "" || s.NeedsReview {
 		v["reviewDecision"] = cmp.Or(p.Review, "REVIEW_REQUIRED")
 	}
 	if len(p.Checks) > 0 {
-		v["statusCheckRollup"] = object{"state": p.rollup(), "contexts": page(p.contexts())}
+		v["statusCheckRollup"] = object{"state": p.rollup(), "contexts": pageFrom(p.contexts(), from)}
 	}
 	return v
 }
