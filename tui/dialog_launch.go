@@ -11,7 +11,6 @@ import (
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
-	"handoff-tui/relay/carry"
 )
 
 // none is the position of a cursor that is on nothing.
@@ -33,14 +32,6 @@ type launchDialog struct {
 	err         error // of the last attempt to launch
 }
 
-// launchField is an option that the user can type.
-type launchField struct {
-	label     string
-	value     *string
-	otherwise string // what holds while the value is empty
-	advice    string
-}
-
 func newLaunchDialog(options relay.LaunchOptions, picks *agentPicks) *launchDialog {
 	return &launchDialog{options: options, agent: agentChoice{picks: picks}, field: none, cursor: none}
 }
@@ -50,14 +41,6 @@ func (m *model) openLaunch(l *monitor.Listing) {
 	d.agent.recall(m, l.Repo, l.Model != "")
 	m.open(d)
 	d.prepare(m)
-}
-
-func (d *launchDialog) fields() []launchField {
-	r, o := d.dryRun.Record, &d.options
-	return []launchField{
-		{"name", &o.Name, r.Name, "It also names a new worktree"},
-		{"starts in", &o.Cwd, r.Dir, "A folder that exists, where it then works in place"},
-	}
 }
 
 func (d *launchDialog) prepare(m *model) {
@@ -128,40 +111,6 @@ func (d *launchDialog) addFacts(m *model, b *box, width int) {
 		}
 	}
 	b.addBlank()
-}
-
-// addFiles lists the uncommitted files. Until the user chooses among them, the ticked ones come first, so that a small
-// screen shows what goes along, and only a few of the others show.
-func (d *launchDialog) addFiles(b *box, width int) {
-	const shownUnticked = 4
-	files, more := d.dryRun.Files, 0
-	if len(files) == 0 {
-		return
-	}
-	if d.cursor == none {
-		ticked := slices.DeleteFunc(slices.Clone(files), func(f carry.File) bool { return !d.isTicked(f) })
-		unticked := slices.DeleteFunc(slices.Clone(files), d.isTicked)
-		more = max(len(unticked)-shownUnticked, 0)
-		files = slices.Concat(ticked, unticked[:len(unticked)-more])
-	}
-	b.add(styled("Uncommitted files: the ticked ones go along", strong))
-	for i, f := range files {
-		b.add(choice(i == d.cursor, checkbox(d.isTicked(f)), f.Path, string(f.Reason)).wrap(width, len("  [x] "))...)
-		if i == d.cursor {
-			b.focusLast()
-		}
-	}
-	if more > 0 {
-		b.add(styled(fmt.Sprintf("      and %d more that are left", more), muted))
-	}
-	b.addBlank()
-}
-
-func (d *launchDialog) isTicked(f carry.File) bool {
-	if ticked, chosen := d.ticks[f.Path]; chosen {
-		return ticked && f.Reason != carry.Repository
-	}
-	return f.Carried
 }
 
 func (d *launchDialog) addHints(m *model, b *box, width int) {
@@ -243,71 +192,6 @@ func (d *launchDialog) dryRunKey(m *model, key string) bool {
 		return d.agent.key(m, key, d.dryRun.Record.Backend, func() { d.prepare(m) })
 	}
 	return true
-}
-
-func (d *launchDialog) fieldKey(m *model, key tea.KeyPressMsg) {
-	switch key.String() {
-	case "tab":
-		d.keepField(m)
-		d.editField(d.field + 1)
-	case "enter":
-		d.keepField(m)
-		d.field = none
-	case "esc":
-		d.field = none
-	default:
-		d.input.update(key)
-	}
-}
-
-// editField starts editing a field. Past the last one it stops editing.
-func (d *launchDialog) editField(i int) {
-	d.field = none
-	if fields := d.fields(); i < len(fields) {
-		d.field = i
-		d.input = newInput(*fields[i].value)
-	}
-}
-
-func (d *launchDialog) keepField(m *model) {
-	if value := d.fields()[d.field].value; *value != d.input.value() {
-		*value = d.input.value()
-		d.prepare(m)
-	}
-}
-
-func (d *launchDialog) fileKey(m *model, key string) {
-	switch key {
-	case "space":
-		current := d.dryRun.Files[d.cursor]
-		d.setTicks(m, func(f carry.File) bool {
-			if f == current {
-				return !d.isTicked(f)
-			}
-			return d.isTicked(f)
-		})
-	case "a", "n":
-		d.setTicks(m, func(carry.File) bool { return key == "a" })
-	case "enter", "esc", "c", "q":
-		d.cursor = none
-	default:
-		moveCursor(&d.cursor, key, len(d.dryRun.Files))
-	}
-}
-
-// setTicks makes the ticks the user's own choice, which no later dry run adds to.
-func (d *launchDialog) setTicks(m *model, ticked func(carry.File) bool) {
-	ticks := map[string]bool{}
-	var paths []string
-	for _, f := range d.dryRun.Files {
-		ticks[f.Path] = ticked(f)
-		if ticks[f.Path] {
-			paths = append(paths, f.Path)
-		}
-	}
-	d.ticks = ticks
-	d.options.Carry = d.dryRun.Carrying(paths)
-	d.prepare(m)
 }
 
 func (d *launchDialog) run(m *model) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,14 +13,8 @@ import (
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
-	"handoff-tui/internal/role"
-	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
-	"handoff-tui/monitor"
-	"handoff-tui/monitor/progress"
 	"handoff-tui/relay"
-	"handoff-tui/relay/plan"
-	"handoff-tui/relay/worktree"
 )
 
 func (a *app) relay() *cobra.Command {
@@ -119,10 +112,6 @@ func addAgent(c *cobra.Command, name *string, otherwise string) {
 	_ = c.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
-func addApproveSetup(c *cobra.Command, approved *bool) {
-	c.Flags().BoolVar(approved, "approve-setup", false, "approve the repository's setup commands without being asked")
-}
-
 func launch(ctx context.Context, l *relay.Launch, dryRun, approved bool) error {
 	if dryRun {
 		return printDryRun(l.Facts(), l)
@@ -167,154 +156,11 @@ func printFacts(facts []relay.Fact) {
 	}
 }
 
-func printSetup(setup worktree.Setup) {
-	const indent = "           "
-	for _, command := range setup.Lines() {
-		printOut("setup      " + strings.ReplaceAll(command, "\n", "\n"+indent))
-	}
-	if setup.NeedsApproval() {
-		printOut(indent + "(not approved yet: you will be asked, or pass --approve-setup)")
-	}
-}
-
-// approveSetup shows commands that are new or have changed, and asks unless the user has approved them with the flag.
-func approveSetup(ctx context.Context, setup worktree.Setup, approved bool) error {
-	if !setup.NeedsApproval() {
-		return nil
-	}
-	printErr("This repository wants to run in each new worktree:")
-	for _, command := range setup.Lines() {
-		printErr("  $ " + strings.ReplaceAll(command, "\n", "\n    "))
-	}
-	if !approved && !isTerminal(os.Stdin) {
-		return worktree.ErrUnapproved
-	}
-	if err := confirm(ctx, "Run that now, and from now on?", approved); err != nil {
-		return err
-	}
-	return setup.Approve()
-}
-
 func printStarted(s relay.Started, err error) error {
 	if err != nil {
 		return err
 	}
 	printOut(s.ID + "\nhandoff-tui attach " + s.ID + "\n" + cmp.Or(s.NextAction, "(the handoff names no next action)"))
 	printNotes(s.Notes)
-	return nil
-}
-
-func (a *app) relaunch() *cobra.Command {
-	var note, agentName string
-	var approved bool
-	c := &cobra.Command{
-		Use: "relaunch ID", Short: "Amend a successor's handoff, and start a new session in its place",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: completeIDs,
-		RunE: a.do(func(ctx context.Context, args []string) error {
-			amendment, err := relay.PrepareRelaunch(ctx, a.cfg, args[0])
-			if err != nil {
-				return err
-			}
-			amendment.Approve = func(setup worktree.Setup) error { return approveSetup(ctx, setup, approved) }
-			amendment.Agent, amendment.Progress = agentName, os.Stderr
-			if err := printStarted(a.amend(ctx, amendment, note)); err != nil {
-				return err
-			}
-			if id := amendment.Row.PlanID; id != "" {
-				if r := monitor.Read(ctx, a.cfg, monitor.Options{}).Row(id); r != nil && r.Plan.Unattended {
-					printErr("note: nothing runs its plan; go on with `handoff-tui continue " + id + "`")
-				}
-			}
-			return nil
-		}),
-	}
-	c.Flags().StringVar(&note, "note", "", "what to do differently, instead of opening $EDITOR")
-	addAgent(c, &agentName, "the old session's")
-	addApproveSetup(c, &approved)
-	return c
-}
-
-func (a *app) amend(ctx context.Context, amendment *relay.Relaunch, note string) (relay.Started, error) {
-	if strings.TrimSpace(note) != "" || !isTerminal(os.Stdin) {
-		started, err := amendment.RunNoted(ctx, note)
-		if errors.Is(err, relay.ErrUnchanged) {
-			err = fmt.Errorf("%w, with --note", err)
-		}
-		return started, err
-	}
-	path, err := amendment.File()
-	if err == nil {
-		err = a.edit(path)
-	}
-	if err != nil {
-		return relay.Started{}, err
-	}
-	return amendment.RunEdited(ctx, path)
-}
-
-func (a *app) plan() *cobra.Command {
-	var o plan.Options
-	var dryRun, approved bool
-	c := &cobra.Command{
-		Use: "plan FILE", Short: "Run a plan in waves; run it again to go on", Args: cobra.ExactArgs(1),
-		RunE: a.do(func(ctx context.Context, args []string) error {
-			o.File, o.Dir = a.cfg.Absolute(args[0]), a.cfg.Dir
-			d := plan.Prepare(ctx, a.cfg, o)
-			if lines := strings.TrimSpace(d.Lines().String()); dryRun && lines != "" {
-				printOut(lines)
-				printSetup(d.Setup())
-			}
-			if err := report(d.Findings); err != nil || dryRun {
-				return err
-			}
-			if err := approveSetup(ctx, d.Setup(), approved); err != nil {
-				return err
-			}
-			id, err := d.Run(ctx, os.Stderr)
-			if err != nil {
-				return err
-			}
-			return a.drive(ctx, id)
-		}),
-	}
-	c.Flags().BoolVar(&dryRun, "dry-run", false, "show the waves and every refusal, and start nothing")
-	addAgent(c, &o.Agent, "the config's")
-	c.Flags().StringVar(&o.Model, "model", "", "the model of every agent (default: the table's, else sonnet)")
-	c.Flags().StringVar(&o.PermissionMode, "permission-mode", "", "the permission `MODE` for every agent")
-	addApproveSetup(c, &approved)
-	return c
-}
-
-// drive runs a plan to its end. Ctrl+C halts it, and after any other signal the supervisor goes on with it.
-func (a *app) drive(ctx context.Context, id string) error {
-	stop := func() {}
-	defer func() { stop() }()
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt)
-	defer signal.Stop(interrupts)
-	driver := &plan.Driver{Config: a.cfg, ID: id, Progress: printErr}
-	// Any sooner, our own supervisor would take the steps of a plan that an earlier run has left to it.
-	driver.Began = func() {
-		a.ensureSupervisor(ctx)
-		_, stop = a.superviseHere(ctx, role.Command)
-	}
-	driver.Halted = func() bool {
-		signal.Stop(interrupts) // it waits for a signal that is being delivered
-		return len(interrupts) > 0
-	}
-	row, err := driver.Drive(ctx)
-	if errors.Is(err, plan.ErrAttended) {
-		printErr(err.Error())
-		return nil
-	} else if err != nil {
-		return err
-	}
-	fmt.Print(secret.Mask(plan.Report(row).String()))
-	if row.Plan.Stage != progress.Finished {
-		return exitCode(exitFailed)
-	}
-	if row.Verdict == monitor.Ready {
-		printErr("\nLand it with `handoff-tui land " + id + "`.")
-	}
 	return nil
 }
