@@ -253,7 +253,8 @@ func (r *Row) finished() bool {
 
 // offersWork reports whether it has work that the base lacks, and was not stopped in the middle of that.
 func (r *Row) offersWork() bool {
-	stoppedInMidTurn := r.Phase == agent.Stopped && !r.Log.TurnEnded() && r.Landing() == nil
+	cutShort := !r.Log.TurnEnded() || r.Log.Interrupted
+	stoppedInMidTurn := r.Phase == agent.Stopped && cutShort && r.Landing() == nil
 	return r.hasUnlanded() && !stoppedInMidTurn
 }
 

@@ -87,7 +87,13 @@ func (m *model) pickAgent(current string, picked func(name string)) bool {
 	for _, backend := range m.cfg.Agents {
 		options = append(options, pickerOption{backend.Info().Name, backend.Info().Name, backend.Info().Title})
 	}
-	m.pick("Agent", options, relay.AgentFor(m.cfg, current).Info().Name, picked)
+	m.pick("Agent", options, relay.AgentFor(m.cfg, current).Info().Name, func(name string) {
+		if err := m.cfg.Agents.Check(name); err != nil {
+			m.fail(err)
+			return
+		}
+		picked(name)
+	})
 	return true
 }
 

@@ -36,6 +36,7 @@ type Turn struct {
 
 	// How the last turn was cut short, if it was.
 	LimitResetsAt time.Time // it met a usage limit, which lasts until then
+	Interrupted   bool      // the agent has logged that a stop ended it
 	Denied        string    // the user refused this call, and gave no reason
 }
 

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -31,6 +32,9 @@ func (b *Bed) KillCodex() {
 	b.t.Helper()
 	if pid := b.CodexHome().Daemon(); pid != 0 {
 		_ = syscall.Kill(pid, syscall.SIGKILL) // it may have just ended
-		proc.Until(context.Background(), patience, func() bool { return b.CodexHome().Daemon() != pid })
+		proc.Until(context.Background(), patience, func() bool {
+			threads, _ := os.ReadDir(fmt.Sprint("/proc/", pid, "/task")) // its last one closes its files
+			return b.CodexHome().Daemon() != pid && len(threads) <= 1
+		})
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"time"
 
+	"handoff-tui/internal/agent"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/refusal"
 )
@@ -27,12 +29,18 @@ func (b *Backend) Stop(ctx context.Context, id string) error {
 	if err != nil && !errors.Is(err, errNoDaemon) {
 		return err
 	}
-	turn, _ := readLastTurn(b.noteOf(id).Rollout)
+	stored := b.noteOf(id)
+	turn, _ := readLastTurn(stored.Rollout)
 	if turn.ending == unfinished && !loaded && b.home.hasWriter(id) {
 		return errOutside
 	}
+	if stored.Dir != "" {
+		if err := b.endCommands(ctx, id, files.Resolve(stored.Dir)); err != nil {
+			return err
+		}
+	}
 	goesOn := turn.ending == unfinished || turn.ending == limited || len(turn.questions) > 0
-	denied := turn.id != "" && turn.id == b.notes.get(id).DeniedTurn
+	denied := turn.id != "" && turn.id == stored.DeniedTurn
 	if !goesOn && !denied {
 		return nil
 	}
@@ -89,4 +97,13 @@ func (b *Backend) Remove(ctx context.Context, id string) error {
 		return err
 	}
 	return os.RemoveAll(b.notes.path(id))
+}
+
+// EndCommands ends those that no daemon knows: one that runs outside the sandbox outlives a crash.
+func (b *Backend) EndCommands(ctx context.Context, s *agent.Session, dir string) error {
+	return b.endCommands(ctx, s.ID, dir)
+}
+
+func (b *Backend) endCommands(ctx context.Context, id, dir string) error {
+	return proc.EndStartedWith(ctx, dir, threadVariable+"="+id, b.NewProbe().Process().PID)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"handoff-tui/internal/agent"
-	"handoff-tui/internal/proc"
 )
 
 const forkTimeout = 10 * time.Minute
@@ -74,9 +73,3 @@ func (b *Backend) Settings(s *agent.Session) agent.Settings {
 
 // TaskList is empty: a rollout does not record a thread's plan.
 func (b *Backend) TaskList(*agent.Session) []string { return nil }
-
-// EndCommands finds them by the variable that names their thread. A stop ends those that the daemon knows, but one
-// that ran outside the sandbox outlives a crash.
-func (b *Backend) EndCommands(ctx context.Context, s *agent.Session, dir string) error {
-	return proc.EndStartedWith(ctx, dir, s.Variable, b.NewProbe().Process().PID)
-}

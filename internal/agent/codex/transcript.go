@@ -56,7 +56,8 @@ func addEvent(t *agent.Transcript, at time.Time, event gjson.Result) {
 	switch event.Get("type").Str {
 	case "task_started":
 		t.AbandonCalls()
-		t.TurnOver, t.LimitResetsAt = false, time.Time{}
+		t.TurnOver, t.Interrupted = false, false
+		t.LimitResetsAt = time.Time{}
 		t.Window = cmp.Or(int(event.Get("model_context_window").Int()), t.Window)
 	case "item_completed":
 		addItem(t, at, event.Get("item"))
@@ -68,8 +69,8 @@ func addEvent(t *agent.Transcript, at time.Time, event gjson.Result) {
 		}
 	case "task_complete", "turn_aborted":
 		t.AbandonCalls()
-		t.TurnOver = true
 		how, words := endingOf(event)
+		t.TurnOver, t.Interrupted = true, how == interrupted
 		if how != limited {
 			t.LimitResetsAt = time.Time{}
 		}

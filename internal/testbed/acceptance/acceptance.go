@@ -33,7 +33,7 @@ var scenarios = []struct {
 	{"codex: a switch that is refused waits the limit out", StandIn, refusedSwitch},
 	{"codex: an agent that is missing or unused is never mentioned", StandIn, oneAgent},
 	{"codex: what is not known is unknown, and a frozen daemon hangs nothing", StandIn, codexOddities},
-	{"codex: a thread that another Codex writes is not dead", StandIn, codexOutside},
+	{"codex: what runs without the daemon is stopped, or is not dead", StandIn, codexOutside},
 	{"a plan runs to one branch, which lands", both, planToLanded},
 	{"launch from the dashboard, watch, read, attach and return", both, launchAndWatch},
 	{"an attach that is killed leaves the terminal as it was", both, killedAttach},

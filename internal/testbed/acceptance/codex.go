@@ -13,6 +13,7 @@ import (
 	agents "handoff-tui/internal/agent"
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/role"
 	"handoff-tui/internal/testbed/fakecodex"
 )
@@ -47,6 +48,13 @@ func (u user) othersThread(name, scenario string) string {
 	return id
 }
 
+// awaitHop gives the activity's entry for the one hop that is tried.
+func (u user) awaitHop() entry {
+	u.t.Helper()
+	u.Until("a hop is logged", func() bool { return len(u.entries("handed-off")) == 1 })
+	return u.entries("handed-off")[0]
+}
+
 func acrossAgents(u user) {
 	u.AddCodex()
 	u.Subscribe()
@@ -61,7 +69,7 @@ func acrossAgents(u user) {
 	second := u.newest("limiter", 2, "needs-you")
 	equal(u, "the agent and the folder", second.Agent+second.Cwd, "codex"+worktree)
 	equal(u, "the model", second.Model, "gpt-6.3-astra")
-	u.holds(u.entries("handed-off")[0].Reason, "usage limit")
+	u.holds(u.awaitHop().Reason, "usage limit")
 	term.Send("g")
 	term.Wait("limiter · "+second.ID, "r reply")
 	term.Send("r")
@@ -69,6 +77,10 @@ func acrossAgents(u user) {
 	term.Send("1")
 	showsRow(term, "ready", "limiter", "The work is done.")
 	u.sees(second.ID, "is pushed for it", func(r row) bool { return r.Pushed })
+
+	u.Git(worktree, "commit", "-q", "--amend", "-m", "Add the limiter")
+	amended := u.Git(worktree, "rev-parse", "HEAD")
+	u.Until("the amended commit is pushed", func() bool { return u.Git(u.Remote, "rev-parse", second.Branch) == amended })
 
 	u.says(0, "landed", "land", second.ID, "--yes", "--gate", "test -s limiter.txt")
 	equal(u, "what has landed", u.Git(u.Remote, "show", "main:limiter.txt"), "hello")
@@ -179,16 +191,19 @@ func codexAttach(u user) {
 	u.does("reply", id, "Skip that. CODEX:overflow")
 	u.holds(u.becomes(id, "failed").Reason, "context window")
 	equal(u, "the command ran", exists(u.mock("approved")), false)
+
+	u.does("reply", id, "CODEX:commit:half")
+	u.becomes(id, "needs-you")
+	u.does("stop", id)
+	u.holds(u.becomes(id, "stopped").Reason, "with unlanded work")
 }
 
 func codexHops(u user) {
 	u.AddCodex()
 	u.configure("permission_mode = \"acceptEdits\"\n")
-	first := u.inCodex("laps", "ramp:lap", "--permission-mode", "never")
+	first := u.inCodex("laps", "ramp", "--permission-mode", "never")
 	u.sees(first, "is nearly full", func(r row) bool { return r.ContextPercent == 89 })
 	u.dashboard()
-	u.sees(first, "is asked", func(r row) bool { return strings.Contains(r.Reason, "handing off") })
-	u.Open("lap")
 	second := u.sees("laps", "has finished a hop", func(r row) bool { return r.Hop == 2 && r.Verdict == "done" })
 	u.holds(second.Agent+u.does("logs", second.ID), "codex", "Finish it.")
 
@@ -230,8 +245,7 @@ func refusedSwitch(u user) {
 	u.LimitUntil(time.Now().Add(time.Hour))
 	id := u.limited("one")
 	u.dashboard()
-	u.Until("the failure is logged", func() bool { return len(u.entries("handed-off")) == 1 })
-	u.holds(u.entries("handed-off")[0].Reason, "not trusted by Codex")
+	u.holds(u.awaitHop().Reason, "not trusted by Codex")
 	u.holds(u.row(id).Reason, "usage limit; goes on ")
 	equal(u, "the daemon", u.CodexHome().Daemon(), 0)
 }
@@ -294,7 +308,16 @@ func codexOddities(u user) {
 func codexOutside(u user) {
 	u.AddCodex()
 	id := u.inCodex("shared", "gate:never")
+	busy := u.row(u.inCodex("busy", "sleep"))
+	commands := func() int {
+		inside, _ := proc.Inside(u.t.Context(), busy.Cwd)
+		return len(slices.DeleteFunc(inside, func(p proc.Process) bool { return p.Name != "sleep" }))
+	}
+	u.Until("its command runs", func() bool { return commands() == 1 })
 	u.KillCodex()
+	u.does("stop", busy.ID)
+	equal(u, "the commands that outlive a crash and a stop", commands(), 0)
+
 	u.becomes(id, "dead")
 	writer := flock.New(u.CodexHome().Path("thread-writer-locks", id+".lock"))
 	if err := writer.Lock(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -99,8 +100,8 @@ func scenario(home, name, arg string) []Step {
 		return []Step{{Command: "sleep 600"}, done}
 	case "gate":
 		return []Step{{Gate: script.File(home, arg), Say: done.Say}}
-	case "ramp": // its context is full while it waits for the gate
-		return []Step{{Command: "true"}, {Command: "true", Tokens: 220_000}, {Gate: script.File(home, arg), Command: "true"}}
+	case "ramp": // it works on with a full context, until it is asked for its handoff
+		return append([]Step{{Command: "true"}}, slices.Repeat([]Step{{Command: "sleep 0.2", Tokens: 220_000}}, 1000)...)
 	case "overflow":
 		return []Step{{Failure: "too long for the context window"}}
 	case "limit":
