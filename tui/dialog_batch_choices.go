@@ -114,9 +114,11 @@ func (c *landChoices) addTo(_ *model, b *box, dryRun *batchDryRun, width int) {
 		b.hints = append(b.hints, hint{"g", "gate"}, hint{"N", "no gate"})
 	}
 	b.hints = append(b.hints, hint{"p", "push on/off"}, hint{"P", "pull requests"})
-	lacking := slices.IndexFunc(ungated, func(repo string) bool { return c.gates[repo] == "" })
+	lacking := slices.IndexFunc(dryRun.Items, func(item *batch.Item) bool {
+		return item.Ungated && c.gates[item.Repo] == "" && len(item.LeftOut) > 0 // a pull request needs no gate
+	})
 	if lacking >= 0 && !c.options.AllowUngated {
-		b.foot = noGateFoot("the base of "+filepath.Base(ungated[lacking]), width)
+		b.foot = noGateFoot("the base of "+filepath.Base(dryRun.Items[lacking].Repo), width)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"handoff-tui/internal/forge"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/branch"
+	"handoff-tui/relay/batch"
 	"handoff-tui/relay/land"
 )
 
@@ -128,4 +129,13 @@ func TestTheNextStepOfARowInReview(t *testing.T) {
 			t.Errorf("it is %q, want %q", got, want)
 		}
 	}
+}
+
+func TestABatchOfPullRequestsAsksForNoGate(t *testing.T) {
+	s := withBatches(t)
+	s.fake.batch = func(request batch.Request) *batchDryRun {
+		return s.batchOf(batch.Landing, request.(batch.Land).Named, func(item *batch.Item) { item.Ungated = true })
+	}
+	s.press("m j m L")
+	s.wants("enter land 2", "!No gate is committed")
 }

@@ -114,6 +114,8 @@ type PullRequest struct {
 	Number int      `json:"number"`
 	Allow  []string `json:"allow,omitempty"` // files that may be out of scope
 
+	LocalCommits int `json:"local_commits,omitempty"` // how many unpushed commits of the local base it was shown to hold
+
 	// Gates are the ones that were shown, with their tokens masked. They have passed at the commit Passed.
 	Gates    []string `json:"gates,omitempty"`
 	OwnGates bool     `json:"own_gates,omitempty"` // the user chose them, or none, in place of the base's

@@ -41,6 +41,9 @@ func Advance(ctx context.Context, cfg config.Config, id string) (did string, not
 		case !slices.Equal(p.gates, agreed.Gates):
 			const changed = "the gates on %s are no longer those that you were shown: land it yourself"
 			return "", nil, errors.New(text.Safef(changed, l.Base))
+		case l.route.unpushed > agreed.LocalCommits:
+			const gained = "it has gained unpushed commits of your local %s: land it yourself"
+			return "", nil, errors.New(text.Safef(gained, l.Base))
 		case p.Action == EnqueuePull && agreed.Queued == w.tip:
 			return "", nil, errors.New("it has left the merge queue without being merged: see why, and land it yourself")
 		}

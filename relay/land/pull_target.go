@@ -175,6 +175,7 @@ func (r *run) rememberPull(ctx context.Context, way route, p *forge.PullRequest,
 		}
 		agreed := record.PullRequest
 		agreed.Allow = nonEmpty(slices.Concat(agreed.Allow, way.outOfScope)...)
+		agreed.LocalCommits = way.unpushed
 		agreed.Gates, agreed.Passed = way.pull.gates, r.tip
 		agreed.OwnGates = o.NoGate || len(o.Gates) > 0 || (way.ungated && len(way.pull.gates) > 0)
 		if way.pull.Action == EnqueuePull && did != "" {

@@ -440,3 +440,18 @@ func TestNothingIsPushedToAPullRequestThatWasMergedDuringTheGates(t *testing.T) 
 		t.Error("the later commit was pushed")
 	}
 }
+
+func TestTheSupervisorPublishesNoCommitOfTheLocalBaseUnseen(t *testing.T) {
+	w := onGitHub(t)
+	s := w.finished("fix")
+	w.land(s.id, followed)
+	w.Commit(w.Repo, "mine.txt", "not for others yet\n")
+	w.Git(s.dir, "merge", "-q", "--no-edit", "main")
+	_, _, err := land.Advance(context.Background(), w.cfg, s.id)
+	w.fails(err, "unpushed commits of your local main")
+	w.land(s.id, byPull)
+	w.approve()
+	_, _, err = land.Advance(context.Background(), w.cfg, s.id)
+	w.must(err)
+	w.tornDown(s)
+}

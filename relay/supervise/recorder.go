@@ -154,7 +154,8 @@ func entryOf(e monitor.Event, s *monitor.Snapshot) (entry activity.Entry, worthL
 		}
 		// A hop, a relaunch and a landing of ours have entries of their own, and a plan speaks for its finished agents.
 		told := r.SupersededBy != "" || r.Landing() != nil || (r.PlanID != "" && r.Record.Member.Joined)
-		return entry, e.News && entry.Text != "" && !told
+		aboutToLand := r.Verdict == monitor.InReview && r.Branch.MergedAsItIs()
+		return entry, e.News && entry.Text != "" && !told && !aboutToLand
 	}
 	return entry, true
 }

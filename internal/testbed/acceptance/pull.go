@@ -97,6 +97,9 @@ func pullRequestByKeys(u user) {
 	equal(u, "the worktree", exists(dir), false)
 	equal(u, "the base", u.Git(u.Repo, "log", "-1", "--format=%s"), "cache entries (#1)")
 	equal(u, "the mutations", u.Requests("Open", "Merge"), "Open Merge")
+	log := u.does("activity")
+	u.holds(log, "is in review: no checks yet")
+	equal(u, "the merge is logged as a review", strings.Contains(log, "in review: #1 is merged"), false)
 }
 
 func pullRequestByCommands(u user) {
