@@ -16,11 +16,11 @@ shows() {
 
 go build -o "$scratch/handoff-tui" ../cmd/handoff-tui
 pane new-session -d -s keep \; set -g status off \; set -g window-style 'bg=#171821' \; \
-  new-session -d -s demo -x 150 -y 30 env -u TMUX TERM=xterm-256color COLORTERM=truecolor "$scratch/handoff-tui" demo
-shows '2 needs you · 1 stalled · 1 dead · 1 ready'
+  new-session -d -s demo -x 150 -y 31 env -u TMUX TERM=xterm-256color COLORTERM=truecolor "$scratch/handoff-tui" demo
+shows '2 needs you · 1 stalled · 1 dead · 1 blocked · 1 ready'
 pane send-keys -t demo / a u t h - Enter Escape
 shows 'auth-refresh · '
-shows 'Successors 7'
+shows 'Successors 8'
 
 # freeze knows neither reverse video nor the codes for the default colours, and starts each line afresh.
 pane capture-pane -e -N -p -t demo |
