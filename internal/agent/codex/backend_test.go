@@ -78,7 +78,8 @@ func TestCommitFoldersNeverHoldAnotherBranch(t *testing.T) {
 	write(t, b.home.Path("config.toml"), "[sandbox_workspace_write]\nwritable_roots = [\"/cache\"]\n")
 	repo := git.Checkout{Top: "/r", GitDir: "/r/.git", Common: "/r/.git"}
 	own := agent.Launch{Dir: "/r/w", Branch: "handoff/w/work", Repo: repo, NewWorktree: true}
-	const want = "[/cache /r/.git/worktrees/w /r/.git/objects /r/.git/refs/heads/handoff/w /r/.git/logs/refs/heads/handoff/w]"
+	const want = "[/cache /r/.git/worktrees/w /r/.git/objects " +
+		"/r/.git/refs/heads/handoff/w /r/.git/logs/refs/heads/handoff/w]"
 	if got := fmt.Sprint(b.startParams(own)["config"]); !strings.Contains(got, want) {
 		t.Errorf("it opens %s", got)
 	}

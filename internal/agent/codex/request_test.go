@@ -36,7 +36,10 @@ func TestACommandIsShownWholeAndApprovedOnlyIfOnceIsOnOffer(t *testing.T) {
 		grants int
 	}{
 		{`{"command": "make\u001b[2K", "cwd": "/srv"}`, agent.Permission, "make\\x1b[2K\nin: /srv", 0},
-		{`{"command": "make", "availableDecisions": ["accept", "acceptForSession", {"new": 1}]}`, agent.Permission, "make", 1},
+		{
+			`{"command": "make", "availableDecisions": ["accept", "acceptForSession", {"new": 1}]}`,
+			agent.Permission, "make", 1,
+		},
 		{`{"command": "make", "additionalPermissions": {"network": true}}`, agent.Permission, "network: true", 0},
 		{`{"networkApprovalContext": {"host": "db"}}`, agent.Permission, "host: db", 0},
 		{`{"command": "make", "availableDecisions": ["acceptForSession", "cancel"]}`, agent.Dialog, "make", 1},
