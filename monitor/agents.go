@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"path/filepath"
 	"slices"
 
 	"handoff-tui/monitor/daemon"
@@ -47,4 +48,13 @@ func (s *Snapshot) NeedsPush(r *Row) bool {
 	}
 	atRest := !r.Busy() && !r.Pending && !r.HandingOff()
 	return atRest && r.IsPushedFor() && r.Landing() == nil && s.RepoOf(r.Workspace.Checkout).Remote != ""
+}
+
+// isMountPoint reports whether a path is one that the sandbox of a busy session keeps making and removing. To search
+// for handoffs each time would cost more than all else.
+func (s *Snapshot) isMountPoint(path string) bool {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	return slices.ContainsFunc(s.Rows, func(r *Row) bool {
+		return r.Live() && r.Workspace.Checkout.Top == dir && slices.Contains(r.Session.Backend.Info().MountPoints, name)
+	})
 }

@@ -105,7 +105,7 @@ func (s *scheduler) noteEvent(event fsnotify.Event) {
 		return
 	}
 	s.files.forget(event)
-	if s.observer.search.NoteEvent(event.Name) {
+	if !s.snapshot.isMountPoint(event.Name) && s.observer.search.NoteEvent(event.Name) {
 		s.soon(depthTask)
 	}
 	if slices.Contains(s.ledgerDirs(), filepath.Dir(event.Name)) {

@@ -78,6 +78,8 @@ type Info struct {
 	// Sandboxed says that its commands have no network, so that we push its branch. It reads files only
 	// by commands, so a prompt that would name no work quotes the handoff.
 	Sandboxed bool
+	// MountPoints are the names that its sandbox makes and removes in a session's folder, at every command.
+	MountPoints []string
 	// OwnBranchFolder asks that a branch which we name end in OwnBranch.
 	OwnBranchFolder bool
 }

@@ -18,6 +18,8 @@ const (
 
 var models = []agent.Option{{Label: "gpt-6.3-astra"}, {Label: "gpt-6.2-sol"}, {Label: "gpt-6.1-terra"}}
 
+var mountPoints = []string{".agents", ".aws", ".codex"}
+
 func runsModel(model string) bool { return strings.HasPrefix(model, "gpt-") }
 
 // Backend is one installation of Codex.
@@ -62,6 +64,7 @@ func (b *Backend) Info() agent.Info {
 		Defaults:        agent.Settings{Model: b.settings.Model, PermissionMode: b.settings.PermissionMode},
 		RunsModel:       runsModel,
 		Sandboxed:       true,
+		MountPoints:     mountPoints,
 		OwnBranchFolder: b.settings.Commits,
 	}
 }

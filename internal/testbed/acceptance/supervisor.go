@@ -50,6 +50,7 @@ func (u user) killSupervisor() {
 	h := u.supervisor(role.Background)
 	u.signal(h.PID, syscall.SIGKILL)
 	u.exits(h)
+	u.Until("its last thread has let go of the role", func() bool { return u.Supervisor().PID != h.PID })
 }
 
 // collectAlerts has the alert command append to the file that it returns.
