@@ -40,14 +40,18 @@ func (r *Row) IsPushedFor() bool {
 	return r.LaunchedByUs() && r.PlanID == "" && r.Session != nil && r.Session.Backend.Info().Sandboxed
 }
 
-// NeedsPush reports whether such a row's turn has left commits that its remote lacks. The base is never pushed unasked.
+// NeedsPush reports whether such a row's turn has left commits that its remote lacks. Only the branch of its launch is
+// pushed unasked, and never the base.
 func (s *Snapshot) NeedsPush(r *Row) bool {
 	b := r.Branch
 	if b == nil || b.Pushed || b.Err != nil || b.UnlandedCommits() == 0 || b.Name == "" || b.Name == b.Base {
 		return false
 	}
+	if !r.IsPushedFor() || b.Name != r.Record.Branch || r.SupersededBy != "" {
+		return false
+	}
 	atRest := !r.Busy() && !r.Pending && !r.HandingOff()
-	return atRest && r.IsPushedFor() && r.Landing() == nil && s.RepoOf(r.Workspace.Checkout).Remote != ""
+	return atRest && r.Landing() == nil && s.RepoOf(r.Workspace.Checkout).Remote != ""
 }
 
 // isMountPoint reports whether a path is one that the sandbox of a busy session keeps making and removing. To search

@@ -3,7 +3,6 @@ package relay
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
@@ -12,23 +11,19 @@ import (
 )
 
 // AgentFor is the agent of a launch: the one that is named, else the one in the user's settings, else the first that is
-// installed.
+// installed. One whose program is set wrongly counts as installed, so that a slip sends no work to another vendor.
 func AgentFor(cfg config.Config, name string) agent.Backend {
 	if name = cmp.Or(name, cfg.Agent); name != "" {
 		return cfg.Agents.Named(name)
 	}
-	installed := func(b agent.Backend) bool { return b.Installed() == nil }
+	installed := func(b agent.Backend) bool { return b.Info().ProgramSet || b.Installed() == nil }
 	return cfg.Agents[max(slices.IndexFunc(cfg.Agents, installed), 0)]
 }
 
-// AgentRefusals says why a record's agent cannot make a launch. It is never given a model or a permission mode that
-// belongs to another agent.
-func AgentRefusals(cfg config.Config, r *ledger.Record, call agent.Launch) refusal.List {
+// AgentRefusals says why an agent cannot make a launch. Neither the model nor the permission mode that has been chosen
+// for it may belong to another agent.
+func AgentRefusals(cfg config.Config, backend agent.Backend, chosen agent.Settings, call agent.Launch) refusal.List {
 	var refusals refusal.List
-	backend := cfg.Agents.Named(r.Backend)
-	offers := func(options []agent.Option, value string) bool {
-		return slices.ContainsFunc(options, func(o agent.Option) bool { return strings.EqualFold(o.Label, value) })
-	}
 	for _, other := range cfg.Agents {
 		if other == backend {
 			continue
@@ -36,11 +31,11 @@ func AgentRefusals(cfg config.Config, r *ledger.Record, call agent.Launch) refus
 		info := other.Info()
 		ofOther := " of " + info.Title + ", not of " + backend.Info().Title
 		repair := "leave it out, or launch with --agent " + info.Name
-		if offers(info.Models, r.Model) {
-			refusals.Add(r.Model+" is a model"+ofOther, repair)
+		if info.OwnsModel(chosen.Model) {
+			refusals.Add(chosen.Model+" is a model"+ofOther, repair)
 		}
-		if offers(info.PermissionModes, r.PermissionMode) {
-			refusals.Add(r.PermissionMode+" is a permission mode"+ofOther, repair)
+		if info.OwnsMode(chosen.PermissionMode) {
+			refusals.Add(chosen.PermissionMode+" is a permission mode"+ofOther, repair)
 		}
 	}
 	if err := backend.Installed(); err != nil {
@@ -51,13 +46,23 @@ func AgentRefusals(cfg config.Config, r *ledger.Record, call agent.Launch) refus
 	return refusals
 }
 
+// chosenSettings leaves out a model that is the agent's by the user's config or from its chain, since a gateway may
+// serve any vendor's.
+func (l *Launch) chosenSettings() agent.Settings {
+	chosen := agent.Settings{PermissionMode: l.Record.PermissionMode}
+	if l.Record.Model != l.usualModel {
+		chosen.Model = l.Record.Model
+	}
+	return chosen
+}
+
 // useAgent gives the launch an agent, with the user's settings for that agent.
 func (l *Launch) useAgent(backend agent.Backend) {
 	info := backend.Info()
 	l.Record.Backend, l.options = info.Name, nil
 	l.agentShown, l.sandboxed = agentTitle(l.cfg.Agents, backend), info.Sandboxed
 	l.Record.Model = cmp.Or(info.OwnModel(l.Handoff.Model), info.Defaults.Model)
-	l.Record.PermissionMode = info.Defaults.PermissionMode
+	l.Record.PermissionMode, l.usualModel = info.Defaults.PermissionMode, l.Record.Model
 }
 
 // followChain gives the launch the model and the mode that its agent last had in a chain, if it has been in it.
@@ -65,6 +70,7 @@ func (l *Launch) followChain(chain []*ledger.Record) {
 	for _, earlier := range chain {
 		if earlier.Handoff.Digest != "" && !earlier.Foreign && l.cfg.Agents.Named(earlier.Backend) == l.backend() {
 			l.Record.Model, l.Record.PermissionMode = earlier.Model, earlier.PermissionMode
+			l.usualModel = earlier.Model
 		}
 	}
 }

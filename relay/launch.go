@@ -52,6 +52,7 @@ type Launch struct {
 	worktree   *NewWorktree // nil if it starts in a folder that exists
 	briefing   string
 	agentShown string         // see agentTitle
+	usualModel string         // see chosenSettings
 	sandboxed  bool           // see agent.Info
 	options    []string       // see agent.Settings
 	writer     *agent.Session // whose uncommitted work goes along, if that is known

@@ -42,7 +42,7 @@ func (l *Launch) compose(ctx context.Context) {
 	if err := l.writeCall(worktree.Leftovers{}); err != nil {
 		l.Refusals.Append(refusal.Of(err, "report this as a bug"))
 	}
-	l.Refusals.Append(AgentRefusals(l.cfg, &l.Record, l.call)...)
+	l.Refusals.Append(AgentRefusals(l.cfg, l.backend(), l.chosenSettings(), l.call)...)
 	if warning := l.backend().Warning(l.call); warning != nil {
 		l.Warnings.Append(warning)
 	}

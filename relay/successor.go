@@ -104,7 +104,7 @@ func (l *Launch) carryOn(s *monitor.Snapshot, old *monitor.Row, name string) {
 	if old.Session != nil && old.Agent() == l.Record.Backend {
 		settings := old.Session.Backend.Settings(old.Session)
 		l.Record.Model, l.Record.PermissionMode = settings.Model, settings.PermissionMode
-		l.options = settings.Options
+		l.options, l.usualModel = settings.Options, settings.Model
 		if !old.LaunchedByUs() {
 			return
 		}

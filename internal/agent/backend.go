@@ -69,11 +69,15 @@ type Info struct {
 	Title string // in sentences, such as "Claude Code"
 	Home  string // its config folder, which tells one installation from another
 
+	ProgramSet bool // the user's config says where its program is
+
 	// What a launch may be given. The lists are suggestions: a value that they lack is passed on too.
 	Models, PermissionModes []Option
 	Defaults                Settings // from the user's config
 	// RunsModel reports whether a model that a document names is one of this agent's. Nil takes any.
 	RunsModel func(string) bool
+	// OwnsModel and OwnsMode report whether a value is plainly this agent's, so that no other is given it.
+	OwnsModel, OwnsMode func(string) bool
 
 	// Sandboxed says that its commands have no network, so that we push its branch. It reads files only
 	// by commands, so a prompt that would name no work quotes the handoff.

@@ -99,7 +99,8 @@ func (d *Approval) chooseAgent() {
 	repo, _ := git.Locate(cmp.Or(r.Repo, o.Dir))
 	mode := cmp.Or(r.PermissionMode, d.Agent.Defaults.PermissionMode)
 	call := agent.Launch{Dir: r.Dir, Repo: repo, NewWorktree: true, PermissionMode: mode}
-	d.Refusals.Append(relay.AgentRefusals(d.cfg, r, call)...)
+	chosen := agent.Settings{Model: o.Model, PermissionMode: mode}
+	d.Refusals.Append(relay.AgentRefusals(d.cfg, backend, chosen, call)...)
 }
 
 // checkLaunched refuses a table that drops or rewrites an agent that has been launched. Dropping would get round the

@@ -20,7 +20,15 @@ func killedBy(crashed daemon.Reading, s *monitor.Snapshot) []*monitor.Row {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.Rows), func(r *monitor.Row) bool {
-		return !canRevive(r) || !r.Session.CutOff || r.Agent() != crashed.Agent
+		return !canRevive(r) || !r.Session.CutOff || r.Agent() != crashed.Agent || !ranIn(crashed, r, s.Rescues)
+	})
+}
+
+// ranIn reports whether a daemon had the row's turn, or was started to continue it. A turn that was cut off earlier, as
+// by a reboot or by the user's stop of a daemon, is left to the user.
+func ranIn(crashed daemon.Reading, r *monitor.Row, rescues []daemon.Rescue) bool {
+	return !r.Session.Updated.Before(crashed.Started) || slices.ContainsFunc(rescues, func(rescue daemon.Rescue) bool {
+		return !rescue.At.Before(crashed.Started) && slices.Contains(rescue.Killed, r.ID)
 	})
 }
 

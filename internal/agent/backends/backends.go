@@ -35,5 +35,12 @@ func Load(env proc.Env, dir string) (config.Config, error) {
 	return cfg, nil
 }
 
-// For sets up each agent under a config.
-func For(cfg config.Config) agent.Backends { return agent.Backends{claude.New(cfg), codex.New(cfg)} }
+// For sets up each agent under a config. Neither gets the variables of a session of the other that has called us. A
+// daemon would hand them to all its commands, which would then hold that session's token, and be ended with it.
+func For(cfg config.Config) agent.Backends {
+	forClaude, forCodex := cfg, cfg
+	forClaude.Env = codex.New(cfg).Outside(cfg.Env)
+	first := claude.New(forClaude)
+	forCodex.Env = first.Outside(cfg.Env)
+	return agent.Backends{first, codex.New(forCodex)}
+}

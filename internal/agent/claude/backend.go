@@ -55,10 +55,13 @@ func (b *Backend) Info() agent.Info {
 		Name:            backendName,
 		Title:           "Claude Code",
 		Home:            string(b.Home),
+		ProgramSet:      b.Program != backendName,
 		Models:          models,
 		PermissionModes: permissionModes,
 		Defaults:        b.defaults,
 		RunsModel:       runsModel,
+		OwnsModel:       ownsModel,
+		OwnsMode:        ownsMode,
 	}
 }
 

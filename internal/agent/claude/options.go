@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"slices"
 	"strings"
 
 	"handoff-tui/internal/agent"
@@ -23,4 +24,15 @@ var permissionModes = []agent.Option{
 	{Label: "bypassPermissions", Description: "does anything without asking"},
 }
 
-func runsModel(model string) bool { return !strings.HasPrefix(model, "gpt-") }
+func runsModel(model string) bool { return !strings.HasPrefix(strings.ToLower(model), "gpt-") }
+
+// ownsModel knows an alias, also with a suffix such as [1m], and a full name with any provider's prefix.
+func ownsModel(model string) bool {
+	model = strings.ToLower(model)
+	startsModel := func(o agent.Option) bool { return strings.HasPrefix(model, o.Label) }
+	return strings.Contains(model, "claude") || slices.ContainsFunc(models, startsModel)
+}
+
+func ownsMode(mode string) bool {
+	return slices.ContainsFunc(permissionModes, func(o agent.Option) bool { return strings.EqualFold(o.Label, mode) })
+}

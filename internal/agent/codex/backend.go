@@ -20,7 +20,7 @@ var models = []agent.Option{{Label: "gpt-6.3-astra"}, {Label: "gpt-6.2-sol"}, {L
 
 var mountPoints = []string{".agents", ".aws", ".codex"}
 
-func runsModel(model string) bool { return strings.HasPrefix(model, "gpt-") }
+func runsModel(model string) bool { return strings.HasPrefix(strings.ToLower(model), "gpt-") }
 
 // Backend is one installation of Codex.
 type Backend struct {
@@ -59,10 +59,13 @@ func (b *Backend) Info() agent.Info {
 		Name:            backendName,
 		Title:           "Codex",
 		Home:            string(b.home),
+		ProgramSet:      cmp.Or(b.program.Configured, backendName) != backendName,
 		Models:          models,
 		PermissionModes: permissionModes,
 		Defaults:        agent.Settings{Model: b.settings.Model, PermissionMode: b.settings.PermissionMode},
 		RunsModel:       runsModel,
+		OwnsModel:       runsModel,
+		OwnsMode:        ownsMode,
 		Sandboxed:       true,
 		MountPoints:     mountPoints,
 		OwnBranchFolder: b.settings.Commits,

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
@@ -156,5 +158,21 @@ func BenchmarkIdlePass(b *testing.B) {
 	for b.Loop() {
 		registry.Read(false, probe.Process().Alive)
 		registry.SlowRead(agent.SlowOptions{})
+	}
+}
+
+func TestASuccessorKeepsTheSandboxOfAThreadWhosePolicyIsNotKnown(t *testing.T) {
+	b := scratch(t)
+	write(t, b.home.Path("sessions", "2027", "01", "04", "rollout-x-"+threadID+".jsonl"),
+		`{"type":"turn_context","payload":{"sandbox_policy":{"type":"read-only"},"approval_policy":"on-failure"}}`+"\n")
+	if mode := b.Settings(&agent.Session{ID: threadID}).PermissionMode; mode != readOnly {
+		t.Errorf("its mode is %q", mode)
+	}
+}
+
+func TestAnAnswerOfTheAPIIsShownByItsMessage(t *testing.T) {
+	event := fmt.Sprintf(`{"type":"task_complete","error":{"message":%q}}`, `{"error": {"message": "no such model"}}`)
+	if how, words := endingOf(gjson.Parse(event)); how != failed || words != "no such model" {
+		t.Errorf("it has %s: %s", how, words)
 	}
 }

@@ -47,4 +47,9 @@ func parseMode(written string) (mode, *refusal.Refusal) {
 	return m, nil
 }
 
+func ownsMode(written string) bool {
+	m, _ := parseMode(strings.ToLower(written))
+	return m != mode{}
+}
+
 func (m mode) String() string { return strings.Trim(m.sandbox+","+m.approvals, ",") }

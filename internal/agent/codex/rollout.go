@@ -3,6 +3,7 @@ package codex
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -140,7 +141,11 @@ func (t *lastTurn) add(event gjson.Result) (fromUser bool) {
 // endingOf reads the event that ends a turn.
 func endingOf(event gjson.Result) (ending, string) {
 	failure := event.Get("error")
-	cause := secret.Mask(text.Summary(failure.Get("message").Str))
+	said := failure.Get("message").Str // the API's whole answer, if Codex has no words for it
+	if gjson.Valid(said) {
+		said = cmp.Or(gjson.Get(said, "error.message").Str, said)
+	}
+	cause := secret.Mask(text.Summary(said))
 	switch reason := event.Get("reason").String(); {
 	case reason == "interrupted", reason == "replaced":
 		return interrupted, ""

@@ -64,7 +64,10 @@ func (b *Backend) Settings(s *agent.Session) agent.Settings {
 			return
 		}
 		turn := gjson.GetBytes(line, "payload")
-		m, _ := parseMode(turn.Get("sandbox_policy.type").Str + "," + turn.Get("approval_policy").Str)
+		// Each is read alone, so that a policy that is not known does not cost the successor its sandbox.
+		boxed, _ := parseMode(turn.Get("sandbox_policy.type").Str)
+		asking, _ := parseMode(turn.Get("approval_policy").Str)
+		m := mode{sandbox: boxed.sandbox, approvals: asking.approvals}
 		settings = agent.Settings{Model: turn.Get("model").Str, PermissionMode: m.String()}
 		t.Add(agent.Entry{Kind: agent.Prompt})
 	}, 1, 8*turnReach)

@@ -26,6 +26,8 @@ var scenarios = []struct {
 	{"codex: a chain meets a usage limit, goes on in Codex, is approved and lands", both, acrossAgents},
 	{"codex: a crash is rescued, and a graceful restart is left alone", both, codexCrash},
 	{"codex: three rescues are made, and a fourth is left to the user", StandIn, codexCrashLoop},
+	{"codex: a rescue leaves alone what died with an earlier daemon", both, codexDiedEarlier},
+	{"codex: only the branch of the launch is pushed", StandIn, codexOwnBranch},
 	{"codex: its guards are kept", both, codexGuards},
 	{"codex: Ctrl+Z leaves an approval open, and a denial waits for a reason", both, codexAttach},
 	{"codex: a full context is handed off, and the chain goes to Claude Code and back", both, codexHops},

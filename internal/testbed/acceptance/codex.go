@@ -126,6 +126,32 @@ func codexCrash(u user) {
 	)
 }
 
+func codexDiedEarlier(u user) {
+	u.AddCodex()
+	earlier := u.inCodex("earlier", "gate:never")
+	u.KillCodex()
+	u.becomes(earlier, "dead")
+	later := u.inCodex("later", "gate:never")
+	u.KillCodex()
+	u.dashboard()
+	u.logs(later, toldToGoOn)
+	u.holds(u.does("activity"), "to continue 1 session")
+	equal(u, "the messages to the earlier one", u.timesContinued(earlier), 0)
+}
+
+func codexOwnBranch(u user) {
+	u.AddCodex()
+	strayed, stayed := u.becomes(u.inCodex("strayed", "text"), "done"), u.becomes(u.inCodex("stayed", "text"), "done")
+	u.Git(strayed.Cwd, "switch", "-qc", "private")
+	u.Commit(strayed.Cwd, "private.txt", "private")
+	u.dashboard()
+	for _, file := range []string{"a.txt", "b.txt"} {
+		u.Commit(stayed.Cwd, file, file)
+		u.sees(stayed.ID, "is pushed for it", func(r row) bool { return r.Pushed })
+	}
+	equal(u, "the other branch on the remote", u.Git(u.Remote, "branch", "--list", "private"), "")
+}
+
 func codexCrashLoop(u user) {
 	u.AddCodex()
 	u.AllowSupervisor()
@@ -156,9 +182,17 @@ func codexGuards(u user) {
 	u.says(1, "run `codex` in "+clone, with("--repo", clone, "--permission-mode", "workspace-write")...)
 	u.says(1, "is a model of Claude Code", with("--model", "opus")...)
 	u.says(1, "is a permission mode of Claude Code", with("--permission-mode", "acceptEdits")...)
+	u.says(1, "is a model of Claude Code", with("--model", "claude-opus-4-5")...)
+	u.says(1, "is a model of Codex", "relay", "--task", "Do it.", "--model", "gpt-5-codex")
+	u.says(1, "is a permission mode of Codex", "relay", "--task", "Do it.", "--permission-mode", "read-only,on-request")
 	u.says(1, "is not a permission mode of Codex", with("--permission-mode", "yolo")...)
 	u.says(64, "claude or codex", "relay", "--agent", "other", "--task", "Do it.")
 	equal(u, "folders are opened by default", strings.Contains(u.does(with("--dry-run")...), "writable_roots"), false)
+
+	u.configure("codex_model = \"claude-opus-4-5\"\n")
+	u.holds(u.does(with("--dry-run")...), "claude-opus-4-5")
+	u.configure("claude = \"/mistyped/claude\"\n")
+	u.says(1, "correct `claude`", "relay", "--task", "Do it.")
 
 	u.configure("codex_commits = true\n")
 	common := filepath.Join(u.Repo, ".git")
