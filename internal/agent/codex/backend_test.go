@@ -176,3 +176,18 @@ func TestAnAnswerOfTheAPIIsShownByItsMessage(t *testing.T) {
 		t.Errorf("it has %s: %s", how, words)
 	}
 }
+
+func TestATurnThatARestartEndsInOrderToGoOnIsNotStopped(t *testing.T) {
+	b := scratch(t)
+	s := &slot{id: threadID, note: note{Rollout: b.home.Path("rollout.jsonl")}}
+	const started = `{"type":"event_msg","payload":{"type":"task_started","turn_id":"1"}}` + "\n"
+	const aborted = `{"type":"event_msg","payload":{"type":"turn_aborted","turn_id":"1","reason":"interrupted"}}` + "\n"
+	phase := func(rollout string, reloading bool) agent.Phase {
+		write(t, s.note.Rollout, rollout)
+		return stateOf(s.read(b, nil, surroundings{reloading: reloading}, false)).phase
+	}
+	got := []agent.Phase{phase(started, true), phase(started+aborted, true), phase(started+aborted, false)}
+	if !slices.Equal(got, []agent.Phase{agent.Starting, agent.Starting, agent.Stopped}) {
+		t.Errorf("its phases are %v", got)
+	}
+}

@@ -70,22 +70,9 @@ func literalAt(source string) string {
 	quoted := match[1]
 	if quoted[0] != '"' {
 		asJSON := strings.NewReplacer(
-			`\\`,
-			`\\`,
-			`\"`,
-			`\"`,
-			`\'`,
-			`'`,
-			"\\`",
-			"`",
-			`\$`,
-			`$`,
-			`"`,
-			`\"`,
-			"\n",
-			`\n`,
-			"\t",
-			`\t`,
+			`\\`, `\\`, `\"`, `\"`, // the escapes that JSON has too
+			`\'`, `'`, "\\`", "`", `\$`, `$`, // those that it lacks
+			`"`, `\"`, "\n", `\n`, "\t", `\t`, // what it has to have escaped
 		)
 		quoted = `"` + asJSON.Replace(quoted[1:len(quoted)-1]) + `"`
 	}

@@ -18,6 +18,8 @@ const (
 	// longestPrompt is how much of a thread's first message is kept.
 	longestPrompt = 4000
 	longestName   = 48
+
+	justStarted = "the daemon has just been started"
 )
 
 // slot is one thread, with what has been read of it.
@@ -210,6 +212,8 @@ func (s *slot) outOfTurn(session *agent.Session, now *state) {
 		now.phase, session.Needs = agent.Asking, turn.words
 	case turn.ending == interrupted && turn.id == f.note.DeniedTurn:
 		now.phase, session.Needs = agent.Asking, "waits to be told what to do instead of "+ansi.Line(f.note.DeniedCall)
+	case turn.ending == interrupted && f.reloading && s.was(agent.Starting): // a restart ends the turn before it goes on
+		now.phase, session.Detail = agent.Starting, justStarted
 	case turn.ending == interrupted:
 		now.phase = agent.Stopped
 	case turn.ending == unfinished:
@@ -221,10 +225,14 @@ func (s *slot) outOfTurn(session *agent.Session, now *state) {
 	}
 }
 
+// was reports whether the thread was in this phase when it was last read.
+func (s *slot) was(phase agent.Phase) bool {
+	return s.session != nil && stateOf(s.session).phase == phase
+}
+
 // cutOff fills in a thread whose rollout ends in mid-turn, though the daemon has not called it active.
 func (s *slot) cutOff(session *agent.Session, now *state) {
 	f := s.facts
-	diedEarlier := s.session != nil && stateOf(s.session).phase == agent.Dead
 	loaded := f.report != nil && f.report.Status.resting()
 	switch {
 	case f.writer && f.daemon.Alive && !f.heard && f.failure != nil && !f.daemon.Frozen:
@@ -234,8 +242,8 @@ func (s *slot) cutOff(session *agent.Session, now *state) {
 		session.Unconfirmed = !f.heard && !f.daemon.Frozen
 	case f.writer && !loaded:
 		now.phase, session.Detail = agent.Working, "a Codex outside the daemon runs it"
-	case f.reloading && !diedEarlier:
-		now.phase, session.Detail = agent.Starting, "the daemon has just been started"
+	case f.reloading && !s.was(agent.Dead):
+		now.phase, session.Detail = agent.Starting, justStarted
 	default:
 		now.phase, session.CutOff = agent.Dead, !f.daemon.Alive
 	}
