@@ -270,7 +270,7 @@ func (r *Row) quietFor(c *Circumstances) time.Duration {
 // doing is the step that a session is at.
 func (r *Row) doing() string {
 	log := r.Log
-	if log == nil || log.Last.Text+log.Last.Tool == "" || log.Last.Kind == agent.Prompt {
+	if log == nil || log.Last.Text+log.Last.Tool == "" || log.Last.Kind == agent.Prompt || log.Last.Kind == agent.Notice {
 		return cmp.Or(r.Session.Detail, "thinking")
 	}
 	for _, sub := range log.Subagents {
