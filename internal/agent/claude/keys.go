@@ -3,6 +3,7 @@ package claude
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -121,35 +122,50 @@ func (r responder) answerQuestions(ctx context.Context, choices []agent.Choice) 
 	return r.pressFirst(ctx, "1", func(v View) bool { return v.Key("Submit answers") == "1" })
 }
 
-// keystroke is keys to press once the pointer is on a line that starts with a text.
-type keystroke struct{ pointer, keys string }
+// keystroke is keys to press once the screen shows the effect of those before. The CLI drops keys that it reads
+// together.
+type keystroke struct {
+	keys string
+	due  func(View) bool
+}
 
-// due takes "" for the button below the options, which has no number.
-func (k keystroke) due(v View) bool { return v.PointsAt(k.pointer) && v.Dialog() == (k.pointer != "") }
+// at is keys to press once the pointer is on a line that starts with a text.
+func at(pointer, keys string) keystroke {
+	return keystroke{keys, func(v View) bool { return v.Dialog() && v.PointsAt(pointer) }}
+}
+
+// afterTicks is keys to press once exactly these options are ticked. A tick leaves the pointer on the first.
+func afterTicks(options []int, keys string) keystroke {
+	return keystroke{keys, func(v View) bool { return v.PointsAt("1.") && slices.Equal(v.ticked(), options) }}
+}
+
+// onButton reports whether the pointer is on the button below the options, which has no number.
+func onButton(v View) bool { return v.PointsAt("") && !v.Dialog() }
 
 // keysFor answers one question. The line after its options takes the user's own words. A number picks an option at
-// once, or where several may be picked ticks it and leaves the pointer on the first.
+// once, or ticks it where several may be picked.
 func keysFor(q agent.Question, c agent.Choice) []keystroke {
 	line := func(n int) string { return strconv.Itoa(n) + "." }
 	own, words := len(q.Options)+1, ansi.Line(c.Text)
 	start := string([]rune(words)[:min(utf8.RuneCountInString(words), 1)])
 	if !q.Multiple && len(c.Options) == 1 {
-		return []keystroke{{line(1), strconv.Itoa(c.Options[0])}}
+		return []keystroke{at(line(1), strconv.Itoa(c.Options[0]))}
 	}
 	if !q.Multiple {
-		return []keystroke{{line(1), strconv.Itoa(own)}, {line(own), paste(words)}, {line(own) + start, enter}}
+		return []keystroke{at(line(1), strconv.Itoa(own)), at(line(own), paste(words)), at(line(own)+start, enter)}
 	}
 	var steps []keystroke
-	for _, option := range c.Options {
-		steps = append(steps, keystroke{line(1), strconv.Itoa(option)})
+	for i, option := range c.Options {
+		steps = append(steps, afterTicks(c.Options[:i], strconv.Itoa(option)))
 	}
-	for n := 1; n < own; n++ {
-		steps = append(steps, keystroke{line(n), down})
+	steps = append(steps, afterTicks(c.Options, down))
+	for n := 2; n < own; n++ {
+		steps = append(steps, at(line(n), down))
 	}
 	last := line(own)
 	if words != "" {
-		steps = append(steps, keystroke{last, paste(words)})
-		last += "[✔]" + start
+		steps = append(steps, at(last, paste(words)))
+		last += tick + start
 	}
-	return append(steps, keystroke{last, down}, keystroke{"", enter})
+	return append(steps, at(last, down), keystroke{enter, onButton})
 }

@@ -177,6 +177,19 @@ func (v View) choices() []choice {
 	return choices
 }
 
+const tick = "[✔]"
+
+// ticked lists the numbers of the choices that have a tick.
+func (v View) ticked() []int {
+	var numbers []int
+	for i, c := range v.choices() {
+		if strings.HasPrefix(c.label, tick) {
+			numbers = append(numbers, i+1)
+		}
+	}
+	return numbers
+}
+
 // Key is the number of the dialog's choice that has this label, however it is wrapped, or "".
 func (v View) Key(label string) string {
 	for _, c := range v.choices() {
