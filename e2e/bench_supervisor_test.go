@@ -27,6 +27,7 @@ func BenchmarkSupervisor(b *testing.B) {
 	var table figures
 	table.add("CPU with 10 working, % of a core", cpuShares(b, window, pid)[0])
 	table.add("resident memory, MB", residentMB(b, pid))
+	table.add("of that not the binary's pages, MB", statusNumber(b, pid, "RssAnon")*1024/1e6)
 	table.add("its peak, MB", statusNumber(b, pid, "VmHWM")*1024/1e6)
 	table.print("`handoff-tui supervise`")
 }
