@@ -27,9 +27,9 @@ func (r *Row) SharesLimit(lifts time.Time) bool {
 	return r.Log != nil && r.Log.LimitResetsAt.Sub(lifts).Abs() < time.Minute
 }
 
-// LimitOver is when a session at a usage limit can go on. If it was refused after the limit should have lifted, a
+// RetryAfterLimit is when a session at a usage limit can go on. If it was refused after the limit should have lifted, a
 // clock is wrong, and the wait grows with each refusal.
-func (r *Row) LimitOver() time.Time {
+func (r *Row) RetryAfterLimit() time.Time {
 	lifts, refused := r.LimitLifts(), r.Log.Last.At
 	if refused.Before(lifts) {
 		return lifts
@@ -40,15 +40,15 @@ func (r *Row) LimitOver() time.Time {
 // limitPause words the wait of a session that is paused by a usage limit, or gives "".
 func (r *Row) limitPause(c *Circumstances) string {
 	lifts := r.LimitLifts()
-	isWoken := !c.Supervised.IsZero() && r.WaitsOutLimit(c.OnLimit)
+	supervisorResumesIt := !c.Supervised.IsZero() && r.WaitsOutLimit(c.OnLimit)
 	switch {
-	case !isWoken && lifts.After(c.Now):
+	case !supervisorResumesIt && lifts.After(c.Now):
 		return "usage limit; lifts " + text.When(lifts, c.Now)
-	case !isWoken:
+	case !supervisorResumesIt:
 		return ""
-	case r.LimitOver().After(c.Now):
-		return "usage limit; goes on " + text.When(r.LimitOver(), c.Now)
-	case c.Now.Sub(latest(r.LimitOver(), latest(c.Supervised, c.Woke))) < wakeWithin:
+	case r.RetryAfterLimit().After(c.Now):
+		return "usage limit; goes on " + text.When(r.RetryAfterLimit(), c.Now)
+	case c.Now.Sub(latest(r.RetryAfterLimit(), latest(c.Supervised, c.MachineWoke))) < wakeWithin:
 		return "usage limit; goes on in a moment"
 	}
 	return ""

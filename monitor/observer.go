@@ -110,8 +110,8 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 		s.Ledger = o.ledger.Read()
 	}
 	o.circumstances.Now, o.circumstances.RegistryErr = s.At, s.Registry.Err
-	s.Woke = o.sleep.read(s.At, proc.Slept(), !o.oneShot)
-	o.circumstances.Woke = s.Woke
+	s.MachineWoke = o.sleep.read(s.At, proc.Slept(), !o.oneShot)
+	o.circumstances.MachineWoke = s.MachineWoke
 
 	rows := o.gather(s.Ledger, d)
 	o.assignWork(rows, s.Ledger)

@@ -264,7 +264,7 @@ func (r *Row) denied() bool {
 }
 
 func (r *Row) quietFor(c *Circumstances) time.Duration {
-	return c.Now.Sub(latest(latest(r.Active(), r.Session.PhaseSince), c.Woke))
+	return c.Now.Sub(latest(latest(r.Active(), r.Session.PhaseSince), c.MachineWoke))
 }
 
 // doing is the step that a session is at.

@@ -31,7 +31,7 @@ type Snapshot struct {
 	Events       []Event // the latest, oldest first
 	Supervisor   role.Holder
 	Activity     activity.Count // if Options.Activity asks for it
-	Woke         time.Time      // when the machine last woke from sleep
+	MachineWoke  time.Time      // when the machine last woke from sleep
 	Polling      error          // why file events are not available
 }
 

@@ -59,7 +59,7 @@ type Circumstances struct {
 	Now            time.Time
 	Daemon         daemon.Reading
 	RegistryErr    *refusal.Refusal
-	Woke           time.Time // quiet is not counted from before the machine last slept
+	MachineWoke    time.Time // quiet is not counted from before the machine last slept
 	Supervised     time.Time // since when there is a supervisor; zero without one
 	OnLimit        string
 	StallAfter     time.Duration

@@ -219,7 +219,7 @@ func TestVerdicts(t *testing.T) {
 			"",
 		},
 		{
-			"the machine has just woken", all{busy, quiet(time.Hour), func(_ *Row, c *Circumstances) { c.Woke = c.Now }},
+			"the machine has just woken", all{busy, quiet(time.Hour), func(_ *Row, c *Circumstances) { c.MachineWoke = c.Now }},
 			Working, "",
 		},
 		{"the daemon restarts it", all{restarts, hosted}, Working, "starting"},

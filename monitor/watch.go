@@ -120,7 +120,7 @@ func (s *Snapshot) differs(old *Snapshot, due bool) bool {
 	sameChannels := sameDaemons && s.Registry.Equal(old.Registry) && slices.Equal(s.Repos, old.Repos)
 	sameLists := s.Ledger == old.Ledger && s.Handoffs == old.Handoffs && lastSeq(s.Events) == lastSeq(old.Events)
 	samePolling := text.OfError(s.Polling) == text.OfError(old.Polling)
-	sameSupervision := s.Supervisor == old.Supervisor && s.Activity == old.Activity && s.Woke.Equal(old.Woke)
+	sameSupervision := s.Supervisor == old.Supervisor && s.Activity == old.Activity && s.MachineWoke.Equal(old.MachineWoke)
 	sameRows := slices.EqualFunc(s.Rows, old.Rows, same) && slices.EqualFunc(s.Interactive, old.Interactive, same)
 	return !sameChannels || !sameSupervision || !sameLists || !samePolling || !sameRows
 }

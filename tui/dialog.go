@@ -1,9 +1,10 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"handoff-tui/internal/text"
 
 	tea "charm.land/bubbletea/v2"
 	xansi "github.com/charmbracelet/x/ansi"
@@ -141,7 +142,7 @@ func (m *model) overlay(rows []string) {
 	}
 	var more line
 	if below := len(b.body) - top - page; below > 0 {
-		more = styled(fmt.Sprintf(" %d more lines: pgdown ", below), attention)
+		more = styled(" "+text.Count(below, "more line")+": pgdown ", attention)
 	}
 	lines := []line{border("╭", styled(" "+b.title+" ", strong), "╮")}
 	for _, l := range slices.Concat(b.body[top:top+page], b.foot, []line{nil, hints(b.hints, 1, width)}) {

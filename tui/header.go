@@ -121,7 +121,10 @@ func (m *model) fitCounts(width int) line {
 	for i := len(counts) - 1; i >= 0 && joined(counts, span{text: " · "}).width() > width; i-- {
 		counts[i] = short[i]
 	}
-	return joined(counts, span{" · ", faint}).clip(width)
+	if whole := joined(counts, span{" · ", faint}); whole.width() <= width {
+		return whole
+	}
+	return joined(counts, spaces(1)).clip(width)
 }
 
 // taskList names the tasks that are running.

@@ -22,7 +22,7 @@ func rowCells(s *monitor.Snapshot, r *monitor.Row, now time.Time, widths []int) 
 	return []line{
 		verdictColumn: {verdictStyleOf(r).span()},
 		marksColumn:   marks,
-		nameColumn:    nameCell(r),
+		nameColumn:    nameCell(r, widths[nameColumn]),
 		agentColumn:   styled(r.Agent(), muted),
 		repoColumn:    styled(r.Workspace.Repo(), muted),
 		branchColumn:  branchCell(r.BranchName(), widths[branchColumn]),
@@ -33,7 +33,8 @@ func rowCells(s *monitor.Snapshot, r *monitor.Row, now time.Time, widths []int) 
 	}
 }
 
-func nameCell(r *monitor.Row) line {
+// nameCell gives up the end of a name before the number of its hop.
+func nameCell(r *monitor.Row, width int) line {
 	cell := line{{"", faint}, {r.Name, plain}}
 	if r.PlanID != "" {
 		cell[0].text = "└ "
@@ -45,7 +46,9 @@ func nameCell(r *monitor.Row) line {
 		cell[0].text, cell[1].style = "└ ", muted
 	}
 	if r.Hop() > 1 || (r.Hop() == 1 && r.FoldedUnder != "") {
-		cell = append(cell, span{fmt.Sprint(" ·", r.Hop()), muted})
+		hop := span{fmt.Sprint(" ·", r.Hop()), muted}
+		cell[1].text = line{cell[1]}.clip(width - cells(cell[0].text) - cells(hop.text)).String()
+		cell = append(cell, hop)
 	}
 	return cell
 }

@@ -56,7 +56,7 @@ func (z *sizes) measure(rows []*monitor.Row) {
 			continue
 		}
 		z.measured[r.ID], changed = r, true
-		z.name = min(max(z.name, nameCell(r).width()), widestName)
+		z.name = min(max(z.name, nameCell(r, unlimited).width()), widestName)
 		z.repo = min(max(z.repo, cells(r.Workspace.Repo())), widestRepo)
 		z.branch = min(max(z.branch, cells(r.BranchName())), widestBranch)
 		z.changes = max(z.changes, changesCell(r, unlimited).width())

@@ -108,6 +108,12 @@ func TestAChainIsOneRowWhichTheSelectionFollows(t *testing.T) {
 	s.wants("!superseded", "▸  ▲ ready")
 }
 
+func TestANameThatIsCutShortKeepsItsHop(t *testing.T) {
+	state := morning(t)
+	state.Rows[2].Name = "limit-the-rate-of-each-client"
+	open(t, state, 80, 24).wants("… ·2 ")
+}
+
 func TestEvidenceGivesWhatTheSessionAndItsChainUsed(t *testing.T) {
 	s := open(t, morning(t), 120, 40)
 	s.press("j j tab tab")

@@ -112,7 +112,7 @@ func Switches(r *monitor.Row, settings config.Settings, now time.Time) bool {
 	} else if h != nil && h.Updated.After(r.Log.Last.At) {
 		return false
 	}
-	return r.LimitOver().After(now) && r.Hop() < settings.HopMax && r.Can(monitor.HandOff) == nil
+	return r.RetryAfterLimit().After(now) && r.Hop() < settings.HopMax && r.Can(monitor.HandOff) == nil
 }
 
 // Switch hands a session that Switches off to the agent that on_limit names. Its own model cannot answer, so the

@@ -93,11 +93,11 @@ func (e *executor) withLastGap(s *monitor.Snapshot) *monitor.Snapshot {
 		e.resumed = now
 	}
 	e.checked = now
-	if !e.resumed.After(s.Woke) || e.resumed.After(now) {
+	if !e.resumed.After(s.MachineWoke) || e.resumed.After(now) {
 		return s
 	}
 	woken := *s
-	woken.Woke = e.resumed
+	woken.MachineWoke = e.resumed
 	return &woken
 }
 

@@ -24,11 +24,11 @@ const (
 func wakeAfterLimit(s *monitor.Snapshot, settings config.Settings, now time.Time) []action {
 	var due []action
 	for _, r := range s.Rows {
-		if !r.WaitsOutLimit(settings.OnLimit) || now.Before(r.LimitOver()) || r.Can(monitor.Continue) != nil {
+		if !r.WaitsOutLimit(settings.OnLimit) || now.Before(r.RetryAfterLimit()) || r.Can(monitor.Continue) != nil {
 			continue
 		}
 		// The turns are counted anew after a sleep and for a late supervisor, or all would be due at once.
-		from := slices.MaxFunc([]time.Time{r.LimitOver(), s.Woke, s.Supervisor.Since}, time.Time.Compare)
+		from := slices.MaxFunc([]time.Time{r.RetryAfterLimit(), s.MachineWoke, s.Supervisor.Since}, time.Time.Compare)
 		if now.Before(from.Add(limitMargin + turnOf(r, s))) {
 			continue
 		}

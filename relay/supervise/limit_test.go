@@ -48,7 +48,7 @@ func wakings(s *monitor.Snapshot, settings config.Settings, from time.Time) []in
 func TestSuccessorsAreWokenInTurn(t *testing.T) {
 	morning := reset.Add(8 * time.Hour)
 	slept, late := atLimit(3), atLimit(3)
-	slept.Woke, late.Supervisor.Since = morning, morning
+	slept.MachineWoke, late.Supervisor.Since = morning, morning
 	for name, got := range map[string][]int{
 		"at the reset":         wakings(atLimit(3), config.Defaults(), reset),
 		"after a sleep":        wakings(slept, config.Defaults(), morning),

@@ -82,12 +82,12 @@ func addEvent(t *agent.Transcript, at time.Time, event gjson.Result) {
 	}
 }
 
-// resetOf is when the last of the exhausted windows resets, or else the first window.
+// resetOf is when the last of the used-up quotas resets, or else the first quota.
 func resetOf(limits gjson.Result) time.Time {
 	var reset int64
 	for _, name := range []string{"primary", "secondary"} {
-		if window := limits.Get(name); window.Get("used_percent").Float() >= 100 {
-			reset = max(reset, window.Get("resets_at").Int())
+		if quota := limits.Get(name); quota.Get("used_percent").Float() >= 100 {
+			reset = max(reset, quota.Get("resets_at").Int())
 		}
 	}
 	if reset = cmp.Or(reset, limits.Get("primary.resets_at").Int()); reset == 0 {

@@ -75,10 +75,30 @@ func powerCut(c cli) {
 	c.equal("the result", c.reaches(id, "done/idle").Get("output.result").Str, "gate go opened")
 }
 
+// killedAfterInit kills the worker of a busy session. The daemon gives up on one that it has not yet heard from, and no
+// file says when it has, so another is started for each that was killed too soon.
+func (c cli) killedAfterInit(name, scenario string) (id string, pid int) {
+	c.t.Helper()
+	const mostTries = 8
+	for range mostTries {
+		id = c.generating(name, scenario)
+		c.listed(id, "working/busy")
+		pid = c.WorkerPID(id)
+		c.kill(pid)
+		var detail string
+		c.Until("the daemon has seen the kill", func() bool {
+			detail = c.job(id).Get("detail").Str
+			return strings.HasPrefix(detail, "SIGKILL")
+		})
+		if !strings.Contains(detail, "before init") {
+			break
+		}
+	}
+	return id, pid
+}
+
 func workerRestart(c cli) {
-	id := c.generating("phoenix", "gate:go")
-	first := c.WorkerPID(id)
-	c.kill(first)
+	id, first := c.killedAfterInit("phoenix", "gate:go")
 	c.equal("the detail", c.reaches(id, "crashed/idle").Get("detail").Str, "SIGKILL (137); respawning")
 	c.Open("go")
 	c.reaches(id, "done/idle")
