@@ -239,7 +239,7 @@ func TestAWorktreeAndThenItsRepositoryAreDeletedByHand(t *testing.T) {
 	d := w.watch()
 	d.await(j, Ready, "1 uncommitted file")
 	w.must(os.RemoveAll(j.Cwd))
-	d.Focus(j.id)
+	d.Focus(Focus{ID: j.id})
 	d.Refresh()
 	d.until("only its commit counts", func(s *Snapshot) bool {
 		r := s.Row(j.id)

@@ -60,7 +60,7 @@ func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
 	d := w.watch()
 	w.Until("every task hangs", func() bool { return running() >= bound })
 	for _, j := range jobs[:10] {
-		d.Focus(j.id)
+		d.Focus(Focus{ID: j.id})
 		d.Refresh()
 		j.Needs = "approve Bash: make"
 		j.save(claude.Working, claude.TempoBlocked).status(claude.Waiting)
@@ -203,9 +203,9 @@ func TestAMonitorWaitsForNoReaderAndLeavesNothingBehind(t *testing.T) {
 	first, d := w.finished(w.Repo).log(prompted, answered), w.watch()
 	unread := d.Subscribe()
 	for i := range 1000 {
-		d.Focus(fmt.Sprint(i))
+		d.Focus(Focus{ID: fmt.Sprint(i)})
 	}
-	d.Focus(first.id)
+	d.Focus(Focus{ID: first.id})
 	d.until("the row that was selected last has its log", func(s *Snapshot) bool { return s.Row(first.id).Log != nil })
 	d.sweep()
 	d.quit()

@@ -15,7 +15,7 @@ import (
 
 const (
 	daemonEvery   = 750 * time.Millisecond // is the daemon's process still there?
-	passEvery     = 2 * daemonEvery        // live sessions, transcripts, refs
+	passEvery     = 4 * daemonEvery        // what no event announces: the progress of busy sessions, and refs
 	sweepEvery    = 15 * time.Second       // everything, in case an event was missed
 	gatherFor     = 2 * time.Millisecond   // events this close together share a pass
 	transcriptLag = 200 * time.Millisecond // an agent writes what led to a transition this long after it
@@ -31,6 +31,7 @@ type scheduler struct {
 
 	due           depth
 	ledgerChanged bool
+	zoomed        bool
 	nextPass      *time.Timer
 	armed         bool        // nextPass is running
 	followUp      *time.Timer // for a second pass after a transition
@@ -82,12 +83,12 @@ func (s *scheduler) soon(d depth) {
 }
 
 func (s *scheduler) serve(r request) {
-	s.observer.focus = r.focus
-	d, fresh := depthTask, passEvery
+	s.observer.focus, s.zoomed = r.focus.ID, r.focus.Zoomed
+	d, fresh := depthTask, 2*daemonEvery
 	if r.refresh {
 		d, fresh = depthSweep, 0
 	}
-	if t := s.observer.rows[r.focus]; t != nil && t.branch != nil {
+	if t := s.observer.rows[r.focus.ID]; t != nil && t.branch != nil {
 		t.branch.Refresh(fresh)
 	}
 	s.soon(d)
@@ -132,7 +133,7 @@ func (s *scheduler) tick() {
 	case s.ticks%int(sweepEvery/daemonEvery) == 0:
 		s.due = depthSweep
 		o.save()
-	case s.ticks%int(passEvery/daemonEvery) == 0 || polling:
+	case s.ticks%int(passEvery/daemonEvery) == 0 || polling || s.followed():
 		s.due = max(s.due, depthTick)
 	case slices.ContainsFunc(o.agents, (*watchedAgent).unsettled):
 		s.due = max(s.due, depthEvent)
@@ -146,6 +147,12 @@ func (s *scheduler) tick() {
 	}
 	o.search.NoteTime(time.Now(), polling)
 	s.pass()
+}
+
+// followed reports whether the user watches a session at work.
+func (s *scheduler) followed() bool {
+	t := s.observer.rows[s.observer.focus]
+	return s.zoomed && t != nil && t.row.Busy()
 }
 
 // unsettled reports whether the daemon has changed, or has orphans whose time is running out.

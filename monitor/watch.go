@@ -22,7 +22,7 @@ type Monitor struct {
 
 // request is what the user has asked for. Requests merge, so none is lost however fast they come.
 type request struct {
-	focus   string
+	focus   Focus
 	refresh bool
 }
 
@@ -66,8 +66,14 @@ func (m *Monitor) ended() bool {
 	}
 }
 
-// Focus names the row on screen, whose log is then read even if it has finished, and whose worktree is read afresh.
-func (m *Monitor) Focus(id string) { m.ask(func(r *request) { r.focus = id }) }
+// Focus is the row on screen. Its log is read even if it has finished, and its worktree is read afresh.
+type Focus struct {
+	ID     string
+	Zoomed bool // its pane fills the screen, so passes come sooner while it is busy
+}
+
+// Focus tells the monitor what the user looks at.
+func (m *Monitor) Focus(f Focus) { m.ask(func(r *request) { r.focus = f }) }
 
 // Refresh reads everything again, as after an action.
 func (m *Monitor) Refresh() { m.ask(func(r *request) { r.refresh = true }) }

@@ -25,7 +25,7 @@ type client interface {
 	hopClient
 
 	// The monitor.
-	Focus(id string)
+	Focus(monitor.Focus)
 	Refresh()
 
 	// What the panes show.

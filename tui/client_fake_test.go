@@ -74,7 +74,7 @@ func (f *fakeClient) change(ctx context.Context, format string, args ...any) err
 	return f.err
 }
 
-func (*fakeClient) Focus(string) {}
+func (*fakeClient) Focus(monitor.Focus) {}
 
 func (*fakeClient) Refresh() {}
 

@@ -24,7 +24,7 @@ type localClient struct {
 	terminal *terminal
 }
 
-func (c localClient) Focus(id string) { c.monitor.Focus(id) }
+func (c localClient) Focus(f monitor.Focus) { c.monitor.Focus(f) }
 
 func (c localClient) Refresh() { c.monitor.Refresh() }
 

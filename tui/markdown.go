@@ -7,13 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	extended "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
-	source "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	extended "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
@@ -29,7 +26,7 @@ const (
 
 // markdownParser is made when it is first needed.
 var markdownParser = sync.OnceValue(func() parser.Parser {
-	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.TaskList)).Parser()
+	return parser.New(parser.WithExtensions(extension.TableParser, extension.TaskListItemParser))
 })
 
 // markdown renders a handoff. Data files are shown as they are.
@@ -62,7 +59,7 @@ func (r renderer) render() []line {
 	if len(r.source) > maxMarkdown {
 		return paragraphs(string(r.source), plain, r.width)
 	}
-	return r.blocks(markdownParser().Parse(source.NewReader(r.source)), r.width, true)
+	return r.blocks(markdownParser().Parse(r.source), r.width, true)
 }
 
 func (r renderer) blocks(parent ast.Node, width int, spaced bool) []line {
@@ -87,7 +84,8 @@ func needsGap(n ast.Node) bool {
 
 func (r renderer) block(n ast.Node, width int) []line {
 	const narrowest = 12
-	if width < narrowest && n.Lines().Len() == 0 {
+	nests := n.FirstChild() != nil && n.Kind() != ast.KindParagraph && n.Kind() != ast.KindHeading
+	if width < narrowest && nests {
 		return []line{styled("…", muted)}
 	}
 	switch n := n.(type) {
@@ -96,7 +94,7 @@ func (r renderer) block(n ast.Node, width int) []line {
 			return r.inline(n, strong, width)
 		}
 		return r.inline(n, title, width)
-	case *ast.Paragraph, *ast.TextBlock:
+	case *ast.Paragraph:
 		return r.inline(n, plain, width)
 	case *extended.Table:
 		return r.table(n, width)
@@ -107,13 +105,13 @@ func (r renderer) block(n ast.Node, width int) []line {
 	case *ast.ThematicBreak:
 		return []line{styled(strings.Repeat("─", min(width, widestProse)), faint)}
 	case *ast.HTMLBlock:
-		markup := r.raw(n)
-		if n.HasClosure() {
-			markup += "\n" + string(n.ClosureLine.Value(r.source))
-		}
-		return paragraphs(strings.Trim(markup, "\n"), plain, width)
+		return paragraphs(strings.Trim(n.Value.Str(r.source), "\n"), plain, width)
+	case *ast.CodeBlock:
+		return barred(paragraphs(strings.TrimRight(n.Value.Str(r.source), "\n"), code, width-2))
+	case *ast.LinkReferenceDefinition:
+		return styled("["+n.Label.Str(r.source)+"]: "+n.Destination.Str(r.source), muted).wrap(width, 0)
 	}
-	return barred(paragraphs(r.raw(n), code, width-2))
+	return nil
 }
 
 func (r renderer) list(list *ast.List, width int) []line {
@@ -141,21 +139,14 @@ func (r renderer) list(list *ast.List, width int) []line {
 
 // checkBoxOf draws the box of an item in a task list, and is nil for any other item.
 func checkBoxOf(item ast.Node) line {
-	if item.FirstChild() == nil {
-		return nil
-	}
-	box, ok := item.FirstChild().FirstChild().(*extended.TaskCheckBox)
+	status, ok := extension.TaskStatusOf(item)
 	switch {
 	case !ok:
 		return nil
-	case box.IsChecked:
+	case status != extension.TaskStatusActive:
 		return line{taskMarks[agent.TaskDone]}
 	}
 	return line{taskMarks[agent.TaskPending]}
-}
-
-func (r renderer) raw(n ast.Node) string {
-	return strings.TrimRight(string(n.Lines().Value(r.source)), "\n")
 }
 
 func (r renderer) inline(parent ast.Node, st style, width int) []line {
@@ -175,33 +166,27 @@ func (r renderer) appendInline(lines []line, parent ast.Node, st style) []line {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		switch n := n.(type) {
 		case *ast.Text:
-			value := n.Value(r.source)
-			if st != code {
-				value = util.UnescapePunctuations(value)
-			}
-			add(span{string(value), st})
+			add(span{n.Value.Value(r.source), st})
 			if r.keepsBreakAfter(n) {
 				lines = append(lines, nil)
 			} else if n.SoftLineBreak() {
 				add(spaces(1))
 			}
 		case *ast.CodeSpan:
-			lines = r.appendInline(lines, n, code)
+			add(span{n.Value.Value(r.source), code})
 		case *ast.Emphasis:
-			emphasis := strong
-			if n.Level == 1 {
-				emphasis = italic
-			}
-			lines = r.appendInline(lines, n, emphasis)
+			lines = r.appendInline(lines, n, italic)
+		case *ast.Strong:
+			lines = r.appendInline(lines, n, strong)
 		case *ast.Link:
 			lines = r.appendInline(lines, n, info)
-			if address := string(n.Destination); !strings.HasSuffix(lines[len(lines)-1].String(), address) {
+			if address := n.Destination.Value(r.source); !strings.HasSuffix(lines[len(lines)-1].String(), address) {
 				add(span{" (" + address + ")", muted})
 			}
 		case *ast.AutoLink:
-			add(span{string(n.URL(r.source)), info})
+			add(span{n.Label.Value(r.source), info})
 		case *ast.RawHTML:
-			add(span{string(n.Segments.Value(r.source)), muted})
+			add(span{n.Value.Str(r.source), muted})
 		default:
 			lines = r.appendInline(lines, n, st)
 		}
@@ -222,7 +207,7 @@ func (r renderer) keepsBreakAfter(n *ast.Text) bool {
 	if r.keepsBreaks {
 		return true
 	}
-	after := r.source[n.Segment.Stop:]
+	after := r.source[n.Value.Index().Stop:]
 	next := strings.TrimSpace(string(after[:min(longestLabel, len(after))]))
 	return strings.HasPrefix(next, "**") || strings.HasPrefix(next, "|") || strings.Contains(next, ": ")
 }

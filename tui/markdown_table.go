@@ -4,22 +4,18 @@ import (
 	"slices"
 	"strings"
 
-	extended "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/v2/ast"
+	extended "github.com/yuin/goldmark/v2/extension/ast"
 )
 
 // table aligns a table's columns and wraps its cells. Where the columns would be too narrow, each row is a record.
 func (r renderer) table(table *extended.Table, width int) []line {
-	var rows [][]line
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
-		st := plain
-		if row.Kind() == extended.KindTableHeader {
-			st = strong
+	header := table.FirstChild()
+	rows := [][]line{r.tableRow(header, strong)}
+	if body := header.NextSibling(); body != nil {
+		for row := range body.Children() {
+			rows = append(rows, r.tableRow(row, plain))
 		}
-		var values []line
-		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			values = append(values, slices.Concat(r.appendInline([]line{nil}, cell, st)...))
-		}
-		rows = append(rows, values)
 	}
 	widths := tableWidths(rows, width)
 	if widths == nil {
@@ -31,9 +27,25 @@ func (r renderer) table(table *extended.Table, width int) []line {
 	}
 	var lines []line
 	for _, values := range slices.Insert(rows, 1, rule) {
-		lines = append(lines, alignedRow(values, widths, table.Alignments)...)
+		lines = append(lines, alignedRow(values, widths, alignments(header))...)
 	}
 	return lines
+}
+
+func (r renderer) tableRow(row ast.Node, st style) []line {
+	var values []line
+	for cell := range row.Children() {
+		values = append(values, slices.Concat(r.appendInline([]line{nil}, cell, st)...))
+	}
+	return values
+}
+
+func alignments(header ast.Node) []extended.Alignment {
+	var all []extended.Alignment
+	for cell := range header.Children() {
+		all = append(all, cell.(*extended.TableCell).Alignment)
+	}
+	return all
 }
 
 // tableWidths narrows the widest columns until all fit. It gives nil if that would break words or leave mere strips.

@@ -17,7 +17,7 @@ const flashFor = 5 * time.Second
 
 // How long the screen may go without a frame. Any snapshot brings one sooner.
 const (
-	fastClock    = 1600 * time.Millisecond // slightly slower than the monitor, whose snapshot then comes first
+	fastClock    = 1600 * time.Millisecond // while a pane shows what changes by itself
 	secondsClock = 5 * time.Second         // while the table shows seconds
 	slowClock    = 20 * time.Second
 )
@@ -40,6 +40,7 @@ type model struct {
 	goroutines sync.WaitGroup
 	send       func(update)
 	exec       func(tea.ExecCommand, tea.ExecCallback) tea.Cmd
+	showFirst  func(rows []string)
 	time       func() time.Time
 	clock      *time.Timer // asks for a frame when nothing else has
 	label      string
@@ -70,26 +71,27 @@ type model struct {
 	typed      typedTasks
 	notice     line
 	noticeAt   time.Time
-	focused    string // the row that the monitor was last told of
+	focused    monitor.Focus // as the monitor was last told
 	tasks      []*task
 	command    tea.Cmd // what Bubble Tea does after this Update: quit, or give up the terminal
 }
 
 func newModel(ctx context.Context, cfg config.Config, c client, s *monitor.Snapshot) *model {
 	m := &model{
-		ctx:      ctx,
-		cfg:      cfg,
-		client:   c,
-		snapshot: s,
-		exec:     tea.Exec,
-		time:     time.Now,
-		now:      s.At,
-		theme:    newTheme(either),
-		home:     home(cfg.Env.Get("HOME")),
-		pane:     pane{body: &textBody{}},
-		seen:     c.Seen(),
-		unsent:   map[string]*editor{},
-		starting: anyPending(s),
+		ctx:       ctx,
+		cfg:       cfg,
+		client:    c,
+		snapshot:  s,
+		exec:      tea.Exec,
+		showFirst: func([]string) {},
+		time:      time.Now,
+		now:       s.At,
+		theme:     newTheme(either),
+		home:      home(cfg.Env.Get("HOME")),
+		pane:      pane{body: &textBody{}},
+		seen:      c.Seen(),
+		unsent:    map[string]*editor{},
+		starting:  anyPending(s),
 	}
 	m.clock = time.AfterFunc(time.Hour, func() { m.send(func() {}) })
 	m.fillTables()
@@ -102,6 +104,7 @@ func anyPending(s *monitor.Snapshot) bool {
 
 func (m *model) Init() tea.Cmd {
 	m.sync()
+	m.showFirst(m.draw())
 	return tea.RequestBackgroundColor
 }
 
@@ -154,9 +157,10 @@ func (m *model) setSnapshot(s *monitor.Snapshot) {
 func (m *model) sync() {
 	l := m.layout()
 	m.list().reveal(l.table.height - m.tableHeadings())
-	if id := m.successors.selected; id != m.focused {
-		m.focused = id
-		m.client.Focus(id)
+	zoomed := m.zoomed && m.view == successorsView
+	if focus := (monitor.Focus{ID: m.successors.selected, Zoomed: zoomed}); focus != m.focused {
+		m.focused = focus
+		m.client.Focus(focus)
 	}
 	if m.now.Sub(m.noticeAt) >= flashFor {
 		m.notice = nil

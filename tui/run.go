@@ -32,18 +32,19 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	watcher := monitor.Watch(ctx, cfg, options)
 	snapshots := watcher.Subscribe()
 	output := &terminal{terminalFile: os.Stdout}
+	screen := &earlyScreen{terminal: output, profile: colorprofile.Env(cfg.Env)} // asking tmux would take too long
 
 	m := newModel(ctx, cfg, localClient{cfg: cfg, monitor: watcher, terminal: output}, <-snapshots)
-	m.label = label
+	m.label, m.showFirst = label, screen.show
 	m.here, _ = git.Locate(cfg.Dir)
 	m.width, m.height, _ = term.GetSize(int(os.Stdout.Fd()))
 	program := tea.NewProgram(m,
 		tea.WithContext(ctx),
-		tea.WithOutput(output),
+		tea.WithOutput(screen),
 		tea.WithoutSignalHandler(),
 		tea.WithFPS(framesPerSecond),
 		tea.WithEnvironment(cfg.Env),
-		tea.WithColorProfile(colorprofile.Env(cfg.Env)), // asking tmux would delay the first frame
+		tea.WithColorProfile(screen.profile),
 	)
 	m.send = func(u update) { program.Send(u) }
 
@@ -59,6 +60,7 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	m.goroutines.Go(func() { left = supervise.Run(ctx, cfg, role.Dashboard, watcher, alerts) })
 
 	_, err := program.Run()
+	screen.leave()
 	if errors.Is(err, tea.ErrProgramKilled) && ctx.Err() != nil {
 		err = nil
 	}

@@ -321,3 +321,14 @@ func TestMeaningfulColoursSurvive256(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntityInMarkdownNeverBecomesAControl(t *testing.T) {
+	lines := markdown("HANDOFF.md", "a &amp; b &#27;]0;title&#7; &#x9b;2J [c](&#27;c)", 80)
+	painted := newTheme(either).paint(lines[0], false)
+	if text := xansi.Strip(painted); !strings.HasPrefix(text, "a & b") || strings.ContainsAny(painted, "\a\u009b") {
+		t.Errorf("got %q", painted)
+	}
+	if strings.Contains(painted, "\x1b]") || strings.Contains(painted, "\x1bc") {
+		t.Errorf("got %q", painted)
+	}
+}

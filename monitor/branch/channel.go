@@ -3,6 +3,7 @@ package branch
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"handoff-tui/internal/filestamp"
@@ -14,8 +15,11 @@ import (
 	"handoff-tui/monitor/workspace"
 )
 
-// statusEvery is how often `git status` runs in the worktree of a busy session.
-const statusEvery = 15 * time.Second
+// `git status` runs this often in the worktree of a busy session. The pause doubles each time that it finds the same.
+const (
+	statusEvery  = 15 * time.Second
+	maxDoublings = 2
+)
 
 // changeKey is made of the signs that a worktree may have changed. While it stays the same, git is not asked again.
 type changeKey struct {
@@ -34,6 +38,7 @@ type Channel struct {
 	awaited   int       // the check of the repository's refs that was asked for when wanted changed
 
 	pullAwaited bool
+	sameStatus  int // how often running `git status` has found nothing new, in a row
 
 	// What the reading was made from.
 	key      changeKey
@@ -61,7 +66,7 @@ func (c *Channel) Observe(s Subject, repo *Repo, recheck bool, now time.Time) (p
 	key.workspace, key.refreshes = s.Workspace, c.refreshes
 	if !s.Busy {
 		key.rested = s.IdleSince
-	} else if now.Sub(c.statusAt) >= statusEvery {
+	} else if now.Sub(c.statusAt) >= statusEvery<<min(c.sameStatus, maxDoublings) {
 		key.logSize = s.LogSize
 	}
 	indexDue := c.reading == nil || (recheck && c.reading.Unlanded())
@@ -157,11 +162,21 @@ func (c *Channel) read(s Subject, repo *Repo, base baseline) task.Task {
 				return
 			}
 			r.At, r.Pushed = time.Now(), repo.pushed(r.Name, r.Tip)
+			c.countSameStatus(status, statusDue)
 			c.reading, c.status = r, status
 			c.headTip = base.refs.Tips[git.Heads+status.Branch]
 			repo.Works[s.ID] = now
 			repo.unsaved = repo.unsaved || !known.answers(now)
 		}
+	}
+}
+
+func (c *Channel) countSameStatus(status git.Status, fresh bool) {
+	switch same := status.Head == c.status.Head && slices.Equal(status.Dirty, c.status.Dirty); {
+	case !same:
+		c.sameStatus = 0
+	case fresh:
+		c.sameStatus++
 	}
 }
 

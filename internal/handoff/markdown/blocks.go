@@ -8,10 +8,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // Kind says what a block is.
@@ -44,16 +44,16 @@ type Block struct {
 
 // blockParser leaves inline marks alone, which makes it several times faster: only a few lines are ever shown.
 var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(
+	return parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(shallow{lists{parser.NewListParser()}}, 300),
+		util.Prioritized[parser.BlockParser](shallow{parser.NewListParser()}, 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 800),
-		util.Prioritized(comments{parser.NewHTMLBlockParser()}, 900),
+		util.Prioritized[parser.BlockParser](shallow{parser.NewBlockquoteParser()}, 800),
+		util.Prioritized[parser.BlockParser](comments{parser.NewHTMLBlockParser()}, 900),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
 	))
 })
@@ -67,11 +67,6 @@ func (c comments) Open(parent ast.Node, reader text.Reader, pc parser.Context) (
 	}
 	return c.BlockParser.Open(parent, reader, pc)
 }
-
-// lists does not rebuild the paragraphs of a tight list, which only matters to how it is rendered.
-type lists struct{ parser.BlockParser }
-
-func (lists) Close(ast.Node, text.Reader, parser.Context) {}
 
 // shallow bounds nesting, whose cost grows with the square of its depth.
 type shallow struct{ parser.BlockParser }
@@ -87,7 +82,7 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 // Parse splits a body into blocks. Skipped is how many lines of the file stand before it.
 func Parse(body string, skipped int) []Block {
 	f := flattener{body: body, line: skipped + 1, blocks: make([]Block, 0, min(len(body)/48, 512))}
-	f.walk(blockParser().Parse(text.NewReader([]byte(body))), 0)
+	f.walk(blockParser().ParseStringSource(body), 0)
 	return f.blocks
 }
 
@@ -100,33 +95,33 @@ type flattener struct {
 
 func (f *flattener) walk(parent ast.Node, depth int) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		switch node.Kind() {
-		case ast.KindList:
+		switch node := node.(type) {
+		case *ast.List:
 			f.walk(node, depth+1)
-		case ast.KindListItem, ast.KindBlockquote:
+		case *ast.ListItem, *ast.Blockquote:
 			f.walk(node, depth)
-		case ast.KindHeading:
-			f.heading(node.(*ast.Heading), depth)
-		case ast.KindParagraph:
+		case *ast.Heading:
+			f.heading(node, depth)
+		case *ast.Paragraph:
 			f.paragraph(node, depth)
-		case ast.KindCodeBlock, ast.KindFencedCodeBlock:
-			if lines := node.Lines(); lines.Len() > 0 {
-				f.add(Block{Kind: Code, Depth: depth}, lines.At(0).Start, lines.At(lines.Len()-1).Stop)
+		case *ast.CodeBlock:
+			if lines := node.Value.Segments(); len(lines) > 0 {
+				f.add(Block{Kind: Code, Depth: depth}, lines[0].Start, lines[len(lines)-1].Stop)
 			}
 		}
 	}
 }
 
 func (f *flattener) heading(node *ast.Heading, depth int) {
-	lines := node.Lines()
-	if lines.Len() == 0 {
+	lines := node.Source()
+	if len(lines) == 0 {
 		return
 	}
-	first := lines.At(0)
+	first := lines[0]
 	title := strings.TrimSpace(f.body[first.Start:first.Stop])
-	underlined := !strings.HasSuffix(strings.TrimRight(f.body[:first.Start], " \t"), "#")
+	underlined := node.HeadingKind == ast.HeadingKindSetext
 	// A rule straight after a paragraph is, to Markdown, that paragraph's underline.
-	if underlined && (lines.Len() > 1 || len(title) > 60 || strings.ContainsAny(title, ".:|")) {
+	if underlined && (len(lines) > 1 || len(title) > 60 || strings.ContainsAny(title, ".:|")) {
 		f.paragraph(node, depth)
 		return
 	}
@@ -134,11 +129,10 @@ func (f *flattener) heading(node *ast.Heading, depth int) {
 }
 
 // paragraph starts a new block at every line that is a table row, a tag, or has a label or a bullet of its own.
-func (f *flattener) paragraph(node ast.Node, depth int) {
-	lines := node.Lines()
+func (f *flattener) paragraph(node ast.BlockNode, depth int) {
+	lines := node.Source()
 	open, inTable := false, false
-	for i := range lines.Len() {
-		at := lines.At(i)
+	for i, at := range lines {
 		line := strings.TrimSpace(f.body[at.Start:at.Stop])
 		b := Block{Depth: depth}
 		label, value, labelled := CutLabel(line)

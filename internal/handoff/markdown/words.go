@@ -7,10 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
 
 	"handoff-tui/ansi"
 )
@@ -19,12 +18,13 @@ import (
 const longestLine = 400
 
 var inlineParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(
+	return parser.New(
+		parser.WithDefaultParsers(false),
 		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 100)),
 		parser.WithInlineParsers(
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
 			util.Prioritized(parser.NewLinkParser(), 200),
-			util.Prioritized(starsOnly{parser.NewEmphasisParser()}, 300),
+			util.Prioritized[parser.InlineParser](starsOnly{parser.NewEmphasisParser()}, 300),
 		))
 })
 
@@ -38,26 +38,30 @@ func Plain(marked string) string {
 	marked = marked[:min(len(marked), 8*longestLine)]
 	marked = ansi.Line(strings.ReplaceAll(marked, "\n>", "\n")) // the later lines of a quote still have their mark
 	if strings.ContainsAny(marked, "*`[\\") {
-		source := []byte(marked)
-		var out []byte
-		tree := inlineParser().Parse(text.NewReader(source))
-		_ = ast.Walk(tree, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-			if t, ok := node.(*ast.Text); ok && entering {
-				value := t.Segment.Value(source)
-				if !t.IsRaw() {
-					value = util.UnescapePunctuations(value)
-				}
-				out = append(out, value...)
-			}
-			return ast.WalkContinue, nil
-		})
-		marked = string(out)
+		marked = unmarked([]byte(marked))
 		// Markdown does not close bold between punctuation and a letter, as Chinese and Japanese text has it.
 		if strings.Count(marked, "**") > 1 && !strings.Contains(marked, "/**") && !strings.Contains(marked, "**/") {
 			marked = strings.ReplaceAll(marked, "**", "")
 		}
 	}
 	return Clip(ansi.Line(marked))
+}
+
+func unmarked(source []byte) string {
+	var out strings.Builder
+	_ = ast.Walk(inlineParser().Parse(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch node := node.(type) {
+		case *ast.Text:
+			out.WriteString(node.Value.Value(source))
+		case *ast.CodeSpan:
+			out.WriteString(node.Value.Value(source))
+		}
+		return ast.WalkContinue, nil
+	})
+	return out.String()
 }
 
 // Clip shortens a line to the length that is kept.
