@@ -71,11 +71,21 @@ func (m *model) tableHeadings() int {
 }
 
 func (m *model) View() tea.View {
-	v := tea.NewView(strings.Join(m.draw(), "\n"))
+	if m.frame == "" || !m.awaitsPane() {
+		m.frame = strings.Join(m.draw(), "\n")
+	}
+	v := tea.NewView(m.frame)
 	v.AltScreen = true
 	v.MouseMode = tea.MouseModeCellMotion
 	v.WindowTitle = m.windowTitle()
 	return v
+}
+
+// awaitsPane reports whether the frame waits a moment for a pane that has just become empty, so that it does not blink.
+func (m *model) awaitsPane() bool {
+	p := &m.pane
+	empty := !p.loaded && p.subject.id != "" && m.layout().pane.width > 0
+	return empty && !m.showsDialog() && m.now.Sub(p.emptied) < paneGrace
 }
 
 // draw gives exactly the rows of the screen.

@@ -13,7 +13,10 @@ import (
 	"handoff-tui/monitor"
 )
 
-const flashFor = 5 * time.Second
+const (
+	flashFor  = 5 * time.Second
+	paneGrace = 10 * time.Millisecond // how long a frame waits for the content of a pane
+)
 
 // How long the screen may go without a frame. Any snapshot brings one sooner.
 const (
@@ -51,6 +54,7 @@ type model struct {
 	now           time.Time
 	theme         *theme
 	width, height int
+	frame         string // the latest that was drawn
 
 	view       view
 	successors successors
@@ -165,11 +169,11 @@ func (m *model) sync() {
 	if m.now.Sub(m.noticeAt) >= flashFor {
 		m.notice = nil
 	}
-	m.clock.Reset(m.nextFrame(l))
 	m.syncActivity()
 	m.syncDetails()
 	m.syncPane(l)
 	m.syncChanges(l.pane.width)
+	m.clock.Reset(m.nextFrame(l))
 }
 
 // nextFrame is how long the screen stays true if nothing happens.
@@ -177,6 +181,8 @@ func (m *model) nextFrame(l layout) time.Duration {
 	showsSuccessors := m.view == successorsView
 	paneIsLive := m.pane.tab == evidenceTab || m.pane.tab == screenTab
 	switch {
+	case m.awaitsPane():
+		return paneGrace
 	case showsSuccessors && paneIsLive:
 		return fastClock
 	case m.notice != nil, m.changesPane() != nil, showsSuccessors && m.successors.showsSeconds(l.table.height, m.now):

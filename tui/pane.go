@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/ledger"
@@ -72,6 +73,7 @@ type pane struct {
 	subject subject
 	version version
 	loaded  bool
+	emptied time.Time // when it got its subject
 	fetcher fetcher
 	body    body
 	height  int

@@ -14,7 +14,7 @@ func (m *model) syncPane(l layout) {
 	}
 	if wanted != p.subject {
 		p.fetcher.drop()
-		*p = pane{tab: p.tab, subject: wanted, body: &textBody{}}
+		*p = pane{tab: p.tab, subject: wanted, emptied: m.now, body: &textBody{}}
 	}
 	p.height = max(l.pane.height-1-len(m.pinned(l.pane)), 0)
 	m.syncLog()

@@ -332,3 +332,21 @@ func TestAnEntityInMarkdownNeverBecomesAControl(t *testing.T) {
 		t.Errorf("got %q", painted)
 	}
 }
+
+func TestAFrameWaitsAMomentForItsPane(t *testing.T) {
+	s := open(t, fleet(t), 120, 40)
+	s.press("shift+tab") // the Handoff pane, which is loaded in the background
+	before := s.View().Content
+	s.pressNow("j")
+	if s.View().Content != before {
+		t.Error("the empty pane was drawn")
+	}
+	s.finish()
+	loaded := s.View().Content
+	s.pressNow("j")
+	s.time = func() time.Time { return noon.Add(paneGrace) }
+	s.give(update(func() {}))
+	if loaded == before || s.View().Content == loaded {
+		t.Error("the selection has not moved")
+	}
+}
