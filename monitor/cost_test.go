@@ -40,7 +40,7 @@ func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
 	for _, j := range jobs {
 		j.log(prompted).quietFor(10*time.Minute).status(claude.Busy).save(claude.Working, claude.TempoActive)
 	}
-	newSleepDetector(w.cfg.CacheDir).cache.Store(awake{Slept: proc.Slept()})
+	newSleepDetector(w.cfg.Cache()).cache.Store(awake{Slept: proc.Slept()})
 	hung := w.claude("exec sleep 600")
 	w.git(
 		`case "$*" in *for-each-ref*|*" config "*|*" version"|*cat-file*) ;; *) echo $$ >>"` + string(

@@ -86,7 +86,7 @@ func newObserver(cfg config.Config, options Options, oneShot bool) *observer {
 		ledger:        ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)},
 		locator:       workspace.Locator{},
 		search:        search.Search{Config: cfg, OneShot: oneShot, Polls: search.MustPoll(runtime.GOOS)},
-		sleep:         newSleepDetector(cfg.CacheDir),
+		sleep:         newSleepDetector(cfg.Cache()),
 		supervision:   newSupervision(cfg),
 		circumstances: Circumstances{OnLimit: cfg.OnLimit, StallAfter: cfg.StallAfter, ToolStallAfter: cfg.ToolStallAfter},
 	}
@@ -161,7 +161,7 @@ func (o *observer) readAgents(s *Snapshot, all bool) {
 			"fallback", s.Registry.Fallback, "error", s.Registry.Err, "problem", s.Registry.Problem)
 	}
 	file := daemon.Rescues(o.cfg)
-	if stamp := filestamp.Of(string(file)); stamp != o.rescueStamp {
+	if stamp := filestamp.Of(file.Path); stamp != o.rescueStamp {
 		o.rescueStamp, s.Rescues = stamp, file.Load()
 	}
 }

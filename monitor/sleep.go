@@ -22,8 +22,8 @@ type awake struct {
 	Woke  time.Time
 }
 
-func newSleepDetector(cacheDir string) sleepDetector {
-	return sleepDetector{cache: cache.For[awake](cacheDir, "awake", "")}
+func newSleepDetector(folder cache.Folder) sleepDetector {
+	return sleepDetector{cache: cache.For[awake](folder, "awake", "")}
 }
 
 // read is given how long the kernel says that the machine has been suspended. A watcher makes a pass every second or

@@ -16,7 +16,7 @@ import (
 // awakeWorld has a daemon, and knows that the machine has not just slept.
 func awakeWorld(t *testing.T) *world {
 	w := parallelWorld(t)
-	newSleepDetector(w.cfg.CacheDir).cache.Store(awake{Slept: proc.Slept()})
+	newSleepDetector(w.cfg.Cache()).cache.Store(awake{Slept: proc.Slept()})
 	w.daemon()
 	return w
 }
@@ -104,7 +104,7 @@ func TestALongAnswerIsNoAlarm(t *testing.T) {
 func TestScreensOfPastSessionsLeaveTheCache(t *testing.T) {
 	w := awakeWorld(t)
 	w.claude("exit 1")
-	past := w.Write(string(cache.For[struct{}](w.cfg.CacheDir, "screen", "past")), "{}")
+	past := w.Write(cache.For[struct{}](w.cfg.Cache(), "screen", "past").Path, "{}")
 	w.date(past, time.Now().AddDate(0, 0, -2))
 	w.expect(w.busy(w.Repo).quietFor(10*time.Minute), Stalled, "")
 	if _, err := os.Stat(past); err == nil {
@@ -129,7 +129,7 @@ func TestWakingFromSleepIsNoAlarm(t *testing.T) {
 func TestACommandLearnsOfASleepFromTheKernel(t *testing.T) {
 	cacheDir, now := t.TempDir(), time.Now()
 	command := func(at time.Time, slept time.Duration) time.Time {
-		return new(newSleepDetector(cacheDir)).read(at, slept, false)
+		return new(newSleepDetector(cache.Folder{Dir: cacheDir})).read(at, slept, false)
 	}
 	if woke := command(now, 0); !woke.IsZero() {
 		t.Errorf("a machine that never slept woke at %s", woke)

@@ -61,7 +61,7 @@ func (l *Launch) useAgent(backend agent.Backend) {
 	info := backend.Info()
 	l.Record.Backend, l.options = info.Name, nil
 	l.agentShown, l.sandboxed = agentTitle(l.cfg.Agents, backend), info.Sandboxed
-	l.Record.Model = cmp.Or(info.OwnModel(l.Handoff.Model), info.Defaults.Model)
+	l.Record.Model = cmp.Or(l.cfg.Agents.ModelFor(info, l.Handoff.Model), info.Defaults.Model)
 	l.Record.PermissionMode, l.usualModel = info.Defaults.PermissionMode, l.Record.Model
 }
 

@@ -3,15 +3,10 @@ package relay
 import (
 	"context"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"slices"
-
-	"github.com/google/renameio/v2"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
-	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
@@ -65,29 +60,4 @@ func KnownRepos(s *monitor.Snapshot) []string {
 		add(r.Repo)
 	}
 	return repos
-}
-
-func unsentTaskPath(cfg config.Config) string {
-	return filepath.Join(cfg.StateDir, "drafts", "task.md")
-}
-
-// UnsentTask is the task that was typed in a dashboard and not launched, or "".
-func UnsentTask(cfg config.Config) string {
-	data, _ := handoff.ReadFile(unsentTaskPath(cfg))
-	return handoff.Decode(data)
-}
-
-// SaveUnsentTask keeps a task for the next dashboard, with its tokens masked. With "" it keeps none.
-func SaveUnsentTask(cfg config.Config, task string) error {
-	if cfg.ReadOnly {
-		return ErrReadOnly
-	}
-	path := unsentTaskPath(cfg)
-	if task == "" {
-		return os.RemoveAll(path)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, []byte(secret.Mask(task)), 0o600, renameio.WithTempDir(filepath.Dir(path)))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +70,7 @@ func editorCommand(cfg config.Config) string {
 func editorWith(cfg config.Config, args ...string) *exec.Cmd {
 	cmd := exec.Command("/bin/sh", append([]string{"-c", editorCommand(cfg) + ` "$@"`, "editor"}, args...)...)
 	cmd.Env = cfg.Env
+	slog.Debug("editor", "command", editorCommand(cfg), "arguments", strings.Join(args, " "))
 	return cmd
 }
 

@@ -2,12 +2,14 @@ package relay
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/debuglog"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/patch"
 	"handoff-tui/internal/proc"
@@ -56,5 +58,17 @@ func TestAPathIsNeitherAnOptionNorShellCode(t *testing.T) {
 	cfg.ReadOnly = true
 	if _, err := LineEditor(cfg, r, f, l); !errors.Is(err, ErrReadOnly) {
 		t.Errorf("under --read-only the error is %v", err)
+	}
+}
+
+func TestTheEditorIsInTheDebugLog(t *testing.T) {
+	defer slog.SetDefault(slog.Default())
+	path, err := debuglog.Start(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	Editor(config.Config{Env: proc.Env{"EDITOR=nano -w"}}, "/srv/notes.md")
+	if log, _ := os.ReadFile(path); !strings.Contains(string(log), `command="nano -w" arguments=/srv/notes.md`) {
+		t.Errorf("the log has %s", log)
 	}
 }

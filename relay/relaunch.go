@@ -128,7 +128,7 @@ func (a *Relaunch) File() (string, error) {
 
 // DraftFile gives a private file to edit, which starts as text unless it is already there.
 func DraftFile(cfg config.Config, name, text string) (string, error) {
-	path := filepath.Join(cfg.StateDir, "drafts", name)
+	path := draftPath(cfg, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}

@@ -87,7 +87,8 @@ func ContinueAfterLimit(ctx context.Context, cfg config.Config, id string) error
 	return Reply(ctx, cfg, r.ID, agent.Answer{Text: goOnAfterLimit})
 }
 
-// ContinueAll continues every dead session, and returns the ids of those that woke.
+// ContinueAll continues every session that is dead, or that nobody wakes now that its usage limit has lifted. It
+// returns the ids of those that woke.
 func ContinueAll(ctx context.Context, cfg config.Config) ([]string, error) {
 	if cfg.ReadOnly {
 		return nil, ErrReadOnly
@@ -97,7 +98,8 @@ func ContinueAll(ctx context.Context, cfg config.Config) ([]string, error) {
 	// With their branches, since a session whose work has landed is not dead.
 	mayBeDead := func(r *monitor.Row) bool { return r.Session != nil && !r.Live() && r.Phase != agent.Done }
 	for _, r := range monitor.Read(ctx, cfg, monitor.Options{Branches: mayBeDead}).Rows {
-		if r.Verdict != monitor.Dead || r.Plan != nil {
+		stranded := r.Verdict == monitor.Dead || r.Cause == monitor.CauseLimit
+		if !stranded || r.Plan != nil {
 			continue
 		}
 		if err := Continue(ctx, cfg, r.ID); err != nil {

@@ -12,8 +12,6 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
-	"handoff-tui/internal/ledger"
-	"handoff-tui/internal/secret"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/chain"
 )
@@ -79,11 +77,6 @@ func taskName(title string) string {
 		words = words[:len(words)-1]
 	}
 	return cmp.Or(strings.Join(words, "-"), "task")
-}
-
-// KeepTask saves a task that was not launched in a private file, and gives its path.
-func KeepTask(cfg config.Config, task string) (string, error) {
-	return DraftFile(cfg, "task-"+ledger.NewKey()+".md", secret.Mask(task))
 }
 
 // freeName numbers a name that a row has, or that one had which can be restored.

@@ -4,8 +4,8 @@ func logActions() []action {
 	return []action{
 		{
 			keys: []string{"enter"}, label: "open", help: "open the entry, or close it",
-			unless: unlessLogHasEntries,
-			run:    func(m *model) { m.log().toggle() },
+			suggest: logHasEntries,
+			run:     (*model).toggleEntry,
 		},
 		{
 			keys: []string{"esc"}, label: "back", help: "leave a subagent's log",
@@ -31,9 +31,18 @@ func logActions() []action {
 	}
 }
 
-func unlessLogHasEntries(m *model) string {
-	return unless(len(m.log().entries) > 0, "the log is empty")
+// toggleEntry takes its key in an empty log too, where it would otherwise attach.
+func (m *model) toggleEntry() {
+	if why := unlessLogHasEntries(m); why != "" {
+		m.flash(why, warning)
+		return
+	}
+	m.log().toggle()
 }
+
+func logHasEntries(m *model) bool { return len(m.log().entries) > 0 }
+
+func unlessLogHasEntries(m *model) string { return unless(logHasEntries(m), "the log is empty") }
 
 func unlessInSubagent(m *model) string {
 	return unless(m.log().parent != nil, "this is not a subagent's log")

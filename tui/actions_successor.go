@@ -52,7 +52,7 @@ func successorActions() []action {
 			suggest: anyOf(isHaltedPlan, limitHasLifted, verdictIs(monitor.Dead, monitor.Stopped)),
 			run:     (*model).continueRow,
 		},
-		{keys: []string{"C"}, help: "continue every dead session", changes: true, run: (*model).continueAll},
+		{keys: []string{"C"}, help: "continue all dead or limited", changes: true, run: (*model).continueAll},
 		{
 			keys: []string{"H"}, label: "hand off", help: "hand it off now", changes: true,
 			unless:  cannot(monitor.HandOff),
@@ -165,7 +165,7 @@ func (m *model) continueRow() {
 }
 
 func (m *model) continueAll() {
-	m.startAction("continuing the dead sessions", func(ctx context.Context) (string, error) {
+	m.startAction("continuing the sessions", func(ctx context.Context) (string, error) {
 		ids, err := m.client.ContinueAll(ctx)
 		return "continued " + text.Count(len(ids), "session"), err
 	})

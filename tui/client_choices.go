@@ -8,7 +8,7 @@ import (
 	"handoff-tui/relay"
 )
 
-// choicesClient is what the dialogs offer and remember. All but Remember touch only a small file or a few folders, and
+// choicesClient is what the dialogs offer and remember. Its readers touch only a small file or a few folders, and
 // are called on the UI loop, so that a dialog is whole before its first key.
 type choicesClient interface {
 	LastChoices(repo string) ledger.Choices
@@ -26,6 +26,8 @@ func (c localClient) Remember(ctx context.Context, repo string, change func(*led
 
 func (localClient) KnownRepos(s *monitor.Snapshot) []string { return relay.KnownRepos(s) }
 
-func (c localClient) UnsentTask() string { return relay.UnsentTask(c.cfg) }
+func (c localClient) UnsentTask() string { return relay.DashboardTask(c.cfg).Read() }
 
-func (c localClient) SaveUnsentTask(text string) error { return relay.SaveUnsentTask(c.cfg, text) }
+func (c localClient) SaveUnsentTask(text string) error {
+	return relay.DashboardTask(c.cfg).Save(c.cfg, text)
+}

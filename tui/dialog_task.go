@@ -21,13 +21,6 @@ type taskDialog struct {
 	launching bool
 }
 
-// typedTasks holds the tasks that have been begun and not launched.
-type typedTasks struct {
-	dialogs []*taskDialog
-	loaded  bool
-	saved   string // what an earlier dashboard has left
-}
-
 func (d *taskDialog) isEmpty() bool { return strings.TrimSpace(d.editor.value()) == "" }
 
 // openTask goes on with the latest task that waits, or begins one.
@@ -45,36 +38,11 @@ func (m *model) openTask() {
 		d.dir = m.repoOptions()[0].value
 	}
 	if !t.loaded {
-		t.loaded, t.saved = true, m.client.UnsentTask()
+		t.loaded, t.saved = true, strings.TrimSpace(m.client.UnsentTask())
 		d.paste(tea.PasteMsg{Content: t.saved})
 	}
 	t.dialogs = append(t.dialogs, d)
 	m.open(d)
-}
-
-func (t *typedTasks) forget(launched *taskDialog) {
-	t.dialogs = slices.DeleteFunc(t.dialogs, func(d *taskDialog) bool { return d == launched })
-}
-
-// save keeps what has not been launched for the next dashboard.
-func (t *typedTasks) save(c client) error {
-	var texts []string
-	for _, d := range t.dialogs {
-		if !d.isEmpty() {
-			texts = append(texts, d.text())
-		}
-	}
-	unsent := strings.Join(texts, "\n\n")
-	if unsent == t.saved {
-		return nil
-	}
-	if stored := c.UnsentTask(); stored != t.saved { // another dashboard has left it since
-		unsent = strings.TrimSpace(stored + "\n\n" + unsent)
-	}
-	if err := c.SaveUnsentTask(unsent); err != nil {
-		return fmt.Errorf("the task that you typed cannot be saved (%w):\n%s", err, unsent)
-	}
-	return nil
 }
 
 // repoOptions starts with the checkout that the dashboard was started in. Outside any, that folder comes last.

@@ -174,8 +174,21 @@ func TestATaskThatAnotherDashboardHasLeftIsNotOverwritten(t *testing.T) {
 	s := withLaunches(t)
 	s.press("i")
 	s.pasteText("Mine")
-	s.fake.unsentTask = "Theirs"
-	if err := s.exit(); err != nil || s.fake.unsentTask != "Theirs\n\nMine" {
+	s.fake.unsentTask = "Mine\n\nTheirs"
+	s.pasteText(" too")
+	if err := s.exit(); err != nil || s.fake.unsentTask != "Theirs\n\nMine too" {
 		t.Fatalf("%q is kept: %v", s.fake.unsentTask, err)
+	}
+}
+
+func TestATaskIsStoredAsItIsTypedAndNoLongerOnceItIsLaunched(t *testing.T) {
+	s := withLaunches(t)
+	s.press("i M e n d")
+	if s.fake.unsentTask != "Mend" {
+		t.Fatalf("a kill would leave %q", s.fake.unsentTask)
+	}
+	s.press("enter enter")
+	if s.fake.unsentTask != "" {
+		t.Fatalf("a kill after the launch would leave %q", s.fake.unsentTask)
 	}
 }

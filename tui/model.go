@@ -169,11 +169,11 @@ func (m *model) sync() {
 	if m.now.Sub(m.noticeAt) >= flashFor {
 		m.notice = nil
 	}
+	m.syncTypedTasks()
 	m.syncActivity()
 	m.syncDetails()
 	m.syncPane(l)
 	m.syncChanges(l.pane.width)
-	m.clock.Reset(m.nextFrame(l))
 }
 
 // nextFrame is how long the screen stays true if nothing happens.

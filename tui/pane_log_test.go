@@ -180,6 +180,13 @@ func TestASubagentOpensAsALogOfItsOwn(t *testing.T) {
 	s.wants("The parent.", "!deep.go")
 }
 
+func TestEnterInAnEmptyLogDoesNotAttach(t *testing.T) {
+	s := openLog(t)
+	s.press("enter")
+	s.wants("the log is empty")
+	s.called()
+}
+
 func TestALogGoesOnIntoEarlierHops(t *testing.T) {
 	record := func(id, parent string, hop int) *ledger.Record {
 		source := ledger.Source{Title: "Limits", NextAction: "Test them"}

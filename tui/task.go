@@ -70,7 +70,7 @@ func (m *model) shutDown() error {
 	if quit := m.quitDialog(); quit != nil {
 		unreported = slices.Concat(quit.failed, m.tasks)
 	}
-	errs := []error{m.typed.save(m.client), m.reviews.lost()}
+	errs := []error{m.typed.save(m.client, m.typed.text()), m.reviews.lost()}
 	for _, t := range unreported {
 		if t.err != nil {
 			errs = append(errs, errors.New(t.failure()))

@@ -73,7 +73,7 @@ func (a *app) resume() *cobra.Command {
 					printOut("continued " + id)
 				}
 				if len(woken) == 0 && err == nil {
-					printErr("no session is dead")
+					printErr("no session is dead, or past a usage limit")
 				}
 				return err
 			}
@@ -90,6 +90,6 @@ func (a *app) resume() *cobra.Command {
 			return err
 		}),
 	}
-	c.Flags().BoolVar(&all, "all", false, "every dead session")
+	c.Flags().BoolVar(&all, "all", false, "every session that is dead, or whose usage limit has lifted")
 	return c
 }

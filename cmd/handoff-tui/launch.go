@@ -92,10 +92,9 @@ func (a *app) launchTask(ctx context.Context, task string, o relay.LaunchOptions
 	o.Task = &task
 	l := relay.PrepareLaunch(ctx, a.cfg, o)
 	err = launch(ctx, l, dryRun, approved)
-	mayWrite := !dryRun && !a.cfg.ReadOnly
-	if err != nil && fromStdin && mayWrite && l.Handoff.Text != "" {
-		if path, failed := relay.KeepTask(a.cfg, l.Handoff.Text); failed == nil {
-			printErr("note: your text is kept; launch it with `handoff-tui relay --task - <" + text.Quote(path) + "`")
+	if err != nil && fromStdin && !dryRun && l.Handoff.Text != "" {
+		if kept := relay.NewUnsentTask(a.cfg); kept.Save(a.cfg, l.Handoff.Text) == nil {
+			printErr("note: your text is kept; launch it with `handoff-tui relay --task - <" + text.Quote(string(kept)) + "`")
 		}
 	}
 	return err

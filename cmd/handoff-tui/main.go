@@ -102,7 +102,10 @@ func (a *app) do(work func(ctx context.Context, args []string) error) func(*cobr
 		if a.cfg, err = backends.Load(os.Environ(), dir); err != nil {
 			return err
 		}
-		a.cfg.ReadOnly, a.cfg.Version = a.readOnly, buildVersion()
+		a.cfg.Version = buildVersion()
+		if a.readOnly {
+			a.cfg = backends.ReadOnly(a.cfg)
+		}
 		if a.debug {
 			if err := a.startDebugLog(c); err != nil {
 				return err

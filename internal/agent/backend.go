@@ -11,6 +11,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/refusal"
 )
 
@@ -25,6 +26,9 @@ type Backend interface {
 	Installed() error
 	// NewRegistry makes a reader of the agent's sessions.
 	NewRegistry() Registry
+	// Outside gives the environment for a process that outlives its caller: it names the same config folder from any
+	// working folder, and has nothing that ties it to a session of this agent.
+	Outside(proc.Env) proc.Env
 
 	// Transcript finds the file of a session's conversation, or gives "". Of a session that has left the registry, only
 	// ID and LaunchDir are set.
@@ -74,10 +78,10 @@ type Info struct {
 	// What a launch may be given. The lists are suggestions: a value that they lack is passed on too.
 	Models, PermissionModes []Option
 	Defaults                Settings // from the user's config
-	// RunsModel reports whether a model that a document names is one of this agent's. Nil takes any.
-	RunsModel func(string) bool
 	// OwnsModel and OwnsMode report whether a value is plainly this agent's, so that no other is given it.
 	OwnsModel, OwnsMode func(string) bool
+	// TakesOtherModels says that a document's model is meant for this agent unless another one owns it.
+	TakesOtherModels bool
 
 	// Sandboxed says that its commands have no network, so that we push its branch. It reads files only
 	// by commands, so a prompt that would name no work quotes the handoff.
@@ -86,14 +90,6 @@ type Info struct {
 	MountPoints []string
 	// OwnBranchFolder asks that a branch which we name end in OwnBranch.
 	OwnBranchFolder bool
-}
-
-// OwnModel is a model that a document names, or "" if it is meant for another agent.
-func (i Info) OwnModel(model string) string {
-	if i.RunsModel == nil || i.RunsModel(model) {
-		return model
-	}
-	return ""
 }
 
 // OwnBranch ends the name of a branch whose ref has a folder to itself, which a sandbox can open without opening
@@ -223,6 +219,26 @@ func (b Backends) Names() []string {
 		names = append(names, backend.Info().Name)
 	}
 	return names
+}
+
+// ModelFor is a model that a document names, or "" if that is not meant for the agent.
+func (b Backends) ModelFor(info Info, model string) string {
+	meant := info.TakesOtherModels
+	if i := slices.IndexFunc(b, func(owner Backend) bool { return owner.Info().OwnsModel(model) }); i >= 0 {
+		meant = b[i].Info().Name == info.Name
+	}
+	if meant {
+		return model
+	}
+	return ""
+}
+
+// Outside is an environment that ties a process to no session of any of the agents.
+func (b Backends) Outside(env proc.Env) proc.Env {
+	for _, backend := range b {
+		env = backend.Outside(env)
+	}
+	return env
 }
 
 // Check makes sure that a name is that of an agent.

@@ -17,19 +17,28 @@ import (
 // layout changes whenever a cached type does.
 const layout = 4
 
-// File is the path of one cached value.
-type File[T any] string
+// Folder is where values are cached. A read-only one gives what it has, and is never changed.
+type Folder struct {
+	Dir      string
+	ReadOnly bool
+}
+
+// File is one cached value.
+type File[T any] struct {
+	Path     string
+	readOnly bool
+}
 
 // For names the file of one kind for one subject, such as a repository.
-func For[T any](dir, kind, subject string) File[T] {
+func For[T any](in Folder, kind, subject string) File[T] {
 	sum := sha256.Sum256([]byte(subject))
-	return File[T](filepath.Join(dir, fmt.Sprintf("%s-%d-%x.json", kind, layout, sum[:8])))
+	return File[T]{Path: filepath.Join(in.Dir, fmt.Sprintf("%s-%d-%x.json", kind, layout, sum[:8])), readOnly: in.ReadOnly}
 }
 
 // Load gives the zero value for a file that is missing or corrupt.
 func (f File[T]) Load() T {
 	var value, none T
-	if data, err := os.ReadFile(string(f)); err != nil || json.Unmarshal(data, &value) != nil {
+	if data, err := os.ReadFile(f.Path); err != nil || json.Unmarshal(data, &value) != nil {
 		return none
 	}
 	return value
@@ -37,23 +46,29 @@ func (f File[T]) Load() T {
 
 // Store replaces the value in one step. Renameio would wait for the disk, which a cache is not worth.
 func (f File[T]) Store(value T) {
-	dir := filepath.Dir(string(f))
+	if f.readOnly {
+		return
+	}
+	dir := filepath.Dir(f.Path)
 	_ = os.MkdirAll(dir, 0o700)
 	file, err := os.CreateTemp(dir, ".new-")
 	if err != nil {
 		return
 	}
 	err = json.NewEncoder(file).Encode(value)
-	if file.Close() != nil || err != nil || os.Rename(file.Name(), string(f)) != nil {
+	if file.Close() != nil || err != nil || os.Rename(file.Name(), f.Path) != nil {
 		_ = os.Remove(file.Name())
 	}
 }
 
 // Expire removes the files of one kind that have not been written for a while.
-func Expire(dir, kind string, age time.Duration) {
-	entries, _ := os.ReadDir(dir)
+func (f Folder) Expire(kind string, age time.Duration) {
+	if f.ReadOnly {
+		return
+	}
+	entries, _ := os.ReadDir(f.Dir)
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
+		path := filepath.Join(f.Dir, entry.Name())
 		if strings.HasPrefix(entry.Name(), kind+"-") && time.Since(filestamp.Of(path).Time()) > age {
 			_ = os.Remove(path)
 		}

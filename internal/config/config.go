@@ -16,6 +16,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/cache"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/proc"
 )
@@ -65,6 +66,9 @@ type Config struct {
 	Version  string         // of this program
 	ReadOnly bool
 }
+
+// Cache is the folder that our processes share.
+func (c Config) Cache() cache.Folder { return cache.Folder{Dir: c.CacheDir, ReadOnly: c.ReadOnly} }
 
 // Defaults are the settings of a user who has no config file.
 func Defaults() Settings {

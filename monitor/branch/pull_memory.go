@@ -68,7 +68,7 @@ type pullStore struct {
 }
 
 func newPullStore(cfg config.Config, checkout git.Checkout, f forge.Forge) pullStore {
-	file := cache.For[pullMemory](cfg.CacheDir, "pulls", checkout.Common+" "+f.Name())
+	file := cache.For[pullMemory](cfg.Cache(), "pulls", checkout.Common+" "+f.Name())
 	return pullStore{forge: f, git: git.Dir(checkout.Main()), file: file, readOnly: cfg.ReadOnly}
 }
 
@@ -98,8 +98,8 @@ func (s pullStore) lock(ctx context.Context) (unlock func()) {
 	if s.readOnly {
 		return func() {}
 	}
-	_ = os.MkdirAll(filepath.Dir(string(s.file)), 0o700)
-	lock := flock.New(string(s.file) + ".lock")
+	_ = os.MkdirAll(filepath.Dir(s.file.Path), 0o700)
+	lock := flock.New(s.file.Path + ".lock")
 	ctx, cancel := context.WithTimeout(ctx, oneShotPulls)
 	defer cancel()
 	_, _ = lock.TryLockContext(ctx, retry)

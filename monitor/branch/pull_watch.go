@@ -122,7 +122,7 @@ func (r *Repo) lookAtPulls() {
 	if w.store == nil {
 		return
 	}
-	if stamp := filestamp.Of(string(w.store.file)); stamp != w.stamp {
+	if stamp := filestamp.Of(w.store.file.Path); stamp != w.stamp {
 		w.stamp = stamp
 		if stored := w.store.file.Load(); !w.store.readOnly || stored.Tried.After(w.memory.Tried) || !w.asked {
 			r.takePulls(stored)

@@ -83,7 +83,7 @@ func NewRepo(cfg config.Config, checkout git.Checkout) *Repo {
 	if main, ok := git.Locate(checkout.Main()); ok && main.Common == checkout.Common {
 		checkout = main
 	}
-	r := &Repo{cfg: cfg, checkout: checkout, cache: cache.For[repoMemory](cfg.CacheDir, "repo", checkout.Common)}
+	r := &Repo{cfg: cfg, checkout: checkout, cache: cache.For[repoMemory](cfg.Cache(), "repo", checkout.Common)}
 	r.repoMemory = r.cache.Load()
 	if r.Works == nil {
 		r.Works = map[string]knownWork{}

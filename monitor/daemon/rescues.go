@@ -32,7 +32,7 @@ func (r Rescue) IsOf(d Reading) bool { return r.Agent == "" || r.Agent == d.Agen
 
 // Rescues is the file that lists the latest attempts, oldest first.
 func Rescues(cfg config.Config) cache.File[[]Rescue] {
-	return cache.For[[]Rescue](cfg.CacheDir, "rescues", cfg.Agents[0].Info().Home)
+	return cache.For[[]Rescue](cfg.Cache(), "rescues", cfg.Agents[0].Info().Home)
 }
 
 // NoteRescue makes an attempt known to every dashboard and command.

@@ -38,7 +38,7 @@ func (c *Channel) ScreenTask(cfg config.Config, quiet time.Duration, now time.Ti
 	if !hasScreen || sampled || !awaitsModel || quiet < every {
 		return nil
 	}
-	file := cache.For[screenSample](cfg.CacheDir, "screen", s.ID)
+	file := cache.For[screenSample](cfg.Cache(), "screen", s.ID)
 	return func(ctx context.Context) func() {
 		sample := file.Load()
 		if time.Since(sample.At).Abs() >= every {
@@ -50,7 +50,7 @@ func (c *Channel) ScreenTask(cfg config.Config, quiet time.Duration, now time.Ti
 			}
 			sample = sample.again(ctx, terminal, s.ID)
 			file.Store(sample)
-			cache.Expire(cfg.CacheDir, "screen", 24*time.Hour)
+			cfg.Cache().Expire("screen", 24*time.Hour)
 		}
 		return func() { c.screen = sample }
 	}

@@ -51,7 +51,7 @@ func brief(agents agent.Backends, row *monitor.Row, m progress.Member) (handoff.
 		}
 		a.ScopeText, a.Evidence = strings.Join(a.Scope.Paths, ", "), "the narrowest checks that cover what you touched"
 	}
-	a.Model = modelOf(agents.Named(row.Record.Backend).Info(), row.Record, a)
+	a.Model = modelOf(agents, agents.Named(row.Record.Backend).Info(), row.Record, a)
 	values.Agent = a
 	text, err := assets.Prompt("agent", values)
 	return a, text, err

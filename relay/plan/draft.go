@@ -180,8 +180,8 @@ func (d *Approval) readSetup(ctx context.Context) {
 func (d *Approval) Setup() worktree.Setup { return d.setup }
 
 // modelOf passes over a model in the table that is another agent's.
-func modelOf(info agent.Info, plan *ledger.Record, a handoff.Assignment) string {
-	return cmp.Or(plan.Model, info.OwnModel(a.Model), info.OwnModel(defaultModel), info.Defaults.Model)
+func modelOf(agents agent.Backends, info agent.Info, plan *ledger.Record, a handoff.Assignment) string {
+	return cmp.Or(plan.Model, agents.ModelFor(info, a.Model), agents.ModelFor(info, defaultModel), info.Defaults.Model)
 }
 
 // Lines describes the run: its waves, each agent's scope and brief, and the one command that we would run.
@@ -216,7 +216,7 @@ func (d *Approval) Lines() Lines {
 		if len(a.DependsOn) > 0 {
 			scope += " · after " + strings.Join(a.DependsOn, ", ")
 		}
-		add(Body, 2, a.ID+" · "+cmp.Or(modelOf(d.Agent, &r, a), "its default model")+" · "+scope)
+		add(Body, 2, a.ID+" · "+cmp.Or(modelOf(d.cfg.Agents, d.Agent, &r, a), "its default model")+" · "+scope)
 		add(Detail, 5, a.Brief)
 		if a.Evidence != "" {
 			add(Detail, 5, "evidence: "+a.Evidence)

@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
@@ -67,12 +66,7 @@ func ownProgram(cfg config.Config) role.Program {
 
 // detach starts a supervisor that has nothing of our folder, our repository or the session that may have called us.
 func detach(cfg config.Config, program string) error {
-	env := git.Scrub(cfg.Env).Without("PWD", "OLDPWD")
-	for _, backend := range cfg.Agents {
-		if nesting, ok := backend.(agent.Nesting); ok {
-			env = nesting.Outside(env)
-		}
-	}
+	env := cfg.Agents.Outside(git.Scrub(cfg.Env).Without("PWD", "OLDPWD"))
 	return proc.Detach(proc.Command{Path: program, Args: []string{"supervise"}, Dir: "/", Env: env})
 }
 

@@ -13,6 +13,12 @@ import (
 	"handoff-tui/internal/proc"
 )
 
+// all has a line for each agent. The first is the default.
+var all = []func(config.Config) agent.Backend{
+	func(cfg config.Config) agent.Backend { return claude.New(cfg) },
+	func(cfg config.Config) agent.Backend { return codex.New(cfg) },
+}
+
 // Load reads the user's config, and sets up each agent under it.
 func Load(env proc.Env, dir string) (config.Config, error) {
 	cfg, err := config.Load(env, dir)
@@ -35,12 +41,24 @@ func Load(env proc.Env, dir string) (config.Config, error) {
 	return cfg, nil
 }
 
-// For sets up each agent under a config. Neither gets the variables of a session of the other that has called us. A
+// ReadOnly is a config under which nothing is changed, by its agents either.
+func ReadOnly(cfg config.Config) config.Config {
+	cfg.ReadOnly = true
+	cfg.Agents = For(cfg)
+	return cfg
+}
+
+// For sets up each agent under a config. None gets the variables of a session of another that has called us. A
 // daemon would hand them to all its commands, which would then hold that session's token, and be ended with it.
 func For(cfg config.Config) agent.Backends {
-	forClaude, forCodex := cfg, cfg
-	forClaude.Env = codex.New(cfg).Outside(cfg.Env)
-	first := claude.New(forClaude)
-	forCodex.Env = first.Outside(cfg.Env)
-	return agent.Backends{first, codex.New(forCodex)}
+	var plain, agents agent.Backends
+	for _, setUp := range all {
+		plain = append(plain, setUp(cfg))
+	}
+	for i, setUp := range all {
+		own := cfg
+		own.Env = slices.Concat(plain[:i], plain[i+1:]).Outside(cfg.Env)
+		agents = append(agents, setUp(own))
+	}
+	return agents
 }

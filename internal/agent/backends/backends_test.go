@@ -31,3 +31,15 @@ func TestNeitherAgentGetsTheVariablesOfTheOthersSession(t *testing.T) {
 		t.Errorf("the daemon of Codex gets %s", got)
 	}
 }
+
+func TestADocumentsModelGoesOnlyToTheAgentThatItIsMeantFor(t *testing.T) {
+	agents := For(config.Config{})
+	for model, want := range map[string]string{"opus": "claude", "a-gateways-own": "claude", "GPT-6": "codex"} {
+		for _, backend := range agents {
+			info := backend.Info()
+			if given := agents.ModelFor(info, model) == model; given != (info.Name == want) {
+				t.Errorf("%s is given to %s: %v", model, info.Name, given)
+			}
+		}
+	}
+}

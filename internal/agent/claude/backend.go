@@ -27,7 +27,6 @@ var _ interface {
 	agent.Daemon
 	agent.Terminal
 	agent.Hook
-	agent.Nesting
 	agent.History
 } = (*Backend)(nil)
 
@@ -42,7 +41,7 @@ func New(cfg config.Config) *Backend {
 	home = filepath.Clean(home)
 	return &Backend{
 		CLI:      CLI{Program: cmp.Or(cfg.Claude, "claude"), Home: Home(home), Env: env},
-		checks:   cache.For[checkResult](cfg.CacheDir, "cross-check", home),
+		checks:   cache.For[checkResult](cfg.Cache(), "cross-check", home),
 		defaults: agent.Settings{Model: cfg.Model, PermissionMode: cfg.PermissionMode},
 		hookDir:  filepath.Join(cfg.StateDir, "hooks"),
 		fallback: cfg.Dir,
@@ -52,16 +51,16 @@ func New(cfg config.Config) *Backend {
 // Info names the agent.
 func (b *Backend) Info() agent.Info {
 	return agent.Info{
-		Name:            backendName,
-		Title:           "Claude Code",
-		Home:            string(b.Home),
-		ProgramSet:      b.Program != backendName,
-		Models:          models,
-		PermissionModes: permissionModes,
-		Defaults:        b.defaults,
-		RunsModel:       runsModel,
-		OwnsModel:       ownsModel,
-		OwnsMode:        ownsMode,
+		Name:             backendName,
+		Title:            "Claude Code",
+		Home:             string(b.Home),
+		ProgramSet:       b.Program != backendName,
+		Models:           models,
+		PermissionModes:  permissionModes,
+		Defaults:         b.defaults,
+		TakesOtherModels: true,
+		OwnsModel:        ownsModel,
+		OwnsMode:         ownsMode,
 	}
 }
 

@@ -24,8 +24,6 @@ var permissionModes = []agent.Option{
 	{Label: "bypassPermissions", Description: "does anything without asking"},
 }
 
-func runsModel(model string) bool { return !strings.HasPrefix(strings.ToLower(model), "gpt-") }
-
 // ownsModel knows an alias, also with a suffix such as [1m], and a full name with any provider's prefix.
 func ownsModel(model string) bool {
 	model = strings.ToLower(model)

@@ -20,7 +20,7 @@ var models = []agent.Option{{Label: "gpt-6.3-astra"}, {Label: "gpt-6.2-sol"}, {L
 
 var mountPoints = []string{".agents", ".aws", ".codex"}
 
-func runsModel(model string) bool { return strings.HasPrefix(strings.ToLower(model), "gpt-") }
+func ownsModel(model string) bool { return strings.HasPrefix(strings.ToLower(model), "gpt-") }
 
 // Backend is one installation of Codex.
 type Backend struct {
@@ -34,7 +34,6 @@ type Backend struct {
 var _ interface {
 	agent.Backend
 	agent.Daemon
-	agent.Nesting
 } = (*Backend)(nil)
 
 // New sets up the backend. It reads nothing.
@@ -63,8 +62,7 @@ func (b *Backend) Info() agent.Info {
 		Models:          models,
 		PermissionModes: permissionModes,
 		Defaults:        agent.Settings{Model: b.settings.Model, PermissionMode: b.settings.PermissionMode},
-		RunsModel:       runsModel,
-		OwnsModel:       runsModel,
+		OwnsModel:       ownsModel,
 		OwnsMode:        ownsMode,
 		Sandboxed:       true,
 		MountPoints:     mountPoints,

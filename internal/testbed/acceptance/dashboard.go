@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -113,6 +114,10 @@ func readOnly(u user) {
 	pid := u.becomes(id, "ready").PID
 	waiting, plan := u.handoff("waiting", "text"), u.plan("A1", agent("A1", 1, "none", "a.txt", "commit:a"))
 	before := u.traces(u.Repo)
+	cache := filepath.Join(u.Home, ".cache", program)
+	equal(u, "the error in removing the cache", os.RemoveAll(cache), nil)
+	u.does("--read-only", "status")
+	u.does("--read-only", "health")
 	for _, args := range [][]string{
 		{"relay", waiting},
 		{"plan", plan},
@@ -134,6 +139,9 @@ func readOnly(u user) {
 	showsRow(term, "ready", "kept")
 	term.Send("s")
 	term.Wait("is read-only")
+	term.Send("q")
+	equal(u, "the exit code", term.Exit(), 0)
+	equal(u, "a cache is there", exists(cache), false)
 	equal(u, "what is there", u.traces(u.Repo), before)
 	equal(u, "the session's pid", u.row(id).PID, pid)
 }

@@ -232,6 +232,7 @@ func limitsAreWaitedOut(u user) {
 	for _, id := range theirs {
 		u.holds(u.becomes(id, "paused").Reason, "usage limit; lifts ")
 	}
+	u.says(0, "no session is dead", "continue", "--all")
 	u.killSupervisor()
 	u.holds(u.row(ours[0]).Reason, "usage limit; lifts ")
 
@@ -256,6 +257,8 @@ func limitsAreWaitedOut(u user) {
 	equal(u, "the alerts for ours", u.alerted(raised, ours[0])+u.alerted(raised, ours[1]), 0)
 	u.does("continue", theirs[0])
 	u.becomes(theirs[0], "done")
+	equal(u, "what --all wakes", strings.TrimSpace(u.does("continue", "--all")), "continued "+theirs[1])
+	u.becomes(theirs[1], "done")
 }
 
 // A wrapper kills the supervisor as it resumes the session: once before the CLI has run, and once after.
