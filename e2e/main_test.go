@@ -68,7 +68,8 @@ func prepare() (int, error) {
 	}
 	defer func() { _ = os.RemoveAll(work) }()
 	product := filepath.Join(work, "handoff-tui")
-	build := exec.Command("go", "build", "-o", product, "handoff-tui/cmd/handoff-tui")
+	// It is built as a release is.
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", product, "handoff-tui/cmd/handoff-tui")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("build handoff-tui: %w\n%s", err, out)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/agent/claude"
+	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor/branch"
@@ -37,6 +38,22 @@ func TestSquashedOnTheRemoteAndNotFetched(t *testing.T) {
 	squash := w.squashOnRemote("fix")
 	d.await(j, Landed, "in main as "+git.Short(squash))
 	w.expect(j, Landed, "")
+}
+
+func TestARemoteOnThisMachineIsAskedOnlyWhenItHasChanged(t *testing.T) {
+	w := newWorld(t)
+	w.cfg.RemoteEvery = time.Nanosecond
+	j := w.pushed("fix")
+	w.settle()
+	w.expect(j, Ready, "pushed")
+	w.expect(j, Ready, "pushed") // the first answer has named the default branch
+	asked := filepath.Join(w.Home, "asked")
+	w.git(`case "$*" in *ls-remote*) touch "` + asked + `";; esac`)
+	if w.expect(j, Ready, "pushed"); filestamp.Of(asked).Exists() {
+		t.Error("it was asked again")
+	}
+	w.Git(w.Remote, "branch", "-D", "fix")
+	w.expect(j, Ready, "not pushed")
 }
 
 func TestReadOnlyFetchesNothing(t *testing.T) {
@@ -267,7 +284,12 @@ func TestFaultyRepositorySettingsShowUntilTheyAreRemoved(t *testing.T) {
 
 // settle dates the repository back, as if nothing had happened in it for an hour.
 func (w *world) settle() {
-	w.must(filepath.Walk(filepath.Join(w.Repo, ".git"), func(path string, info os.FileInfo, err error) error {
+	w.backdate(filepath.Join(w.Repo, ".git"))
+	w.backdate(w.Remote)
+}
+
+func (w *world) backdate(gitDir string) {
+	w.must(filepath.Walk(gitDir, func(path string, info os.FileInfo, err error) error {
 		if err == nil && info.Name() != "index" { // an index older than its files would not be believed
 			w.date(path, longAgo())
 		}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -51,4 +52,21 @@ func (r remotes) addresses(urls ...string) []Address {
 		}
 	}
 	return found
+}
+
+// folder is the path of a remote that is named by a full one, or "".
+func (r remotes) folder(name string) string {
+	if written := r.urls["remote."+name+".url"]; filepath.IsAbs(written) && len(r.insteadOf) == 0 {
+		return written
+	}
+	return ""
+}
+
+// RemoteStamp is a value that changes whenever a bare remote on this machine may give another answer. It is 0 for any
+// other remote.
+func (r Refs) RemoteStamp() uint64 {
+	if r.Folder == "" || !isGitDir(r.Folder) {
+		return 0
+	}
+	return Checkout{Common: r.Folder}.RefStamp()
 }

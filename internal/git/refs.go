@@ -38,6 +38,8 @@ type Refs struct {
 
 	// Where Remote and PushRemote may lie, the likeliest first.
 	Addresses, PushAddresses []Address
+	// Folder is the path of Remote, if that is on this machine and is PushRemote too.
+	Folder string
 }
 
 // Target names the base and the remote. Whatever is empty is detected.
@@ -80,6 +82,9 @@ func ReadRefs(ctx context.Context, c Checkout, want Target) (Refs, error) {
 	refs.Remote = cmp.Or(want.Remote, remotes.tracked[refs.Base], refs.Remote)
 	refs.PushRemote = cmp.Or(remotes.pushDefault, want.Remote, remotes.fork(), refs.Remote)
 	refs.Addresses = remotes.addresses(remotes.urls["remote."+refs.Remote+".url"])
+	if refs.PushRemote == refs.Remote {
+		refs.Folder = remotes.folder(refs.Remote)
+	}
 	pushed := "remote." + refs.PushRemote
 	refs.PushAddresses = remotes.addresses(remotes.urls[pushed+".pushurl"], remotes.urls[pushed+".url"])
 	if want.Base != "" && refs.Tip(want.Base) == "" {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
 	"handoff-tui/internal/git"
@@ -26,7 +27,8 @@ type remoteReading struct {
 	Took     time.Duration
 	Failures int
 	Err      string
-	Doubted  bool // our private copy of the base may hold commits that the remote has dropped
+	Stamps   [2]uint64 // of the refs there and here at that answer; the first is 0 unless the remote is on this machine
+	Doubted  bool      // our private copy of the base may hold commits that the remote has dropped
 }
 
 // privateRefStale reports whether the user has fetched or pushed the base to somewhere else than our private copy of
@@ -78,6 +80,12 @@ func (r *Repo) RemoteTask(now time.Time, oneShot bool) task.Task {
 	last, refs := r.Remote, *r.Refs
 	dir := git.Dir(r.checkout.Main())
 	r.asked, r.Remote.Doubted = true, false
+	stamps := [2]uint64{refs.RemoteStamp(), r.Stamp}
+	settled := last.Err == "" && !last.Doubted && !lacks(refs, last.Tips[refs.Base])
+	if settled && stamps == last.Stamps && !slices.Contains(stamps[:], 0) { // it would only say the same
+		r.Remote.At, r.Remote.Tried = now, now
+		return nil
+	}
 	return func(ctx context.Context) func() {
 		next, err := last.ask(ctx, dir, refs, oneShot)
 		fetched := err == nil && !r.cfg.ReadOnly && !refs.Partial && lacks(refs, next.Tips[refs.Base])
@@ -85,6 +93,7 @@ func (r *Repo) RemoteTask(now time.Time, oneShot bool) task.Task {
 			err = dir.FetchPrivately(ctx, refs, refs.Base)
 		}
 		next.Err, next.Failures = text.OfError(err), 0
+		next.Stamps = stamps
 		if err != nil {
 			next.Failures = last.Failures + 1
 		}
@@ -93,7 +102,7 @@ func (r *Repo) RemoteTask(now time.Time, oneShot bool) task.Task {
 			next.Doubted = r.Remote.Doubted || stillDoubted
 			slow := max(next.Took, last.Took) >= quickRemote
 			r.Remote = next
-			r.unsaved = r.unsaved || slow || next.Head != last.Head || last.Doubted
+			r.unsaved = r.unsaved || slow || stamps != last.Stamps || next.Head != last.Head || last.Doubted
 			newDefault := next.Head != last.Head && next.Head != refs.Base
 			if fetched || newDefault || next.contradicts(r.Refs, r.Refs) != r.Stale {
 				r.Stamp, r.seen = 0, 0
