@@ -174,6 +174,7 @@ func (m *model) sync() {
 	m.syncDetails()
 	m.syncPane(l)
 	m.syncChanges(l.pane.width)
+	m.clock.Reset(m.nextFrame(l))
 }
 
 // nextFrame is how long the screen stays true if nothing happens.
