@@ -14,7 +14,7 @@ builds:
 archives:
   - formats: [tar.gz]
     wrap_in_directory: true
-    files: [LICENSE, README.md, CHANGELOG.md, docs/*.md, assets/dashboard.png, completions/*]
+    files: [LICENSE, README.md, CHANGELOG.md, docs/*.md, assets/*.png, completions/*]
 release:
   disable: true
 changelog:

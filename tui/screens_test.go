@@ -293,13 +293,19 @@ func TestMouseSelectsRowsAndTabs(t *testing.T) {
 }
 
 func TestManualListsEveryKey(t *testing.T) {
-	var table strings.Builder
-	for _, a := range allActions() {
-		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(a.keys, "` `"), scopeNames[a.scope], a.help)
-	}
 	manual, err := os.ReadFile("../docs/dashboard.md")
-	if err != nil || !strings.Contains(string(manual), "|---|---|---|\n"+table.String()+"\n") {
-		t.Fatalf("docs/dashboard.md must have this table of keys (%v):\n%s", err, &table)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := map[string]string{}
+	for _, a := range allActions() {
+		rows[scopeNames[a.scope]] += fmt.Sprintf("| `%s` | %s |\n", strings.Join(a.keys, "` `"), a.help)
+	}
+	for name, keys := range rows {
+		table := "| key | " + name + " |\n|---|---|\n" + keys
+		if !strings.Contains(string(manual)+"\n", table+"\n") {
+			t.Errorf("docs/dashboard.md must have this table of keys:\n%s", table)
+		}
 	}
 }
 
