@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/git"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 )
@@ -38,6 +39,15 @@ type Entry struct {
 
 	// Key names the occasion. An entry is left out if the log already has one with its key.
 	Key string `json:"key,omitempty"`
+}
+
+// Landing is the entry for work that has reached the base. The landing and the supervisor may each see that first, so
+// the key is the same for both.
+func Landing(id, name, base, commit string) Entry {
+	return Entry{
+		Kind: Landed, ID: id, Name: name, Key: "landed " + id + " " + commit,
+		Text: "landed in " + base + " as " + git.Short(commit),
+	}
 }
 
 // Sentence is what happened, with its reason.

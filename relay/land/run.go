@@ -298,10 +298,7 @@ func (r *run) recordStep(label string) step {
 			return fmt.Errorf("the work is in %s as %s, but %w; then land it again to finish", r.base, git.Short(r.commit), err)
 		}
 		if r.row.PlanID == "" && !r.dryRun.options.unattended { // the supervisor logs what it does itself
-			activity.For(r.cfg).Note(ctx, activity.Entry{
-				Kind: activity.Landed, ID: r.row.ID, Name: r.row.Name, Key: "landed " + r.row.ID + " " + r.commit,
-				Text: "landed in " + r.base + " as " + git.Short(r.commit),
-			})
+			activity.For(r.cfg).Note(ctx, activity.Landing(r.row.ID, r.row.Name, r.base, r.commit))
 		}
 		_ = r.git.Do(ctx, "update-ref", "-d", gatedRef(r.rebased.branchTip())) // one that is left over does no harm
 		return nil

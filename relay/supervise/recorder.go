@@ -1,9 +1,11 @@
 package supervise
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"handoff-tui/internal/activity"
@@ -69,7 +71,7 @@ func (r *recorder) record(ctx context.Context, cfg config.Config, s *monitor.Sna
 			happened := happenedAt(e, s)
 			if entry, worthLogging := entryOf(e, s); worthLogging {
 				// The key holds if a kill comes before the state is saved, and the same events are found again.
-				entry.Key = fmt.Sprint(told.At.UnixNano(), " ", i, " ", e.ID, " ", entry.Kind)
+				entry.Key = cmp.Or(entry.Key, fmt.Sprint(told.At.UnixNano(), " ", i, " ", e.ID, " ", entry.Kind))
 				entry.At = happened
 				if happened.Before(told.At) && told.At.Before(s.At) { // at that look it was not yet so
 					entry.At = told.At
@@ -152,10 +154,19 @@ func entryOf(e monitor.Event, s *monitor.Snapshot) (entry activity.Entry, worthL
 		if r.Verdict == monitor.Ready && r.Result() != "" {
 			entry.Reason = r.Result() + " · " + e.Reason
 		}
+		if r.Verdict == monitor.Landed {
+			entry = activity.Landing(e.ID, e.Name, r.Branch.Base, r.Branch.InBase)
+		}
+		if strings.HasPrefix(entry.Reason, entry.Text+" ") { // as in "died in mid-turn"
+			entry.Text, entry.Reason = entry.Reason, ""
+		}
 		// A hop, a relaunch and a landing of ours have entries of their own, and a plan speaks for its finished agents.
 		told := r.SupersededBy != "" || r.Landing() != nil || (r.PlanID != "" && r.Record.Member.Joined)
 		aboutToLand := r.Verdict == monitor.InReview && r.Branch.MergedAsItIs()
-		return entry, e.News && entry.Text != "" && !told && !aboutToLand
+		// While a relaunch starts, the old row has lost its work and is not yet superseded.
+		withWork := []monitor.Verdict{monitor.Ready, monitor.Blocked, monitor.InReview}
+		lostItsWork := r.Verdict == monitor.Done && slices.Contains(withWork, monitor.Verdict(e.From))
+		return entry, e.News && entry.Text != "" && !told && !aboutToLand && !lostItsWork
 	}
 	return entry, true
 }

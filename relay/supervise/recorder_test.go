@@ -1,6 +1,7 @@
 package supervise
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"handoff-tui/internal/activity"
 	"handoff-tui/internal/agent"
 	"handoff-tui/monitor"
+	"handoff-tui/monitor/branch"
 	"handoff-tui/monitor/daemon"
 )
 
@@ -29,6 +31,7 @@ func TestEachTransitionIsReportedOnce(t *testing.T) {
 		{"a rescue changes nothing", []reading{{0, working}, {1, asks}, {2, orphaned}, {3, asks}}, "needs-you", "needs-you"},
 		{"it ends as an orphan", []reading{{0, working}, {1, orphaned}, {2, monitor.Done}}, "done", ""},
 		{"it is answered before the alert", []reading{{0, working}, {1, asks}, {2, working}}, "needs-you", ""},
+		{"a relaunch takes its work", []reading{{0, ready}, {1, monitor.Done}}, "", ""},
 		{"it ended long before anyone looked", []reading{{0, working}, {3600, ready}}, "ready", ""},
 	} {
 		cfg, start := scratchConfig(t), time.Now()
@@ -51,5 +54,33 @@ func TestEachTransitionIsReportedOnce(t *testing.T) {
 		if strings.Join(logged, " ") != c.logged || strings.Join(alerts, " ") != c.alerts {
 			t.Errorf("%s: logged %q, with the alerts %q", c.name, logged, alerts)
 		}
+	}
+}
+
+func TestTheActivitySaysEachThingOnce(t *testing.T) {
+	const id, commit = "7c5dcf5d", "4f2c1ab9d3e7"
+	cfg, start := scratchConfig(t), time.Now()
+	merged := &branch.Reading{}
+	merged.Base, merged.InBase = "main", commit
+	for i, j := range []monitor.Judgement{
+		{Verdict: monitor.Working},
+		{Verdict: monitor.Dead, Reason: "died in mid-turn"},
+		{Verdict: monitor.Landed},
+	} {
+		row := &monitor.Row{ID: id, Session: &agent.Session{Created: start.Add(-time.Second), Updated: start}}
+		row.Judgement, row.Branch = j, merged
+		s := &monitor.Snapshot{At: start.Add(time.Duration(i) * time.Second), Rows: []*monitor.Row{row}}
+		s.Daemon.State = daemon.Up
+		newRecorder(cfg).record(t.Context(), cfg, s, false)
+	}
+	activity.For(cfg).Note(t.Context(), activity.Landing(id, "", "main", commit)) // the landing comes second
+
+	entries, _ := activity.For(cfg).Read()
+	var logged []string
+	for _, e := range entries {
+		logged = append(logged, e.Sentence())
+	}
+	if want := []string{"died in mid-turn", "landed in main as 4f2c1ab"}; !slices.Equal(logged, want) {
+		t.Errorf("logged %q, want %q", logged, want)
 	}
 }
