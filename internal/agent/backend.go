@@ -138,6 +138,7 @@ type DaemonProcess struct {
 	Present bool // a crash leaves the file, and a deliberate stop does not
 	Alive   bool
 	Frozen  bool
+	Leaving bool // it has been told to stop or restart, and waits for its sessions
 	PID     int
 	Version string
 	Started time.Time

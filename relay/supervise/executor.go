@@ -107,6 +107,12 @@ func (e *executor) busy() bool {
 	return len(e.running) > 0
 }
 
+func (e *executor) actsOn(subject string) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.running[subject]
+}
+
 // start does nothing while this process or another acts on the subject.
 func (e *executor) start(ctx context.Context, cfg config.Config, subject, key string) {
 	e.mu.Lock()

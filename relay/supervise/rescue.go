@@ -74,7 +74,7 @@ func rescueOf(crashed daemon.Reading, s *monitor.Snapshot, now time.Time) []acti
 			atStake = append(atStake, r)
 		}
 	}
-	earlier := slices.DeleteFunc(slices.Clone(s.Rescues), func(r daemon.Rescue) bool { return !r.IsOf(crashed) })
+	earlier := rescuesOf(crashed, s.Rescues)
 	key := fmt.Sprintf("rescue %d %d", crashed.PID, crashed.Started.Unix())
 	switch choice := decide(earlier, now); {
 	case choice == giveUp:
@@ -86,6 +86,10 @@ func rescueOf(crashed daemon.Reading, s *monitor.Snapshot, now time.Time) []acti
 		key += fmt.Sprint(" after ", earlier[len(earlier)-1].At.UnixMilli())
 	}
 	return []action{{key: key, run: startDaemon(atStake[0].Session, rescue)}}
+}
+
+func rescuesOf(d daemon.Reading, all []daemon.Rescue) []daemon.Rescue {
+	return slices.DeleteFunc(slices.Clone(all), func(r daemon.Rescue) bool { return !r.IsOf(d) })
 }
 
 func startDaemon(survivor *agent.Session, rescue daemon.Rescue) work {

@@ -40,6 +40,7 @@ type supervisor struct {
 	actions *executor
 	changes *recorder
 	ignores ignoreFollower
+	crashes crashFollower
 	report  func(error)
 
 	work     context.Context // of actions and alerts, which outlasts that of the process by finishWithin
@@ -49,7 +50,13 @@ type supervisor struct {
 }
 
 func newSupervisor(ctx context.Context, cfg config.Config, kind role.Kind, report func(error)) *supervisor {
-	v := &supervisor{cfg: cfg, actions: newExecutor(cfg), changes: newRecorder(cfg), report: report}
+	v := &supervisor{
+		cfg:     cfg,
+		actions: newExecutor(cfg),
+		changes: newRecorder(cfg),
+		crashes: crashFollower{},
+		report:  report,
+	}
 	v.role = role.NewCandidate(role.In(cfg.SupervisorDir()), ledger.Ledger(cfg.StateDir), kind, ownProgram(cfg))
 	v.work, v.endWork = context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(ctx, func() { time.AfterFunc(finishWithin, v.endWork) })
@@ -58,6 +65,9 @@ func newSupervisor(ctx context.Context, cfg config.Config, kind role.Kind, repor
 
 // round does whatever is due, and reports whether anything is under way or still to be tried.
 func (v *supervisor) round(s *monitor.Snapshot, alert bool) (pending bool) {
+	if !v.actions.actsOn(daemonSubject) { // a rescue of our own is noted only once its daemon runs
+		v.crashes.check(v.cfg, s)
+	}
 	pending = v.actions.check(v.work, v.cfg, s)
 	v.changes.record(v.work, v.cfg, s, alert)
 	v.ignores.check(s, time.Now())

@@ -23,6 +23,9 @@ func (b *Backend) Attach(ctx context.Context, s *agent.Session, in *os.File, out
 	if err != nil {
 		return err
 	}
+	if config := b.configToLoad(s.ID); config != nil {
+		_, _ = c.resume(s.ID, config) // Codex's own screen reports a thread that cannot be loaded
+	}
 	c.close()
 	dir := s.Dir // anywhere else, it first asks which folder to use
 	if !files.Exists(dir) {

@@ -99,6 +99,8 @@ func (h Home) Path(names ...string) string {
 func (h Home) daemonDir() string { return h.Path("app-server-daemon") }
 func (h Home) lockDir() string   { return h.Path("thread-writer-locks") }
 
+func (h Home) lockFile(id string) string { return filepath.Join(h.lockDir(), id+".lock") }
+
 // validID admits only what is safe as an argument, in a path and on a screen.
 func validID(id string) bool {
 	return id != "" && id[0] != '-' && strings.Trim(id, "0123456789abcdef-") == ""

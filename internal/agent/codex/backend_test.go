@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
 
 	"handoff-tui/internal/agent"
@@ -23,7 +24,10 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m, nil) }
 
-const threadID = "01a2e16c-419d-7960-8175-3f30a0abb8a5"
+const (
+	threadID = "01a2e16c-419d-7960-8175-3f30a0abb8a5"
+	started  = `{"type":"event_msg","payload":{"type":"task_started","turn_id":"1"}}` + "\n"
+)
 
 func write(t testing.TB, path, text string) {
 	t.Helper()
@@ -61,7 +65,9 @@ func TestTheNearestEntryDecidesWhetherALaunchIsTrusted(t *testing.T) {
 		{entry("/srv", "trusted"), fresh, "not trusted"},
 		{entry("/srv/shop", "trusted") + entry("/srv/shop/new", "untrusted"), fresh, "marked as not trusted"},
 		{entry("/srv/w", "trusted"), agent.Launch{Dir: "/srv/w/api", Repo: bare}, ""},
-		{entry("/srv/shop.git", "trusted"), agent.Launch{Dir: "/srv/new", Repo: bare, NewWorktree: true}, "--cwd"},
+		{entry("/srv/shop.git", "trusted"), agent.Launch{Dir: "/srv/new", Repo: bare, NewWorktree: true}, ""},
+		{entry("/srv/w", "trusted"), agent.Launch{Dir: "/srv/new", Repo: bare, NewWorktree: true}, ""},
+		{entry("/srv", "trusted"), agent.Launch{Dir: "/srv/new", Repo: bare, NewWorktree: true}, "run `codex` in /srv/w once"},
 		{entry("/srv", "trusted"), agent.Launch{Dir: "/srv/notes"}, "run `codex` in /srv/notes"},
 		{"[projects", fresh, "cannot be read"},
 	} {
@@ -180,14 +186,61 @@ func TestAnAnswerOfTheAPIIsShownByItsMessage(t *testing.T) {
 func TestATurnThatARestartEndsInOrderToGoOnIsNotStopped(t *testing.T) {
 	b := scratch(t)
 	s := &slot{id: threadID, note: note{Rollout: b.home.Path("rollout.jsonl")}}
-	const started = `{"type":"event_msg","payload":{"type":"task_started","turn_id":"1"}}` + "\n"
 	const aborted = `{"type":"event_msg","payload":{"type":"turn_aborted","turn_id":"1","reason":"interrupted"}}` + "\n"
+	write(t, b.home.lockFile(threadID), "")
 	phase := func(rollout string, reloading bool) agent.Phase {
 		write(t, s.note.Rollout, rollout)
-		return stateOf(s.read(b, nil, surroundings{reloading: reloading}, false)).phase
+		around := surroundings{daemon: agent.DaemonProcess{Alive: true}, reloading: reloading}
+		return stateOf(s.read(b, nil, around, false)).phase
 	}
 	got := []agent.Phase{phase(started, true), phase(started+aborted, true), phase(started+aborted, false)}
 	if !slices.Equal(got, []agent.Phase{agent.Starting, agent.Starting, agent.Stopped}) {
 		t.Errorf("its phases are %v", got)
+	}
+}
+
+func TestAnUnfinishedTurnAroundTheStartAndTheExitOfADaemon(t *testing.T) {
+	running := agent.DaemonProcess{Present: true, Alive: true}
+	for name, c := range map[string]struct {
+		around     surroundings
+		lock, held bool
+		phase      agent.Phase
+		detail     string
+	}{
+		"an earlier daemon had it": {around: surroundings{daemon: running, reloading: true}, phase: agent.Dead},
+		"a dying daemon holds it":  {around: surroundings{exiting: true}, lock: true, held: true, phase: agent.Dead},
+		"the daemon is loading it": {around: surroundings{daemon: running, heard: true}, lock: true, held: true, phase: agent.Working},
+		"the daemon has been ended": {
+			around: surroundings{reloading: true}, lock: true,
+			phase: agent.Starting, detail: "its daemon was told to stop or restart",
+		},
+	} {
+		b := scratch(t)
+		s := &slot{id: threadID, note: note{Rollout: b.home.Path("rollout.jsonl")}}
+		write(t, s.note.Rollout, started)
+		if c.lock {
+			write(t, b.home.lockFile(threadID), "")
+		}
+		if c.held {
+			lock := flock.New(b.home.lockFile(threadID))
+			if err := lock.Lock(); err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = lock.Unlock() })
+		}
+		if got := s.read(b, nil, c.around, false); stateOf(got).phase != c.phase || got.Detail != c.detail {
+			t.Errorf("if %s, it is %v: %q", name, stateOf(got).phase, got.Detail)
+		}
+	}
+}
+
+func TestACrashIsRememberedWhileTheNextDaemonStarts(t *testing.T) {
+	b := scratch(t)
+	path, probe := filepath.Join(b.home.daemonDir(), "daemon.pid"), b.NewProbe()
+	write(t, path, fmt.Sprintf(`{"pid": %d}`, 1<<22+1))
+	crashed := probe.Process()
+	write(t, path, "")
+	if got := probe.Process(); !got.Present || got != crashed {
+		t.Errorf("%+v has become %+v", crashed, got)
 	}
 }

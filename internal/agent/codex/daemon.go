@@ -30,6 +30,8 @@ const (
 	restartTime = 90 * time.Second
 	// reloadTime is how long the new daemon may then take to load the threads.
 	reloadTime = 3 * time.Second
+	// exitTime is how long a daemon that has died may still hold its threads' locks.
+	exitTime = time.Second
 )
 
 var errNoDaemon = errors.New("no daemon of Codex runs")
@@ -89,7 +91,8 @@ func (h Home) dialSocket() (net.Conn, error) {
 	return net.DialTimeout("unix", path, time.Second)
 }
 
-// recoveryFile lists the threads that the next daemon reloads and continues by itself. A graceful restart writes it.
+// recoveryFile lists the threads that the next daemon reloads and continues by itself. A daemon writes it when it is
+// told to leave, and a stop then removes it.
 func (h Home) recoveryFile() string { return filepath.Join(h.daemonDir(), "loaded-threads.json") }
 
 // reloading reports whether a graceful restart may be about to continue the turns that it has cut off.
@@ -129,10 +132,11 @@ func (f pidFile) ofEarlierBoot() bool {
 
 // prober inspects the daemon. It is for one goroutine.
 type prober struct {
-	home  Home
-	path  string
-	stamp filestamp.Stamp
-	file  pidFile
+	home    Home
+	path    string
+	stamp   filestamp.Stamp
+	file    pidFile
+	started time.Time // when that was written
 }
 
 // Process reads the pid file and checks its process. A file that a reboot or a graceful restart has left is no sign of
@@ -142,21 +146,31 @@ func (p *prober) Process() agent.DaemonProcess {
 		p.path = filepath.Join(p.home.daemonDir(), "daemon.pid")
 	}
 	if stamp := filestamp.Of(p.path); stamp != p.stamp {
-		p.stamp, p.file = stamp, pidFile{}
-		if data, err := os.ReadFile(p.path); err == nil {
-			_ = json.Unmarshal(data, &p.file) // it is empty while a daemon starts
-		}
+		p.stamp = stamp
+		p.readFile()
 	}
 	if p.file.PID <= 0 || p.file.ofEarlierBoot() {
 		return agent.DaemonProcess{}
 	}
 	info, alive := proc.Alive(p.file.PID, p.file.start())
-	if !alive && filestamp.Of(p.home.recoveryFile()).Exists() {
+	recovery := filestamp.Of(p.home.recoveryFile())
+	if !alive && recovery.Exists() {
 		return agent.DaemonProcess{}
 	}
 	return agent.DaemonProcess{
-		Present: true, Alive: alive, Frozen: alive && info.Stopped, PID: p.file.PID, Started: p.stamp.Time(),
+		Present: true, Alive: alive, Frozen: alive && info.Stopped, PID: p.file.PID, Started: p.started,
+		Leaving: recovery.Time().After(p.started),
 	}
+}
+
+// readFile keeps what it knows of the last daemon while the file is empty, as it is until the next one has started.
+func (p *prober) readFile() {
+	data, err := os.ReadFile(p.path)
+	if err == nil && len(data) == 0 {
+		return
+	}
+	p.file, p.started = pidFile{}, p.stamp.Time()
+	_ = json.Unmarshal(data, &p.file) // one that cannot be read names no daemon
 }
 
 // Connect connects to the socket and hangs up without a word. It never blocks.
@@ -181,4 +195,12 @@ func awaitExit(ctx context.Context, pid int) {
 		_, running := proc.Inspect(pid)
 		return !running
 	})
+}
+
+// awaitSocket gives a daemon that has only just started a moment to listen. It writes its pid file first.
+func (h Home) awaitSocket(ctx context.Context, started time.Time) {
+	if left := reloadTime - time.Since(started).Abs(); left > 0 {
+		probe := prober{home: h}
+		proc.Until(ctx, left, func() bool { return probe.Connect() != agent.Unreachable || !probe.Process().Alive })
+	}
 }

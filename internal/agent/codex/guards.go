@@ -12,8 +12,11 @@ import (
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/files"
+	"handoff-tui/internal/git"
 	"handoff-tui/internal/refusal"
 )
+
+const trusted = "trusted"
 
 // userConfig is the part of Codex's config.toml that is decoded.
 type userConfig struct {
@@ -44,29 +47,62 @@ func (b *Backend) Refusal(l agent.Launch) *refusal.Refusal {
 	if err != nil {
 		return refusal.New(b.home.Path("config.toml")+" cannot be read ("+err.Error()+")", "correct it")
 	}
-	// The first of these that has an entry decides. Only a plain .git extends its trust to linked worktrees.
+	switch folder, level := c.trustOf(l); level {
+	case trusted:
+		return nil
+	case "":
+		return refusal.New(folder+" is not trusted by Codex", "run `codex` in "+folder+" once, and accept the trust prompt")
+	default:
+		return refusal.New(folder+" is marked as not trusted in "+b.home.Path("config.toml"),
+			`set its trust_level to "trusted" there, or launch with another agent`)
+	}
+}
+
+// trustOf gives the nearest entry that speaks for a launch. Without one, it gives the folder that should have it.
+func (c userConfig) trustOf(l agent.Launch) (folder, level string) {
 	folders := []string{l.Dir, files.Resolve(l.Dir)}
-	if !l.NewWorktree && l.Repo.Top != "" {
-		folders = append(folders, l.Repo.Top)
+	switch {
+	case l.Repo.Common == "":
+	case needsOwnTrust(l):
+		folders = append(folders, l.Repo.Top, l.Repo.Main())
+		for _, worktree := range l.Repo.Worktrees() {
+			if c.Projects[worktree].TrustLevel == trusted {
+				folders = append(folders, worktree)
+			}
+		}
+		folders = append(folders, cmp.Or(l.Repo.Top, l.Repo.Main()))
+	case l.NewWorktree:
+		folders = append(folders, l.Repo.Main())
+	default:
+		folders = append(folders, l.Repo.Top, l.Repo.Main())
 	}
-	inherits := filepath.Base(l.Repo.Common) == ".git"
-	if inherits {
-		folders = append(folders, filepath.Dir(l.Repo.Common))
-	}
-	root := folders[len(folders)-1]
-	for _, folder := range folders {
-		if level := c.Projects[folder].TrustLevel; level == "trusted" {
-			return nil
-		} else if level != "" {
-			return refusal.New(folder+" is marked as not trusted in "+b.home.Path("config.toml"),
-				`set its trust_level to "trusted" there, or launch with another agent`)
+	for _, folder = range folders {
+		if level = c.Projects[folder].TrustLevel; level != "" {
+			break
 		}
 	}
-	if l.NewWorktree && !inherits {
-		return refusal.New("new worktrees of "+l.Repo.Common+" are not trusted by Codex, since it is no .git folder",
-			"make a worktree, run `codex` in it once to trust it, and launch there with --cwd")
+	return folder, level
+}
+
+// needsOwnTrust reports whether a launch is in a worktree that Codex cannot trace to its repository, as it can with a
+// plain .git folder. The trust that the user has given the repository, or any worktree of it, is then passed to that
+// one thread, which leaves the config as it is.
+func needsOwnTrust(l agent.Launch) bool {
+	return (l.NewWorktree || l.Repo.Linked()) && filepath.Base(l.Repo.Common) != ".git"
+}
+
+func trustEntry(dir string) object { return object{files.Resolve(dir): object{"trust_level": trusted}} }
+
+// configToLoad passes that trust again to a thread of ours, which would otherwise come back read-only. It is nil for
+// any other thread.
+func (b *Backend) configToLoad(id string) object {
+	stored := b.notes.get(id)
+	l := agent.Launch{Dir: stored.Dir}
+	l.Repo, _ = git.Locate(l.Dir)
+	if stored.Marker == "" || !needsOwnTrust(l) || b.Refusal(l) != nil {
+		return nil
 	}
-	return refusal.New(root+" is not trusted by Codex", "run `codex` in "+root+" once, and accept the trust prompt")
+	return object{"projects": trustEntry(l.Dir)}
 }
 
 // commitFolders are the four folders outside a linked worktree that a commit writes to, or nil if the launch does not

@@ -44,19 +44,20 @@ type reports map[string]*report
 type link struct {
 	*conn
 	home     Home
+	pid      int // of its daemon
 	reports  reports
 	changed  bool
 	reviewed time.Time
 }
 
 // openLink connects, and lists the threads.
-func openLink(ctx context.Context, home Home) (*link, error) {
+func openLink(ctx context.Context, home Home, pid int) (*link, error) {
 	c, err := dial(ctx, home)
 	if err != nil {
 		return nil, err
 	}
 	c.timeout = queryTimeout
-	l := &link{conn: c, home: home, reports: reports{}}
+	l := &link{conn: c, home: home, pid: pid, reports: reports{}}
 	if err = l.list(); err == nil {
 		err = l.examine(ctx)
 	}
@@ -207,7 +208,7 @@ func (l *link) subscribe(r *report, wanted bool) (err error) {
 	switch {
 	case wanted == r.subscribed:
 	case wanted:
-		_, err = l.resume(r.ID)
+		_, err = l.resume(r.ID, nil)
 	default:
 		err = l.call("thread/unsubscribe", object{"threadId": r.ID}, nil)
 	}

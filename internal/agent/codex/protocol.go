@@ -70,10 +70,11 @@ func (c *conn) readThread(id string) (thread, error) {
 	return result.Thread, err
 }
 
-// resume loads a thread if need be, and subscribes to it. The daemon then sends its pending requests again.
-func (c *conn) resume(id string) (thread, error) {
+// resume loads a thread if need be, with settings that may be nil, and subscribes to it. The daemon then sends its
+// pending requests again.
+func (c *conn) resume(id string, config object) (thread, error) {
 	var result threadResult
-	err := c.call("thread/resume", object{"threadId": id, "excludeTurns": true}, &result)
+	err := c.call("thread/resume", object{"threadId": id, "excludeTurns": true, "config": config}, &result)
 	return result.Thread, err
 }
 

@@ -30,6 +30,7 @@ type registry struct {
 	*Backend
 	probe   prober
 	daemon  agent.DaemonProcess
+	exited  time.Time // when it was first seen to have gone
 	missing bool
 
 	slots      map[string]*slot
@@ -60,6 +61,9 @@ func (r *registry) Read(all, _ bool) agent.Listing {
 			r.reports, r.failure = nil, nil
 			r.failed = time.Time{}
 		}
+		if r.daemon.Alive && !daemon.Alive {
+			r.exited = time.Now()
+		}
 		r.daemon, all = daemon, true
 	}
 	if stamp := filestamp.Of(string(r.notes)); all || r.relist || stamp != r.notesStamp {
@@ -78,6 +82,7 @@ func (r *registry) Read(all, _ bool) agent.Listing {
 		heard:     r.reports != nil,
 		failure:   r.failure,
 		reloading: r.home.reloading(r.daemon),
+		exiting:   !r.daemon.Alive && time.Since(r.exited) < exitTime,
 	}
 	for _, id := range r.order {
 		if s := r.slots[id].read(r.Backend, r.reports[id], around, all); s != nil {
@@ -153,6 +158,9 @@ func (r *registry) listLocked(keep func(id string) *slot) {
 // SlowRead hears the daemon, if one runs.
 func (r *registry) SlowRead(o agent.SlowOptions) task.Task {
 	l, pid := r.link, r.daemon.PID
+	if l != nil {
+		pid = l.pid
+	}
 	switch {
 	case l != nil:
 	case !r.daemon.Alive || r.daemon.Frozen:
@@ -161,10 +169,12 @@ func (r *registry) SlowRead(o agent.SlowOptions) task.Task {
 		return nil
 	}
 	r.due = false
+	started := r.daemon.Started
 	return func(ctx context.Context) func() {
 		var err error
 		if l == nil {
-			l, err = openLink(ctx, r.home)
+			r.home.awaitSocket(ctx, started)
+			l, err = openLink(ctx, r.home, pid)
 		} else {
 			err = l.follow(ctx)
 		}
@@ -179,11 +189,18 @@ func (r *registry) SlowRead(o agent.SlowOptions) task.Task {
 		if errors.Is(err, errHungUp) {
 			awaitExit(ctx, pid)
 		}
-		return func() { r.apply(l, heard, err) }
+		return func() { r.apply(pid, l, heard, err) }
 	}
 }
 
-func (r *registry) apply(l *link, heard reports, err error) {
+func (r *registry) apply(pid int, l *link, heard reports, err error) {
+	if pid != r.daemon.PID || !r.daemon.Alive { // it is news of a daemon that has gone since
+		if l != nil {
+			l.close()
+		}
+		r.link = nil
+		return
+	}
 	r.link, r.reports = l, heard
 	r.relist, r.failure = true, err
 	if err != nil {

@@ -60,9 +60,10 @@ func stillAsks(rollout string, q agent.Request) bool {
 
 // load has the daemon load a thread, and subscribes to it.
 func (b *Backend) load(ctx context.Context, c *conn, id string) (t thread, err error) {
+	config := b.configToLoad(id)
 	// A process that looks whether the thread has a writer holds its lock for an instant.
 	proc.Until(ctx, 100*time.Millisecond, func() bool {
-		t, err = c.resume(id)
+		t, err = c.resume(id, config)
 		return !isRefused(err)
 	})
 	if isRefused(err) && b.home.hasWriter(id) {

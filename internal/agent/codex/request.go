@@ -62,7 +62,7 @@ func peekRequest(ctx context.Context, home Home, id string) *request {
 
 // pending subscribes to a thread, and gives the first request that is wanted, or nil.
 func (c *conn) pending(id string, wanted func(message) bool) (*request, error) {
-	t, err := c.resume(id)
+	t, err := c.resume(id, nil)
 	if err != nil || !t.Status.waiting() {
 		return nil, err
 	}

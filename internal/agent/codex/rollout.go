@@ -63,7 +63,7 @@ func (h Home) names() map[string]string {
 
 // hasWriter reports whether some process holds a thread's lock: the daemon, or a `codex exec` that it cannot see.
 func (h Home) hasWriter(id string) bool {
-	file, err := os.OpenFile(filepath.Join(h.lockDir(), id+".lock"), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(h.lockFile(id), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
@@ -18,8 +19,6 @@ const (
 	// longestPrompt is how much of a thread's first message is kept.
 	longestPrompt = 4000
 	longestName   = 48
-
-	justStarted = "the daemon has just been started"
 )
 
 // slot is one thread, with what has been read of it.
@@ -42,7 +41,8 @@ type surroundings struct {
 	daemon    agent.DaemonProcess
 	heard     bool  // the daemon has listed its threads
 	failure   error // why it has not
-	reloading bool
+	reloading bool  // a graceful restart may be under way
+	exiting   bool  // the daemon has only just gone
 }
 
 // facts is all that a session is made of. While they stay the same, so does its pointer.
@@ -51,6 +51,7 @@ type facts struct {
 	note    note
 	report  *report // nil if the daemon has not told of the thread
 	rollout filestamp.Stamp
+	hasLock bool // while reloading: it has a lock file, as the threads that the last daemon had do
 	writer  bool // some process holds its lock
 	fresh   bool // its rollout or its status has only just changed
 }
@@ -113,7 +114,8 @@ func (s *slot) readRollout(f *facts, home Home) {
 		s.turn, s.turnErr = readLastTurn(s.note.Rollout)
 	}
 	if s.turn.ending == unfinished || s.turn.ending == noTurn {
-		f.writer = home.hasWriter(s.id)
+		f.hasLock = f.reloading && files.Exists(home.lockFile(s.id))
+		f.writer = !f.exiting && home.hasWriter(s.id)
 		announced := f.report != nil && time.Since(f.report.since) < rolloutLag
 		f.fresh = announced || time.Since(f.rollout.Time()) < rolloutLag
 	}
@@ -161,6 +163,8 @@ func safeName(name string) string { return text.Clip(secret.Mask(text.Summary(na
 func (s *slot) statusText() string {
 	r := s.facts.report
 	switch {
+	case s.facts.writer && (r == nil || r.Status.Type == notLoaded):
+		return "not loaded by a daemon, but a Codex holds its lock"
 	case r == nil:
 		return "not reported by a daemon, last turn " + string(s.turn.ending)
 	case r.Status.Type == active || !r.Status.known():
@@ -212,8 +216,8 @@ func (s *slot) outOfTurn(session *agent.Session, now *state) {
 		now.phase, session.Needs = agent.Asking, turn.words
 	case turn.ending == interrupted && turn.id == f.note.DeniedTurn:
 		now.phase, session.Needs = agent.Asking, "waits to be told what to do instead of "+ansi.Line(f.note.DeniedCall)
-	case turn.ending == interrupted && f.reloading && s.was(agent.Starting): // a restart ends the turn before it goes on
-		now.phase, session.Detail = agent.Starting, justStarted
+	case turn.ending == interrupted && f.justReloaded():
+		now.phase, session.Detail = agent.Starting, f.restartText()
 	case turn.ending == interrupted:
 		now.phase = agent.Stopped
 	case turn.ending == unfinished:
@@ -223,6 +227,18 @@ func (s *slot) outOfTurn(session *agent.Session, now *state) {
 	default:
 		now.phase, session.Err = agent.Unknown, unknown("a turn aborted as "+turn.words)
 	}
+}
+
+// justReloaded reports whether a new daemon has written to the rollout. A restart ends a turn before it goes on.
+func (f facts) justReloaded() bool {
+	return f.reloading && f.daemon.Alive && !f.rollout.Time().Before(f.daemon.Started)
+}
+
+func (s surroundings) restartText() string {
+	if s.daemon.Alive {
+		return "a new daemon has just started, and may continue it"
+	}
+	return "its daemon was told to stop or restart"
 }
 
 // was reports whether the thread was in this phase when it was last read.
@@ -240,10 +256,10 @@ func (s *slot) cutOff(session *agent.Session, now *state) {
 	case f.writer && f.daemon.Alive && !f.heard, loaded && f.fresh:
 		now.phase, session.PID = agent.Working, f.daemon.PID
 		session.Unconfirmed = !f.heard && !f.daemon.Frozen
-	case f.writer && !loaded:
-		now.phase, session.Detail = agent.Working, "a Codex outside the daemon runs it"
-	case f.reloading && !s.was(agent.Dead):
-		now.phase, session.Detail = agent.Starting, justStarted
+	case f.writer && !loaded: // a Codex outside the daemon has it, or the daemon is loading it
+		now.phase = agent.Working
+	case f.hasLock && !s.was(agent.Dead):
+		now.phase, session.Detail = agent.Starting, f.restartText()
 	default:
 		now.phase, session.CutOff = agent.Dead, !f.daemon.Alive
 	}

@@ -11,7 +11,7 @@ import (
 
 // startParams are those of thread/start. What the launch leaves open is left to Codex's own config.
 func (b *Backend) startParams(l agent.Launch) object {
-	params := object{"cwd": l.Dir}
+	params, config := object{"cwd": l.Dir}, object{}
 	m, _ := parseMode(l.PermissionMode)
 	if l.NoEditing {
 		m.sandbox = readOnly
@@ -19,7 +19,13 @@ func (b *Backend) startParams(l agent.Launch) object {
 	if folders := b.commitFolders(l); folders != nil {
 		c, _ := b.home.config() // the list replaces the user's own
 		m.sandbox = workspaceWrite
-		params["config"] = object{"sandbox_workspace_write.writable_roots": slices.Concat(c.Sandbox.WritableRoots, folders)}
+		config["sandbox_workspace_write.writable_roots"] = slices.Concat(c.Sandbox.WritableRoots, folders)
+	}
+	if needsOwnTrust(l) {
+		config["projects"] = trustEntry(l.Dir)
+	}
+	if len(config) > 0 {
+		params["config"] = config
 	}
 	for key, value := range map[string]string{"model": l.Model, "sandbox": m.sandbox, "approvalPolicy": m.approvals} {
 		if value != "" {

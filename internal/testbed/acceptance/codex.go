@@ -139,6 +139,49 @@ func codexDiedEarlier(u user) {
 	equal(u, "the messages to the earlier one", u.timesContinued(earlier), 0)
 }
 
+// The supervisor is suspended, so that the other is sure to be quicker.
+func codexRestartedByAnother(u user) {
+	u.AddCodex()
+	u.AllowSupervisor()
+	ours := u.inCodex("ours", "gate:never")
+	theirs := u.othersThread("theirs", "gate:never")
+	supervisor := u.supervisor(role.Background)
+	u.KillCodex() // the supervisor has been watching once it has met this crash
+	u.Until("it is continued", func() bool { return len(u.entries("continued")) == 1 })
+	u.does("continue", theirs)
+
+	u.signal(supervisor.PID, syscall.SIGSTOP)
+	u.KillCodex()
+	equal(u, "the start", u.Run(u.Repo, "codex", "app-server", "daemon", "start").Code, 0)
+	u.signal(supervisor.PID, syscall.SIGCONT)
+	u.Until("it is continued again", func() bool { return len(u.entries("continued")) == 2 })
+	u.becomes(theirs, "dead")
+	equal(u, "the messages", [...]int{u.timesContinued(ours), u.timesContinued(theirs)}, [...]int{2, 1})
+}
+
+func codexBare(u user) {
+	u.AddCodex()
+	bare, checkout := filepath.Join(u.Home, "shop.git"), filepath.Join(u.Home, "shop")
+	u.Git(u.Home, "clone", "-q", "--bare", u.Remote, bare)
+	u.Git(bare, "worktree", "add", "-q", checkout, "main")
+	task := []string{"relay", "--agent", "codex", "--repo", checkout, "--permission-mode", "workspace-write",
+		"--task", "Do it. CODEX:commit:first"}
+	u.says(1, "run `codex` in "+checkout, task...)
+
+	configFile := u.CodexHome().Path("config.toml")
+	config := contents(configFile) + fakecodex.TrustEntry(checkout)
+	u.Write(configFile, config)
+	id := u.launch(u.Repo, task...)
+	u.holds(u.becomes(id, "needs-you").Reason, "git commit")
+	u.KillCodex()
+	u.does("reply", id, "CODEX:commit:second")
+	u.holds(u.becomes(id, "needs-you").Reason, "Add second")
+	u.does("reply", id, "--choose", "1")
+	u.becomes(id, "ready")
+	u.becomes(u.launch(u.Repo, "relay", "--from", id), "ready")
+	equal(u, "the config of Codex", contents(configFile), config)
+}
+
 func codexOwnBranch(u user) {
 	u.AddCodex()
 	strayed, stayed := u.becomes(u.inCodex("strayed", "text"), "done"), u.becomes(u.inCodex("stayed", "text"), "done")
@@ -258,7 +301,7 @@ func (u user) rolloutOf(id string) string {
 
 func codexPlan(u user) {
 	u.AddCodex()
-	u.configure("agent = \"codex\"\n")
+	u.configure("agent = \"codex\"\ncodex_commits = true\n")
 	u.Script("one", commits("a.txt", "a"), result("completed", "added a", "a.txt", "none"))
 	plan := u.plan(
 		"`parent` — `test -s a.txt`",

@@ -63,7 +63,7 @@ func (s *server) newThread(client net.Conn, params gjson.Result, from *thread) (
 		t.Cwd, t.Conversation = from.Cwd, slices.Clone(from.Conversation)
 	}
 	t.Path = s.home.Path("sessions", time.Now().Format("2006/01/02/rollout-2006-01-02T15-04-05-")+t.ID+".jsonl")
-	if params.Get("sandbox").Str == "workspace-write" {
+	if params.Get("sandbox").Str == "workspace-write" && !params.Get("config.projects").Exists() {
 		s.home.trustSilently(t.Cwd)
 	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(t.Path), 0o700), t.load()); err != nil {
