@@ -11,13 +11,14 @@ const versionsAtOnce = 16
 
 // reverted reports whether a base, which had a branch's content at one commit, has since taken any of it back. That is
 // so when a line or a file is again as the branch found it, or when enough of what it wrote has been removed. Lines
-// that have been edited into something new, or moved, are not taken back.
+// that have been edited into something new, or moved, are not taken back, and a trifle does not count: see losses.
 func (n scratchRepo) reverted(ctx context.Context, c change, own ownCommits, had, base string) (bool, error) {
 	a, err := n.aftermath(ctx, c.tip, had, base)
 	if err != nil {
 		return false, err
 	}
-	work, err := n.changes(ctx, "--find-renames", step{c.fork, c.tip})
+	a.losses = newLosses(n, step{c.fork, c.tip})
+	work, err := n.changes(ctx, "--find-renames", a.losses.work)
 	if err != nil {
 		return false, err
 	}
@@ -27,8 +28,10 @@ func (n scratchRepo) reverted(ctx context.Context, c change, own ownCommits, had
 	for _, name := range slices.Sorted(maps.Keys(work[0])) {
 		f := work[0][name]
 		vacated := !f.after.exists() || f.after.path != name
-		if vacated && a.recreates(name) {
-			return true, nil
+		if by, recreated := a.recreates(name); vacated && recreated {
+			if reverted, err := a.losses.addFile(ctx, by, name); reverted || err != nil {
+				return reverted, err
+			}
 		}
 		if !f.after.exists() {
 			continue
@@ -48,6 +51,7 @@ type aftermath struct {
 	into    map[string][]step  // the steps to each later commit, from those of its parents that are no older
 	changes map[step]changeSet // of each of those steps
 	joins   []join
+	losses  *losses
 }
 
 // join is a step into a merge whose other parent has never had the branch's content.
@@ -104,21 +108,26 @@ func (a aftermath) dropsInAMerge(ctx context.Context, c change) (bool, error) {
 	return false, nil
 }
 
-// route gives the changes on one way to the base. At a merge it takes the side that the file came from.
-func (a aftermath) route(name string) []changeSet {
-	var sets []changeSet
+// route gives the steps on one way to the base. At a merge it takes the side that the file came from.
+func (a aftermath) route(name string) []step {
+	var way []step
 	leavesAlone := func(s step) bool { return a.changes[s][name] == fileChange{} }
 	for steps := a.into[a.base]; len(steps) > 0; {
 		taken := steps[max(slices.IndexFunc(steps, leavesAlone), 0)]
-		sets = append(sets, a.changes[taken])
+		way = append(way, taken)
 		steps = a.into[taken.from]
 	}
-	slices.Reverse(sets)
-	return sets
+	slices.Reverse(way)
+	return way
 }
 
-func (a aftermath) recreates(name string) bool {
-	return slices.ContainsFunc(a.route(name), func(set changeSet) bool { return set[name].after.exists() })
+func (a aftermath) recreates(name string) (by step, found bool) {
+	for _, s := range a.route(name) {
+		if a.changes[s][name].after.exists() {
+			return s, true
+		}
+	}
+	return step{}, false
 }
 
 // takesBack reports whether any later version of a file undoes the branch's change to it, or some of that.
@@ -129,7 +138,8 @@ func (a aftermath) takesBack(ctx context.Context, f fileChange, drafts []fileVer
 	}
 	var later []revision
 	now := landed
-	for _, set := range a.route(landed.path) {
+	for _, s := range a.route(landed.path) {
+		set := a.changes[s]
 		next, err := a.repo.follow(ctx, now, set)
 		if err != nil {
 			return false, err
@@ -137,16 +147,23 @@ func (a aftermath) takesBack(ctx context.Context, f fileChange, drafts []fileVer
 		if next == now {
 			continue
 		}
-		if f.undoneBy(next, drafts) {
+		if f.modeUndoneBy(next) {
 			return true, nil
 		}
+		if f.contentUndoneBy(next, drafts) {
+			return a.losses.addFile(ctx, s, f.after.path)
+		}
 		if !next.exists() && !f.before.exists() {
-			if moved, err := a.repo.splitUp(ctx, now, set); !moved || err != nil {
-				return err == nil, err
+			moved, err := a.repo.splitUp(ctx, now, set)
+			if err != nil {
+				return false, err
+			}
+			if !moved {
+				return a.losses.addFile(ctx, s, f.after.path)
 			}
 		}
 		if now = next; now.exists() {
-			later = append(later, revision{now, set})
+			later = append(later, revision{now, s})
 		}
 	}
 	if len(later) == 0 {
@@ -155,22 +172,21 @@ func (a aftermath) takesBack(ctx context.Context, f fileChange, drafts []fileVer
 	return a.takesLinesBack(ctx, slices.Concat([]fileVersion{f.before, f.after, landed}, drafts), later)
 }
 
-// undoneBy reports whether a later version undoes a change to the file as a whole.
-func (f fileChange) undoneBy(later fileVersion, drafts []fileVersion) bool {
-	if !later.exists() {
-		return false
-	}
-	oldMode := later.mode == f.before.mode && later.mode != f.after.mode
-	sameContent := func(v fileVersion) bool { return v.id == later.id }
-	oldContent := sameContent(f.before) || slices.ContainsFunc(drafts, sameContent)
-	contentUndone := oldContent && !sameContent(f.after)
-	return oldMode || contentUndone
+func (f fileChange) modeUndoneBy(later fileVersion) bool {
+	return later.exists() && later.mode == f.before.mode && later.mode != f.after.mode
 }
 
-// revision is a version of a file, and all that changed together with it.
+// contentUndoneBy reports whether a later version undoes a change to the file as a whole.
+func (f fileChange) contentUndoneBy(later fileVersion, drafts []fileVersion) bool {
+	sameContent := func(v fileVersion) bool { return v.id == later.id }
+	oldContent := sameContent(f.before) || slices.ContainsFunc(drafts, sameContent)
+	return later.exists() && oldContent && !sameContent(f.after)
+}
+
+// revision is a version of a file, and the step that brought it.
 type revision struct {
 	fileVersion
-	with changeSet
+	by step
 }
 
 // takesLinesBack is given the file as the branch found it, as it left it, as it landed, and then its drafts.
@@ -190,19 +206,16 @@ func (a aftermath) takesLinesBack(ctx context.Context, known []fileVersion, late
 			return false, err
 		}
 		for i, r := range revisions {
-			restores, gone := t.advance(texts[i])
-			if restores {
-				return true, nil
-			}
-			if len(gone.lines) == 0 {
-				continue
-			}
-			moved, err := a.repo.movedOut(ctx, slices.Collect(maps.Values(gone.lines)), r.path, r.with)
+			lost, gone := t.advance(texts[i])
+			moved, err := a.repo.movedOut(ctx, slices.Collect(maps.Values(gone.lines)), r.path, a.changes[r.by])
 			if err != nil {
 				return false, err
 			}
-			if !moved && t.written.remove(gone) {
-				return true, nil
+			if len(gone.lines) > 0 && !moved && t.written.remove(gone) {
+				lost += len(gone.lines)
+			}
+			if reverted, err := a.losses.add(ctx, r.by, lost); reverted || err != nil {
+				return reverted, err
 			}
 		}
 	}

@@ -92,6 +92,58 @@ func TestARevertByHandIsToldFromAnEdit(t *testing.T) {
 	}
 }
 
+func TestATrifleThatGoesInALargeChangeIsNoRevert(t *testing.T) {
+	const files = 50
+	filler := func(word string) string { return strings.Repeat(word+"\n", 2*files) }
+	name := func(i int) string { return fmt.Sprint("part", i) }
+	undo := func(r repo, count int) {
+		for i := range count {
+			r.Write(name(i), lines("a|t = 10|z"))
+		}
+	}
+	for what, c := range map[string]struct {
+		later    func(repo)
+		reverted bool
+	}{
+		"a file's change, by itself": {func(r repo) { undo(r, 1) }, true},
+		"that, in a large change": {func(r repo) {
+			undo(r, 1)
+			r.Write("other", filler("new"))
+		}, false},
+		"a line, in a large change": {func(r repo) {
+			r.Write(name(0), lines("b|t = 10|z"))
+			r.Write("other", filler("new"))
+		}, false},
+		"many trifles, in a huge change": {func(r repo) {
+			undo(r, files/5)
+			r.Write("other", strings.Repeat(filler("new"), files))
+		}, true},
+	} {
+		t.Run(what, func(t *testing.T) {
+			t.Parallel()
+			r := newRepo(t)
+			save := func() {
+				r.git("add", "-A")
+				r.git("commit", "-qm", "Save")
+			}
+			undo(r, files)
+			save()
+			start := r.launched()
+			for i := range files {
+				r.Write(name(i), lines("a|t = 30|z"))
+			}
+			save()
+			r.git("switch", "-q", "main")
+			r.squash()
+			c.later(r)
+			save()
+			work := r.compare(start)
+			same(t, "reverted", work.Reverted, c.reverted)
+			same(t, "landed", work.InBase != "", !c.reverted)
+		})
+	}
+}
+
 // The oracle knows each line by its number, whatever has become of its text and its place.
 func TestRevertsAmongEditsAgreeWithAnOracle(t *testing.T) {
 	testbed.SeedRapid(t, 40)

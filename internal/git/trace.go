@@ -89,36 +89,40 @@ func (t *trace) isInserted(i int) bool {
 	return found
 }
 
-// advance goes on to the next version. It reports whether that puts back anything that the branch had replaced, and
+// advance goes on to the next version. It counts the lines in which that puts back what the branch had replaced, and
 // gives the branch's new lines that it removes.
-func (t *trace) advance(next []line) (restores bool, gone removal) {
+func (t *trace) advance(next []line) (restored int, gone removal) {
 	suspects := map[int]bool{}
 	for i := range t.inserted {
 		suspects[i] = true
 	}
 	d := newDiff(t.text, next, suspects)
-	restored := slices.ContainsFunc(d.hunks, func(h hunk) bool { return t.restores(d, h) })
-	unstyled := t.carryRestyled(d)
+	for _, h := range d.hunks {
+		restored += t.restores(d, h)
+	}
+	restored += t.carryRestyled(d)
 	gone.inRework = slices.ContainsFunc(d.hunks, func(h hunk) bool { return slices.ContainsFunc(d.edits(h), t.reworks) })
 	var joined []replacement
 	gone.lines, joined = t.carryInserted(d)
 	t.carryReplaced(d)
 	t.replaced = append(t.replaced, joined...)
 	t.text = next
-	return restored || unstyled, gone
+	return restored, gone
 }
 
 // reworks reports whether an edit gives new words to a line that the branch wrote.
 func (t *trace) reworks(e edit) bool { return t.wrote(e.at.old) && len(e.wordsGained()) > 0 }
 
-// restores reports whether a hunk puts back what the branch had replaced there.
-func (t *trace) restores(d diff, h hunk) bool {
-	edits := d.edits(h)
-	putsWordsBack := func(e edit) bool { return slices.ContainsFunc(t.replaced, e.putsWordsBack) }
-	if !d.rewraps(h) && slices.ContainsFunc(edits, putsWordsBack) {
-		return true
+// restores counts the lines in which a hunk puts back what the branch had replaced there.
+func (t *trace) restores(d diff, h hunk) (lines int) {
+	rewraps := d.rewraps(h)
+	for _, e := range d.edits(h) {
+		putsWordsBack := !rewraps && slices.ContainsFunc(t.replaced, e.putsWordsBack)
+		if putsWordsBack || t.putsLineBack(e) {
+			lines++
+		}
 	}
-	return slices.ContainsFunc(edits, t.putsLineBack)
+	return lines
 }
 
 func (t *trace) putsLineBack(e edit) bool {
@@ -169,8 +173,8 @@ func (t *trace) carryReplaced(d diff) {
 	}
 }
 
-// carryRestyled reports whether a line has its old format again.
-func (t *trace) carryRestyled(d diff) (undone bool) {
+// carryRestyled counts the lines that have their old format again, and follows the others.
+func (t *trace) carryRestyled(d diff) (undone int) {
 	bare := func(text string) string { return strings.TrimRight(text, "\r\n") }
 	var carried []restyling
 	for _, r := range t.restyled {
@@ -179,8 +183,11 @@ func (t *trace) carryRestyled(d diff) (undone bool) {
 		}
 		now := d.after[r.at].text
 		butForItsEnding := bare(now) == bare(r.was) && bare(now) != bare(r.made)
-		undone = undone || now == r.was || butForItsEnding
-		carried = append(carried, r)
+		if now == r.was || butForItsEnding {
+			undone++
+		} else {
+			carried = append(carried, r)
+		}
 	}
 	t.restyled = carried
 	return undone
