@@ -67,7 +67,7 @@ func TestTheVerdictOfAPullRequest(t *testing.T) {
 		w.expect(j, c.verdict, c.reason)
 	}
 	w.Pull(1, func(p *github.Pull) { p.State = "CLOSED" })
-	w.expect(j, Ready, "#1 was closed")
+	w.expect(j, Ready, "#1 was closed without a merge")
 }
 
 func TestARepositoryWithoutChecksCanMergeOnceTheyHaveHadTimeToStart(t *testing.T) {
@@ -249,5 +249,23 @@ func TestAnotherForgeStartsNoGH(t *testing.T) {
 	w.expect(w.pushed("fix"), Ready, "pushed")
 	if h := w.look().branchHealth(); len(gh.calls()) > 0 || h.Mark != Good {
 		t.Errorf("gh ran %d times, and health is %v", len(gh.calls()), h)
+	}
+}
+
+func TestNothingButHostNamesIsKeptOfTheLoginsOfGH(t *testing.T) {
+	const token = "madeUpSecret"
+	w := onGitHub(t)
+	w.cfg.Env = w.Env.Without("GH_HOST").With("GH_CONFIG_DIR=" + w.Home)
+	w.Write(filepath.Join(w.Home, "hosts.yml"), github.Host+":\n    oauth_token: "+token+"\n")
+	w.expect(w.approved("fix"), Ready, "#1 can merge")
+	w.GitHub(func(s *github.State) { s.Fault = github.LoggedOut })
+	kept := fmt.Sprint(w.look().branchHealth())
+	w.must(filepath.WalkDir(w.cfg.CacheDir, func(path string, _ os.DirEntry, err error) error {
+		data, _ := os.ReadFile(path)
+		kept += string(data)
+		return err
+	}))
+	if !strings.Contains(kept, "/pull/1") || strings.Contains(kept, token) {
+		t.Errorf("this is kept: %s", kept)
 	}
 }

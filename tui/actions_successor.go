@@ -40,7 +40,7 @@ func successorActions() []action {
 		{
 			keys: []string{"f"}, label: "fix", help: "hand back what blocks it", changes: true,
 			unless:  cannot(monitor.Fix),
-			suggest: func(m *model) bool { return m.successors.row().Can(monitor.Fix) == nil },
+			suggest: func(m *model) bool { return suggestsFix(m.successors.row()) },
 			run:     (*model).fix,
 		},
 		{

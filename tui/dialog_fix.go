@@ -88,3 +88,8 @@ func (d *fixDialog) key(m *model, key tea.KeyPressMsg) bool {
 	})
 	return true
 }
+
+// suggestsFix leaves out a pull request that can merge and has no threads, since its approval counts as a remark.
+func suggestsFix(r *monitor.Row) bool {
+	return r.Can(monitor.Fix) == nil && (r.Verdict != monitor.Ready || r.Pull().Threads() != "")
+}

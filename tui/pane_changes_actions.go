@@ -34,7 +34,7 @@ func commentActions() []action {
 			unless: func(m *model) string {
 				return unless(m.changesPane().commentAtCursor() != nil, "there is no comment at the cursor")
 			},
-			run: (*model).deleteCommentAtCursor,
+			run: (*model).confirmDeleteComment,
 		},
 		{keys: []string{"C"}, help: "the next comment", run: (*model).nextComment},
 		{keys: []string{"Y"}, help: "copy the comments", unless: unlessCommented, run: (*model).copyComments},
@@ -121,8 +121,9 @@ func unlessSendable(m *model) string {
 
 func unlessListed(m *model) string {
 	b := m.changesPane()
-	kind := b.items[b.cursor].kind
-	return unless(kind == commitItem || kind == listedFileItem, "the cursor is on no listed file or commit")
+	it := b.items[b.cursor]
+	listedThread := it.kind == textItem && it.thread != nil
+	return unless(it.kind == commitItem || it.kind == listedFileItem || listedThread, "the cursor is on nothing listed")
 }
 
 func stepCommit(by int) func(*model) { return func(m *model) { m.changesPane().stepCommit(by) } }

@@ -37,9 +37,12 @@ func (b *changesBody) commentAtCursor() *placedComment {
 	return b.items[b.cursor].comment
 }
 
-// toCommentable takes the cursor from a heading or a list to the first change that follows, since the user is about to
-// type, and the letters would otherwise be taken for actions.
+// toCommentable takes the cursor from a thread to its line, and from a heading or a list to the first change that
+// follows, since the user is about to type, and the letters would otherwise be taken for actions.
 func (b *changesBody) toCommentable() {
+	if t := b.items[b.cursor].thread; t != nil && b.goToThread(t) {
+		return
+	}
 	switch b.items[b.cursor].kind {
 	case lineItem, commentItem:
 		return
@@ -134,11 +137,15 @@ func (m *model) commentFooter(width int) []line {
 	return append(indent(label, d.editor.lines(width-label.width(), 2)), keys)
 }
 
-func (m *model) deleteCommentAtCursor() {
+func (m *model) confirmDeleteComment() {
 	b := m.changesPane()
 	c := b.commentAtCursor().Comment
-	m.deleteComment(b, c)
-	m.flash("deleted the comment: "+text.Summary(c.Text), muted)
+	m.open(&confirmation{
+		title: "Delete this comment?",
+		verb:  "delete",
+		text:  fmt.Sprintf("%s:%d\n\n%s", c.Anchor.Path, c.Anchor.Line, c.Text),
+		yes:   func() { m.deleteComment(b, c) },
+	})
 }
 
 // sendComments reports in the footer whatever happens, so that the diff stays in view.

@@ -178,6 +178,9 @@ func (b *changesBody) fileRemarks(f *patch.File) line {
 	if b.view != oneCommit && slices.Contains(reading.Dirty, f.Path) {
 		l = append(l, span{"  * uncommitted", warning})
 	}
+	if slices.Contains(reading.CarriedIn, f.Path) {
+		l = append(l, span{"  ! carried, unchanged", attention})
+	}
 	if slices.Contains(reading.OutOfScope, f.Path) || slices.Contains(reading.OutOfScope, f.OldPath) {
 		l = append(l, span{"  ! out of scope", attention})
 	}

@@ -84,6 +84,10 @@ func (b *changesBody) goToListed() {
 		b.showCommit(*it.commit)
 		return
 	}
+	if it.thread != nil {
+		b.goToThread(it.thread)
+		return
+	}
 	header, _ := b.next(1, func(i int) bool { return b.items[i].kind == fileItem && b.items[i].file == it.file })
 	b.moveToFile(header)
 }

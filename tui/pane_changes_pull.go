@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -84,23 +85,54 @@ func (b *changesBody) addPull() {
 	}
 	feedback := b.currentFeedback()
 	b.items = append(b.items, changesItem{kind: headingItem, text: line{{"Pull request ", strong}, {p.URL, muted}}})
-	b.addText(styled(r.PullReading(time.Now()), pullStyle(r)))
+	state := styled(r.PullReading(time.Now()), pullStyle(r))
+	if suggestsFix(r) {
+		state = append(state, span{"   f", title}, span{" hands it back", muted})
+	}
+	b.addText(state)
 	if r.Branch.Checks() != forge.Outdated {
 		b.addChecks(p, feedback.Failures)
 	}
 	for _, c := range feedback.Requests {
-		b.items = append(b.items, changesItem{kind: threadItem, thread: &forge.Thread{Comments: []forge.Comment{c}}})
+		b.addRemark(c)
 	}
 	for i, t := range feedback.Threads {
 		if b.lineOf(t) == nil {
 			b.items = append(b.items, changesItem{kind: threadItem, thread: &feedback.Threads[i]})
 		} else {
-			b.addText(line{{"✎ ", warning}, {t.Place(), plain}, {"  " + text.Summary(t.Comments[0].Text), muted}})
+			listed := line{{"✎ ", warning}, {t.Place(), plain}, {"  " + text.Summary(t.Comments[0].Text), muted}}
+			b.items = append(b.items, changesItem{text: listed, thread: &feedback.Threads[i]})
 		}
+	}
+	for _, r := range feedback.Remarks {
+		b.addRemark(r.Comment)
 	}
 	if feedback.err != nil {
 		b.addText(styled(text.OfError(feedback.err), danger))
 	}
+}
+
+func (b *changesBody) addRemark(c forge.Comment) {
+	b.items = append(b.items, changesItem{kind: threadItem, thread: &forge.Thread{Comments: []forge.Comment{c}}})
+}
+
+// goToThread takes the cursor to a thread's line, or to the nearest that the diff has of its file, if it has any.
+func (b *changesBody) goToThread(t *forge.Thread) (found bool) {
+	nearest, least := b.cursor, math.MaxInt
+	for i, it := range b.items {
+		if it.kind != lineItem || it.file.Path != t.Path {
+			continue
+		}
+		number := it.line().New
+		if t.Removed {
+			number = it.line().Old
+		}
+		if distance := max(number-t.Line, t.Line-number); number > 0 && distance < least {
+			nearest, least = i, distance
+		}
+	}
+	b.move(nearest - b.cursor)
+	return least < math.MaxInt
 }
 
 func (b *changesBody) addChecks(p *branch.Pull, failures []branch.Failure) {

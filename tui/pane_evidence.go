@@ -108,6 +108,8 @@ func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
 		return "f has the successor pull; or run `git pull` in its folder"
 	case r.Branch.OpenPull() != nil && (r.Verdict == monitor.Ready || r.Verdict == monitor.InReview):
 		return nextPullStep(r)
+	case r.Verdict == monitor.Ready && r.Branch.Rejected():
+		return "o shows why it was closed; L opens another, or x and then D discards the work"
 	case r.Cause == monitor.CauseLimit:
 		return "c continues it"
 	case r.PlanID != "" && r.Verdict == monitor.Ready:
@@ -121,7 +123,7 @@ func nextPullStep(r *monitor.Row) string {
 	switch p := r.Pull(); {
 	case r.Verdict == monitor.Ready:
 		return "L merges its pull request, and tears down"
-	case r.Branch.HasFeedback():
+	case p.Threads() != "":
 		return "read its threads in the Changes pane; f hands them back"
 	case p.Draft:
 		return "o opens it; mark it as ready for review there"

@@ -25,7 +25,7 @@ func (f *fakeClient) Feedback(context.Context, *monitor.Row) (branch.Feedback, e
 		Discussion: forge.Discussion{Threads: []forge.Thread{
 			{Path: "limits.go", Line: 1, Comments: comment("Why ten?")},
 			{Path: "limits.go", Line: 1, Outdated: true, Comments: comment("Why twelve?")},
-		}},
+		}, Remarks: []forge.Remark{{Comment: comment("Needs a test.")[0]}}},
 	}, nil
 }
 
@@ -67,11 +67,13 @@ func TestTheChangesPaneHasChecksLogsAndThreads(t *testing.T) {
 	s := withPull(t)
 	s.press("d")
 	s.wants(
+		"f hands it back",
 		"✕ test",
 		"│ --- FAIL: TestBurst",
 		"✓ lint",
 		"limits.go:1 (the line has changed since)",
 		"reviewer: Why twelve?",
+		"reviewer: Needs a test.",
 	)
 	_, below, _ := strings.Cut(s.String(), "const burst = 10")
 	if rows := strings.Split(below, "\n"); len(rows) < 2 || !strings.Contains(rows[1], "reviewer: Why ten?") {
@@ -79,6 +81,29 @@ func TestTheChangesPaneHasChecksLogsAndThreads(t *testing.T) {
 	}
 	s.press("z j k d")
 	s.called("Feedback")
+}
+
+func TestACommentOnAThreadIsAtItsLine(t *testing.T) {
+	s := withPull(t)
+	s.press("d")
+	b := s.changesPane()
+	var threads []int
+	for i, it := range b.items {
+		if it.thread != nil && it.thread.Path != "" {
+			threads = append(threads, i)
+		}
+	}
+	if len(threads) != 3 {
+		t.Fatalf("the listed, the outdated and the placed thread are at %v", threads)
+	}
+	for _, i := range threads {
+		b.move(i - b.cursor)
+		s.press("c")
+		if d := s.reviews.draft; d == nil || !strings.Contains(d.comment.Quote, "const burst = 10") {
+			t.Fatalf("from item %d the draft is %+v", i, d)
+		}
+		s.press("esc")
+	}
 }
 
 func TestAFixIsSentOnlyOnceItsEndHasBeenShown(t *testing.T) {

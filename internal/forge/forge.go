@@ -71,7 +71,14 @@ type Proposal struct {
 type Discussion struct {
 	Requests []Comment // the summaries of the reviews that ask for changes
 	Threads  []Thread
-	Cut      bool // there are more threads than were read
+	Remarks  []Remark // the latest, oldest first
+	Cut      bool     // there are more threads than were read
+}
+
+// Remark is a comment in the conversation, or the summary of a review that asks for no changes. It cannot be resolved.
+type Remark struct {
+	Comment
+	At time.Time
 }
 
 // Thread is an unresolved conversation about a line or a file.

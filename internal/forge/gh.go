@@ -26,6 +26,13 @@ const (
 	limitPause = 2 * time.Minute
 )
 
+// ErrNoLogin is in the error of a user who has no program or no login for the forge, which trying again does not mend.
+var ErrNoLogin = errors.New("no login")
+
+type noLoginError struct{ *refusal.Refusal }
+
+func (e noLoginError) Unwrap() []error { return []error{e.Refusal, ErrNoLogin} }
+
 // gitHub is a repository on github.com or on an Enterprise host.
 type gitHub struct {
 	repository
@@ -46,7 +53,8 @@ func (g *gitHub) Login() string {
 // api runs `gh api` outside any repository, with the host named, so that gh chooses nothing itself.
 func (g *gitHub) api(ctx context.Context, c proc.Command) ([]byte, error) {
 	if c.Path = g.env.Find("gh"); c.Path == "" {
-		return nil, refusal.New("gh is not installed", "install the GitHub CLI, and run `"+g.loginCommand()+"`")
+		repair := "install the GitHub CLI, and run `" + g.loginCommand() + "`"
+		return nil, noLoginError{refusal.New("gh is not installed", repair)}
 	}
 	c.Args = append([]string{"api", "--hostname=" + g.host}, c.Args...)
 	c.Dir, c.Timeout = "/", timeout
@@ -64,7 +72,7 @@ func (g *gitHub) explain(err error) error {
 	case !ok || errors.Is(err, context.Canceled):
 		return err
 	case failure.Code == notLoggedIn, strings.Contains(failure.Stderr, "HTTP 401"):
-		return refusal.New("gh is not logged in to "+g.host, "run `"+g.loginCommand()+"`")
+		return noLoginError{refusal.New("gh is not logged in to "+g.host, "run `"+g.loginCommand()+"`")}
 	case strings.Contains(failure.Stderr, "HTTP 4"):
 		return g.refused(failure.Stderr)
 	}

@@ -21,6 +21,8 @@ const (
 
 var discussionQuery = pullQuery{"Discussion", `
     latestOpinionatedReviews(first: 100) { nodes { state body author { login } } }
+    comments(last: 30) { nodes { body author { login } createdAt isMinimized } }
+    reviews(last: 100, states: [COMMENTED, APPROVED]) { nodes { body author { login } createdAt isMinimized } }
     reviewThreads(first: 100, after: $after) { ` + pageFields + ` nodes {
       isResolved isOutdated path line originalLine diffSide
       comments(first: 20) { totalCount nodes { body author { login } } }
@@ -28,12 +30,15 @@ var discussionQuery = pullQuery{"Discussion", `
 
 type discussionNode struct {
 	LatestOpinionatedReviews page[commentNode]
+	Comments, Reviews        page[commentNode]
 	ReviewThreads            page[threadNode]
 }
 
 type commentNode struct {
 	State, Body string
 	Author      struct{ Login string }
+	CreatedAt   time.Time
+	IsMinimized bool
 }
 
 type threadNode struct {
@@ -57,6 +62,12 @@ func (g *gitHub) Discussion(ctx context.Context, number int) (Discussion, error)
 			d.Requests = append(d.Requests, c)
 		}
 	}
+	for _, node := range slices.Concat(pull.Comments.Nodes, pull.Reviews.Nodes) {
+		if c := node.comment(); c.Text != "" && !node.IsMinimized {
+			d.Remarks = append(d.Remarks, Remark{c, node.CreatedAt})
+		}
+	}
+	slices.SortStableFunc(d.Remarks, func(a, b Remark) int { return a.At.Compare(b.At) })
 	for _, node := range pull.ReviewThreads.Nodes {
 		if !node.IsResolved {
 			d.Threads = append(d.Threads, node.thread())

@@ -16,6 +16,7 @@ fragment pull on PullRequest {
   isCrossRepository headRepositoryOwner { login }
   mergeable mergeStateStatus reviewDecision mergeCommit { oid }
   isMergeQueueEnabled isInMergeQueue
+  comments { totalCount } reviews(states: [COMMENTED, APPROVED]) { totalCount }
   reviewThreads(first: 100) ` + threadFields + `
   statusCheckRollup { state contexts(first: 100) ` + checkFields + ` }
 }`
@@ -42,6 +43,7 @@ type pullNode struct {
 	ReviewDecision                       string
 	MergeCommit                          struct{ Oid string }
 	IsMergeQueueEnabled, IsInMergeQueue  bool
+	Comments, Reviews                    struct{ TotalCount int }
 	ReviewThreads                        page[threadState]
 	StatusCheckRollup                    rollupNode
 }
@@ -101,7 +103,11 @@ func (g *gitHub) Status(ctx context.Context, branches []Branch) (Status, error) 
 			status.Pulls[b.Name] = append(status.Pulls[b.Name], node.pullRequest())
 		}
 	}
-	if len(status.Pulls) == len(branches) { // what else has failed is a number that no longer exists
+	unanswered := func(b Branch) bool {
+		_, answered := status.Pulls[b.Name]
+		return !answered
+	}
+	if !slices.ContainsFunc(branches, unanswered) { // what else has failed is a number that no longer exists
 		return status, nil
 	}
 	return status, cmp.Or(err, error(g.refused("nothing of this repository")))
@@ -143,6 +149,7 @@ func (n pullNode) pullRequest() PullRequest {
 		Head:         commitID(n.HeadRefOid),
 		Review:       n.review(),
 		Uncounted:    n.ReviewThreads.cut(),
+		Remarks:      n.Comments.TotalCount + n.Reviews.TotalCount,
 		Mergeability: n.mergeability(),
 		HasQueue:     n.IsMergeQueueEnabled,
 		Queued:       n.IsInMergeQueue,

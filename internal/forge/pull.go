@@ -73,6 +73,7 @@ type PullRequest struct {
 	Review     Review
 	Unresolved int  // review threads
 	Uncounted  bool // it has more threads than were read
+	Remarks    int  // comments on no line, and reviews that ask for no changes, which may have no text
 
 	Mergeability Mergeability
 	HasQueue     bool   // its base merges through one

@@ -83,8 +83,12 @@ func (d Dir) branchLog(ctx context.Context, s Span) (branchLog, error) {
 	if s.Branch == "" || s.Tip == s.Start {
 		return nil, nil
 	}
+	return d.readLog(ctx, Heads+s.Branch)
+}
+
+func (d Dir) readLog(ctx context.Context, ref string) (branchLog, error) {
 	out, err := d.Read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--date=unix",
-		"--format=%H %gd %gs", Heads+s.Branch, "--")
+		"--format=%H %gd %gs", ref, "--")
 	var log branchLog
 	for line := range strings.Lines(out) {
 		commit, line, _ := strings.Cut(line, " ")

@@ -36,6 +36,9 @@ type Refs struct {
 	PushRemote string            // the one that other branches are pushed to, which differs in a fork
 	Partial    bool              // it is a partial clone, which fetches objects as they are needed
 
+	// PublishedAs has the name on the remote of each branch that was pushed under another than its own.
+	PublishedAs map[string]string `json:",omitempty"`
+
 	// Where Remote and PushRemote may lie, the likeliest first.
 	Addresses, PushAddresses []Address
 	// Folder is the path of Remote, if that is on this machine and is PushRemote too.
@@ -58,7 +61,7 @@ func ReadRefs(ctx context.Context, c Checkout, want Target) (Refs, error) {
 	var others sync.WaitGroup
 	others.Go(func() { versionErr = CheckVersion(ctx) })
 	others.Go(func() { remotes, remotesErr = dir.readRemotes(ctx) })
-	symbolic, err := refs.readTips(ctx, c)
+	links, err := refs.readTips(ctx, c)
 	others.Wait()
 	if err := cmp.Or(versionErr, err, remotesErr); err != nil {
 		return Refs{}, err
@@ -71,7 +74,7 @@ func ReadRefs(ctx context.Context, c Checkout, want Target) (Refs, error) {
 	refs.Remote = cmp.Or(want.Remote, remotes.usual())
 	refs.Base = want.Base
 	if refs.Base == "" {
-		cloned := strings.TrimPrefix(symbolic[refs.TrackingRef("HEAD")], refs.TrackingRef(""))
+		cloned := strings.TrimPrefix(links.symbolic[refs.TrackingRef("HEAD")], refs.TrackingRef(""))
 		refs.Base = refs.firstExisting(slices.Concat([]string{cloned, want.RemoteHead}, CommonBases))
 		refs.Base = cmp.Or(refs.Base, refs.BranchAt(c.Main()))
 	}
@@ -81,6 +84,7 @@ func ReadRefs(ctx context.Context, c Checkout, want Target) (Refs, error) {
 	}
 	refs.Remote = cmp.Or(want.Remote, remotes.tracked[refs.Base], refs.Remote)
 	refs.PushRemote = cmp.Or(remotes.pushDefault, want.Remote, remotes.fork(), refs.Remote)
+	refs.findPublished(ctx, dir, links.targets)
 	refs.Addresses = remotes.addresses(remotes.urls["remote."+refs.Remote+".url"])
 	if refs.PushRemote == refs.Remote {
 		refs.Folder = remotes.folder(refs.Remote)
@@ -100,30 +104,39 @@ func (r Refs) Reread(ctx context.Context, c Checkout) (Refs, error) {
 	return r, err
 }
 
-// readTips replaces Tips and Worktrees, and gives the target of each symbolic ref.
-func (r *Refs) readTips(ctx context.Context, c Checkout) (symbolic map[string]string, err error) {
-	const format = "--format=%(refname)%00%(objectname)%00%(symref)%00%(worktreepath)"
+// refLinks is how refs point at each other.
+type refLinks struct {
+	symbolic map[string]string   // a symbolic ref → its target
+	targets  map[string][]string // a branch → the ref that it pushes to, and its upstream
+}
+
+// readTips replaces Tips and Worktrees.
+func (r *Refs) readTips(ctx context.Context, c Checkout) (links refLinks, err error) {
+	const format = "--format=%(refname)%00%(objectname)%00%(symref)%00%(worktreepath)%00%(push) %(upstream)"
 	out, err := Dir(c.Main()).Read(ctx, "for-each-ref", format, Heads, Tracking, Own+"remotes/", Gated)
 	if err != nil {
-		return nil, err
+		return links, err
 	}
 	r.Tips, r.Worktrees = map[string]string{}, map[string]string{}
-	symbolic = map[string]string{}
+	links = refLinks{symbolic: map[string]string{}, targets: map[string][]string{}}
 	for line := range strings.SplitSeq(out, "\n") {
 		fields := strings.Split(line, "\x00")
-		if len(fields) != 4 {
+		if len(fields) != 5 {
 			continue
 		}
 		name := fields[0]
 		r.Tips[name] = fields[1]
 		if fields[2] != "" {
-			symbolic[name] = fields[2]
+			links.symbolic[name] = fields[2]
+		}
+		if targets := strings.Fields(fields[4]); len(targets) > 0 {
+			links.targets[strings.TrimPrefix(name, Heads)] = slices.Compact(targets)
 		}
 		if top := c.worktreeListedAs(fields[3]); top != "" {
 			r.Worktrees[strings.TrimPrefix(name, Heads)] = top
 		}
 	}
-	return symbolic, nil
+	return links, nil
 }
 
 // worktreeListedAs corrects the path that git lists for a worktree. Git takes the main checkout to lie around the
@@ -156,12 +169,17 @@ func (r Refs) RemoteOf(branch string) string {
 	return cmp.Or(r.PushRemote, r.Remote)
 }
 
+// RemoteName is how people name a branch of the remote, such as origin/fix.
+func (r Refs) RemoteName(branch string) string {
+	return r.RemoteOf(branch) + "/" + r.RemoteBranch(branch)
+}
+
 // TrackingRef is the user's remote-tracking ref for a branch.
-func (r Refs) TrackingRef(branch string) string { return Tracking + r.RemoteOf(branch) + "/" + branch }
+func (r Refs) TrackingRef(branch string) string { return Tracking + r.RemoteName(branch) }
 
 // FetchedRef is our private copy of a branch of the remote.
 func (r Refs) FetchedRef(branch string) string {
-	return Own + "remotes/" + r.RemoteOf(branch) + "/" + branch
+	return Own + "remotes/" + r.RemoteName(branch)
 }
 
 // Tip is a branch's commit: the local one, else the remote one as last fetched, else "".

@@ -47,8 +47,19 @@ func (d Dir) AskRemote(ctx context.Context, remote string) (Advertised, error) {
 	return advertised, nil
 }
 
-// AskRemotes gives each branch as the remote that it lives on has it.
+// AskRemotes gives each branch, by its local name, as the remote that it lives on has it.
 func (d Dir) AskRemotes(ctx context.Context, refs Refs) (Advertised, error) {
+	advertised, err := d.askBaseAndFork(ctx, refs)
+	if err != nil {
+		return advertised, err
+	}
+	for branch, name := range refs.PublishedAs {
+		advertised.Tips[branch] = advertised.Tips[name]
+	}
+	return advertised, nil
+}
+
+func (d Dir) askBaseAndFork(ctx context.Context, refs Refs) (Advertised, error) {
 	advertised, err := d.AskRemote(ctx, refs.Remote)
 	if err != nil || refs.PushRemote == refs.Remote {
 		return advertised, err
@@ -67,7 +78,7 @@ func (d Dir) FetchPrivately(ctx context.Context, refs Refs, branch string, flags
 		[]string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules"},
 		[]string{"--no-auto-maintenance", "--refmap="},
 		flags,
-		[]string{"--", refs.RemoteOf(branch), "+" + Heads + branch + ":" + refs.FetchedRef(branch)},
+		[]string{"--", refs.RemoteOf(branch), "+" + Heads + refs.RemoteBranch(branch) + ":" + refs.FetchedRef(branch)},
 	)
 	_, err := d.Run(ctx, Call{Args: args, Timeout: fetchTimeout, Remote: true})
 	return err

@@ -114,6 +114,8 @@ type PullRequest struct {
 	Number int      `json:"number"`
 	Allow  []string `json:"allow,omitempty"` // files that may be out of scope
 
+	Carried []string `json:"carried,omitempty"` // files from the user's checkout that it was shown to publish
+
 	LocalCommits int `json:"local_commits,omitempty"` // how many unpushed commits of the local base it was shown to hold
 
 	// Gates are the ones that were shown, with their tokens masked. They have passed at the commit Passed.

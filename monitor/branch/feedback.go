@@ -63,7 +63,7 @@ func ReadFailures(ctx context.Context, f forge.Forge, r *Reading) []Failure {
 func ReadFeedback(ctx context.Context, f forge.Forge, r *Reading) (feedback Feedback, err error) {
 	var reading sync.WaitGroup
 	reading.Go(func() { feedback.Failures = ReadFailures(ctx, f, r) })
-	if p := r.Pull; p.Unresolved > 0 || p.Uncounted || p.Review == forge.ChangesRequested {
+	if p := r.Pull; p.hasDiscussion() || p.Review == forge.ChangesRequested {
 		feedback.Discussion, err = f.Discussion(ctx, p.Number)
 	}
 	reading.Wait()

@@ -111,6 +111,7 @@ func follow(
 			best, kept = r, asked
 		}
 	}
+	best.PublishedAs = base.refs.PublishedAs[best.Name]
 	best.addWorktree(s, status)
 	return best, kept, nil
 }
@@ -183,4 +184,5 @@ func (r *Reading) addWorktree(s Subject, status git.Status) {
 	r.Scope = s.Scope()
 	r.OnlyInherited = !r.Made && (s.Record == nil || s.Record.MadeBranch)
 	r.OutOfScope = s.OutOfScope(r.Files, r.Dirty)
+	r.CarriedIn = s.carriedUntouched(r.Files)
 }

@@ -162,7 +162,14 @@ func (r *Reading) CanMerge(now time.Time) bool {
 // HasFeedback reports whether its pull request holds something for a successor to act on.
 func (r *Reading) HasFeedback() bool {
 	p := r.OpenPull()
-	return p != nil && (p.Unresolved > 0 || p.Uncounted || r.BehindPull() || len(r.PullObstacles()) > 0)
+	return p != nil && (p.hasDiscussion() || r.BehindPull() || len(r.PullObstacles()) > 0)
+}
+
+func (p *Pull) hasDiscussion() bool { return p.Unresolved > 0 || p.Uncounted || p.Remarks > 0 }
+
+// Rejected reports whether its pull request was closed without a merge, and the work has not landed otherwise.
+func (r *Reading) Rejected() bool {
+	return r != nil && r.Pull != nil && r.Pull.State == forge.Closed && r.UnlandedCommits() > 0
 }
 
 // Threads counts the unresolved threads in words, or is "".
@@ -184,7 +191,7 @@ func (r *Reading) PullFate() string {
 	case p == nil || p.State == forge.Open || r.UnlandedCommits() == 0:
 		return ""
 	case p.State == forge.Closed:
-		return p.Label() + " was closed"
+		return p.Label() + " was closed without a merge"
 	case p.Base != r.Base:
 		return text.Safef("%s was merged into %s, not %s", p.Label(), p.Base, r.Base)
 	case p.Ahead:

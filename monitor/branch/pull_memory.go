@@ -46,16 +46,18 @@ type question struct {
 	Tip            string
 	Start          string // no commit in its history is the work's own
 	Base           string
+	PublishedAs    string `json:",omitempty"`
 	Pushed, Landed bool
 }
 
 func (r *Reading) question() question {
 	return question{
-		Tip:    r.Tip,
-		Start:  cmp.Or(r.Span.Start, r.Fork),
-		Base:   r.Base,
-		Pushed: r.Pushed,
-		Landed: r.InBase != "",
+		Tip:         r.Tip,
+		Start:       cmp.Or(r.Span.Start, r.Fork),
+		Base:        r.Base,
+		PublishedAs: r.PublishedAs,
+		Pushed:      r.Pushed,
+		Landed:      r.InBase != "",
 	}
 }
 
@@ -119,8 +121,8 @@ func (s pullStore) ask(
 	questions map[string]question,
 ) (entries map[string]pullEntry, pause time.Duration, err error) {
 	var branches []forge.Branch
-	for name := range questions {
-		b := forge.Branch{Name: name}
+	for name, q := range questions {
+		b := forge.Branch{Name: cmp.Or(q.PublishedAs, name)}
 		if p := known[name].Pull; p != nil {
 			b.Number = p.Number
 		}
@@ -129,8 +131,12 @@ func (s pullStore) ask(
 	at := time.Now().UTC()
 	status, err := s.forge.Status(ctx, branches)
 	entries = map[string]pullEntry{}
-	for name, candidates := range status.Pulls {
-		entry := pullEntry{Question: questions[name], At: at}
+	for name, q := range questions {
+		candidates, answered := status.Pulls[cmp.Or(q.PublishedAs, name)]
+		if !answered {
+			continue
+		}
+		entry := pullEntry{Question: q, At: at}
 		if p := s.choose(ctx, candidates, entry.Question, known[name]); p != nil {
 			entry.Pull = s.describe(ctx, *p, entry, known[name].Pull)
 		}

@@ -59,7 +59,8 @@ type want struct {
 // request or pushed to one since.
 func (w want) urgent(e pullEntry) bool {
 	was := e.Question
-	moved := was.Tip != w.Tip || was.Landed != w.Landed || (w.Pushed && !was.Pushed)
+	pushedSince := (w.Pushed && !was.Pushed) || was.PublishedAs != w.PublishedAs
+	moved := was.Tip != w.Tip || was.Landed != w.Landed || pushedSince
 	restedSince := e.At.Before(w.rested) && w.rested.Before(time.Now())
 	return !w.busy && (moved || restedSince)
 }

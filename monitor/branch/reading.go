@@ -17,8 +17,10 @@ type Reading struct {
 	Tip           string   // "" when the branch no longer exists
 	Base          string
 	Remote        string
+	PublishedAs   string // its name there, if that is another
 	Dirty         []string
 	Carried       []string // uncommitted files that came from the user's checkout and are untouched, and so not in Dirty
+	CarriedIn     []string // such files that it has committed
 	OutOfScope    []string // changed files outside the scope
 	Scope         handoff.Scope
 	Pushed        bool
@@ -89,7 +91,12 @@ func (r *Reading) remarks() []remark {
 	if fate := r.PullFate(); fate != "" {
 		parts = append(parts, remark{text: fate, caution: true})
 	}
+	if commits && len(r.CarriedIn) > 0 {
+		parts = append(parts, remark{text: text.Count(len(r.CarriedIn), "carried file"), caution: true})
+	}
 	switch {
+	case commits && r.Pushed && r.PublishedAs != "":
+		parts = append(parts, remark{text: text.Safef("pushed as %s", r.PublishedAs)})
 	case commits && r.Pushed:
 		parts = append(parts, remark{text: "pushed"})
 	case commits && r.Remote != "":

@@ -216,8 +216,8 @@ func (r *Repo) RefsTask(moved func()) task.Task {
 func sameRefs(a, b *git.Refs) bool {
 	sameTarget := a.Base == b.Base && a.Remote == b.Remote && a.PushRemote == b.PushRemote
 	samePlaces := slices.Equal(a.Addresses, b.Addresses) && slices.Equal(a.PushAddresses, b.PushAddresses)
-	return sameTarget && samePlaces && a.Folder == b.Folder && maps.Equal(a.Tips, b.Tips) &&
-		maps.Equal(a.Worktrees, b.Worktrees)
+	sameBranches := maps.Equal(a.Tips, b.Tips) && maps.Equal(a.PublishedAs, b.PublishedAs)
+	return sameTarget && samePlaces && sameBranches && a.Folder == b.Folder && maps.Equal(a.Worktrees, b.Worktrees)
 }
 
 // advanced reports whether the base has only gained commits, so that it still has all those that it had.

@@ -77,8 +77,8 @@ func (s Subject) OutOfScope(committed []git.File, dirty []string) []string {
 	return slices.Compact(outside)
 }
 
-// CarriedUntouched picks, of some committed files, those that are still as they came from the user's checkout.
-func (s Subject) CarriedUntouched(committed []git.File) []string {
+// carriedUntouched picks, of some committed files, those that are still as they came from the user's checkout.
+func (s Subject) carriedUntouched(committed []git.File) []string {
 	var paths []string
 	for _, f := range committed {
 		if s.untouched(f.Path) && s.Record.BySetup[f.Path] == "" {

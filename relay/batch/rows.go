@@ -17,7 +17,7 @@ import (
 // Rows chooses the rows of a request.
 type Rows struct {
 	Named   []string        // ids, starts of ids or names, in the order wanted
-	Verdict monitor.Verdict // in place of Named: all that have it, the oldest first, but for the agents of plans
+	Verdict monitor.Verdict // in place of Named: all that have it, the oldest first, but for agents and rejected work
 }
 
 // read finds the rows, with their branches if those are wanted. A name that fits no row is an error.
@@ -45,7 +45,7 @@ func (choice Rows) readAll(ctx context.Context, cfg config.Config) ([]*monitor.R
 		return nil, nil, refusal.New("the registry cannot be read ("+why.Cause+")", why.Repair)
 	}
 	rows := slices.DeleteFunc(slices.Clone(s.Rows), func(r *monitor.Row) bool {
-		return r.Verdict != choice.Verdict || r.PlanID != ""
+		return r.Verdict != choice.Verdict || r.PlanID != "" || r.Branch.Rejected()
 	})
 	slices.SortStableFunc(rows, func(a, b *monitor.Row) int { return a.Began().Compare(b.Began()) })
 	return rows, land.NewSurvey(cfg, s), nil

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"handoff-tui/internal/standin/github"
 	"handoff-tui/monitor"
 	"handoff-tui/relay/batch"
 	"handoff-tui/relay/land"
@@ -162,4 +163,14 @@ func TestABatchSeesASessionThatHasStartedSinceItsConfirmation(t *testing.T) {
 	results := runBatch(t.Context(), b, sync.OnceFunc(func() { w.session(visited.dir, "text") }))
 	w.says(results, "visited: ", "is live in the same folder")
 	w.says(results, "1 landed, 1 failed")
+}
+
+func TestAClosedPullRequestIsNotOpenedAgainWithAllThatIsReady(t *testing.T) {
+	w := onGitHub(t)
+	closed, other := w.approved(), w.finished("other")
+	w.Pull(1, func(p *github.Pull) { p.State = "CLOSED" })
+	runBatch(t.Context(), w.prepareBatch(batch.Land{Rows: allReady, Options: green}), func() {})
+	w.tornDown(other)
+	w.equal("the mutations", w.Requests("Open"), "")
+	w.says(w.prepare(closed.id, green).Pull.Warnings, "#1 was closed without a merge, so this opens another")
 }

@@ -45,9 +45,16 @@ func (t *teardown) chooseRemoteBranches(names []string) {
 	}
 	if t.onRemote {
 		t.remoteBranches = slices.DeleteFunc(names, func(name string) bool {
-			return t.lasting(name) || t.remote.Tips[name] == ""
+			return t.lasting(name) || t.remote.Tips[name] == "" || t.mayBeShared(name)
 		})
 	}
+}
+
+// mayBeShared reports whether a branch was pushed under another name, which may be that of one that others work on. The
+// merge of a pull request from there shows that it is over.
+func (t *teardown) mayBeShared(name string) bool {
+	merged := name == t.branch && (t.merges || t.row.Branch.MergedAsItIs())
+	return t.refs.PublishedAs[name] != "" && !merged
 }
 
 // madeBranch reports whether we or the CLI made a branch for this row.
@@ -64,6 +71,8 @@ func (t *teardown) noteSparedRemote(j *journal) {
 	case t.plan != "" || !slices.Contains(t.branches, t.branch):
 	case t.unreachable != nil && t.refs.Tips[t.refs.TrackingRef(t.branch)] != "":
 		j.note("%s is kept: the remote cannot be reached", t.remoteName(t.branch))
+	case t.mayBeShared(t.branch) && t.remote.Tips[t.branch] != "":
+		j.note("%s is kept: it has another name than the branch, and may be shared", t.remoteName(t.branch))
 	case !t.onRemote && t.remote.Tips[t.branch] != "":
 		j.note("%s is kept: the work has not been pushed to %s", t.remoteName(t.branch), t.remoteName(t.base))
 	}
@@ -113,7 +122,7 @@ func (t *teardown) deleteRemoteStep(name string, j *journal) step {
 			err = t.save(ctx, tip)
 		}
 		if err == nil {
-			err = t.push(ctx, name, "", "--force-with-lease="+git.Heads+name+":"+tip)
+			err = t.push(ctx, name, "", "--force-with-lease="+git.Heads+t.refs.RemoteBranch(name)+":"+tip)
 		}
 		if err != nil {
 			return j.skip("%s is kept: %s", t.remoteName(name), err.Error())

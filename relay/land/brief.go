@@ -34,6 +34,12 @@ func (l *Landing) Brief() Brief {
 	if doubt := l.Row.Doubt(); doubt != "" {
 		b.Warnings = append(b.Warnings, doubt)
 	}
+	if doubt := w.doubtOfPull(); doubt != "" && l.Pull == nil && way.landed == "" {
+		b.Warnings = append(b.Warnings, doubt)
+	}
+	if len(way.carried) > 0 {
+		b.Warnings = append(b.Warnings, "it brings "+way.carriedFiles())
+	}
 	if way.earlier > 0 {
 		b.Warnings = append(
 			b.Warnings,

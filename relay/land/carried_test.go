@@ -106,3 +106,32 @@ func TestAWaitingHandoffInASubfolderOutlivesItsWorktree(t *testing.T) {
 		w.holds(filepath.Join(w.Repo, name), "Go on with "+name)
 	}
 }
+
+func TestCarriedFilesThatALandingWouldPublishAreNamed(t *testing.T) {
+	w := newWorld(t)
+	s := w.carriedAndFinished()
+	w.says([]string{w.row(s.id).Reason}, "3 carried files")
+	w.says(w.prepare(s.id, green).Brief().Warnings, "your carried moved.txt, new/[a].txt, old.txt")
+	w.Git(s.dir, "rm", "-qr", "new")
+	w.Git(s.dir, "commit", "-qm", "Leave it to the history")
+	w.must(os.RemoveAll(s.dir))
+	w.says(w.prepare(s.id, green).Steps, "your carried moved.txt, new/[a].txt, old.txt, committed unchanged")
+}
+
+func TestTheSupervisorPublishesNoCarriedFileUnseen(t *testing.T) {
+	w := onGitHub(t)
+	place := w.place("fix")
+	w.Commit(place.Dir, "fix.txt", "fix\n")
+	w.Write(filepath.Join(place.Dir, "notes.md"), "private\n")
+	place.Carried = worktree.Digests(place.Dir, []string{"notes.md"})
+	s := w.enter(ledger.Record{Location: place})
+	w.land(s.id, followed)
+	w.Commit(s.dir, "notes.md", "private\n")
+	_, _, err := land.Advance(context.Background(), w.cfg, s.id)
+	w.fails(err, "your carried notes.md")
+	w.land(s.id, byPull)
+	w.approve()
+	_, _, err = land.Advance(context.Background(), w.cfg, s.id)
+	w.must(err)
+	w.tornDown(s)
+}

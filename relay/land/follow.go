@@ -35,6 +35,7 @@ func Advance(ctx context.Context, cfg config.Config, id string) (did string, not
 		return "", nil, safe(err)
 	}
 	if p := l.route.pull; p != nil && len(l.Obstacles) == 0 {
+		unseen := without(l.route.carried, agreed.Carried)
 		switch {
 		case p.number != agreed.Number, p.Action == LeavePull:
 			return "", nil, nil
@@ -44,6 +45,8 @@ func Advance(ctx context.Context, cfg config.Config, id string) (did string, not
 		case l.route.unpushed > agreed.LocalCommits:
 			const gained = "it has gained unpushed commits of your local %s: land it yourself"
 			return "", nil, errors.New(text.Safef(gained, l.Base))
+		case len(unseen) > 0:
+			return "", nil, errors.New("it has committed your carried " + text.Several(unseen) + ": land it yourself")
 		case p.Action == EnqueuePull && agreed.Queued == w.tip:
 			return "", nil, errors.New("it has left the merge queue without being merged: see why, and land it yourself")
 		}

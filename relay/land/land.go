@@ -100,7 +100,8 @@ func (w *work) planLanding(ctx context.Context, o Options) (_ *Landing, err erro
 	r := l.route
 	var teardown []string
 	if r.lands() {
-		t, err := w.planTeardown(ctx, teardownOptions{dryRun: true, landed: true, onRemote: w.target(o).pushes()})
+		options := teardownOptions{dryRun: true, landed: true, onRemote: w.target(o).pushes(), merges: r.pull != nil}
+		t, err := w.planTeardown(ctx, options)
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package land
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"handoff-tui/internal/forge"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor/branch"
 	"handoff-tui/relay"
@@ -19,6 +21,8 @@ type forgeState struct {
 	forge forge.Forge // nil if the remote is on none that we know
 	rules forge.Rules
 	err   error // why the rules, or the branch's pull request, are not known
+
+	pullUnknown bool // the branch is pushed, and the forge has not said whether it has a pull request
 }
 
 // mayGoByPull reports whether neither the user nor the repository rules a pull request out.
@@ -48,8 +52,19 @@ func (w *work) whyByPull(o Options) string {
 		return ""
 	case w.forgeState.rules.Protected, w.rememberedAsProtected():
 		return text.Safef("%s is protected", w.base)
+	case w.forgeState.pullUnknown && !errors.Is(w.forgeState.err, forge.ErrNoLogin):
+		return "the work may have one, and GitHub does not answer"
 	}
 	return ""
+}
+
+// doubtOfPull warns that a push to the base may pass by an open pull request, or is "".
+func (w *work) doubtOfPull() string {
+	if !w.forgeState.pullUnknown {
+		return ""
+	}
+	cause := refusal.Of(w.forgeState.err, "").Cause
+	return text.Safef("%s may have an open pull request (%s)", w.remoteName(w.branch), cause)
 }
 
 func (w *work) rememberedAsProtected() bool {
@@ -71,7 +86,7 @@ func (w *work) consultForge(ctx context.Context, o Options) {
 	err := w.askPull(ctx)
 	asking.Wait()
 	if err != nil {
-		s.err = err
+		s.err, s.pullUnknown = err, true
 	}
 }
 

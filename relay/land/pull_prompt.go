@@ -49,7 +49,7 @@ func (w *work) pullPrompt(feedback branch.Feedback) string {
 	if b.Checks() == forge.Failed {
 		asks = append(asks, failuresPrompt(p, feedback.Failures))
 	}
-	return w.framed(p, append(asks, reviewPrompt(p, feedback.Discussion))...)
+	return w.framed(p, append(asks, reviewPrompt(b, feedback.Discussion))...)
 }
 
 func (w *work) framed(p *branch.Pull, asks ...string) string {
@@ -96,7 +96,9 @@ func tellingPart(f branch.Failure) string {
 	return strings.Join(slices.Concat(above, []string{"…"}, end), "\n")
 }
 
-func reviewPrompt(p *branch.Pull, d forge.Discussion) string {
+// reviewPrompt puts the remarks last and the newest of them first, since what is too much is cut from the end.
+func reviewPrompt(b *branch.Reading, d forge.Discussion) string {
+	p := b.Pull
 	var quotes []string
 	for _, c := range d.Requests {
 		quotes = append(quotes, quoted(c.Author+" requests changes:\n"+c.Text))
@@ -107,6 +109,13 @@ func reviewPrompt(p *branch.Pull, d forge.Discussion) string {
 			lines = append(lines, c.Author+": "+c.Text)
 		}
 		quotes = append(quotes, quoted(text.Clip(t.Place()+"\n"+strings.Join(lines, "\n"), longestQuotes/2)))
+	}
+	for _, r := range slices.Backward(d.Remarks) {
+		when := ""
+		if r.At.Before(b.Authored) {
+			when = ", before your last commit"
+		}
+		quotes = append(quotes, quoted(r.Author+" comments"+when+":\n"+r.Text))
 	}
 	if len(quotes) == 0 {
 		if p.Review == forge.ChangesRequested {

@@ -92,7 +92,11 @@ func (w *work) chooseAction(o Options, r *route) PullAction {
 	open := b.OpenPull()
 	switch {
 	case s.err != nil:
-		r.obstacles.Append(refusal.Of(s.err, "try again"))
+		why := *refusal.Of(s.err, "try again")
+		if s.pullUnknown && !o.asksForPull() {
+			why.Repair += text.Safef("; or push to %s regardless, with --no-pr", w.base)
+		}
+		r.obstacles.Append(&why)
 		return LeavePull
 	case s.forge == nil:
 		if o.Draft && w.unreachable == nil {
@@ -184,9 +188,15 @@ func (w *work) cannotPush(ctx context.Context) *refusal.Refusal {
 	if held, _ := w.git.Holds(ctx, theirs, w.tip); held {
 		return nil
 	}
-	return refusal.New(w.remoteName(w.branch)+" has commits that the branch lacks, and no push is ever forced",
-		"run `git pull --no-rebase "+w.refs.RemoteOf(w.branch)+" "+text.Quote(w.branch)+"` in "+w.row.Workspace.Dir+
-			"; or, if you have rewritten them, push it yourself")
+	return refusal.New(
+		w.remoteName(w.branch)+" has commits that the branch lacks, and no push is ever forced",
+		"run `git pull --no-rebase "+w.refs.RemoteOf(
+			w.branch,
+		)+" "+text.Quote(
+			w.refs.RemoteBranch(w.branch),
+		)+"` in "+w.row.Workspace.Dir+
+			"; or, if you have rewritten them, push it yourself",
+	)
 }
 
 func (w *work) cannotFollow(r *route) *refusal.Refusal {

@@ -134,7 +134,8 @@ func containsAny(s string, parts ...string) bool {
 
 func (r *run) openPull(ctx context.Context, way route) error {
 	s, d := r.forgeState, r.dryRun.Pull.Description.masked()
-	proposal := forge.Proposal{Branch: r.branch, Base: r.base, Title: d.Title, Body: d.Body, Draft: r.dryRun.options.Draft}
+	head := r.refs.RemoteBranch(r.branch)
+	proposal := forge.Proposal{Branch: head, Base: r.base, Title: d.Title, Body: d.Body, Draft: r.dryRun.options.Draft}
 	opened, err := s.forge.Open(ctx, s.rules, proposal)
 	ctx = context.WithoutCancel(ctx)
 	// The dashboards learn of it at once. And one may be open in spite of an error: an answer can be lost, and another
@@ -175,6 +176,7 @@ func (r *run) rememberPull(ctx context.Context, way route, p *forge.PullRequest,
 		}
 		agreed := record.PullRequest
 		agreed.Allow = nonEmpty(slices.Concat(agreed.Allow, way.outOfScope)...)
+		agreed.Carried = nonEmpty(slices.Concat(agreed.Carried, way.carried)...)
 		agreed.LocalCommits = way.unpushed
 		agreed.Gates, agreed.Passed = way.pull.gates, r.tip
 		agreed.OwnGates = o.NoGate || len(o.Gates) > 0 || (way.ungated && len(way.pull.gates) > 0)

@@ -81,7 +81,7 @@ func (t *rebaseTree) describe() string {
 		what += fmt.Sprintf(" (%d from before the launch)", way.earlier)
 	}
 	if len(way.carried) > 0 {
-		what += " (with your carried " + text.Several(way.carried) + ", committed unchanged)"
+		what += " (with " + way.carriedFiles() + ")"
 	}
 	label := text.Safef("Rebase %s onto %s", what, w.base)
 	switch {

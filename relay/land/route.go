@@ -80,7 +80,9 @@ func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 		}
 		allowed := w.agreed().Allow
 		r.outOfScope = without(r.outOfScope, allowed)
-		r.carried = w.row.Subject().CarriedUntouched(compared.Files)
+		if r.carried, err = w.carriedIn(ctx, compared); err != nil {
+			return r, err
+		}
 		swept, err := w.sweptIn(ctx, compared)
 		if err != nil {
 			return r, err

@@ -64,6 +64,9 @@ func (t remoteBase) steps(r *run, way route) []step {
 	if way.unpushed > 0 {
 		label += text.Safef(", which also publishes %s of your local %s", text.Count(way.unpushed, "unpushed commit"), t.base)
 	}
+	if doubt := t.doubtOfPull(); doubt != "" {
+		label += ", though " + doubt
+	}
 	return []step{{text: label, do: r.pushBase}, r.catchUpStep(), r.recordStep("Record the landing")}
 }
 
@@ -122,7 +125,7 @@ func (w *work) pushArgs(branch, commit string, flags ...string) []string {
 		"--recurse-submodules=check",
 	}
 	args = append(args, flags...)
-	return append(args, "--", remote, commit+":"+git.Heads+branch)
+	return append(args, "--", remote, commit+":"+git.Heads+w.refs.RemoteBranch(branch))
 }
 
 // catchUpStep brings the local base to what the remote has taken, or says how to.

@@ -141,7 +141,7 @@ func (w *work) tornDown() bool { return w.row.Record != nil && w.row.Record.Torn
 func (w *work) ledger() ledger.Ledger           { return ledger.Ledger(w.cfg.StateDir) }
 func (w *work) label() string                   { return cmp.Or(w.branch, git.Short(w.tip)) }
 func (w *work) localTip(branch string) string   { return w.refs.Tips[git.Heads+branch] }
-func (w *work) remoteName(branch string) string { return w.refs.RemoteOf(branch) + "/" + branch }
+func (w *work) remoteName(branch string) string { return w.refs.RemoteName(branch) }
 
 // lock waits until no other landing, cleanup or restore runs in a repository.
 func lock(ctx context.Context, cfg config.Config, repo git.Checkout, j *journal) (unlock func(), err error) {

@@ -151,6 +151,13 @@ func (s *State) viewFrom(ctx context.Context, p *Pull, from int) object {
 		comments := page([]object{{"body": t.Text, "author": reviewer}})
 		threads = append(threads, object{"isResolved": t.Resolved, "path": t.Path, "line": t.Line, "comments": comments})
 	}
+	var comments, reviews []object
+	for _, c := range p.Comments {
+		comments = append(comments, object{"body": c.Text, "author": reviewer, "createdAt": c.At, "isMinimized": c.Hidden})
+	}
+	if p.Review == "APPROVED" {
+		reviews = []object{{"body": p.Summary, "author": reviewer, "createdAt": time.Now()}}
+	}
 	v := object{
 		"id":                  p.id(),
 		"number":              p.Number,
@@ -170,6 +177,8 @@ func (s *State) viewFrom(ctx context.Context, p *Pull, from int) object {
 		"mergeCommit":              object{"oid": p.MergeCommit},
 		"isMergeQueueEnabled":      s.Queue,
 		"isInMergeQueue":           p.Queued,
+		"comments":                 page(comments),
+		"reviews":                  page(reviews),
 		"reviewThreads":            pageFrom(threads, from),
 		"latestOpinionatedReviews": page([]object{{"state": p.Review, "body": p.Summary, "author": reviewer}}),
 	}

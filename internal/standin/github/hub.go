@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -73,7 +74,8 @@ type Pull struct {
 	Review      string
 	Summary     string // of the review
 	Threads     []Thread
-	MergeState  string // in place of the one that the rules give; a push clears it
+	Comments    []Comment // on no line
+	MergeState  string    // in place of the one that the rules give; a push clears it
 	Queued      bool
 	Method      string
 	MergeCommit string
@@ -91,6 +93,13 @@ type Thread struct {
 	Path, Text string
 	Line       int
 	Resolved   bool
+}
+
+// Comment is one in the conversation.
+type Comment struct {
+	Text   string
+	At     time.Time
+	Hidden bool
 }
 
 // Update follows the pushes since the last time, and then changes the state under a lock.
