@@ -104,6 +104,9 @@ func (b *changesBody) addPull() {
 			b.items = append(b.items, changesItem{text: listed, thread: &feedback.Threads[i]})
 		}
 	}
+	if len(feedback.Remarks) > 0 {
+		b.addText(styled("In the conversation", muted))
+	}
 	for _, r := range feedback.Remarks {
 		b.addRemark(r.Comment)
 	}

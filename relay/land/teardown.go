@@ -17,7 +17,7 @@ type teardownOptions struct {
 	landed   bool // the base has the work, or is about to; otherwise only a branch that was made for the row goes
 	discard  bool // uncommitted files and unlanded commits go too
 	onRemote bool // branches of the remote may go
-	merges bool // its pull request is about to be merged
+	merges   bool // its pull request is about to be merged
 }
 
 // teardown is what goes of a row's work, and what is kept of it.
