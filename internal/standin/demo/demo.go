@@ -11,6 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"handoff-tui/internal/config"
+	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/standin/script"
 	"handoff-tui/internal/standin/world"
@@ -114,8 +116,20 @@ func startRole(ctx context.Context, w *world.World, r role) (string, error) {
 	if err := saveScript(w, r.name, dir, r.replies); err != nil {
 		return "", err
 	}
-	return w.Launch(ctx, dir, r.name, r.prompt, "--permission-mode", "manual",
+	id, err := w.Launch(ctx, dir, r.name, r.prompt, "--permission-mode", "manual",
 		"--allowedTools", "Edit,Write,Bash(git:*),Bash(sh scripts/check.sh),Bash(sh scripts/import.sh:*)")
+	if err != nil {
+		return "", err
+	}
+	cfg, err := config.Load(w.Env, w.Repo)
+	if err != nil {
+		return "", err
+	}
+	// A landing removes only a worktree that was made for its session.
+	return id, ledger.Ledger(cfg.StateDir).Add(ledger.Record{
+		Key: ledger.NewKey(), ID: id, Name: r.name, At: time.Now(), Started: true, Foreign: true,
+		Location: ledger.Location{Repo: w.Repo, Branch: r.branch, Dir: dir, MadeWorktree: true},
+	}, "")
 }
 
 func worktreeOf(w *world.World, name string) string {

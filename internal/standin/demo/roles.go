@@ -86,7 +86,7 @@ func rateLimits() role {
 				script.Edit(router, routeOpening, throttledRoute),
 			),
 			script.Do(script.FinishTask(1), script.StartTask(2), check()),
-			script.Say("I left debug output in the router.", script.Edit(router, debugLine, "")),
+			script.Say("I left debug output in the router.", script.Edit(router, debugLine+"  if", "  if")),
 			script.Do(check()).FillingContext(),
 			script.Do(script.Commit("Count requests for each client", throttle)),
 			script.Do(script.Commit("Answer 429 above the limit", router)),

@@ -151,7 +151,11 @@ func demo(u user) {
 	for _, leave := range []func(*testbed.Terminal){
 		func(term *testbed.Terminal) {
 			showsRow(term, "shipping-rates ·2")
-			term.Send("q")
+			term.Send("/rate-limits\r")
+			term.Wait("rate-limits · ")
+			term.Send("L")
+			term.Wait("Remove the worktree")
+			term.Send("\x03")
 		},
 		func(term *testbed.Terminal) { u.signal(term.PID(), syscall.SIGTERM) },
 	} {
