@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"handoff-tui/internal/agent"
 	"handoff-tui/internal/forge"
 	"handoff-tui/internal/patch"
 	"handoff-tui/internal/text"
@@ -100,7 +99,9 @@ func (b *changesBody) addPull() {
 		if b.lineOf(t) == nil {
 			b.items = append(b.items, changesItem{kind: threadItem, thread: &feedback.Threads[i]})
 		} else {
-			listed := line{{"✎ ", warning}, {t.Place(), plain}, {"  " + text.Summary(t.Comments[0].Text), muted}}
+			const longest = 50 // the whole of it stands at its line
+			start := text.Clip(text.Summary(t.Comments[0].Text), longest)
+			listed := line{{"✎ ", warning}, {t.Place(), plain}, {"  " + start, muted}}
 			b.items = append(b.items, changesItem{text: listed, thread: &feedback.Threads[i]})
 		}
 	}
@@ -160,10 +161,9 @@ func (b *changesBody) addChecks(p *branch.Pull, failures []branch.Failure) {
 }
 
 func (b *changesBody) addLog(f branch.Failure) {
-	excerpt := agent.ExcerptOf(f.Log)
-	lines := excerpt.Lines
-	if excerpt.Omitted > 0 {
-		lines = append(lines, "… "+text.Count(excerpt.Omitted, "more line"))
+	lines := slices.Clone(f.Excerpt.Lines)
+	if f.Excerpt.Omitted > 0 {
+		lines = append(lines, "… "+text.Count(f.Excerpt.Omitted, "more line"))
 	}
 	if f.LogErr != nil {
 		lines = []string{"its log cannot be read: " + text.OfError(f.LogErr)}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/forge"
 	"handoff-tui/monitor"
@@ -21,7 +22,7 @@ func (f *fakeClient) Feedback(context.Context, *monitor.Row) (branch.Feedback, e
 	f.record("Feedback")
 	comment := func(text string) []forge.Comment { return []forge.Comment{{Author: "reviewer", Text: text}} }
 	return branch.Feedback{
-		Failures: []branch.Failure{{Check: redCheck, Log: "--- FAIL: TestBurst"}},
+		Failures: []branch.Failure{{Check: redCheck, Excerpt: agent.ExcerptOf("--- FAIL: TestBurst")}},
 		Discussion: forge.Discussion{Threads: []forge.Thread{
 			{Path: "limits.go", Line: 1, Comments: comment("Why ten?")},
 			{Path: "limits.go", Line: 1, Outdated: true, Comments: comment("Why twelve?")},

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,14 +10,18 @@ import (
 	"time"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
 )
 
 const (
-	longestComment = 2000    // bytes
-	longestLog     = 1 << 20 // bytes of its end that are looked at
+	longestComment = 2000      // bytes
+	longestLog     = 256 << 10 // bytes of its end that are kept
+	mostFailures   = 20        // lines that are kept from before that
+
+	stepFailed = "##[error]Process completed with exit code"
 )
 
 var discussionQuery = pullQuery{"Discussion", `
@@ -97,33 +102,77 @@ func (n commentNode) comment() Comment {
 func (g *gitHub) Log(ctx context.Context, check Check) (string, error) {
 	path := "repos/" + g.owner + "/" + g.name + "/actions/jobs/" + check.Job + "/logs"
 	log, err := g.download(ctx, "--allow-escape-sequences", path)
-	if err != nil && strings.Contains(log, "unknown flag") {
+	if err != nil && bytes.Contains(log.text, []byte("unknown flag")) {
 		log, err = g.download(ctx, path)
 	}
 	if failure, ok := errors.AsType[*proc.Error](err); ok {
-		failure.Stderr = log
+		failure.Stderr = string(log.text)
 	}
 	if err != nil {
 		return "", g.explain(err)
 	}
-	return failedSteps(log), nil
+	return log.failed(), nil
 }
 
-func (g *gitHub) download(ctx context.Context, args ...string) (string, error) {
+func (g *gitHub) download(ctx context.Context, args ...string) (*logEnd, error) {
 	var end logEnd
 	_, err := g.api(ctx, proc.Command{Args: args, Output: &end})
-	return string(end[max(len(end)-longestLog, 0):]), err
+	end.trim()
+	return &end, err
 }
 
-// logEnd keeps at least the last longestLog bytes that are written to it.
-type logEnd []byte
+// logEnd keeps the end of a log. A test runner may go on for megabytes after a failure, and so may a later step. So of
+// what comes before, it keeps the first lines that announce a failure, and the end of the last step that failed.
+type logEnd struct {
+	text        []byte
+	failures    []string
+	stepEnd     string
+	lastDropped string
+}
+
+// failed is what the failed steps wrote, as far as that was kept.
+func (e *logEnd) failed() string {
+	log := string(e.text)
+	if e.stepEnd != "" && !strings.Contains(log, stepFailed) {
+		log = e.stepEnd
+	}
+	return strings.Join(append(e.failures, failedSteps(log)), "\n")
+}
 
 func (e *logEnd) Write(p []byte) (int, error) {
-	if excess := len(*e) - longestLog; excess > longestLog {
-		*e = slices.Delete(*e, 0, excess)
+	if len(e.text) > 2*longestLog {
+		e.trim()
 	}
-	*e = append(*e, p...)
+	e.text = append(e.text, p...)
 	return len(p), nil
+}
+
+// trim leaves at most longestLog bytes, from the start of a line if there is one.
+func (e *logEnd) trim() {
+	excess := len(e.text) - longestLog
+	if excess <= 0 {
+		return
+	}
+	excess += bytes.IndexByte(e.text[excess:], '\n') + 1
+	dropped := string(e.text[:excess])
+	if end := strings.LastIndex(dropped, stepFailed); end >= 0 {
+		e.stepEnd = e.lastDropped + dropped[:end+len(stepFailed)]
+	}
+	e.lastDropped = dropped // the step may have ended just after it
+	for line := range strings.Lines(dropped) {
+		_, rest, _ := strings.Cut(line, " ") // after its time
+		if len(e.failures) < mostFailures && mayReportFailure(rest) {
+			if rest = strings.TrimSpace(ansi.Sanitize(rest)); agent.ReportsFailure(rest) {
+				e.failures = append(e.failures, secret.Mask(rest))
+			}
+		}
+	}
+	e.text = slices.Delete(e.text, 0, excess)
+}
+
+// mayReportFailure spares nearly all lines the removal of their colours.
+func mayReportFailure(line string) bool {
+	return strings.Contains(line, "FAIL") || agent.ReportsFailure(line)
 }
 
 // failedSteps cuts the log of a job down to the steps that reported an error, without times and markup. If none did,
@@ -148,7 +197,7 @@ func failedSteps(log string) string {
 			endStep()
 		case line == "##[endgroup]":
 			inHeader = false
-		case strings.HasPrefix(line, "##[error]Process completed with exit code"):
+		case strings.HasPrefix(line, stepFailed):
 			red = true
 		case strings.HasPrefix(line, "##[error]"):
 			step, red = append(step, "Error: "+strings.TrimPrefix(line, "##[error]")), true

@@ -150,6 +150,16 @@ func TestTheLogOfAFailedStep(t *testing.T) {
 	}
 }
 
+func TestAFailureIsFoundFarFromTheEndOfALog(t *testing.T) {
+	g := scripted(t, `say() { yes "2027-01-01T00:00:00.1Z $2" | head -n $1; }
+		say 1 '##[group]Run go test'; say 1 '##[endgroup]'; say 1 '--- FAIL: TestEvict'; say 50000 ok; say 1 'the end'
+		say 1 '`+stepFailed+` 1.'; say 1 '##[group]Run docker logs'; say 1 '##[endgroup]'; say 50000 noise`)
+	log, err := g.Log(t.Context(), Check{Job: "1"})
+	if !strings.HasPrefix(log, "--- FAIL: TestEvict\n") || !strings.HasSuffix(log, "the end") || err != nil {
+		t.Errorf("it is %.100q … %q, %v", log, log[max(len(log)-100, 0):], err)
+	}
+}
+
 func TestWhatWasNotReadIsNeverTakenForNothing(t *testing.T) {
 	status := func(errors, fields string) (Status, error) {
 		body := `{"errors": [` + errors + `], "data": {"repository": {"b0": {"nodes": [

@@ -2,16 +2,22 @@ package branch
 
 import (
 	"context"
+	"strings"
 	"sync"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/forge"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/text"
 )
 
-// mostLogs is how many failed checks have their log read.
-const mostLogs = 4
+const (
+	mostLogs    = 4 // failed checks whose log is read
+	endLines    = 40
+	longestLine = 300 // bytes
+)
 
 // Feedback is what others have to say of a pull request. It is read on demand, never while watching.
 type Feedback struct {
@@ -19,11 +25,23 @@ type Feedback struct {
 	forge.Discussion
 }
 
-// Failure is a failed check, with what its failed steps wrote if that can be had.
+// Failure is a failed check, with the gist of what its failed steps wrote if that can be had.
 type Failure struct {
 	forge.Check
-	Log    string
-	LogErr error
+	Excerpt agent.Excerpt // the lines that say why
+	End     []string      // the last lines
+	LogErr  error
+}
+
+// readLog keeps little, since a log is large and the dashboard draws from this again and again.
+func (f *Failure) readLog(ctx context.Context, from forge.Forge) {
+	var log string
+	log, f.LogErr = from.Log(ctx, f.Check)
+	f.Excerpt = agent.ExcerptOf(log)
+	lines := strings.Split(log, "\n")
+	for _, line := range lines[max(len(lines)-endLines, 0):] {
+		f.End = append(f.End, strings.Clone(text.Clip(line, longestLine)))
+	}
 }
 
 // ForgeOf finds the forge of a repository that is known to have one.
@@ -52,7 +70,7 @@ func ReadFailures(ctx context.Context, f forge.Forge, r *Reading) []Failure {
 		failures[i].Check = check
 		if check.Job != "" && logs < mostLogs {
 			logs++
-			reading.Go(func() { failures[i].Log, failures[i].LogErr = f.Log(ctx, check) })
+			reading.Go(func() { failures[i].readLog(ctx, f) })
 		}
 	}
 	reading.Wait()

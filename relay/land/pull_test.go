@@ -324,7 +324,7 @@ func TestWhatIsHandedBackIsQuotedCleanAndCapped(t *testing.T) {
 	w.fails(err, "in-review, not blocked")
 	w.upstream("fix.txt", "theirs\n")
 	w.Pull(1, func(p *github.Pull) {
-		log := "--- FAIL: TestEvict\n" + strings.Repeat("noise\n", 5000) + "using " + token
+		log := "\x1b[31m--- FAIL: TestEvict\n" + strings.Repeat("noise\n", 50000) + "using " + token
 		p.Checks = []github.Check{{Name: "test", Conclusion: "FAILURE", Log: log}}
 		p.Review, p.Summary = "CHANGES_REQUESTED", "Not yet."
 		p.Threads = []github.Thread{{Path: "a", Text: "Settled.", Resolved: true}}
