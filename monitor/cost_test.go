@@ -47,7 +47,7 @@ func TestClaudeAndGitHangWithSixtyRows(t *testing.T) {
 			hung,
 		) + `.calls"; exec sleep 600;; esac`,
 	)
-	const bound = 2*task.MaxOfKind + 2 // branches and screens; the cross-check and the remote
+	const bound = task.MaxOfKind + 3 // screens; the survey of the branches, the cross-check and the remote
 	running := func() (n int) {
 		for _, call := range hung.calls() {
 			pid, _ := strconv.Atoi(call)
@@ -91,7 +91,7 @@ func TestFinishedRowsAreNotPolledAndAQuietRowStartsNoProcess(t *testing.T) {
 	pass := func(d depth) *Snapshot {
 		s := o.pass(d, false)
 		for o.startTasks(run, s); !run.Idle(); o.startTasks(run, s) {
-			s = o.pass(applyResults(run, <-run.Results()), false)
+			s = o.pass(o.applyAndStart(run, s), false)
 		}
 		return s
 	}

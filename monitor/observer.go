@@ -37,7 +37,8 @@ type observer struct {
 	oneShot bool
 	focus   string // the row on screen
 
-	unjudged bool // tasks have returned since the last pass
+	unjudged bool       // tasks have returned since the last pass
+	queued   []*tracked // rows whose branches wait for room to be read
 
 	agents      []*watchedAgent
 	repos       map[string]*branch.Repo

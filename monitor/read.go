@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/task"
 	"handoff-tui/monitor/branch"
 )
 
@@ -42,15 +43,22 @@ func (o *observer) readOnce(ctx context.Context) *Snapshot {
 	defer o.save()
 	s := o.pass(depthSweep, true)
 	for o.startTasks(run, s); !run.Idle(); o.startTasks(run, s) {
-		d := applyResults(run, <-run.Results())
-		o.unjudged = true
 		// Judging costs a pass over every row, so it waits until no task can be started without it.
-		for o.startTasks(run, s); d == depthTask && run.Running(branchTask); o.startTasks(run, s) {
-			d = applyResults(run, <-run.Results())
+		d := o.applyAndStart(run, s)
+		for d == depthTask && readsBranches(run) {
+			d = o.applyAndStart(run, s)
 		}
 		s = o.pass(d, false)
 	}
 	return s
+}
+
+func (o *observer) applyAndStart(run *task.Runner, s *Snapshot) depth {
+	d, backlog := o.apply(run, <-run.Results())
+	if !backlog {
+		o.startTasks(run, s)
+	}
+	return d
 }
 
 // ReadRow finds one row by id or name, and reads its branch. The snapshot lacks the branches of the other rows, but for

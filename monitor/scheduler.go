@@ -19,6 +19,9 @@ const (
 	sweepEvery    = 15 * time.Second       // everything, in case an event was missed
 	gatherFor     = 2 * time.Millisecond   // events this close together share a pass
 	transcriptLag = 200 * time.Millisecond // an agent writes what led to a transition this long after it
+
+	// restFactor is how many times as long as a pass has taken a backlog of branches goes without another.
+	restFactor = 20
 )
 
 // scheduler decides when the observer makes a pass, and how deep.
@@ -35,6 +38,7 @@ type scheduler struct {
 	nextPass      *time.Timer
 	armed         bool        // nextPass is running
 	followUp      *time.Timer // for a second pass after a transition
+	rested        time.Time   // from when a backlog of branches may ask for the next pass
 	ticks         int
 	ledgerStamps  [2]filestamp.Stamp
 }
@@ -55,7 +59,9 @@ func (s *scheduler) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case result := <-s.tasks.Results():
-			s.soon(applyResults(s.tasks, result))
+			if d, backlog := s.observer.apply(s.tasks, result); !backlog || time.Now().After(s.rested) {
+				s.soon(d)
+			}
 		case <-s.monitor.asked:
 			s.serve(s.monitor.take())
 		case event := <-s.files.events():
@@ -180,4 +186,5 @@ func (s *scheduler) pass() {
 		s.soon(depthEvent)
 	}
 	o.startTasks(s.tasks, s.snapshot)
+	s.rested = time.Now().Add(restFactor * time.Since(s.snapshot.At))
 }

@@ -17,21 +17,31 @@ const (
 	refsTask     task.Kind = "refs"
 	remoteTask   task.Kind = "remote"
 	pullsTask    task.Kind = "pulls"
+	surveyTask   task.Kind = "survey"
 	branchTask   task.Kind = "branch"
 	screenTask   task.Kind = "screen"
 	searchTask   task.Kind = "search"
-	taskKinds              = 7
+	taskKinds              = 8
 )
 
 func newRunner(ctx context.Context) *task.Runner { return task.NewRunner(git.Offline(ctx), taskKinds) }
 
-// applyResults applies a task's result, with any others that are waiting, and says how deep the next pass must read.
-func applyResults(run *task.Runner, first task.Result) depth {
-	if slices.Contains(run.Apply(first), registryTask) {
-		return depthEvent
+// apply applies a task's result, with any others that are waiting, and says how deep the next pass must read. If they
+// were only readings of branches, and more are queued, it starts those and reports a backlog.
+func (o *observer) apply(run *task.Runner, first task.Result) (d depth, backlog bool) {
+	kinds := run.Apply(first)
+	o.unjudged = true
+	if slices.Contains(kinds, registryTask) {
+		return depthEvent, false
 	}
-	return depthTask
+	if slices.ContainsFunc(kinds, func(kind task.Kind) bool { return kind != branchTask }) {
+		return depthTask, false
+	}
+	o.startQueued(run)
+	return depthTask, len(o.queued) > 0
 }
+
+func readsBranches(run *task.Runner) bool { return run.Running(branchTask) || run.Running(surveyTask) }
 
 // startTasks starts every task that is due and finds room, for the most urgent rows first.
 func (o *observer) startTasks(run *task.Runner, s *Snapshot) {
@@ -47,15 +57,9 @@ func (o *observer) startTasks(run *task.Runner, s *Snapshot) {
 			run.Start(remoteTask, common, func() task.Task { return repo.RemoteTask(s.At, o.oneShot) })
 		}
 	}
-	for _, urgent := range []bool{true, false} {
-		for _, t := range o.rows {
-			if (t.row.Live() || t.row.ID == o.focus) == urgent {
-				o.startRowTasks(run, t)
-			}
-		}
-	}
+	o.startRowTasks(run)
 	// One request is for all branches, so it waits until they have been read.
-	if o.options.Pulls != branch.AskNever && !run.Running(branchTask) && !o.unjudged {
+	if o.options.Pulls != branch.AskNever && !readsBranches(run) && !o.unjudged {
 		for common, repo := range o.repos {
 			run.Start(pullsTask, common, func() task.Task { return repo.PullsTask(s.At, o.options.Pulls, o.oneShot) })
 		}
@@ -65,15 +69,55 @@ func (o *observer) startTasks(run *task.Runner, s *Snapshot) {
 	}
 }
 
-func (o *observer) startRowTasks(run *task.Runner, t *tracked) {
-	r := t.row
-	if t.branch != nil {
-		run.Start(branchTask, r.ID, func() task.Task { return t.branch.Task(r.Subject(), o.repo(r), o.planOf(r), o.oneShot) })
+// startRowTasks reads the screens and the branches that are due. Live rows and the one on screen come first.
+func (o *observer) startRowTasks(run *task.Runner) {
+	var urgent, others []*tracked
+	for _, t := range o.rows {
+		r := t.row
+		if o.options.Screens && r.Log != nil && r.Phase == agent.Working && r.Daemon == daemon.Up {
+			run.Start(screenTask, r.ID, func() task.Task {
+				return t.log.ScreenTask(o.cfg, r.quietFor(&o.circumstances), o.circumstances.Now, o.oneShot)
+			})
+		}
+		switch {
+		case t.branch == nil || !t.branch.Due(r.Record, o.repo(r), o.oneShot):
+		case !o.oneShot && (r.Live() || r.ID == o.focus):
+			urgent = append(urgent, t)
+		default:
+			others = append(others, t)
+		}
 	}
-	if o.options.Screens && r.Log != nil && r.Phase == agent.Working && r.Daemon == daemon.Up {
-		run.Start(screenTask, r.ID, func() task.Task {
-			return t.log.ScreenTask(o.cfg, r.quietFor(&o.circumstances), o.circumstances.Now, o.oneShot)
-		})
+	o.queued = append(o.survey(run, "urgent", urgent), o.survey(run, "others", others)...)
+	o.startQueued(run)
+}
+
+// survey compares the branches of each repository at once, and gives the rows that need not wait for that.
+func (o *observer) survey(run *task.Runner, class string, due []*tracked) (ready []*tracked) {
+	questions, asking := map[string][]branch.Question{}, map[string]*tracked{}
+	for _, t := range due {
+		r := t.row
+		common := r.Workspace.Checkout.Common
+		if q, open := o.repo(r).Question(r.Subject()); open && r.PlanID == "" && !run.InFlight(branchTask, r.ID) {
+			questions[common], asking[common] = append(questions[common], q), t
+		} else {
+			ready = append(ready, t)
+		}
+	}
+	for common, some := range questions {
+		if len(some) == 1 {
+			ready = append(ready, asking[common])
+			continue
+		}
+		run.Start(surveyTask, class+" "+common, func() task.Task { return o.repos[common].SurveyTask(some) })
+	}
+	return ready
+}
+
+func (o *observer) startQueued(run *task.Runner) {
+	for ; len(o.queued) > 0 && run.HasRoom(branchTask); o.queued = o.queued[1:] {
+		t := o.queued[0]
+		r := t.row
+		run.Start(branchTask, r.ID, func() task.Task { return t.branch.Task(r.Subject(), o.repo(r), o.planOf(r), o.oneShot) })
 	}
 }
 

@@ -250,9 +250,13 @@ func withoutDocument(refusals refusal.List, h handoff.Handoff) refusal.List {
 // placeAsBefore puts the new session where the old one was, making its worktree again if that has gone.
 func (l *Launch) placeAsBefore(ctx context.Context, old *monitor.Row) {
 	was := old.Workspace
+	stranded := ""
+	if was.Gone {
+		stranded = was.Checkout.Registrations().Stranded(ctx, was.Dir)
+	}
 	switch {
-	case was.Gone && was.Checkout.Stranded(ctx, was.Dir) != "":
-		l.Refusals.Add(was.Dir+" was deleted with its HEAD detached at "+git.Short(was.Checkout.Stranded(ctx, was.Dir)),
+	case stranded != "":
+		l.Refusals.Add(was.Dir+" was deleted with its HEAD detached at "+git.Short(stranded),
 			"put that commit on a branch, then run `git worktree prune`")
 	case was.Gone && was.Checkout.Top != "":
 		l.cut(ctx, was.Checkout, old.BranchName(), was.Dir)

@@ -2,9 +2,6 @@ package git
 
 import (
 	"context"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -45,50 +42,41 @@ type Work struct {
 	Files      []File    // from Fork to the tip
 	Conflicts  []string  // files that would conflict with the base
 	Authored   time.Time // the newest author date: a rebase renews the committer's
+
+	// RestsOn is set for work that has landed by its content, if only a change to one of these files can take it back.
+	RestsOn []string `json:",omitempty"`
 }
 
-// Compare answers a Span. This is where "landed" is decided: work has landed when the base has its commits, or has
-// had its exact content and has not reverted it.
+// Compare answers a Span.
 func (c Checkout) Compare(ctx context.Context, s Span) (Work, error) {
-	d := Dir(c.Main())
-	if s.Rebased != "" {
-		if held, err := d.Holds(ctx, s.Rebased, s.Bases...); held || err != nil {
-			return Work{Made: true, InBase: s.Rebased, Fork: s.Tip}, err
+	begun, err := c.Survey(ctx, []Span{s})
+	if err != nil {
+		return Work{}, err
+	}
+	return begun[0].Finish(ctx)
+}
+
+// Finish gives the answer, once. This is where "landed" is decided: work has landed when the base has its commits, or
+// has had its exact content and has not reverted it. Most comparisons need no further process.
+func (c *Comparison) Finish(ctx context.Context) (w Work, err error) {
+	d, s := Dir(c.checkout.Main()), c.span
+	w = c.work
+	if c.err != nil || c.rebasedInBase {
+		return w, c.err
+	}
+	if w.Fork != "" && len(w.Files) == 0 && c.beneath != s.Tip {
+		return c.checkout.beneathMerges(ctx, s, c.beneath, w)
+	}
+	if w.Made, err = d.made(ctx, s, c.log, w.Ahead); err != nil || len(w.Files) == 0 {
+		return w, err
+	}
+	if s.Start != "" && !c.startInBase {
+		if err := d.markEarlier(ctx, s, w.Files); err != nil {
+			return w, err
 		}
 	}
-	w, beneath, err := d.ahead(ctx, s)
-	if err != nil {
-		return w, err
-	}
-	if w.Ahead == 0 {
-		w.InBase, w.Fork = s.Tip, s.Tip
-	} else if err := d.describe(ctx, s, &w); err != nil {
-		return w, err
-	}
-	if w.Fork != "" && len(w.Files) == 0 && beneath != s.Tip {
-		return c.beneathMerges(ctx, s, beneath, w)
-	}
-	log, err := d.branchLog(ctx, s)
-	if err != nil {
-		return w, err
-	}
-	if w.Made, err = d.made(ctx, s, log, w.Ahead); err != nil || len(w.Files) == 0 {
-		return w, err
-	}
-	err = c.judge(ctx, s, log, &w)
+	err = c.judge(ctx, &w)
 	return w, err
-}
-
-// describe sets where a branch left the bases, and what it has changed since.
-func (d Dir) describe(ctx context.Context, s Span, w *Work) (err error) {
-	if len(s.Bases) == 0 {
-		return nil
-	}
-	if w.Fork, err = d.Fork(ctx, s.Tip, s.Bases...); err != nil || w.Fork == "" {
-		return err
-	}
-	w.Files, err = d.files(ctx, s, w.Fork)
-	return err
 }
 
 // beneathMerges compares a branch that has merged the base and does not differ from it. That proves nothing, so it is
@@ -102,32 +90,6 @@ func (c Checkout) beneathMerges(ctx context.Context, s Span, beneath string, w W
 	w.Surplus = before.Surplus
 	w.Incomplete = before.Incomplete
 	return w, err
-}
-
-// ahead counts and dates the commits that the bases lack. Beneath is the commit that was the tip before
-// the merges of a base with which the branch ends.
-func (d Dir) ahead(ctx context.Context, s Span) (w Work, beneath string, err error) {
-	args := []string{"rev-list", "--no-commit-header", "--format=%at %H %P", s.Tip, "--not"}
-	out, err := d.Read(ctx, slices.Concat(args, s.Bases, []string{"--"})...)
-	parents := map[string][]string{}
-	for row := range strings.Lines(out) {
-		fields := strings.Fields(row)
-		seconds, _ := strconv.ParseInt(fields[0], 10, 64)
-		if at := time.Unix(seconds, 0); at.After(w.Authored) {
-			w.Authored = at
-		}
-		parents[fields[1]] = fields[2:]
-		w.Ahead++
-	}
-	inBase := func(commit string) bool { return parents[commit] == nil }
-	for beneath = s.Tip; len(parents[beneath]) > 1; {
-		own := slices.DeleteFunc(slices.Clone(parents[beneath]), inBase)
-		if len(own) > 1 {
-			break
-		}
-		beneath = append(own, parents[beneath][0])[0]
-	}
-	return w, beneath, err
 }
 
 // made reports whether commits were made on the branch. A moved tip may only have caught up with the base.
@@ -177,22 +139,16 @@ func (d Dir) Fork(ctx context.Context, tip string, others ...string) (string, er
 	return out, unlessNo(err)
 }
 
-func (d Dir) files(ctx context.Context, s Span, fork string) ([]File, error) {
-	files, err := d.measure(ctx, fork, s.Tip)
-	if err != nil && s.Partial {
-		files, err = d.unmeasured(ctx, fork, s.Tip)
-	}
-	if err != nil || s.Start == "" || s.Start == fork {
-		return files, err
-	}
+// markEarlier marks the files that were changed before the launch and not since.
+func (d Dir) markEarlier(ctx context.Context, s Span, files []File) error {
 	// If the launch commit has been pruned, no file counts as changed before the launch.
 	startFork, _ := d.Fork(ctx, s.Start, s.Bases...)
 	if startFork == "" || startFork == s.Start {
-		return files, nil
+		return nil
 	}
 	before, err := d.Changed(ctx, startFork, s.Start)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	after, err := d.Changed(ctx, s.Start, s.Tip)
 	earlier := map[string]bool{}
@@ -205,35 +161,11 @@ func (d Dir) files(ctx context.Context, s Span, fork string) ([]File, error) {
 	for i := range files {
 		files[i].Earlier = earlier[files[i].Path]
 	}
-	return files, err
+	return err
 }
 
 // Changed lists the files that differ between two commits. A rename counts under both of its names.
 func (d Dir) Changed(ctx context.Context, from, to string) ([]string, error) {
 	out, err := d.Read(ctx, "diff-tree", "-r", "--name-only", "--no-renames", "-z", from, to)
 	return Fields(out), err
-}
-
-// measure is Changed with the numbers of lines.
-func (d Dir) measure(ctx context.Context, from, to string) ([]File, error) {
-	out, err := d.Read(ctx, "diff-tree", "-r", "--numstat", "--no-renames", "-z", from, to)
-	var files []File
-	for _, entry := range Fields(out) {
-		if f := strings.SplitN(entry, "\t", 3); len(f) == 3 {
-			added, _ := strconv.Atoi(f[0])
-			deleted, _ := strconv.Atoi(f[1])
-			files = append(files, File{Path: f[2], Added: added, Deleted: deleted})
-		}
-	}
-	return files, err
-}
-
-// unmeasured serves a partial clone that lacks the contents whose lines would be counted.
-func (d Dir) unmeasured(ctx context.Context, from, to string) ([]File, error) {
-	paths, err := d.Changed(ctx, from, to)
-	files := make([]File, len(paths))
-	for i, path := range paths {
-		files[i].Path = path
-	}
-	return files, err
 }

@@ -10,10 +10,7 @@ import (
 // Discarded lists the files in which a rebase or a merge of tip onto a base has dropped the branch's change, or a part
 // of it. A merge driver can do that, and so does a merge of a branch that has undone something since its squash.
 func (c Checkout) Discarded(ctx context.Context, tip, base, result string) ([]string, error) {
-	repo, err := c.newScratchRepo(tip)
-	if err != nil {
-		return nil, err
-	}
+	repo := c.newScratchRepo(tip)
 	defer repo.remove()
 	grafts, err := repo.staleGrafts(ctx, tip, base)
 	if err != nil {

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,18 @@ type step struct{ from, to string }
 
 // changes compares the commits of each step. Renames is git's option that says whether to look for them.
 func (n scratchRepo) changes(ctx context.Context, renames string, steps ...step) ([]changeSet, error) {
+	diffs, err := diffSteps(ctx, n.ask, steps, renames)
+	sets := make([]changeSet, len(diffs))
+	for i, diff := range diffs {
+		sets[i] = diff.changes
+	}
+	return sets, err
+}
+
+// askFunc runs a command that takes lines on its stdin.
+type askFunc func(ctx context.Context, lines []string, args ...string) (string, error)
+
+func diffSteps(ctx context.Context, ask askFunc, steps []step, options ...string) ([]rawDiff, error) {
 	if len(steps) == 0 {
 		return nil, nil
 	}
@@ -37,32 +50,70 @@ func (n scratchRepo) changes(ctx context.Context, renames string, steps ...step)
 	for i, s := range steps {
 		lines[i] = s.to + " " + s.from
 	}
-	out, err := n.ask(ctx, lines, "diff-tree", "--stdin", "--always", "-r", "--raw", "-z", renames)
+	out, err := ask(ctx, lines, append([]string{"diff-tree", "--stdin", "--always", "-r", "--raw", "-z"}, options...)...)
 	if err != nil {
 		return nil, err
 	}
-	var sets []changeSet
-	for fields := Fields(out); len(fields) > 0; {
-		entry := strings.Fields(strings.TrimPrefix(fields[0], ":"))
-		if len(entry) < 5 { // a commit id, which starts the next step
-			sets = append(sets, changeSet{})
-			fields = fields[1:]
-			continue
+	diffs := slices.Collect(parseDiffs(out))
+	if len(diffs) != len(steps) {
+		return nil, fmt.Errorf("git diff-tree compared %d of %d pairs of commits", len(diffs), len(steps))
+	}
+	return diffs, nil
+}
+
+// rawDiff is what git prints for one commit with --raw and -z, and perhaps --numstat.
+type rawDiff struct {
+	header  string
+	changes changeSet
+	files   []File
+}
+
+func parseDiffs(out string) iter.Seq[rawDiff] {
+	return func(yield func(rawDiff) bool) {
+		for fields := Fields(out); len(fields) > 0; {
+			diff := rawDiff{header: fields[0], changes: changeSet{}}
+			fields = diff.readCounts(diff.readChanges(fields[1:]))
+			if !yield(diff) {
+				return
+			}
 		}
-		names := 1
+	}
+}
+
+// readChanges gives the fields that follow the changes.
+func (d *rawDiff) readChanges(fields []string) []string {
+	for len(fields) > 1 {
+		head, isChange := strings.CutPrefix(strings.TrimPrefix(fields[0], "\n"), ":")
+		if !isChange {
+			break
+		}
+		entry, names := strings.Fields(head), 1
 		if strings.HasPrefix(entry[4], "R") {
 			names = 2
 		}
-		sets[len(sets)-1][fields[1]] = fileChange{
+		d.changes[fields[1]] = fileChange{
 			before: fileVersion{path: fields[1], mode: entry[0], id: entry[2]},
 			after:  fileVersion{path: fields[names], mode: entry[1], id: entry[3]},
 		}
+		d.files = append(d.files, File{Path: strings.Clone(fields[1])}) // it outlives the output
 		fields = fields[names+1:]
 	}
-	if len(sets) != len(steps) {
-		return nil, fmt.Errorf("git diff-tree compared %d of %d pairs of commits", len(sets), len(steps))
+	return fields
+}
+
+// readCounts gives the fields that follow the numbers of lines.
+func (d *rawDiff) readCounts(fields []string) []string {
+	for i := 0; len(fields) > 0 && strings.Contains(fields[0], "\t"); fields = fields[1:] {
+		counts := strings.SplitN(fields[0], "\t", 3)
+		for i < len(d.files) && d.files[i].Path != counts[len(counts)-1] {
+			i++
+		}
+		if i < len(d.files) {
+			d.files[i].Added, _ = strconv.Atoi(counts[0])
+			d.files[i].Deleted, _ = strconv.Atoi(counts[1])
+		}
 	}
-	return sets, nil
+	return fields
 }
 
 // differing lists the files that differ between two commits or trees.

@@ -31,14 +31,10 @@ func (r *Refs) findPublished(ctx context.Context, d Dir, targets map[string][]st
 
 // pushedTo reads the reflogs of a branch and of a tracking ref. It is false if either cannot be read.
 func (d Dir) pushedTo(ctx context.Context, branch, tracking string) bool {
-	pushes, _ := d.readLog(ctx, tracking)
-	pushes = slices.DeleteFunc(pushes, func(e logEntry) bool { return !e.is("update by push") })
-	if len(pushes) == 0 {
-		return false
-	}
-	own, _ := d.readLog(ctx, Heads+branch)
+	logs, _ := d.readLogs(ctx, tracking, Heads+branch)
+	pushes := slices.DeleteFunc(logs[tracking], func(e logEntry) bool { return !e.is("update by push") })
 	committed := false
-	for _, entry := range slices.Backward(own) {
+	for _, entry := range slices.Backward(logs[Heads+branch]) {
 		committed = committed || entry.commits()
 		if committed && slices.ContainsFunc(pushes, func(push logEntry) bool { return push.commit == entry.commit }) {
 			return true

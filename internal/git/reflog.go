@@ -78,26 +78,25 @@ func (e logEntry) commits() bool {
 	return slices.ContainsFunc([]string{"commit", "cherry-pick", "revert", "am:"}, e.is)
 }
 
-// branchLog is empty for a detached HEAD, and is not read for a branch that has not moved since its launch.
-func (d Dir) branchLog(ctx context.Context, s Span) (branchLog, error) {
-	if s.Branch == "" || s.Tip == s.Start {
-		return nil, nil
+// readLogs reads the reflogs of some refs, which are given by their full names. One that does not exist has none.
+func (d Dir) readLogs(ctx context.Context, refs ...string) (map[string]branchLog, error) {
+	const atOnce = 150 // git looks at every log for each entry that it prints
+	logs := map[string]branchLog{}
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(refs))), atOnce) {
+		out, err := d.Ask(ctx, some, "-c", "core.warnAmbiguousRefs=false", "log", "--walk-reflogs", "--ignore-missing",
+			"--no-show-signature", "--date=unix", "--format=%H %gD %gs", "--stdin", "--")
+		if err != nil {
+			return nil, err
+		}
+		for line := range strings.Lines(out) {
+			commit, line, _ := strings.Cut(line, " ")
+			selector, action, _ := strings.Cut(line, " ")
+			ref, date, _ := strings.Cut(selector, "@{")
+			seconds, _ := strconv.ParseInt(strings.TrimSuffix(date, "}"), 10, 64)
+			logs[ref] = append(logs[ref], logEntry{commit: commit, action: action, seconds: seconds})
+		}
 	}
-	return d.readLog(ctx, Heads+s.Branch)
-}
-
-func (d Dir) readLog(ctx context.Context, ref string) (branchLog, error) {
-	out, err := d.Read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--date=unix",
-		"--format=%H %gd %gs", ref, "--")
-	var log branchLog
-	for line := range strings.Lines(out) {
-		commit, line, _ := strings.Cut(line, " ")
-		selector, action, _ := strings.Cut(line, " ")
-		date := strings.TrimSuffix(selector[strings.LastIndexByte(selector, '{')+1:], "}")
-		seconds, _ := strconv.ParseInt(date, 10, 64)
-		log = append(log, logEntry{commit: commit, action: action, seconds: seconds})
-	}
-	return log, err
+	return logs, nil
 }
 
 // commits lists what was committed on the branch, but for merges.
@@ -114,10 +113,7 @@ func (l branchLog) commits() []string {
 // Heads picks the fewest commits that must be kept so that all of them stay reachable. Those that the others already
 // reach are left out.
 func (d Dir) Heads(ctx context.Context, commits, others []string) ([]string, error) {
-	lines := slices.Clone(commits)
-	for _, other := range others {
-		lines = append(lines, "^"+other)
-	}
+	lines := slices.Concat(commits, excluded(others))
 	out, err := d.Ask(ctx, lines, "rev-list", "--parents", "--ignore-missing", "--stdin")
 	var heads []string
 	isParent := map[string]bool{}

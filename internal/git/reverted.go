@@ -12,7 +12,7 @@ const versionsAtOnce = 16
 // reverted reports whether a base, which had a branch's content at one commit, has since taken any of it back. That is
 // so when a line or a file is again as the branch found it, or when enough of what it wrote has been removed. Lines
 // that have been edited into something new, or moved, are not taken back, and a trifle does not count: see losses.
-func (n scratchRepo) reverted(ctx context.Context, c change, own ownCommits, had, base string) (bool, error) {
+func (n scratchRepo) reverted(ctx context.Context, c change, had, base string) (bool, error) {
 	a, err := n.aftermath(ctx, c.tip, had, base)
 	if err != nil {
 		return false, err
@@ -36,7 +36,7 @@ func (n scratchRepo) reverted(ctx context.Context, c change, own ownCommits, had
 		if !f.after.exists() {
 			continue
 		}
-		if reverted, err := a.takesBack(ctx, f, own.drafts(f.after)); reverted || err != nil {
+		if reverted, err := a.takesBack(ctx, f, c.drafts(f.after)); reverted || err != nil {
 			return reverted, err
 		}
 	}

@@ -12,38 +12,43 @@ import (
 // ownCommits is how a branch came from its fork to its tip.
 type ownCommits struct {
 	tip      string
+	commits  []string                 // newest first
 	earlier  []string                 // the newest of the commits before the tip
 	dropped  []string                 // the newest of those that were made on it, and that it no longer has
 	versions map[string][]fileVersion // that its commits gave each file, newest first
 }
 
-func (n scratchRepo) ownCommits(ctx context.Context, c change) (ownCommits, error) {
-	own := ownCommits{tip: c.tip, versions: map[string][]fileVersion{}}
-	commits, parents, err := n.parents(ctx, c.fork+".."+c.tip)
-	own.dropped = without(c.committed, commits)
-	own.dropped = own.dropped[:min(len(own.dropped), maxCandidates)]
-	if err != nil || len(commits) < 2 {
-		return own, err
-	}
+// readVersions completes each branch of several commits that has not been read yet.
+func (n scratchRepo) readVersions(ctx context.Context, parents map[string][]string, branches ...*ownCommits) error {
 	var steps []step
-	for _, commit := range commits {
-		if len(parents[commit]) == 1 {
-			steps = append(steps, step{parents[commit][0], commit})
+	var owners []*ownCommits
+	for _, own := range branches {
+		if len(own.commits) < 2 || len(own.versions) > 0 {
+			continue
+		}
+		own.versions = map[string][]fileVersion{}
+		for _, commit := range own.commits {
+			if len(parents[commit]) == 1 {
+				steps, owners = append(steps, step{parents[commit][0], commit}), append(owners, own)
+			} else {
+				own.mayGoBack() // a merge may change any file
+			}
 		}
 	}
 	sets, err := n.changes(ctx, "--no-renames", steps...)
-	goesBack := len(steps) < len(commits) // a merge may change any file
-	for _, set := range sets {
+	for i, set := range sets {
+		own := owners[i]
 		for name, f := range set {
-			own.versions[name] = append(own.versions[name], f.after)
-			goesBack = goesBack || len(own.versions[name]) > 1
+			if own.versions[name] = append(own.versions[name], f.after); len(own.versions[name]) > 1 {
+				own.mayGoBack()
+			}
 		}
 	}
-	if goesBack {
-		own.earlier = commits[1:min(len(commits), maxCandidates+1)]
-	}
-	return own, err
+	return err
 }
+
+// mayGoBack notes that a commit may undo an earlier one.
+func (o *ownCommits) mayGoBack() { o.earlier = o.commits[1:min(len(o.commits), maxCandidates+1)] }
 
 // drafts gives the newest of the versions that a file had on the branch before its last.
 func (o ownCommits) drafts(last fileVersion) []fileVersion {
@@ -107,8 +112,12 @@ func (n scratchRepo) staleGrafts(ctx context.Context, tip, base string) ([]strin
 	if err != nil || fork == "" {
 		return nil, err
 	}
-	own, err := n.ownCommits(ctx, change{fork: fork, tip: tip})
-	if err != nil || len(own.earlier) == 0 {
+	commits, parents, err := n.parents(ctx, fork+".."+tip)
+	if err != nil {
+		return nil, err
+	}
+	own := ownCommits{tip: tip, commits: commits}
+	if err := n.readVersions(ctx, parents, &own); err != nil || len(own.earlier) == 0 {
 		return nil, err
 	}
 	bases, err := n.withTrees(ctx, []string{base})
@@ -146,11 +155,15 @@ func (n scratchRepo) lacksRest(ctx context.Context, tip string, held []string, c
 func (n scratchRepo) graft(ctx context.Context, commit commitTree, others []string) ([]string, error) {
 	const format = "tree %s\nparent %s\nparent %s\nauthor %[4]s\ncommitter %[4]s\n\nGraft\n"
 	const signature = "handoff-tui <> 4000000000 +0000" // git expects a commit to be newer than its parents
+	dir, err := n.dir()
+	if err != nil {
+		return nil, err
+	}
 	names := make([]string, len(others))
 	for i, other := range others {
 		names[i] = "graft-" + other
 		text := fmt.Sprintf(format, commit.tree, commit.id, other, signature)
-		if err := os.WriteFile(filepath.Join(n.dir, names[i]), []byte(text), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, names[i]), []byte(text), 0o600); err != nil {
 			return nil, err
 		}
 	}

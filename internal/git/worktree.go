@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -35,16 +36,27 @@ func (c Checkout) Operation() string {
 func (c Checkout) Locked() bool { return exists(c.GitDir, "locked") }
 
 // registration is the folder in which git keeps the state of the linked worktree at top, even if that is gone, or "".
-func (c Checkout) registration(top string) string {
-	want := filepath.Join(files.Resolve(top), ".git")
-	registered, _ := os.ReadDir(filepath.Join(c.Common, "worktrees"))
-	for _, entry := range registered {
+func (c Checkout) registration(top string) string { return c.Registrations().of(top) }
+
+// Registrations holds git's own folder for each linked worktree, by the path of the worktree's .git.
+type Registrations map[string]string
+
+// Registrations includes the worktrees whose folders are gone.
+func (c Checkout) Registrations() Registrations {
+	all := Registrations{}
+	entries, _ := os.ReadDir(filepath.Join(c.Common, "worktrees"))
+	for _, entry := range slices.Backward(entries) {
 		gitDir := filepath.Join(c.Common, "worktrees", entry.Name())
-		if pointed(filepath.Join(gitDir, "gitdir"), "") == want {
-			return gitDir
-		}
+		all[pointed(filepath.Join(gitDir, "gitdir"), "")] = gitDir
 	}
-	return ""
+	return all
+}
+
+func (all Registrations) of(top string) string {
+	if len(all) == 0 {
+		return ""
+	}
+	return all[filepath.Join(files.Resolve(top), ".git")]
 }
 
 // Registered reports whether git knows of a linked worktree at top, even if its folder is gone.
@@ -52,8 +64,8 @@ func (c Checkout) Registered(top string) bool { return c.registration(top) != ""
 
 // Stranded is the commit at which the worktree at top had a detached HEAD when its folder was deleted, or "". No ref
 // need lead to it.
-func (c Checkout) Stranded(ctx context.Context, top string) string {
-	gitDir := c.registration(top)
+func (all Registrations) Stranded(ctx context.Context, top string) string {
+	gitDir := all.of(top)
 	if gitDir == "" {
 		return ""
 	}

@@ -46,7 +46,7 @@ func NewRunner(ctx context.Context, kinds int) *Runner {
 // kind is already in flight for the subject.
 func (r *Runner) Start(kind Kind, subject string, due func() Task) {
 	k := key{kind, subject}
-	if r.count[kind] >= MaxOfKind || r.inFlight[k] {
+	if !r.HasRoom(kind) || r.inFlight[k] {
 		return
 	}
 	work := due()
@@ -57,6 +57,12 @@ func (r *Runner) Start(kind Kind, subject string, due func() Task) {
 	r.count[kind]++
 	r.group.Go(func() { r.results <- Result{k, work(r.ctx)} })
 }
+
+// HasRoom reports whether another task of this kind may start.
+func (r *Runner) HasRoom(kind Kind) bool { return r.count[kind] < MaxOfKind }
+
+// InFlight reports whether a task of this kind has been started for a subject, and has yet to be applied.
+func (r *Runner) InFlight(kind Kind, subject string) bool { return r.inFlight[key{kind, subject}] }
 
 // Results delivers each task as it finishes.
 func (r *Runner) Results() <-chan Result { return r.results }

@@ -2,8 +2,6 @@ package testbed
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/standin"
 )
 
@@ -34,7 +33,7 @@ func (b *Bed) Seed(sessions, live, repos int) {
 			b.Git(dir, "worktree", "add", "-qb", name, worktree)
 			dir, branch = worktree, name
 		}
-		b.copySession(template, dir, branch, name)
+		b.copySession(template, ledger.NewKey(), dir, branch, name)
 		if branch != "main" {
 			b.Commit(dir, name+".txt", name+"\n")
 		}
@@ -74,11 +73,9 @@ func (b *Bed) finishedSession() sessionFiles {
 var notInSlug = regexp.MustCompile(`[^a-zA-Z0-9]`)
 
 // copySession writes a session's files again under a new id, as if it had run in dir.
-func (b *Bed) copySession(from sessionFiles, dir, branch, name string) {
+func (b *Bed) copySession(from sessionFiles, id, dir, branch, name string) {
 	b.t.Helper()
-	random := make([]byte, 4)
-	_, _ = rand.Read(random)
-	id, oldID := hex.EncodeToString(random), from.sessionID[:8]
+	oldID := from.sessionID[:8]
 	sessionID := id + from.sessionID[8:]
 	path := filepath.Join(b.ConfigDir, "projects", notInSlug.ReplaceAllString(dir, "-"), sessionID+".jsonl")
 	rewrite := strings.NewReplacer(

@@ -105,16 +105,19 @@ func (c *Channel) observePull(s Subject, repo *Repo) {
 
 func (c *Channel) failed() bool { return c.reading != nil && c.reading.Err != nil }
 
-// outdated reports whether anything that the reading rests on has changed. A one-shot command does not try again after
-// a failure, since with enough sessions whose git hangs it would never end.
-func (c *Channel) outdated(s Subject, refs *git.Refs, oneShot bool) bool {
+// Due reports whether anything that the reading rests on has changed. A one-shot command does not try again after a
+// failure, since with enough sessions whose git hangs it would never end.
+func (c *Channel) Due(record *ledger.Record, repo *Repo, oneShot bool) bool {
+	if repo.checked < c.awaited {
+		return false
+	}
 	retry := c.failed() && !oneShot && time.Since(c.statusAt) >= statusEvery
-	return refs != c.refs || c.wanted != c.key || s.Record != c.record || retry
+	return repo.err != nil || repo.Refs != c.refs || c.wanted != c.key || record != c.record || retry
 }
 
 // Task reads the branch if that is due. Plan is nil unless the session is an agent of one.
 func (c *Channel) Task(s Subject, repo *Repo, plan *Subject, oneShot bool) task.Task {
-	if repo.checked < c.awaited {
+	if !c.Due(s.Record, repo, oneShot) {
 		return nil
 	}
 	if repo.err != nil {
@@ -125,28 +128,27 @@ func (c *Channel) Task(s Subject, repo *Repo, plan *Subject, oneShot bool) task.
 		c.fail(s, repo.err)
 		return func(context.Context) func() { return func() {} } // for the pass that follows every task
 	}
-	if !c.outdated(s, repo.Refs, oneShot) {
-		return nil
-	}
 	return c.read(s, repo, repo.baseline(plan))
 }
 
 func (c *Channel) read(s Subject, repo *Repo, base baseline) task.Task {
 	key, status := c.wanted, c.status
 	known, rewinds := repo.Works[s.ID], repo.rewinds
+	begun := repo.surveyed[s.ID]
+	delete(repo.surveyed, s.ID)
 	headMoved := base.refs.Tips[git.Heads+status.Branch] != c.headTip
 	statusDue := key != c.key || c.failed() || headMoved
 	return func(ctx context.Context) func() {
 		var err error
 		if top := s.Workspace.Worktree(); top == "" {
-			status = stranded(ctx, s)
+			status = stranded(ctx, s, base)
 		} else if statusDue {
 			status, err = git.Dir(top).Status(ctx)
 		}
 		var r *Reading
 		var now knownWork
 		if err == nil {
-			r, now, err = follow(ctx, s, base, status, known)
+			r, now, err = follow(ctx, s, base, status, known, begun)
 		}
 		return func() {
 			if repo.rewinds != rewinds { // it may have found the work in a base that no longer has it
@@ -181,11 +183,12 @@ func (c *Channel) countSameStatus(status git.Status, fresh bool) {
 }
 
 // stranded is what is left of the status of a worktree that was deleted by hand.
-func stranded(ctx context.Context, s Subject) git.Status {
-	if s.Record != nil && s.Record.TornDown {
+func stranded(ctx context.Context, s Subject, base baseline) git.Status {
+	tornDown := s.Record != nil && s.Record.TornDown
+	if attached := base.refs.Worktrees[s.Workspace.Branch] == s.Workspace.Dir; tornDown || attached {
 		return git.Status{}
 	}
-	return git.Status{Head: s.Workspace.Checkout.Stranded(ctx, s.Workspace.Dir)}
+	return git.Status{Head: base.registered().Stranded(ctx, s.Workspace.Dir)}
 }
 
 func (c *Channel) fail(s Subject, err error) {

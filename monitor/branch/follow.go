@@ -15,6 +15,8 @@ type baseline struct {
 	plan    string // the plan's branch, which stands in for the base of its agents
 	planTip string
 	stale   string // a tracking ref of the base that the remote has since contradicted
+
+	registered func() git.Registrations
 }
 
 // bases lists the commits in which work on a branch counts as landed.
@@ -25,19 +27,31 @@ func (base baseline) bases(branch string) []string {
 	return base.refs.BaseTips(branch, base.stale)
 }
 
+// question is the comparison that a position needs, without its answer.
+func (base baseline) question(s Subject, p position) knownWork {
+	return knownWork{
+		Span:      s.Span(p.branch, p.tip, base.bases(p.branch), base.refs.Partial),
+		WholeBase: base.planTip == "" && p.branch != base.refs.Base,
+	}
+}
+
 // position is a branch, or a detached HEAD, that may hold a session's work.
 type position struct{ branch, tip string }
 
-// positions lists where a session's work may be, the branch that it was given first. There is more than one only when
-// the HEAD of its worktree has left that branch.
-func positions(ctx context.Context, s Subject, refs *git.Refs, status git.Status) []position {
+func givenPosition(s Subject, refs *git.Refs) position {
 	given := position{s.Workspace.Branch, refs.Tip(s.Workspace.Branch)}
-	head := position{status.Branch, status.Head}
 	if landing := s.Landing(); landing != nil && s.Workspace.Gone {
 		if given.tip == "" || s.Record.TornDown { // a branch of that name is somebody else's by now
 			given.tip = landing.Tip
 		}
 	}
+	return given
+}
+
+// positions lists where a session's work may be, the branch that it was given first. There is more than one only when
+// the HEAD of its worktree has left that branch.
+func positions(ctx context.Context, s Subject, refs *git.Refs, status git.Status) []position {
+	given, head := givenPosition(s, refs), position{status.Branch, status.Head}
 	checkout := s.Workspace.Checkout
 	switch {
 	case head.tip == "":
@@ -82,6 +96,7 @@ func follow(
 	base baseline,
 	status git.Status,
 	known knownWork,
+	begun surveyed,
 ) (*Reading, knownWork, error) {
 	var best *Reading
 	var kept knownWork
@@ -92,13 +107,10 @@ func follow(
 			Base:   cmp.Or(base.plan, base.refs.Base),
 			Remote: base.refs.RemoteOf(p.branch),
 		}
-		asked := knownWork{
-			Span:      s.Span(p.branch, p.tip, base.bases(p.branch), base.refs.Partial),
-			WholeBase: base.planTip == "" && p.branch != base.refs.Base,
-		}
+		asked := base.question(s, p)
 		if known.answers(asked) {
 			asked = known
-		} else if err := asked.compare(ctx, s); err != nil {
+		} else if err := asked.compare(ctx, s, begun); err != nil {
 			return nil, known, err
 		}
 		r.Work, r.Span = asked.Work, asked.Span
@@ -128,11 +140,15 @@ func (s Subject) vouchesFor(p position) bool {
 	return s.Record.Inherited && p.branch == s.Workspace.Branch && !stillEmpty
 }
 
-func (k *knownWork) compare(ctx context.Context, s Subject) (err error) {
+func (k *knownWork) compare(ctx context.Context, s Subject, begun surveyed) (err error) {
 	if k.Span.Tip == "" {
 		return nil
 	}
-	k.Work, err = s.Workspace.Checkout.Compare(ctx, k.Span)
+	if begun.comparison != nil && begun.asks(k.Span) {
+		k.Work, err = begun.comparison.Finish(ctx)
+	} else {
+		k.Work, err = s.Workspace.Checkout.Compare(ctx, k.Span)
+	}
 	if err != nil && s.Landing() != nil {
 		// The user may have let go of the recovery ref, and then nothing is left to compare.
 		if found, lookup := git.Dir(s.Workspace.Checkout.Main()).Commit(ctx, k.Span.Tip); lookup == nil && found == "" {

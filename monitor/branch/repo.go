@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"handoff-tui/internal/cache"
@@ -65,6 +66,9 @@ type Repo struct {
 	repoMemory
 	unsaved bool
 
+	surveyed   map[string]surveyed      // by session, until its reading takes it
+	registered func() git.Registrations // read at most once for each check of the refs
+
 	// Checks of the refs are numbered, so that a branch waits for the one that it asked for and for no later one.
 	wanted, checked int
 	seen            uint64 // the stamp at the last reading by this process, good or bad
@@ -88,7 +92,7 @@ func NewRepo(cfg config.Config, checkout git.Checkout) *Repo {
 	if r.Works == nil {
 		r.Works = map[string]knownWork{}
 	}
-	r.seen = r.Stamp
+	r.seen, r.surveyed = r.Stamp, map[string]surveyed{}
 	return r
 }
 
@@ -132,6 +136,7 @@ func (r *Repo) Reading() RepoReading {
 
 // Save writes to the cache what has been learned, for the sessions that still exist.
 func (r *Repo) Save(exists func(id string) bool) {
+	maps.DeleteFunc(r.surveyed, func(id string, _ surveyed) bool { return !exists(id) })
 	if r.unsaved {
 		maps.DeleteFunc(r.Works, func(id string, _ knownWork) bool { return !exists(id) })
 		r.cache.Store(r.repoMemory)
@@ -147,7 +152,7 @@ func ReadRefs(ctx context.Context, checkout git.Checkout, remoteHead string) (gi
 
 // baseline says what work is measured against: the base, or for an agent the branch of its plan.
 func (r *Repo) baseline(plan *Subject) baseline {
-	b := baseline{refs: r.Refs, stale: r.Stale}
+	b := baseline{refs: r.Refs, stale: r.Stale, registered: r.registered}
 	if plan == nil {
 		return b
 	}
@@ -169,6 +174,7 @@ func (r *Repo) RefsTask(moved func()) task.Task {
 		return nil
 	}
 	check, stamp := r.wanted, r.checkout.RefStamp(filepath.Join(r.checkout.Main(), config.RepoFile))
+	r.registered = sync.OnceValue(r.checkout.Registrations)
 	believed := r.Refs != nil
 	if r.err != nil {
 		believed = time.Since(r.failedAt) < retryEvery
@@ -178,13 +184,16 @@ func (r *Repo) RefsTask(moved func()) task.Task {
 		return nil
 	}
 	r.seen = stamp
-	before, at := r.repoMemory, time.Now()
+	before, at, hasProofs := r.repoMemory, time.Now(), r.hasProofsByContent()
 	return func(ctx context.Context) func() {
 		old, head := before.Refs, before.Remote.Head
 		settings, settingsErr := config.ForRepo(ctx, r.checkout)
 		refs, err := git.ReadRefs(ctx, r.checkout, settings.Target(head))
 		stale := before.Remote.contradicts(old, &refs)
-		rewound := err == nil && old != nil && !r.advanced(ctx, old.BaseTips("", before.Stale), refs.BaseTips("", stale))
+		var move baseMove
+		if err == nil && old != nil {
+			move = r.readMove(ctx, old.BaseTips("", before.Stale), refs.BaseTips("", stale), hasProofs)
+		}
 		return func() {
 			r.checked = check
 			r.err, r.settings = err, settingsErr
@@ -192,10 +201,7 @@ func (r *Repo) RefsTask(moved func()) task.Task {
 				r.failedAt = time.Now()
 				return
 			}
-			if rewound {
-				clear(r.Works)
-				r.rewinds++
-			}
+			r.follow(move)
 			r.Stamp, r.unsaved = stamp, true
 			if settingsErr != nil || head != r.Remote.Head {
 				r.Stamp = 0 // the next process has to see the fault too, or the remote's new default branch
@@ -218,14 +224,4 @@ func sameRefs(a, b *git.Refs) bool {
 	samePlaces := slices.Equal(a.Addresses, b.Addresses) && slices.Equal(a.PushAddresses, b.PushAddresses)
 	sameBranches := maps.Equal(a.Tips, b.Tips) && maps.Equal(a.PublishedAs, b.PublishedAs)
 	return sameTarget && samePlaces && sameBranches && a.Folder == b.Folder && maps.Equal(a.Worktrees, b.Worktrees)
-}
-
-// advanced reports whether the base has only gained commits, so that it still has all those that it had.
-func (r *Repo) advanced(ctx context.Context, old, now []string) bool {
-	if len(old) == 0 || slices.Equal(old, now) {
-		return true
-	}
-	args := slices.Concat([]string{"rev-list", "-1"}, old, []string{"--not"}, now, []string{"--"})
-	lost, err := git.Dir(r.checkout.Main()).Read(ctx, args...)
-	return err == nil && lost == ""
 }

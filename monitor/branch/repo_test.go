@@ -15,7 +15,7 @@ func TestMain(m *testing.M) { testbed.Main(m, nil) }
 
 func TestACommandEndsThoughGitKeepsFailing(t *testing.T) {
 	c := Channel{reading: &Reading{Err: os.ErrDeadlineExceeded}}
-	if c.outdated(Subject{}, nil, true) || !c.outdated(Subject{}, nil, false) {
+	if c.Due(nil, &Repo{}, true) || !c.Due(nil, &Repo{}, false) {
 		t.Error("a failure is to be tried again by the dashboard alone")
 	}
 }
