@@ -7,11 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/testbed"
 )
 
@@ -40,7 +42,8 @@ func landedRows(b *testing.B, rows int, fate testbed.Fate, table *figures) {
 		table.add(fmt.Sprintf("%s: a start with %s, ms of CPU", fate, cache), ms(started))
 		if cache == "a full cache" {
 			bed.Commit(bed.Repo, "later.txt", "later\n")
-			term.Send("\x12") // ctrl+r, since a repository without open work is only swept
+			// Only the sweep, every 15 s, looks at a repository without open work. A new file among the jobs brings it on.
+			bed.Write(filepath.Join(bed.ConfigDir, "jobs", "sweep-now"), "")
 			table.add(fmt.Sprintf("%s: a commit on the base, ms of CPU", fate), ms(cpuAtRest(b, term.PID())-started))
 		}
 		term.Send("q")
@@ -65,10 +68,11 @@ func cpuAtRest(b *testing.B, pid int) time.Duration {
 }
 
 func hasChildren(pid int) bool {
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-	return slices.ContainsFunc(lists, func(path string) bool {
-		pids, _ := os.ReadFile(path)
-		return len(pids) > 0
+	entries, _ := os.ReadDir("/proc")
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		other, _ := strconv.Atoi(entry.Name())
+		info, alive := proc.Inspect(other)
+		return alive && info.Parent == pid
 	})
 }
 

@@ -227,10 +227,12 @@ func (c Checkout) Touched(ctx context.Context, old, now []string) (map[string]bo
 	repo := c.newScratchRepo(now[0])
 	defer repo.remove()
 	out, err := repo.ask(ctx, append(excluded(old), now...),
-		"log", "--stdin", "--diff-merges=separate", "--no-renames", "--name-only", "-z", "--format=")
+		"log", "--stdin", "--diff-merges=separate", "--no-renames", "--raw", "-z", "--format=%H")
 	touched := map[string]bool{}
-	for _, path := range Fields(out) {
-		touched[path] = true
+	for diff := range parseDiffs(out) {
+		for path := range diff.changes {
+			touched[path] = true
+		}
 	}
 	return touched, err
 }
