@@ -95,7 +95,8 @@ func TestManualListsEverySetting(t *testing.T) {
 }
 
 func TestTheManualsHandoffAndPlanAreAccepted(t *testing.T) {
-	for page, format := range map[string]handoff.Format{"docs/handoffs.md": handoff.Notes, "docs/plans.md": handoff.PlanFormat} {
+	formats := map[string]handoff.Format{"docs/handoffs.md": handoff.Notes, "docs/plans.md": handoff.PlanFormat}
+	for page, format := range formats {
 		example := codeBlock.FindStringSubmatch(readPage(t, page))[1]
 		h := handoff.Parse("EXAMPLE.md", []byte(example))
 		if h.Format != format || len(h.Refusals)+len(h.Warnings) > 0 {
