@@ -3,92 +3,158 @@
 package e2e
 
 import (
+	"context"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
+	"sync"
 	"testing"
 	"time"
 
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/testbed"
 )
 
-var soak = flag.Duration("soak", 0, "how long BenchmarkSoak runs; it is skipped without this")
+var (
+	soakFor   = flag.Duration("soak", 0, "how long BenchmarkSoak starts new jobs; it is skipped without this")
+	soakSeed  = flag.Uint64("soak.seed", 0, "picks the jobs and the kills, though not their timing; 0 takes a new one")
+	soakLanes = flag.Int("soak.lanes", 4, "how many jobs are under way at a time")
+)
 
-// BenchmarkSoak keeps a dashboard open while stand-in sessions start, stream, die and are removed, and while keys are
-// pressed.
+// soak is one run of BenchmarkSoak.
+type soak struct {
+	*testbed.Bed
+	b     *testing.B
+	seed  uint64
+	began time.Time
+
+	mu     sync.Mutex
+	jobs   []*soakJob
+	counts map[string]int
+	deaths map[string]int // how often a worker was killed, by job
+	notes  []soakNote
+
+	status soakStatus
+}
+
+// soakNote is a line of the journal. One that names no job concerns them all.
+type soakNote struct{ job, text string }
+
+// BenchmarkSoak takes jobs from a handoff to the remote's base, while processes of every kind are killed and the
+// supervisor's role moves. It then checks from the agent's and git's own records that nothing was doubled or lost.
 func BenchmarkSoak(b *testing.B) {
-	if *soak == 0 {
+	if *soakFor == 0 {
 		b.Skip("give -soak 30m")
 	}
-	const samples, kept = 6, 12
-	bed := standinBed(b)
-	bed.Allow("Bash", "Write")
-	term := bed.Terminal(bed.Repo, benchCols, benchRows, product)
-	var table figures
-	var columns, ids []string
-	start := time.Now()
-	for n := 0; len(columns) < samples; n++ {
-		name := fmt.Sprint("soak-", n)
-		scenario := []string{"tick:20", "commit:" + name, "long:400", "loop", "permission", "tick:600"}[n%6]
-		file := bed.Write(".claude/handoffs/"+name+".md", benchHandoff(name, scenario))
-		r := bed.Run(bed.Repo, product, "relay", file)
-		if r.Code != 0 {
-			b.Fatal(r.Stderr)
-		}
-		ids = append(ids, strings.Fields(r.Stdout)[0])
-		if pid := bed.LiveWorker(ids[len(ids)/2]); n%5 == 4 && pid != 0 {
-			_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended by itself
-		}
-		if len(ids) > kept {
-			bed.Run(bed.Repo, product, "stop", ids[0])
-			bed.Run(bed.Repo, product, "land", ids[0], "--no-gate", "--yes") // refused for those without a commit
-			bed.Run(bed.Repo, product, "cleanup", ids[0], "--yes")
-			_ = os.Remove(filepath.Join(bed.Repo, ".claude", "handoffs", fmt.Sprint("soak-", n-kept, ".md")))
-			ids = ids[1:]
-		}
-		for _, key := range []string{"j", "\t", "j", "2", "1", "k"} {
-			term.Send(key)
-			time.Sleep(500 * time.Millisecond)
-		}
-		if due := *soak * time.Duration(len(columns)+1) / samples; time.Since(start) >= due {
-			columns = append(columns, due.String())
-			table.add("sessions launched", float64(n+1))
-			sample(b, term.PID(), &table)
-		}
+	s := newSoak(b)
+	fmt.Printf("\n-soak.seed %d\n", s.seed)
+	veteran := s.openDashboard()
+	ctx, cancel := context.WithTimeout(b.Context(), *soakFor)
+	defer cancel()
+	var users, upsets sync.WaitGroup
+	for lane := range *soakLanes {
+		users.Go(func() { s.runJobs(ctx, lane) })
 	}
-	table.print(columns...)
-	fresh := bed.Terminal(bed.Repo, benchCols, benchRows, product)
-	fresh.Wait("soak-")
-	time.Sleep(3 * time.Second)
-	fmt.Printf(
-		"\nIt ended with %d goroutines, and a dashboard opened beside it had %d.\n",
-		goroutines(b, term),
-		goroutines(b, fresh),
-	)
+	upsets.Go(func() { s.passRole(ctx, veteran) })
+	upsets.Go(func() { s.upset(ctx) })
+	s.measure(veteran.PID())
+	upsets.Wait()
+	users.Wait()
+	s.quit(veteran)
+	s.checkAll()
+	s.printCounts()
 }
 
-func sample(b *testing.B, pid int, table *figures) {
-	files, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-	children := 0
-	for _, list := range lists {
-		data, _ := os.ReadFile(list)
-		children += len(strings.Fields(string(data)))
+func newSoak(b *testing.B) *soak {
+	s := &soak{Bed: standinBed(b), b: b, seed: *soakSeed, began: time.Now()}
+	s.counts, s.deaths = map[string]int{}, map[string]int{}
+	if s.seed == 0 {
+		s.seed = rand.Uint64N(1e6) + 1
 	}
-	table.add("resident memory, MB", residentMB(b, pid))
-	table.add("threads", statusNumber(b, pid, "Threads"))
-	table.add("file descriptors", float64(len(files)))
-	table.add("child processes", float64(children))
+	b.Cleanup(func() { endStrays(s.Home) })
+	s.Subscribe()
+	s.AllowSupervisor()
+	// The real CLI takes this long to start a session, and its command outlives one of ours that is killed meanwhile.
+	slowCLI := s.writeProgram(filepath.Join(s.Bin, "slow-claude"), `[ "$1" != --bg ] || sleep 0.7; exec claude "$@"`)
+	s.Configure(fmt.Sprintf("handoff_at = \"70k\"\nremote_every = \"5s\"\nclaude = %q\n", slowCLI))
+	s.Commit(s.Repo, ".gitignore", ".env\n.claude/\n")
+	s.Commit(s.Repo, ".handoff-tui.toml", "gates = [\"sleep 0.1; test -f main.go\"]\ncopy = [\".env\"]\n")
+	s.Git(s.Repo, "push", "-q")
+	s.addCI()
+	s.plantEvidence()
+	return s
 }
 
-// goroutines ends a dashboard, and counts the stacks that the runtime then prints.
-func goroutines(b *testing.B, term *testbed.Terminal) int {
-	if err := syscall.Kill(term.PID(), syscall.SIGQUIT); err != nil {
-		b.Fatal(err)
+// writeProgram writes a shell script, and gives its path.
+func (s *soak) writeProgram(path, text string) string {
+	path = s.Write(path, "#!/bin/sh\n"+text+"\n")
+	if err := os.Chmod(path, 0o755); err != nil {
+		s.b.Fatal(err)
 	}
-	term.Exit()
-	return strings.Count(term.Raw(), " gp=0x")
+	return path
+}
+
+// random gives each goroutine a sequence of its own.
+func (s *soak) random(stream int) *rand.Rand { return rand.New(rand.NewPCG(s.seed, uint64(stream))) }
+
+// pause waits for a random time up to a limit, and reports whether the soak goes on.
+func pause(ctx context.Context, random *rand.Rand, limit time.Duration) bool {
+	return proc.Sleep(ctx, time.Duration(random.Int64N(int64(limit))))
+}
+
+func (s *soak) count(what string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.counts[what]++
+}
+
+// total adds up the counts whose names begin alike.
+func (s *soak) total(prefix string) (sum int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for what, n := range s.counts {
+		if strings.HasPrefix(what, prefix) {
+			sum += n
+		}
+	}
+	return sum
+}
+
+// note adds to the journal, which -v prints as it grows.
+func (s *soak) note(job, format string, args ...any) {
+	text := fmt.Sprintf("%s %s %s", time.Now().UTC().Format("15:04:05.000"), job, fmt.Sprintf(format, args...))
+	if testing.Verbose() {
+		fmt.Println(text)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.notes = append(s.notes, soakNote{job, text})
+}
+
+// fail prints a fault with the end of its job's journal, since the log of a benchmark is cut after ten lines.
+func (s *soak) fail(job, format string, args ...any) {
+	const shown = 30
+	s.b.Fail()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var journal, pending []string
+	for _, n := range s.notes {
+		if n.job == job || (n.job == "" && journal != nil) {
+			pending = append(pending, "    "+n.text+"\n")
+		}
+		if n.job == job && job != "" {
+			journal, pending = append(journal, pending...), nil
+		}
+	}
+	journal = journal[max(0, len(journal)-shown):]
+	fmt.Printf("FAULT %s: %s\n%s", job, fmt.Sprintf(format, args...), strings.Join(journal, ""))
+}
+
+// textOf is that of a file that may be absent.
+func textOf(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
 }

@@ -195,16 +195,24 @@ func raiseLoopback() error {
 	return errors.Join(err, unix.Close(socket))
 }
 
-// endStrays kills the processes that a bed started, known by its home in their environment. The real CLI keeps spare
-// workers and shells that none of its files name, and they would weigh on the tests that follow.
+// endStrays kills the processes that a bed started. The real CLI keeps spare workers and shells that none of its files
+// name, and they would weigh on the tests that follow.
 func endStrays(home string) {
+	for _, pid := range processesOf(home) {
+		_ = unix.Kill(pid, unix.SIGKILL)
+	}
+}
+
+// processesOf lists the processes that a bed started, known by its home in their environment.
+func processesOf(home string) (pids []int) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		env, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
 		if pid, err := strconv.Atoi(entry.Name()); err == nil && bytes.Contains(env, []byte("HOME="+home+"\x00")) {
-			_ = unix.Kill(pid, unix.SIGKILL)
+			pids = append(pids, pid)
 		}
 	}
+	return pids
 }
 
 func TestSandboxIsClosed(t *testing.T) {

@@ -30,6 +30,10 @@ type daemon struct {
 }
 
 func runDaemon(h home) error {
+	// As the real one, it does not keep the folder in which it was started in use.
+	if err := os.Chdir(os.Getenv("HOME")); err != nil {
+		return err
+	}
 	for _, dir := range []string{h.runtime(""), h.path("daemon"), h.path("jobs"), h.path("sessions")} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
+	"strings"
+	"syscall"
 )
 
 // Name is the program name under which a binary acts as gh.
@@ -18,12 +21,12 @@ var errLoggedOut = errors.New("nobody is logged in")
 func Main(args []string) int {
 	ctx := context.Background()
 	request, failure := io.ReadAll(os.Stdin)
-	err := In(
-		os.Getenv("HOME"),
-	).Update(
-		ctx,
-		func(s *State) { failure = errors.Join(failure, s.serve(ctx, args, request)) },
-	)
+	// A server finishes a request whose client has gone, so neither a signal nor a closed pipe may end this one halfway.
+	signal.Ignore(syscall.SIGTERM)
+	var answer strings.Builder
+	serve := func(s *State) { failure = errors.Join(failure, s.serve(ctx, args, request, &answer)) }
+	err := In(os.Getenv("HOME")).Update(ctx, serve)
+	fmt.Print(answer.String())
 	if err = errors.Join(err, failure); err == nil {
 		return 0
 	}
@@ -34,7 +37,7 @@ func Main(args []string) int {
 	return 1
 }
 
-func (s *State) serve(ctx context.Context, args []string, request []byte) error {
+func (s *State) serve(ctx context.Context, args []string, request []byte, answer io.Writer) error {
 	switch {
 	case len(args) < 3 || args[0] != "api" || !slices.Contains(args, "--hostname="+Host):
 		return errors.New("this is a stand-in for gh: it takes `api --hostname=" + Host + "`")
@@ -48,11 +51,11 @@ func (s *State) serve(ctx context.Context, args []string, request []byte) error 
 		if !found {
 			return errors.New("not found (HTTP 404)")
 		}
-		fmt.Print(log)
+		fmt.Fprint(answer, log)
 		return nil
 	}
 	body, failure := s.Answer(ctx, request)
-	fmt.Printf("HTTP/2.0 200 OK\nContent-Type: application/json\r\n\r\n%s", body)
+	fmt.Fprintf(answer, "HTTP/2.0 200 OK\nContent-Type: application/json\r\n\r\n%s", body)
 	if failure != "" {
 		return errors.New(failure)
 	}

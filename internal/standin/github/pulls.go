@@ -106,21 +106,29 @@ func (s *State) mergeState(ctx context.Context, p *Pull) string {
 
 // Merge merges a pull request whatever the rules say, and deletes its branch. A rebase is done as a squash.
 func (s *State) Merge(ctx context.Context, p *Pull, method string) error {
+	base, err := git.Dir(s.Remote).Commit(ctx, git.Heads+p.Base)
+	if err != nil {
+		return err
+	}
 	tree, err := s.mergedTree(ctx, p)
 	if err != nil {
 		return err
 	}
-	args := []string{"commit-tree", tree, "-m", fmt.Sprintf("%s (#%d)", p.Title, p.Number), "-p", git.Heads + p.Base}
+	args := []string{"commit-tree", tree, "-m", fmt.Sprintf("%s (#%d)", p.Title, p.Number), "-p", base}
 	if method == "MERGE" {
 		args = append(args, "-p", p.Head)
 	}
-	if p.MergeCommit, err = s.git(ctx, args...); err != nil {
+	merged, err := s.git(ctx, args...)
+	if err != nil {
 		return err
 	}
+	if _, err = s.git(ctx, "update-ref", git.Heads+p.Base, merged, base); err != nil {
+		return errors.New("the base has moved: try the merge again")
+	}
 	p.State, p.Method = "MERGED", method
-	p.Queued = false
-	if _, err = s.git(ctx, "update-ref", git.Heads+p.Base, p.MergeCommit); err != nil || p.From != "" {
-		return err
+	p.MergeCommit, p.Queued = merged, false
+	if p.From != "" {
+		return nil
 	}
 	_, err = s.git(ctx, "update-ref", "-d", git.Heads+p.Branch)
 	return err

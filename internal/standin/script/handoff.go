@@ -66,10 +66,14 @@ func rest() Reply { return Do(Bash("sleep 0.3", "Catch breath")) }
 
 // marathon makes a number of commits in all, whichever sessions make them. A session makes three, and then only rests
 // until it has written a handoff, so that the hops do not depend on timing. While there is a file hold-N, lap N waits
-// for the gate lap-N. With a file limit-N, it first meets a short usage limit.
+// for the gate lap-N. With a file limit-N, it first meets a short usage limit. Its argument is N, or N:NAME to note
+// the laps in NAME.txt.
 func (s scene) marathon() []Reply {
 	const lapsInAContext, limitSeconds = 3, 4
-	lap := strings.Count(contents(s.path("laps.txt")), "\n") + 1
+	var name string
+	s.arg, name, _ = strings.Cut(s.arg, ":")
+	file := cmp.Or(name, "laps") + ".txt"
+	lap := strings.Count(contents(s.path(file)), "\n") + 1
 	if exists(File(s.Home, fmt.Sprint("limit-", lap))) {
 		s.beginLimit(limitSeconds)
 	}
@@ -78,12 +82,12 @@ func (s scene) marathon() []Reply {
 	case limited:
 		return s.always(refusal)
 	case lap > s.number(8):
-		return s.always(Say(report("ran all laps", "laps.txt") + "\n\nresult: all laps are run"))
+		return s.always(Say(report("ran all laps", file) + "\n\nresult: all laps are run"))
 	case s.ownStep >= lapsInAContext && !s.handedOff:
 		return s.filling(20_000, rest())
 	}
-	const command = "echo lap %d >> laps.txt && git add laps.txt && git commit -qm 'Lap %[1]d'"
-	run := Do(Bash(fmt.Sprintf(command, lap), "One lap"))
+	const command = "echo lap %d >> %s && git add %[2]s && git commit -qm 'Lap %[1]d'"
+	run := Do(Bash(fmt.Sprintf(command, lap, file), "One lap"))
 	if exists(File(s.Home, fmt.Sprint("hold-", lap))) {
 		run = run.When(File(s.Home, fmt.Sprint("lap-", lap)))
 	}
