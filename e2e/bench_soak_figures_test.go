@@ -35,7 +35,7 @@ func (s *soak) measure(veteran int) {
 		table.addCount("file descriptors", least.descriptors)
 	}
 	table.print(columns...)
-	warm, last := usages[1], usages[periods-1]
+	warm, last := usages[1], usages[periods-1].lesser(usages[periods-2]) // it may be suspended throughout one
 	if last.memoryMB > warm.memoryMB+memorySlackMB || last.threads > warm.threads+threadSlack ||
 		last.descriptors > warm.descriptors+descriptorSlack {
 		s.fail("", "the dashboard has grown from %+v to %+v", warm, last)
@@ -47,6 +47,10 @@ type usage struct {
 	threads, descriptors int
 }
 
+func (u usage) lesser(other usage) usage {
+	return usage{min(u.memoryMB, other.memoryMB), min(u.threads, other.threads), min(u.descriptors, other.descriptors)}
+}
+
 func (s *soak) usageOf(pid int) usage {
 	files, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid)) // the next line fails if the process has gone
 	return usage{residentMB(s.b, pid), int(statusNumber(s.b, pid, "Threads")), len(files)}
@@ -56,10 +60,7 @@ func (s *soak) leastUsage(pid int, until time.Time) usage {
 	least := s.usageOf(pid)
 	for time.Now().Before(until) {
 		time.Sleep(time.Second)
-		now := s.usageOf(pid)
-		least = usage{
-			min(least.memoryMB, now.memoryMB), min(least.threads, now.threads), min(least.descriptors, now.descriptors),
-		}
+		least = least.lesser(s.usageOf(pid))
 	}
 	return least
 }

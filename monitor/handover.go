@@ -32,6 +32,11 @@ func (r *Row) LaunchedByUs() bool {
 	return r.Record != nil && !r.Record.Foreign && r.Record.Handoff.Digest != ""
 }
 
+// Unconfirmed reports whether the row's session has started, and the launch has not recorded that.
+func (r *Row) Unconfirmed() bool {
+	return r.Record != nil && !r.Record.Started && r.Session != nil && (r.Live() || r.Verdict != Failed)
+}
+
 // HandingOff reports whether a handover is under way, from the row or to it.
 func (r *Row) HandingOff() bool { return r.Handover.UnderWay() }
 

@@ -1,8 +1,12 @@
 package relay
 
 import (
+	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
@@ -48,4 +52,56 @@ func sameLaunch(a, b *ledger.Record) bool {
 
 func sessions(cfg config.Config, r *ledger.Record) []*agent.Session {
 	return cfg.Agents.Named(r.Backend).NewRegistry().Read(true, true).Sessions
+}
+
+// sessionOf is the session that a launch has started, or nil.
+func sessionOf(cfg config.Config, r *ledger.Record) *agent.Session {
+	for _, s := range sessions(cfg, r) {
+		if strings.Contains(s.Prompt, r.Marker()) {
+			return s
+		}
+	}
+	return nil
+}
+
+// takeUpKilled gives the session that a killed run of this launch has started, if that is still there.
+func (l *Launch) takeUpKilled(ctx context.Context) (Started, error) {
+	for _, old := range unstarted(l.cfg, l.Record.Repo) {
+		ofAnotherPlan := old.Member != nil && (l.Record.Member == nil || old.Member.Plan != l.Record.Member.Plan)
+		if old.Cleaned || ofAnotherPlan || old.Handoff.Digest != l.Record.Handoff.Digest {
+			continue
+		}
+		if s := sessionOf(l.cfg, old); s != nil && s.State.Phase(agent.Evidence{Now: time.Now()}) != agent.Failed {
+			notes := append(l.stopPredecessors(ctx), "an interrupted run has started it already")
+			return Started{ID: s.ID, NextAction: old.Handoff.NextAction, Notes: notes}, confirm(ctx, l.cfg, *old, s.ID)
+		}
+	}
+	return Started{}, nil
+}
+
+// ConfirmLaunch completes the record of a launch that has a session, if the process that made it is gone.
+func ConfirmLaunch(ctx context.Context, cfg config.Config, r ledger.Record) error {
+	unlock, err := LockLaunch(ctx, cfg, r, "")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	r, err = ledger.Ledger(cfg.StateDir).Get(r.Key)
+	if errors.Is(err, fs.ErrNotExist) { // it has failed, and was undone
+		return nil
+	} else if err != nil || r.Started {
+		return err
+	}
+	if s := sessionOf(cfg, &r); s != nil {
+		return confirm(ctx, cfg, r, s.ID)
+	}
+	return nil
+}
+
+func confirm(ctx context.Context, cfg config.Config, r ledger.Record, id string) error {
+	if err := markStarted(ctx, cfg, r.Key, id); err != nil {
+		return err
+	}
+	logLaunch(ctx, cfg, r, id)
+	return nil
 }

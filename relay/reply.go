@@ -59,6 +59,11 @@ func Answer(
 	if unlock, err := ledger.Ledger(cfg.StateDir).Lock(ctx, "reply "+r.ID); err == nil {
 		defer unlock()
 	}
+	if !r.Live() { // a second waking would start a copy of the session
+		var done func()
+		ctx, done = ledger.Ledger(cfg.StateDir).AwaitOrphan(ctx, "waking "+r.ID)
+		defer done()
+	}
 	return r.Session.Backend.Reply(ctx, r.Session, q, a)
 }
 

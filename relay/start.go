@@ -40,6 +40,11 @@ func (l *Launch) Run(ctx context.Context, progress io.Writer) (Started, error) {
 		return Started{}, err
 	}
 	defer unlock()
+	ctx, done := ledger.Ledger(l.cfg.StateDir).AwaitOrphan(ctx, "launch "+l.Handoff.Digest)
+	defer done()
+	if started, err := l.takeUpKilled(ctx); err != nil || started.ID != "" {
+		return started, err
+	}
 	fresh := l.redraft(ctx)
 	if fresh.Handoff.Digest != l.Handoff.Digest {
 		fresh.Refusals.Add("the handoff has changed since the dry run", "look at it again")
@@ -78,21 +83,25 @@ func (l *Launch) start(ctx context.Context, progress io.Writer) (Started, error)
 	if err := markStarted(ctx, l.cfg, l.Record.Key, id); err != nil {
 		started.Notes = append(started.Notes, err.Error())
 	}
-	l.log(ctx, id)
+	logLaunch(ctx, l.cfg, l.Record, id)
 	if note := l.holdUp(ctx, id); note != "" {
 		started.Notes = append(started.Notes, note)
 	}
-	for _, old := range l.retire {
-		if err := retire(ctx, l.cfg, old); err != nil {
-			started.Notes = append(started.Notes, "its predecessor was not stopped: "+err.Error())
-		}
-	}
+	started.Notes = append(started.Notes, l.stopPredecessors(ctx)...)
 	return started, nil
 }
 
-// log adds the launch to the activity, unless it is a hop or a plan's agent, whose runner has more to say of it.
-func (l *Launch) log(ctx context.Context, id string) {
-	r := l.Record
+func (l *Launch) stopPredecessors(ctx context.Context) (notes []string) {
+	for _, old := range l.retire {
+		if err := retire(ctx, l.cfg, old); err != nil {
+			notes = append(notes, "its predecessor was not stopped: "+err.Error())
+		}
+	}
+	return notes
+}
+
+// logLaunch adds a launch to the activity, unless it is a hop or a plan's agent, whose runner has more to say of it.
+func logLaunch(ctx context.Context, cfg config.Config, r ledger.Record, id string) {
 	if r.Progress != (ledger.Progress{}) || (r.Member != nil && !r.Relaunch) {
 		return
 	}
@@ -103,7 +112,7 @@ func (l *Launch) log(ctx context.Context, id string) {
 	if r.Relaunch {
 		e.Text = "relaunched in place of " + r.Parent
 	}
-	activity.For(l.cfg).Note(ctx, e)
+	activity.For(cfg).Note(ctx, e)
 }
 
 func markStarted(ctx context.Context, cfg config.Config, key, id string) error {

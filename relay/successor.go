@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
-	"strings"
 	"time"
 
 	"handoff-tui/ansi"
-	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
@@ -140,12 +137,8 @@ func AdoptLaunch(ctx context.Context, cfg config.Config, key string, deadline ti
 	}
 	var id string
 	proc.Until(ctx, time.Until(deadline), func() bool {
-		all := sessions(cfg, &record)
-		if i := slices.IndexFunc(
-			all,
-			func(s *agent.Session) bool { return strings.Contains(s.Prompt, record.Marker()) },
-		); i >= 0 {
-			id = all[i].ID
+		if s := sessionOf(cfg, &record); s != nil {
+			id = s.ID
 		}
 		return id != ""
 	})

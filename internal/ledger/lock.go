@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"handoff-tui/internal/proc"
 )
 
 // ErrLocked is a lock that another process holds.
@@ -45,6 +47,11 @@ func (l Ledger) TryLock(name string) (unlock func(), err error) {
 		return nil, ErrLocked
 	}
 	return func() { _ = lock.Unlock() }, nil
+}
+
+// AwaitOrphan is proc.AwaitOrphan for the agent's command that a killed run has left at work on something.
+func (l Ledger) AwaitOrphan(ctx context.Context, name string) (tracked context.Context, done func()) {
+	return proc.AwaitOrphan(ctx, l.lockPath("orphan "+name))
 }
 
 func (l Ledger) lockPath(name string) string {

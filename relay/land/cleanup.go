@@ -49,11 +49,9 @@ func (p *part) refusals() refusal.List { return slices.Concat(p.obstacles, p.los
 
 // PrepareCleanup is the dry run for a row, given by id, prefix or name. It changes nothing of the user's.
 func PrepareCleanup(ctx context.Context, cfg config.Config, id string, o CleanupOptions) (*Cleanup, error) {
-	own, err := find(ctx, &monitor.RowReader{Config: cfg}, id, "")
-	if err != nil {
-		return nil, safe(err)
-	}
-	return own.prepareCleanup(ctx, o)
+	dryRun := func(w *work) (*Cleanup, error) { return w.prepareCleanup(ctx, o) }
+	c, err := planOn(ctx, &monitor.RowReader{Config: cfg}, id, "", dryRun)
+	return c, safe(err)
 }
 
 func (w *work) prepareCleanup(ctx context.Context, o CleanupOptions) (*Cleanup, error) {

@@ -226,3 +226,15 @@ func TestACommitStrandedInADeletedWorktreeIsNotGivenUp(t *testing.T) {
 	w.holds(filepath.Join(w.Repo, "precious.txt"), "x")
 	w.tornDown(s)
 }
+
+func TestADryRunOutlastsATeardownByAnotherProcess(t *testing.T) {
+	w := newWorld(t)
+	s := w.squashed()
+	// The monitor only lists the remote's refs, so it is the dry run's own fetch that meets this.
+	const removeInFetch = `case $(ps -o args= -p $PPID) in *" fetch "*) rm -rf %q ;; esac; git-upload-pack`
+	w.Git(w.Repo, "config", "remote.origin.uploadpack", fmt.Sprintf(removeInFetch, s.dir))
+	w.says(w.prepareCleanup(s.id).Steps, "Delete the branch")
+	if exists(s.dir) {
+		t.Fatal("the worktree was not removed during the dry run")
+	}
+}

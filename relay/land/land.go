@@ -65,11 +65,8 @@ func Prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Lan
 }
 
 func prepare(ctx context.Context, cfg config.Config, id string, o Options) (*Landing, error) {
-	w, err := find(ctx, &monitor.RowReader{Config: cfg}, id, o.Onto)
-	if err != nil {
-		return nil, err
-	}
-	return w.planLanding(ctx, o)
+	dryRun := func(w *work) (*Landing, error) { return w.planLanding(ctx, o) }
+	return planOn(ctx, &monitor.RowReader{Config: cfg}, id, o.Onto, dryRun)
 }
 
 func (w *work) planLanding(ctx context.Context, o Options) (_ *Landing, err error) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
@@ -58,6 +59,14 @@ func headOf(ctx context.Context, tree string) (h head, err error) {
 
 // find reads a row's work afresh, without the network.
 func find(ctx context.Context, rows *monitor.RowReader, id, plan string) (*work, error) {
+	return planOn(ctx, rows, id, plan, func(w *work) (*work, error) { return w, nil })
+}
+
+// planOn is find, followed by a dry run on the work. A dry run holds no lock, so it starts again if another process
+// has torn the worktree down under it.
+func planOn[T any](
+	ctx context.Context, rows *monitor.RowReader, id, plan string, dryRun func(*work) (*T, error),
+) (*T, error) {
 	row, snapshot, err := rows.Read(ctx, id)
 	if err == nil && awaitOrphanedGit(ctx, row) {
 		row, snapshot, err = rows.Read(ctx, row.ID)
@@ -65,7 +74,21 @@ func find(ctx context.Context, rows *monitor.RowReader, id, plan string) (*work,
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	return workOf(ctx, rows, row, snapshot, plan)
+	attempt := func() (*T, error) {
+		w, err := workOf(ctx, rows, row, snapshot, plan)
+		if err != nil {
+			return nil, err
+		}
+		return dryRun(w)
+	}
+	planned, err := attempt()
+	if top := row.Workspace.Worktree(); err == nil || top == "" || files.Exists(top) {
+		return planned, err
+	}
+	if row, snapshot, err = rows.Read(ctx, row.ID); err != nil {
+		return nil, err
+	}
+	return attempt()
 }
 
 // workOf reads the work of a row whose branch is in the snapshot.
@@ -170,7 +193,11 @@ func (w *work) stopSteps() []step {
 // record changes the row's record, and makes one for a session that others launched.
 func (w *work) record(ctx context.Context, change func(*ledger.Record)) error {
 	if w.key != "" {
-		return w.ledger().Update(ctx, w.key, change)
+		return w.ledger().Update(ctx, w.key, func(r *ledger.Record) {
+			// A launch that was killed has left these out, and only they will name the row once its session is gone.
+			r.ID, r.Started = cmp.Or(r.ID, w.row.ID), r.Started || w.row.Unconfirmed()
+			change(r)
+		})
 	}
 	row := w.row
 	r := ledger.Record{

@@ -14,6 +14,7 @@ import (
 var policies = []policy{
 	rescueDaemon,
 	reviveKilled,
+	confirmLaunches,
 	handOff,
 	switchAtLimit,
 	pushForSandboxed,

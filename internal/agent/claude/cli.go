@@ -43,6 +43,7 @@ func (c CLI) run(ctx context.Context, timeout time.Duration, dir string, args ..
 	}
 	out, err := proc.Run(ctx, proc.Command{
 		Path: path, Args: args, Dir: cmp.Or(dir, "/"), Env: git.Scrub(c.Env), Timeout: timeout,
+		Stdin: proc.Tracker(ctx),
 	})
 	if failure, ok := errors.AsType[*proc.Error](err); ok {
 		said := strings.TrimPrefix(ansi.Line(cmp.Or(failure.Stderr, string(out))), "Starting background service… ")

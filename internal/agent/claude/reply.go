@@ -164,15 +164,20 @@ func (b *Backend) resume(ctx context.Context, s *agent.Session, text string) (ag
 		return "", fmt.Errorf("session %s has no conversation to resume", s.ID)
 	}
 	// Until the daemon has let go of a session, the CLI resumes it as a copy.
-	released := func() bool {
+	woken := false
+	releasedOrWoken := func() bool {
 		now, err := b.session(ctx, s.ID)
 		if now == nil {
 			return err == nil
 		}
-		return !now.Live() && !now.Hosted
+		woken = now.Live()
+		return woken || !now.Hosted
 	}
-	if !proc.Until(ctx, releaseTimeout, released) {
+	if !proc.Until(ctx, releaseTimeout, releasedOrWoken) {
 		return "", fmt.Errorf("%s is being restarted: try again in a moment", s.ID)
+	}
+	if woken {
+		return "", agent.ErrChanged
 	}
 	delivery := b.inbox(ctx, native(s))
 	id, err := backgrounded(

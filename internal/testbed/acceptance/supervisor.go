@@ -279,7 +279,7 @@ func killedWhileWaking(u user) {
 	u.Configure(fmt.Sprintf("claude = %q\n", wrapper))
 	u.AllowSupervisor()
 	for range 2 {
-		u.does("continue", "--all")
+		u.says(1, "", "stop", "nobody") // a command that acts starts a supervisor, also when it is refused
 		u.exits(u.Supervisor())
 	}
 	u.becomes(id, "done")
