@@ -4,8 +4,10 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -21,6 +23,7 @@ func BenchmarkPeer(b *testing.B) {
 	const window = time.Minute
 	bed := realBed(b)
 	bed.Allow("Bash(git *)", "Bash(echo *)", "Write")
+	bed.AllowSupervisor()
 	inWorktree := func(name, scenario string) string {
 		file := bed.Write(filepath.Join(bed.Home, name+".md"), benchHandoff(name, scenario))
 		r := bed.Run(bed.Repo, product, "relay", "--name", name, file)
@@ -62,9 +65,18 @@ func BenchmarkPeer(b *testing.B) {
 	peer.Wait("pushed-a")
 	ours.Wait("pushed-a", "approve Bash")
 	time.Sleep(10 * time.Second)
-	shares := cpuShares(b, window, peer.PID(), ours.PID())
-	compare("CPU with 5 idle sessions, % of a core", shares[0], shares[1])
-	compare("resident memory then, MB", residentMB(b, peer.PID()), residentMB(b, ours.PID()))
+	compareLoad := func(sessions string) {
+		pids := productPIDs()
+		shares := cpuShares(b, window, append([]int{peer.PID()}, pids...)...)
+		var share, memory float64
+		for i, pid := range pids {
+			share += shares[i+1]
+			memory += residentMB(b, pid)
+		}
+		compare("CPU with "+sessions+", % of a core", shares[0], share)
+		compare("resident memory with "+sessions+", MB", residentMB(b, peer.PID()), memory)
+	}
+	compareLoad("5 idle sessions")
 
 	var delays [2][]time.Duration
 	for i := range runs {
@@ -80,11 +92,22 @@ func BenchmarkPeer(b *testing.B) {
 		workers = append(workers, inWorktree(fmt.Sprint("busy-", i), "tick:600"))
 	}
 	time.Sleep(10 * time.Second)
-	shares = cpuShares(b, window, peer.PID(), ours.PID())
-	compare("CPU with 10 more working, % of a core", shares[0], shares[1])
-	compare("resident memory with those, MB", residentMB(b, peer.PID()), residentMB(b, ours.PID()))
+	compareLoad("10 more working")
 	table.print("`claude agents`", "handoff-tui", "ratio")
 	crash(b, bed, ours, workers)
+}
+
+// productPIDs lists every process of handoff-tui in the sandbox: dashboards, the supervisor and hooks.
+func productPIDs() []int {
+	var pids []int
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		program, _ := os.Readlink("/proc/" + entry.Name() + "/exe")
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && filepath.Base(program) == product {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }
 
 // stateChange times each terminal from the CLI's writing of a job's file to the result on its screen. The offset keeps

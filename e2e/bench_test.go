@@ -61,11 +61,9 @@ func timeCommand(b *testing.B, bed *testbed.Bed, n int, argv ...string) time.Dur
 // firstRows is the time from starting a program to seeing a text on its screen.
 func firstRows(bed *testbed.Bed, text, quit string, argv ...string) time.Duration {
 	return median(runs, func(int) time.Duration {
-		var term *testbed.Terminal
-		took := timed(func() {
-			term = bed.Terminal(bed.Repo, benchCols, benchRows, argv...)
-			term.Wait(text)
-		})
+		term := bed.Terminal(bed.Repo, benchCols, benchRows, argv...)
+		term.Wait(text)
+		took := time.Since(term.Started)
 		time.Sleep(300 * time.Millisecond)
 		term.Send(quit)
 		term.Exit()

@@ -19,6 +19,8 @@ import (
 
 // Terminal is a program on a real pty, seen through an emulator that answers its queries.
 type Terminal struct {
+	Started time.Time // when the program was started
+
 	bed     *Bed
 	cmd     *exec.Cmd
 	pty     *os.File
@@ -36,10 +38,12 @@ type Terminal struct {
 func (b *Bed) Terminal(dir string, cols, rows int, argv ...string) *Terminal {
 	b.t.Helper()
 	cmd := b.command(context.Background(), dir, argv)
+	emulator := vt.NewEmulator(cols, rows)
+	started := time.Now()
 	file, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)})
 	b.must(err)
 	t := &Terminal{
-		bed: b, cmd: cmd, pty: file, emulator: vt.NewEmulator(cols, rows),
+		bed: b, cmd: cmd, pty: file, emulator: emulator, Started: started,
 		exited: make(chan struct{}), drained: make(chan struct{}), changed: make(chan struct{}),
 	}
 	go t.answer()
