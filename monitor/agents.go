@@ -1,10 +1,10 @@
 package monitor
 
 import (
-	"path/filepath"
 	"slices"
 
 	"handoff-tui/monitor/daemon"
+	"handoff-tui/monitor/search"
 )
 
 // Agent is the name of the row's agent, or "" if that is not known.
@@ -54,11 +54,16 @@ func (s *Snapshot) NeedsPush(r *Row) bool {
 	return atRest && r.Landing() == nil && s.RepoOf(r.Workspace.Checkout).Remote != ""
 }
 
-// isMountPoint reports whether a path is one that the sandbox of a busy session keeps making and removing. To search
-// for handoffs each time would cost more than all else.
-func (s *Snapshot) isMountPoint(path string) bool {
-	dir, name := filepath.Dir(path), filepath.Base(path)
-	return slices.ContainsFunc(s.Rows, func(r *Row) bool {
-		return r.Live() && r.Workspace.Checkout.Top == dir && slices.Contains(r.Session.Backend.Info().MountPoints, name)
-	})
+// mountPoints gives the names that the sandbox of each busy session keeps making and removing in its checkout.
+func (s *Snapshot) mountPoints() search.Noise {
+	noise := search.Noise{}
+	for _, r := range s.Rows {
+		if !r.Live() {
+			continue
+		}
+		if names := r.Session.Backend.Info().MountPoints; names != nil {
+			noise[r.Workspace.Checkout.Top] = names
+		}
+	}
+	return noise
 }

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"slices"
 	"testing"
 
 	"handoff-tui/internal/agent"
@@ -15,11 +16,7 @@ func TestOnlyTheMountPointsOfABusySandboxArePassedOver(t *testing.T) {
 		return &Row{Session: session, Workspace: &workspace.Workspace{Checkout: git.Checkout{Top: top}}}
 	}
 	s := &Snapshot{Rows: []*Row{in("/busy", 7), in("/resting", 0)}}
-	for path, want := range map[string]bool{
-		"/busy/.codex": true, "/busy/HANDOFF.md": false, "/busy/.codex/handoff.md": false, "/resting/.codex": false,
-	} {
-		if got := s.isMountPoint(path); got != want {
-			t.Errorf("%s is a mount point: %v", path, got)
-		}
+	if got := s.mountPoints(); len(got) != 1 || !slices.Contains(got["/busy"], ".codex") {
+		t.Errorf("the mount points are %v", got)
 	}
 }

@@ -112,7 +112,7 @@ func (s *scheduler) noteEvent(event fsnotify.Event) {
 		return
 	}
 	s.files.forget(event)
-	if !s.snapshot.isMountPoint(event.Name) && s.observer.search.NoteEvent(event.Name) {
+	if s.observer.search.NoteEvent(event.Name) {
 		s.soon(depthTask)
 	}
 	if slices.Contains(s.ledgerDirs(), filepath.Dir(event.Name)) {
@@ -177,6 +177,7 @@ func (s *scheduler) pass() {
 	s.due, s.ledgerChanged = depthTask, false
 	s.monitor.publish(s.snapshot, d >= depthTick)
 
+	o.search.SetNoise(s.snapshot.mountPoints())
 	dirs := slices.AppendSeq(append(s.ledgerDirs(), o.supervision.dir), o.search.Watched())
 	for _, a := range o.agents {
 		dirs = append(dirs, a.registry.Watched()...)

@@ -1,30 +1,73 @@
 package relay
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/secret"
+)
+
+const (
+	dashboardPrefix = "typed-"
+	// sharedTaskFile is where the dashboards of earlier releases kept a task.
+	sharedTaskFile = "task.md"
 )
 
 // UnsentTask is the path of a private file that keeps a task which has not been launched.
 type UnsentTask string
 
-// DashboardTask is the file in which the dashboards keep what is typed in them.
-func DashboardTask(cfg config.Config) UnsentTask { return UnsentTask(draftPath(cfg, "task.md")) }
+// DashboardTask is the file in which this process keeps what is typed in it.
+func DashboardTask(cfg config.Config) UnsentTask {
+	self, _ := proc.Inspect(os.Getpid())
+	return UnsentTask(draftPath(cfg, fmt.Sprintf("%s%d-%s.md", dashboardPrefix, os.Getpid(), self.Start)))
+}
+
+// TakeLeftTasks moves into that file the tasks that dashboards have left at their end, and gives them.
+func TakeLeftTasks(cfg config.Config) string {
+	var left []UnsentTask
+	var texts []string
+	entries, _ := os.ReadDir(draftPath(cfg, ""))
+	for _, entry := range entries {
+		if isLeftTask(entry.Name()) {
+			file := UnsentTask(draftPath(cfg, entry.Name()))
+			left, texts = append(left, file), append(texts, strings.TrimSpace(file.read()))
+		}
+	}
+	tasks := strings.TrimSpace(strings.Join(texts, "\n\n"))
+	if tasks != "" && DashboardTask(cfg).Save(cfg, tasks) == nil {
+		for _, file := range left {
+			_ = file.Save(cfg, "") // at worst it is offered again
+		}
+	}
+	return tasks
+}
+
+func isLeftTask(name string) bool {
+	owner, ofDashboard := strings.CutPrefix(strings.TrimSuffix(name, ".md"), dashboardPrefix)
+	if !ofDashboard {
+		return name == sharedTaskFile
+	}
+	number, start, _ := strings.Cut(owner, "-")
+	pid, _ := strconv.Atoi(number)
+	_, open := proc.Alive(pid, start)
+	return !open
+}
 
 // NewUnsentTask names a file that no other task has.
 func NewUnsentTask(cfg config.Config) UnsentTask {
 	return UnsentTask(draftPath(cfg, "task-"+ledger.NewKey()+".md"))
 }
 
-// Read gives "" if no task is kept.
-func (f UnsentTask) Read() string {
+func (f UnsentTask) read() string {
 	data, _ := handoff.ReadFile(string(f))
 	return handoff.Decode(data)
 }

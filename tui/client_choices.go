@@ -8,13 +8,13 @@ import (
 	"handoff-tui/relay"
 )
 
-// choicesClient is what the dialogs offer and remember. Its readers touch only a small file or a few folders, and
-// are called on the UI loop, so that a dialog is whole before its first key.
+// choicesClient is what the dialogs offer and remember. What gives a result touches only small files or a few folders,
+// and is called on the UI loop, so that a dialog is whole before its first key.
 type choicesClient interface {
 	LastChoices(repo string) ledger.Choices
 	Remember(ctx context.Context, repo string, change func(*ledger.Choices))
 	KnownRepos(s *monitor.Snapshot) []string
-	UnsentTask() string
+	TakeLeftTasks() string
 	SaveUnsentTask(text string) error
 }
 
@@ -26,7 +26,7 @@ func (c localClient) Remember(ctx context.Context, repo string, change func(*led
 
 func (localClient) KnownRepos(s *monitor.Snapshot) []string { return relay.KnownRepos(s) }
 
-func (c localClient) UnsentTask() string { return relay.DashboardTask(c.cfg).Read() }
+func (c localClient) TakeLeftTasks() string { return relay.TakeLeftTasks(c.cfg) }
 
 func (c localClient) SaveUnsentTask(text string) error {
 	return relay.DashboardTask(c.cfg).Save(c.cfg, text)

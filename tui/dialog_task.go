@@ -38,7 +38,7 @@ func (m *model) openTask() {
 		d.dir = m.repoOptions()[0].value
 	}
 	if !t.loaded {
-		t.loaded, t.saved = true, strings.TrimSpace(m.client.UnsentTask())
+		t.loaded, t.saved = true, m.client.TakeLeftTasks()
 		d.paste(tea.PasteMsg{Content: t.saved})
 	}
 	t.dialogs = append(t.dialogs, d)

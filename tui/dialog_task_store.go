@@ -5,12 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"handoff-tui/internal/secret"
 )
-
-// taskGap parts the tasks in the file that all dashboards share.
-const taskGap = "\n\n"
 
 // typedTasks holds the tasks that have been begun and not launched.
 type typedTasks struct {
@@ -18,7 +13,7 @@ type typedTasks struct {
 	loaded  bool
 	typed   []string // what the dialogs showed when the latest write began
 	writing bool
-	saved   string // our part of the stored text; it belongs to the write that is under way
+	saved   string // what is stored; it belongs to the write that is under way
 }
 
 func (t *typedTasks) forget(launched *taskDialog) {
@@ -32,7 +27,7 @@ func (t *typedTasks) text() string {
 			texts = append(texts, strings.TrimSpace(d.text()))
 		}
 	}
-	return strings.Join(texts, taskGap)
+	return strings.Join(texts, "\n\n")
 }
 
 // syncTypedTasks stores the tasks as they are typed, so that a kill loses none. A failure is reported at the exit,
@@ -51,19 +46,13 @@ func (m *model) syncTypedTasks() {
 	m.write(func(context.Context) error { return t.save(m.client, unsent) }, func(error) { t.writing = false })
 }
 
-// save replaces our part of the stored text, and leaves what other dashboards have put there.
 func (t *typedTasks) save(c client, unsent string) error {
-	masked := secret.Mask(unsent)
-	if masked == t.saved {
+	if unsent == t.saved {
 		return nil
 	}
-	others := taskGap + strings.TrimSpace(c.UnsentTask()) + taskGap
-	if t.saved != "" {
-		others = strings.Replace(others, taskGap+t.saved+taskGap, taskGap, 1)
-	}
-	if err := c.SaveUnsentTask(strings.TrimSpace(others + masked)); err != nil {
+	if err := c.SaveUnsentTask(unsent); err != nil {
 		return fmt.Errorf("the task that you typed cannot be saved (%w):\n%s", err, unsent)
 	}
-	t.saved = masked
+	t.saved = unsent
 	return nil
 }

@@ -32,7 +32,7 @@ func (*fakeChoices) KnownRepos(*monitor.Snapshot) []string {
 	return []string{"/home/u/shop", "/home/u/web"}
 }
 
-func (f *fakeChoices) UnsentTask() string { return f.unsentTask }
+func (f *fakeChoices) TakeLeftTasks() string { return f.unsentTask }
 
 func (f *fakeChoices) SaveUnsentTask(text string) error {
 	f.unsentTask = text
@@ -167,17 +167,6 @@ func TestLongPasteIsFoldedAndArrivesWhole(t *testing.T) {
 	s.press("enter")
 	if launched != "a\n"+log+"z\n" {
 		t.Fatalf("the task has %d bytes, and the paste had %d", len(launched), len(log))
-	}
-}
-
-func TestATaskThatAnotherDashboardHasLeftIsNotOverwritten(t *testing.T) {
-	s := withLaunches(t)
-	s.press("i")
-	s.pasteText("Mine")
-	s.fake.unsentTask = "Mine\n\nTheirs"
-	s.pasteText(" too")
-	if err := s.exit(); err != nil || s.fake.unsentTask != "Theirs\n\nMine too" {
-		t.Fatalf("%q is kept: %v", s.fake.unsentTask, err)
 	}
 }
 

@@ -42,6 +42,8 @@ type Search struct {
 	stale   map[string]bool
 	watched map[string]string          // folder → the root whose handoffs it may change
 	stamps  map[string]filestamp.Stamp // of the polled folders and their handoffs
+	noise   Noise
+	names   map[string]string // what else was in each noisy folder
 	swept   time.Time
 	began   time.Time
 	result  *Result
@@ -59,39 +61,22 @@ type Sessions = iter.Seq2[git.Checkout, bool]
 // Result is nil before the first search has ended, and keeps its pointer while nothing has changed.
 func (s *Search) Result() *Result { return s.result }
 
-// Watched yields the folders in which a change may be a new handoff.
+// Watched yields the folders in which a change may be a new handoff, other than those that are polled.
 func (s *Search) Watched() iter.Seq[string] {
-	if s.Polls {
-		return func(func(string) bool) {}
-	}
-	return maps.Keys(s.watched)
-}
-
-// MustPoll reports whether file events cost too much for worktrees. On macOS a watch holds every entry of its folder
-// open.
-func MustPoll(goos string) bool { return goos == "darwin" }
-
-// poll marks the worktrees in which a folder or a handoff has changed since the last call.
-func (s *Search) poll() {
-	stamps := make(map[string]filestamp.Stamp, len(s.stamps))
-	compare := func(path, root string) {
-		stamps[path] = filestamp.Of(path)
-		s.stale[root] = s.stale[root] || stamps[path] != s.stamps[path]
-	}
-	for dir, root := range s.watched {
-		compare(dir, root)
-	}
-	for root, f := range s.roots {
-		for _, found := range f.found {
-			compare(found.Path, root)
+	return func(yield func(string) bool) {
+		for dir := range s.watched {
+			if !s.polled(dir) && !yield(dir) {
+				return
+			}
 		}
 	}
-	s.stamps = stamps
 }
 
 // NoteEvent reports whether a changed path is one that the search watches.
-func (s *Search) NoteEvent(path string) bool {
-	root, ok := s.watched[filepath.Dir(path)]
+func (s *Search) NoteEvent(path string) bool { return s.noteChangeIn(filepath.Dir(path)) }
+
+func (s *Search) noteChangeIn(dir string) bool {
+	root, ok := s.watched[dir]
 	if ok {
 		s.stale[root] = true
 	}
@@ -103,7 +88,7 @@ func (s *Search) NoteTime(now time.Time, polling bool) {
 	if now.Sub(s.swept) >= SweepEvery {
 		s.swept = time.Time{}
 	}
-	if s.Polls {
+	if s.Polls || len(s.noise) > 0 {
 		s.poll()
 	}
 	for _, root := range s.watched {

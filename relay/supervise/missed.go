@@ -44,7 +44,8 @@ func (f crashFollower) missed(s *monitor.Snapshot, now time.Time, rescues func()
 			}
 		}
 	}
-	clear(f)
+	// One that was seen to crash is kept, since there is no pid file for a moment while the next starts.
+	maps.DeleteFunc(f, func(_ string, old daemon.Reading) bool { return old.Alive })
 	maps.Copy(f, running)
 	return missed
 }

@@ -193,8 +193,12 @@ func TestATurnThatARestartEndsInOrderToGoOnIsNotStopped(t *testing.T) {
 		around := surroundings{daemon: agent.DaemonProcess{Alive: true}, reloading: reloading}
 		return stateOf(s.read(b, nil, around, false)).phase
 	}
-	got := []agent.Phase{phase(started, true), phase(started+aborted, true), phase(started+aborted, false)}
-	if !slices.Equal(got, []agent.Phase{agent.Starting, agent.Starting, agent.Stopped}) {
+	got := []agent.Phase{phase(started, true)}
+	if err := os.Remove(b.home.lockFile(threadID)); err != nil {
+		t.Fatal(err)
+	}
+	got = append(got, phase(started+"\n", true), phase(started+aborted, true), phase(started+aborted, false))
+	if !slices.Equal(got, []agent.Phase{agent.Starting, agent.Starting, agent.Starting, agent.Stopped}) {
 		t.Errorf("its phases are %v", got)
 	}
 }

@@ -67,6 +67,8 @@ func (c toolCall) entry(dir string) agent.Entry {
 		return agent.Entry{Tool: editTool, Text: pathsOf(changesIn(c.patch()), dir)}
 	case "request_user_input":
 		return agent.Entry{Tool: "Ask", Text: c.field("question"), Asks: true}
+	case "update_plan":
+		return agent.Entry{Tool: "Plan", Text: c.planStep()}
 	case "wait", "sleep", "wait_agent", "write_stdin":
 		if typed := c.field("chars"); typed != "" {
 			return agent.Entry{Tool: "Input", Text: typed}
@@ -106,7 +108,7 @@ func finishCommand(t *agent.Transcript, at time.Time, item gjson.Result) {
 	command := commandOf(item.Get("command"))
 	call := callOf(t, at, shellTool, agent.CommandLine(command))
 	call.Waits = agent.Sleeps(command)
-	call.Reads = item.Get(`parsed_cmd.0.type`).Str == "read" && item.Get("parsed_cmd.#").Int() == 1
+	call.Reads = isOnly(item, "read")
 	if t.Depth > agent.Steps {
 		call.Detail.Parts = nil
 		addCommand(t, call, command)
@@ -116,7 +118,24 @@ func finishCommand(t *agent.Transcript, at time.Time, item gjson.Result) {
 		return
 	}
 	exit := int(item.Get("exit_code").Int())
-	finish(t, call, item.Get("aggregated_output").Str, exit, exit != 0 || item.Get("status").Str == "failed")
+	output := item.Get("aggregated_output").Str
+	if exit == 1 && output == "" && isSearch(item, command) {
+		t.Close(call, "no matches", false)
+		return
+	}
+	finish(t, call, output, exit, exit != 0 || item.Get("status").Str == "failed")
+}
+
+// isOnly reports whether Codex takes a whole command for one step of this kind.
+func isOnly(item gjson.Result, kind string) bool {
+	return item.Get("parsed_cmd.0.type").Str == kind && item.Get("parsed_cmd.#").Int() == 1
+}
+
+// isSearch also knows a search with a wildcard, which Codex does not classify.
+func isSearch(item gjson.Result, command string) bool {
+	program, _, _ := strings.Cut(command, " ")
+	alone := !strings.ContainsAny(command, "|&;\n")
+	return isOnly(item, "search") || (alone && slices.Contains([]string{"rg", "grep"}, program))
 }
 
 func finishEdit(t *agent.Transcript, at time.Time, item gjson.Result) {

@@ -53,6 +53,16 @@ func (c toolCall) field(key string) string {
 	return ""
 }
 
+// planStep is the step that an update of the plan says is under way.
+func (c toolCall) planStep() string {
+	for step := range strings.SplitSeq(c.arguments, "{") {
+		if part := (toolCall{arguments: step}); part.field("status") == "in_progress" {
+			return part.field("step")
+		}
+	}
+	return "no step is under way"
+}
+
 // patch is the text of a patch that is the call's argument, or "".
 func (c toolCall) patch() string {
 	if strings.HasPrefix(c.arguments, "*** ") {

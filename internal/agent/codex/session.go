@@ -241,9 +241,13 @@ func (s surroundings) restartText() string {
 	return "its daemon was told to stop or restart"
 }
 
-// was reports whether the thread was in this phase when it was last read.
-func (s *slot) was(phase agent.Phase) bool {
-	return s.session != nil && stateOf(s.session).phase == phase
+// mayBeReloaded reports whether a restart may continue the turn. What was dead before stays so. The lock file tells
+// that only to a first reading, since a new daemon removes them all as it loads its first thread.
+func (s *slot) mayBeReloaded() bool {
+	if s.session == nil {
+		return s.facts.hasLock
+	}
+	return s.facts.reloading && stateOf(s.session).phase != agent.Dead
 }
 
 // cutOff fills in a thread whose rollout ends in mid-turn, though the daemon has not called it active.
@@ -258,7 +262,7 @@ func (s *slot) cutOff(session *agent.Session, now *state) {
 		session.Unconfirmed = !f.heard && !f.daemon.Frozen
 	case f.writer && !loaded: // a Codex outside the daemon has it, or the daemon is loading it
 		now.phase = agent.Working
-	case f.hasLock && !s.was(agent.Dead):
+	case s.mayBeReloaded():
 		now.phase, session.Detail = agent.Starting, f.restartText()
 	default:
 		now.phase, session.CutOff = agent.Dead, !f.daemon.Alive

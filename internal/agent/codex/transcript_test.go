@@ -1,12 +1,14 @@
 package codex
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
 	"handoff-tui/internal/agent"
@@ -100,4 +102,15 @@ func TestNoScriptBreaksTheDecoder(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAPlanShowsItsStepAndASearchThatFindsNothingHasNotFailed(t *testing.T) {
+	log := &agent.Transcript{}
+	const script = `tools.update_plan({plan: [{step: "Read", status: "completed"}, {status: "in_progress", step: "Test"}]})`
+	addCalls(log, time.Time{}, gjson.Parse(fmt.Sprintf(`{"name": "exec", "call_id": "1", "input": %q}`, script)))
+	addItem(log, time.Time{}, gjson.Parse(`{"type": "CommandExecution", "command": ["rg", "x"], "status": "failed",
+		"exit_code": 1, "parsed_cmd": [{"type": "search"}]}`))
+	if got := log.Entries[0].Brief() + "; " + log.Entries[1].Brief(); got != "Plan: Test; Shell: rg x → no matches" {
+		t.Error(got)
+	}
 }
