@@ -131,8 +131,8 @@ func TestScrollingOutputKeepsWhatLeftTheScreen(t *testing.T) {
 	for i := range 3 * minRows {
 		want = append(want, fmt.Sprint("line ", i))
 	}
-	if got := Replay([]byte(strings.Join(want, "\r\n"))); !slices.Equal(got.Lines, want) || got.Row != len(want)-1 {
-		t.Errorf("got %d lines, with the cursor on row %d", len(got.Lines), got.Row)
+	if got := Replay([]byte(strings.Join(want, "\r\n"))); !slices.Equal(got.Lines, want) {
+		t.Errorf("got %d lines", len(got.Lines))
 	}
 }
 

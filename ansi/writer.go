@@ -21,7 +21,10 @@ func (w *Writer) Write(p []byte) (int, error) {
 	w.rest = append(w.rest, p...)
 	// A carriage return ends a line too, as in a progress bar, once it is known that no newline follows it.
 	end := bytes.LastIndexAny(bytes.TrimRight(w.rest, "\r"), "\r\n") + 1
-	if len(w.rest) > maxLine && end == 0 {
+	if end == 0 {
+		if len(w.rest) <= maxLine {
+			return len(p), nil
+		}
 		end = len(w.rest)
 	}
 	_, err := io.WriteString(w.to, Sanitize(string(w.rest[:end])))

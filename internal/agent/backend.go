@@ -2,11 +2,8 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"handoff-tui/ansi"
@@ -110,51 +107,6 @@ type Launch struct {
 	Retry                 bool // an earlier try was killed, and may have started the session after all
 }
 
-// Daemon is the part of a Backend whose sessions depend on a background service.
-type Daemon interface {
-	DaemonInfo() DaemonInfo
-	// NewProbe makes a prober, which is for one goroutine.
-	NewProbe() Probe
-	// StartDaemon starts a new one, which adopts the sessions that live. The survivor is any one of them.
-	StartDaemon(ctx context.Context, survivor *Session) error
-}
-
-// DaemonInfo is what has to be known of a daemon to explain its loss.
-type DaemonInfo struct {
-	OrphanLife   time.Duration // how long a session outlives it; 0 if they die with it
-	StartCommand string        // with which the user can start one
-}
-
-// Probe inspects a daemon without disturbing it.
-type Probe interface {
-	// Process reads its pid file and checks its process.
-	Process() DaemonProcess
-	// Connect connects to its socket and hangs up. It never blocks.
-	Connect() Reach
-}
-
-// DaemonProcess is what a daemon's pid file and its process say.
-type DaemonProcess struct {
-	Present bool // a crash leaves the file, and a deliberate stop does not
-	Alive   bool
-	Frozen  bool
-	Leaving bool // it has been told to stop or restart, and waits for its sessions
-	PID     int
-	Version string
-	Started time.Time
-	Left    time.Time // when one that has no pid file was last heard of; zero if that cannot be told
-}
-
-// Reach is the outcome of a connect to a daemon's socket.
-type Reach int
-
-// The outcomes.
-const (
-	Unreachable Reach = iota
-	Accepting
-	Backlogged // something listens, and has stopped accepting
-)
-
 // Terminal is the part of a Backend whose sessions draw on a terminal.
 type Terminal interface {
 	// Screen is what a live session shows.
@@ -198,54 +150,4 @@ type Action struct {
 	File, Text string // of an edit: the absolute path, and what was written
 	Command    string
 	Output     string // the end of what the command printed
-}
-
-// Backends is the agents that this program can run. A record that names none is of the first.
-type Backends []Backend
-
-// Named is the backend of that name, and for "" or an unknown name the first.
-func (b Backends) Named(name string) Backend {
-	for _, backend := range b {
-		if backend.Info().Name == name {
-			return backend
-		}
-	}
-	return b[0]
-}
-
-// Names lists the agents' names.
-func (b Backends) Names() []string {
-	var names []string
-	for _, backend := range b {
-		names = append(names, backend.Info().Name)
-	}
-	return names
-}
-
-// ModelFor is a model that a document names, or "" if that is not meant for the agent.
-func (b Backends) ModelFor(info Info, model string) string {
-	meant := info.TakesOtherModels
-	if i := slices.IndexFunc(b, func(owner Backend) bool { return owner.Info().OwnsModel(model) }); i >= 0 {
-		meant = b[i].Info().Name == info.Name
-	}
-	if meant {
-		return model
-	}
-	return ""
-}
-
-// Outside is an environment that ties a process to no session of any of the agents.
-func (b Backends) Outside(env proc.Env) proc.Env {
-	for _, backend := range b {
-		env = backend.Outside(env)
-	}
-	return env
-}
-
-// Check makes sure that a name is that of an agent.
-func (b Backends) Check(name string) error {
-	if slices.Contains(b.Names(), name) {
-		return nil
-	}
-	return fmt.Errorf("%q is not an agent: name %s", name, strings.Join(b.Names(), " or "))
 }

@@ -23,7 +23,7 @@ func Resolve(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
-	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
+	return ResolveDir(path)
 }
 
 // Within reports whether a path is root or lies below it.

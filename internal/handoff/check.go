@@ -10,6 +10,7 @@ import (
 	"handoff-tui/internal/handoff/data"
 	"handoff-tui/internal/handoff/guess"
 	"handoff-tui/internal/handoff/markdown"
+	"handoff-tui/internal/secret"
 )
 
 // check adds the refusals and warnings that need nothing but the text, in the order of their lines.
@@ -127,4 +128,10 @@ func (h *Handoff) checkRoadmapIDs(d *document) {
 			inspect(b.Text, b.Line)
 		}
 	}
+}
+
+// secretLines lists the first few lines that look as if they hold a credential.
+func secretLines(text string) []int {
+	const most = 5
+	return secret.Lines(text, most)
 }

@@ -116,7 +116,7 @@ func (f *Finder) Scan(ctx context.Context, root string, globs []string) (found [
 		}
 		one.Written = cmp.Or(l.history.committed(c.path, e.blobs), one.Modified)
 		if one.Format == Memory {
-			one.entitle(l.index)
+			one.takeIndexTitle(l.index)
 		}
 		found = append(found, one)
 	}
@@ -136,7 +136,7 @@ func loadAll(ctx context.Context, candidates []match, entries []*entry) {
 					e.handoff, e.blobs = loaded(candidates[i].path, data, err), blobIDsOf(data)
 					e.denied = errors.Is(err, fs.ErrPermission)
 					e.handoff.CheckPlanFile()
-					e.handoff.shed()
+					e.handoff.dropText()
 				}
 			}
 		})
@@ -144,8 +144,8 @@ func loadAll(ctx context.Context, candidates []match, entries []*entry) {
 	workers.Wait()
 }
 
-// shed drops the text, and copies the strings that would keep it alive by being part of it.
-func (h *Handoff) shed() {
+// dropText also copies the strings that would keep the text in memory by being part of it.
+func (h *Handoff) dropText() {
 	h.Text, h.Sections, h.planFile = "", nil, field{}
 	for _, s := range []*string{&h.Title, &h.NextAction, &h.Branch, &h.Worktree, &h.Model, &h.Agent} {
 		*s = strings.Clone(*s)

@@ -99,15 +99,17 @@ func Decode(data []byte) string {
 	return strings.ReplaceAll(text, "\r", "\n")
 }
 
-// wording is a text without its blank lines and trailing spaces. The ledger holds digests of it, so it must not change.
-func wording(text string) []byte {
+// digest identifies a text without its blank lines and trailing spaces. The ledger holds such digests, so the way in
+// which they are made must not change.
+func digest(text string) string {
 	kept := make([]byte, 0, len(text)+1)
 	for line := range strings.Lines(text) {
 		if line = strings.TrimRight(line, " \t\n"); line != "" {
 			kept = append(append(kept, line...), '\n')
 		}
 	}
-	return kept
+	sum := sha256.Sum256(kept)
+	return hex.EncodeToString(sum[:])
 }
 
 // Parse reads a document. The path only hints at its format and title.
@@ -119,9 +121,8 @@ func Parse(path string, data []byte) Handoff {
 	if strings.IndexByte(text, 0) >= 0 {
 		return unreadable(path, "the file is binary, not text", "save the handoff as UTF-8 text")
 	}
-	sum := sha256.Sum256(wording(text))
 	d := parseDocument(text)
-	h := Handoff{Path: path, Text: text, Digest: hex.EncodeToString(sum[:]), Sections: d.sections()}
+	h := Handoff{Path: path, Text: text, Digest: digest(text), Sections: d.sections()}
 	h.Format = d.format(path)
 	for i := range d.front {
 		d.front[i].yaml = h.Format != Relay

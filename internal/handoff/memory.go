@@ -37,7 +37,7 @@ func ReadIndex(mainRoot string) map[Record]string {
 	return index
 }
 
-func (h *Handoff) entitle(index map[Record]string) {
+func (h *Handoff) takeIndexTitle(index map[Record]string) {
 	if summary := markdown.Statement(index[Record{h.Agent, h.Sequence}]); summary != "" {
 		h.Title = summary
 	}

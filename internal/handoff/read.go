@@ -25,7 +25,7 @@ func Read(path string) Handoff {
 	h := loaded(path, data, err)
 	h.CheckPlanFile()
 	if store, _, ok := strings.Cut(path, "/"+MemoryDir+"/handoffs/"); ok && h.Format == Memory {
-		h.entitle(ReadIndex(store))
+		h.takeIndexTitle(ReadIndex(store))
 	}
 	return h
 }

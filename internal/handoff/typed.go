@@ -1,8 +1,6 @@
 package handoff
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 	"unicode"
 
@@ -31,8 +29,7 @@ func FromTask(task string) Handoff {
 		return h
 	}
 	h.Text = strings.TrimRight(text, " \t\n") + "\n"
-	sum := sha256.Sum256(wording(string(Typed) + "\n" + text)) // a file with the same text has not been launched by it
-	h.Digest = hex.EncodeToString(sum[:])
+	h.Digest = digest(string(Typed) + "\n" + text) // it differs from that of a file with the same text
 	h.Title = markdown.Clip(firstWords(secret.Mask(text)))
 	h.NextAction = h.Title
 	if scope := parseDocument(text).scope(); scope.Checked() {

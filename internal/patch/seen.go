@@ -10,8 +10,8 @@ import (
 // Seen is what a reader has been shown of a session's diff, by path. It is stored.
 type Seen map[string]SeenFile
 
-// SeenFile is a file's lines as the diff had them at the last look. Those that were not shown are there too, since they
-// tell apart the lines that have the same text.
+// SeenFile is a file's lines as the diff had them when it was last read. Those that were not shown are there too, since
+// they tell apart the lines that have the same text.
 type SeenFile struct {
 	From    string     `json:"from"`               // as in Diff
 	OldBlob string     `json:"old_blob,omitempty"` // as in File
@@ -60,14 +60,14 @@ func (s *Shown) Add(f *File, l *Line) bool {
 // Clone gives a copy for another goroutine.
 func (s *Shown) Clone() Shown { return Shown{maps.Clone(s.ids), maps.Clone(s.reversed)} }
 
-// alignment is a file's lines beside those of the last look.
+// alignment is a file's lines beside those that were last read.
 type alignment struct {
 	lines []*Line
 	seen  []bool             // for each of lines
 	gone  map[int][]SeenLine // the earlier lines that the diff no longer has, by the index of the line after them
 }
 
-// align compares a file with the last look at it. A file that the diff no longer has is one without hunks.
+// align compares a file with what was last read of it. A file that the diff no longer has is one without hunks.
 func (s Seen) align(from string, f *File) alignment {
 	earlier := s[f.Path]
 	a := alignment{lines: f.Lines(), gone: map[int][]SeenLine{}}

@@ -6,7 +6,7 @@ import "slices"
 type Info struct {
 	Parent  int
 	Start   string // tells it from a later process with the same pid
-	Stopped bool   // by a signal or a debugger
+	Stopped bool   // by a signal
 
 	Terminal   int  // the device number of its controlling terminal
 	Foreground bool // what is typed in that terminal goes to its process group

@@ -72,7 +72,7 @@ func Run(ctx context.Context, c Command) ([]byte, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("no answer within %s", c.Timeout))
 		defer cancel()
 	}
-	keepDescriptors()
+	closeInheritedOnExec()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
@@ -123,9 +123,9 @@ func (w limitedWriter) Write(p []byte) (int, error) {
 	return w.buffer.Write(p)
 }
 
-// keepDescriptors keeps from our children those that we have inherited. Whoever reads the other end of such a pipe
-// would wait for the last of them, which may be a daemon.
-var keepDescriptors = sync.OnceFunc(func() {
+// closeInheritedOnExec hides the descriptors that we were started with from our children. Whoever reads the other end
+// of such a pipe would wait for the last of them, which may be a daemon.
+var closeInheritedOnExec = sync.OnceFunc(func() {
 	dir, err := os.Open("/dev/fd")
 	if err != nil {
 		return
@@ -141,7 +141,7 @@ var keepDescriptors = sync.OnceFunc(func() {
 
 // Detach starts a command that outlives us, with its standard streams on the null device and no other file of ours.
 func Detach(c Command) error {
-	keepDescriptors()
+	closeInheritedOnExec()
 	cmd := exec.Command(c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -57,7 +57,7 @@ type outputLog struct {
 
 // Write never fails: a reader that has gone away must not fail the command.
 func (l *outputLog) Write(p []byte) (int, error) {
-	if l.output != nil && len(p) > 0 {
+	if l.output != nil {
 		_, _ = io.WriteString(l.output, secret.Mask(string(p)))
 	}
 	l.tail += string(p)

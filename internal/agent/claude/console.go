@@ -19,9 +19,7 @@ const (
 	paintTimeout = 15 * time.Second
 	// repaintTime is how long a screen may be half drawn.
 	repaintTime = 3 * time.Second
-	// Escape is the key that declines a dialog.
-	Escape = "\x1b"
-	detach = "\x1a"
+	detach      = "\x1a"
 
 	consoleColumns, consoleRows = 200, 50
 )
@@ -83,7 +81,7 @@ func (c *Console) View() View {
 	c.mu.Lock()
 	recording := c.recording
 	c.mu.Unlock()
-	return NewView(recording, func(styled []byte) []string { return c.player.Replay(styled).Lines })
+	return newView(recording, func(styled []byte) []string { return c.player.Replay(styled).Lines })
 }
 
 // Shows waits until the screen satisfies a condition.
@@ -102,7 +100,7 @@ func (c *Console) Shows(ctx context.Context, holds func(View) bool) bool {
 }
 
 // ShowsSoon is Shows for a screen that has appeared. The pty passes a frame on in pieces of 4 KiB, so a dialog may lack
-// its choices for a moment, and no one look proves that something is missing.
+// its choices for a moment, and a single reading never proves that something is missing.
 func (c *Console) ShowsSoon(ctx context.Context, holds func(View) bool) bool {
 	soon, cancel := context.WithTimeout(ctx, repaintTime)
 	defer cancel()

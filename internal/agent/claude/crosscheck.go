@@ -16,7 +16,7 @@ import (
 const (
 	crossCheckEvery = 10 * time.Minute
 	pollEvery       = 2 * time.Second // the CLI, once the files have proved wrong
-	secondLook      = time.Second
+	recheckAfter    = time.Second
 )
 
 // checkResult is the outcome of the last cross-check of the files against `claude agents --json --all`. All our
@@ -86,7 +86,7 @@ func crossCheck(ctx context.Context, cli CLI) ([]Listed, bool, error) {
 		return listed, common(disputed(before, listed), after), err
 	}
 	listed, first, err := compare()
-	if err != nil || len(first) == 0 || !proc.Sleep(ctx, secondLook) {
+	if err != nil || len(first) == 0 || !proc.Sleep(ctx, recheckAfter) {
 		return listed, false, err
 	}
 	listed, second, err := compare()

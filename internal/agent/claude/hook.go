@@ -61,7 +61,7 @@ func (b *Backend) ServeHook(ctx context.Context, dir string, in io.Reader, out i
 	if err := json.NewDecoder(in).Decode(&call); err != nil {
 		return err
 	}
-	job := b.Env.Get("CLAUDE_JOB_DIR")
+	job := b.Env.Get(jobVariable)
 	if job == "" || call.Subagent != "" { // a subagent's dialog does not open until its hooks have ended
 		return nil
 	}

@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	// dialogDeaf outlasts the moment in which the CLI drops the keys for a new dialog, up to 200 ms. Pressing again is
+	// newDialogDelay outlasts the moment in which the CLI drops the keys for a new dialog, up to 200 ms. Pressing again is
 	// no way out: a key that was only slow would let its repeat answer the next prompt.
-	dialogDeaf = 500 * time.Millisecond
+	newDialogDelay = 500 * time.Millisecond
 
-	enter, down = "\r", "\x1b[B"
+	enter, down, escape = "\r", "\x1b[B", "\x1b"
 )
 
 var errUnexpectedScreen = refusal.New("its screen does not show what was expected, so the key was not pressed",
@@ -46,7 +46,7 @@ func (r responder) awaitPage(ctx context.Context, shows func(View) bool) error {
 	if !r.console.Shows(ctx, shows) {
 		return errUnexpectedScreen
 	}
-	time.Sleep(dialogDeaf)
+	time.Sleep(newDialogDelay)
 	return nil
 }
 
@@ -66,7 +66,7 @@ func (r responder) choose(ctx context.Context, s *Session, choices []agent.Choic
 	case r.request.Kind == agent.Questions:
 		err = r.answerQuestions(ctx, choices)
 	case first.Options[0] == agent.Deny:
-		reason, err = first.Text, r.pressFirst(ctx, Escape, View.Dialog)
+		reason, err = first.Text, r.pressFirst(ctx, escape, View.Dialog)
 	default:
 		err = r.approve(ctx, first.Options[0])
 	}

@@ -114,7 +114,7 @@ func (r responder) write(ctx context.Context, s *Session, text string) (agent.De
 			return "", err
 		}
 	}
-	if err := r.press(ctx, "\r", View.Draft); err != nil {
+	if err := r.press(ctx, enter, View.Draft); err != nil {
 		return "", fmt.Errorf("%w; the text may be left in its input box", err)
 	}
 	if !proc.Until(ctx, deliveryTimeout, func() bool { return delivery() != "" }) {

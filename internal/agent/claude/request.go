@@ -60,7 +60,7 @@ func requestOf(s *Session, log *agent.Activity, hooks []hook, screen func() View
 		identity = s.Needs + calls[0].ID
 	}
 	q.Token = agent.Token(identity)
-	asksPermission := s.WaitingFor == PermissionPrompt && strings.HasPrefix(s.Needs, "approve ")
+	asksPermission := s.WaitingFor == permissionPrompt && strings.HasPrefix(s.Needs, "approve ")
 	switch {
 	case len(s.Questions) > 0:
 		q.askQuestions(s, calls)

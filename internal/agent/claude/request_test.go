@@ -15,7 +15,7 @@ import (
 func askingFor(command string) *Session {
 	return &Session{
 		Job:     &Job{Needs: "approve Bash: " + command},
-		Process: Process{PID: 1, Status: Waiting, WaitingFor: PermissionPrompt},
+		Process: Process{PID: 1, Status: Waiting, WaitingFor: permissionPrompt},
 	}
 }
 

@@ -23,6 +23,8 @@ import (
 const (
 	rejected = "The user doesn't want to proceed" // how the CLI tells the model of a refusal
 	refused  = "refused by the user"              // how we show it
+	// beforeReason stands between the CLI's words for a refusal and the user's reason.
+	beforeReason = "the user said:\n"
 	// deniedBecause is how our hook tells the model of a refusal, before the user's reason.
 	deniedBecause = "The user denied this call, and said: "
 	// maxSavedOutput is the most that is read of an output that the CLI has saved in a file of its own.
@@ -59,13 +61,13 @@ func finish(t *agent.Transcript, call *agent.Entry, block, record gjson.Result) 
 // reasonForRefusal is what the user said in refusing a call, or "". An MCP server words its own errors, so it takes the
 // CLI's mark of a denial to believe one.
 func reasonForRefusal(tool, output string, record gjson.Result) string {
-	if strings.HasPrefix(tool, "mcp__") && !record.Get("toolDenialKind").Exists() {
+	if strings.HasPrefix(tool, mcpPrefix) && !record.Get("toolDenialKind").Exists() {
 		return ""
 	}
 	if reason, byHook := strings.CutPrefix(output, deniedBecause); byHook {
 		return reason
 	}
-	if _, reason, _ := strings.Cut(output, "the user said:\n"); strings.HasPrefix(output, rejected) {
+	if _, reason, _ := strings.Cut(output, beforeReason); strings.HasPrefix(output, rejected) {
 		return reason
 	}
 	return ""
@@ -93,7 +95,7 @@ func parseResult(tool, output string, failed bool) result {
 	showsFiles := tool == "Bash" || tool == "Read" || tool == "Grep"
 	switch {
 	case failed && strings.HasPrefix(output, rejected):
-		_, reason, _ := strings.Cut(output, "the user said:\n")
+		_, reason, _ := strings.Cut(output, beforeReason)
 		output = strings.TrimSuffix(refused+": "+firstLine(reason), ": ")
 	case output == "(Bash completed with no output)":
 		output = ""

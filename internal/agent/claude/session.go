@@ -50,8 +50,8 @@ const (
 	TempoBlocked Tempo = "blocked"
 )
 
-// PermissionPrompt is the WaitingFor of a session that asks to use a tool.
-const PermissionPrompt = "permission prompt"
+// permissionPrompt is the WaitingFor of a session that asks to use a tool.
+const permissionPrompt = "permission prompt"
 
 // Session is one session, put together from its files and its processes. It is never changed once read,
 // and its texts are safe to show.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -122,28 +121,6 @@ func (b *Backend) findJob(marker string) string {
 		}
 	}
 	return ""
-}
-
-// untrusted names the folder whose trust counts. The CLI names the worktree, which may be about to be removed.
-func untrusted(l agent.Launch) error {
-	root := cmp.Or(l.Repo.Main(), l.Dir)
-	folder := root
-	if l.NewWorktree || l.Repo.Linked() {
-		folder = WorktreeTrust(l.Repo.Common)
-	}
-	if folder == "" && !l.NewWorktree {
-		folder = l.Repo.Top
-	}
-	if folder == "" {
-		return refusal.New(
-			fmt.Sprintf("new worktrees of %s are not trusted by Claude Code, which does not recognise the git folder %s",
-				root, l.Repo.Common),
-			"give that a name that ends in .git, or launch in a trusted checkout with --cwd")
-	}
-	return refusal.New(
-		root+" is not trusted by Claude Code",
-		"run `claude` in "+folder+" once, and accept the trust prompt",
-	)
 }
 
 // confirm waits until the session has asked the model or is blocked, since the CLI exits 0 for launches that then fail.

@@ -15,7 +15,7 @@ import (
 
 // Subagents reads the subagents beside a transcript. Those in known that have finished are not read again.
 func (*Backend) Subagents(transcript string, known []agent.Subagent) []agent.Subagent {
-	dir := filepath.Join(sessionFolder(transcript), "subagents")
+	dir := subagentFolder(transcript)
 	entries, _ := os.ReadDir(dir)
 	var agents []agent.Subagent
 	for _, entry := range entries {
@@ -54,12 +54,16 @@ func sessionFolder(transcript string) string {
 	return strings.TrimSuffix(transcript, ".jsonl")
 }
 
+func subagentFolder(transcript string) string {
+	return filepath.Join(sessionFolder(transcript), "subagents")
+}
+
 // subagentLog is the transcript of the subagent with this id, or "".
 func subagentLog(transcript, id string) string {
 	if !validID(id) {
 		return ""
 	}
-	path := filepath.Join(sessionFolder(transcript), "subagents", "agent-"+id+".jsonl")
+	path := filepath.Join(subagentFolder(transcript), "agent-"+id+".jsonl")
 	if !filestamp.Of(path).Exists() {
 		return ""
 	}
@@ -68,7 +72,7 @@ func subagentLog(transcript, id string) string {
 
 // subagentOf is the id of the subagent that a call has started, or "". It serves while no result names that id.
 func subagentOf(transcript, call string) string {
-	dir := filepath.Join(sessionFolder(transcript), "subagents")
+	dir := subagentFolder(transcript)
 	names, _ := fs.Glob(os.DirFS(dir), "agent-*.meta.json")
 	for _, name := range names {
 		path := filepath.Join(dir, name)

@@ -46,7 +46,7 @@ func (b *Backend) Progress(screen ansi.Screen) uint32 {
 
 // ReadPane finds the input box. The CLI draws every dialog under a rule and in place of that box.
 func (b *Backend) ReadPane(styled string) agent.Pane {
-	view := NewView(
+	view := newView(
 		[]byte(styled),
 		func(styled []byte) []string { return strings.Split(xansi.Strip(string(styled)), "\n") },
 	)

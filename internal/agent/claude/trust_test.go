@@ -11,7 +11,7 @@ func TestWorktreeTrust(t *testing.T) {
 		"/shop/.git/modules/lib": "/shop/.git/modules/lib",
 		"/store":                 "",
 	} {
-		if got := WorktreeTrust(gitFolder); got != want {
+		if got := worktreeTrust(gitFolder); got != want {
 			t.Errorf("for %s it is %q, want %q", gitFolder, got, want)
 		}
 	}

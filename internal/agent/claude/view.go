@@ -18,8 +18,8 @@ type View struct {
 	bright func() []string // the same lines without their faint text
 }
 
-// NewView reads a screen from styled output, which draw turns into plain lines.
-func NewView(styled []byte, draw func([]byte) []string) View {
+// newView reads a screen from styled output, which draw turns into plain lines.
+func newView(styled []byte, draw func([]byte) []string) View {
 	return View{withoutPanel(draw(styled)), func() []string { return withoutPanel(draw(blankFaint(styled))) }}
 }
 

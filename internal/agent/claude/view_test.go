@@ -16,7 +16,7 @@ const (
 )
 
 func viewOf(screen string) View {
-	return NewView([]byte(screen), func(styled []byte) []string { return ansi.Replay(styled).Lines })
+	return newView([]byte(screen), func(styled []byte) []string { return ansi.Replay(styled).Lines })
 }
 
 func TestViewTellsWhereKeysWouldGo(t *testing.T) {

@@ -60,9 +60,9 @@ func newest(dir string) record {
 func (s store) last(agent string) record { return newest(s.path("handoffs", agent)) }
 
 // agents lists the folders under handoffs or journal. An agent named after a branch with a slash has a nested one.
-func (s store) agents(shelf string) []string {
+func (s store) agents(folder string) []string {
 	var agents []string
-	_ = fs.WalkDir(os.DirFS(s.path(shelf)), ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(s.path(folder)), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && name != "." {
 			agents = append(agents, name)
 		}
@@ -98,13 +98,13 @@ func (s store) add(ctx context.Context, f Facts, text, summary string) (string, 
 	}
 	written := record{handoff.Read(path), f.Sequence}
 	lines := s.unlisted(f.Agent, last.number) + indexLine(f.Agent, written, summary)
-	if err := errors.Join(s.index(scratch, lines), s.journal(scratch, f, written), s.leave(f.Agent)); err != nil {
+	if err := errors.Join(s.index(scratch, lines), s.journal(scratch, f, written), s.removePresence(f.Agent)); err != nil {
 		return path, fmt.Errorf("the record is written, but not all that refers to it: %w", err)
 	}
 	return path, nil
 }
 
-// unlisted gives the index lines that writers owe who crashed straight after their record.
+// unlisted gives the index lines of the records whose writers crashed before adding them.
 func (s store) unlisted(agent string, upTo int) (lines string) {
 	index := handoff.ReadIndex(string(s))
 	for _, r := range slices.Backward(numbered(s.path("handoffs", agent))) {
@@ -160,7 +160,7 @@ func (s store) journal(scratch string, f Facts, r record) error {
 	return err
 }
 
-func (s store) leave(agent string) error {
+func (s store) removePresence(agent string) error {
 	if err := os.Remove(s.path("active", agent+".json")); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -52,7 +52,7 @@ func isTranscript(entry fs.DirEntry) bool {
 // whose record has one of them are decoded, which is far quicker.
 func (*Backend) Actions(transcript string, about ...string) []agent.Action {
 	actions := readActions(transcript, about)
-	subagents := filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents")
+	subagents := subagentFolder(transcript)
 	_ = filepath.WalkDir(subagents, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && isTranscript(entry) {
 			actions = append(actions, readActions(path, about)...)
@@ -93,10 +93,10 @@ func (l *actionLog) takeCalls(record gjson.Result) {
 	for _, block := range record.Get("message.content").Array() {
 		input := block.Get("input")
 		a := agent.Action{Start: record.Get("timestamp").Time(), Dir: strings.Clone(record.Get("cwd").Str)}
-		switch block.Get("name").Str {
-		case "Bash":
+		switch tool := block.Get("name").Str; {
+		case tool == "Bash":
 			a.Command = strings.Clone(input.Get("command").Str)
-		case "Write", "Edit", "MultiEdit", "NotebookEdit":
+		case isEdit(tool):
 			a.File = strings.Clone(cmp.Or(input.Get("file_path").Str, input.Get("notebook_path").Str))
 			a.Text = strings.Clone(cmp.Or(input.Get("content").Str, input.Get("new_string").Str))
 			if !filepath.IsAbs(a.File) {
