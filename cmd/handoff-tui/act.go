@@ -7,20 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"handoff-tui/internal/agent/backends"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
 )
-
-func completeIDs(c *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var ids []cobra.Completion
-	if cfg, err := backends.Load(os.Environ(), "/"); err == nil && len(args) == 0 {
-		for _, r := range monitor.Read(c.Context(), cfg, monitor.Options{}).Rows {
-			ids = append(ids, cobra.CompletionWithDesc(r.ID, r.Name))
-		}
-	}
-	return ids, cobra.ShellCompDirectiveNoFileComp
-}
 
 func (a *app) attach() *cobra.Command {
 	return &cobra.Command{

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +44,7 @@ func printActivityJSON(entries []activity.Entry) error {
 }
 
 func printActivity(entries []activity.Entry) error {
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	out := newTable()
 	for _, e := range entries {
 		sentence := e.Sentence()
 		if e.Unasked {

@@ -7,8 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"handoff-tui/ansi"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
@@ -16,10 +14,6 @@ import (
 	"handoff-tui/relay/batch"
 	"handoff-tui/relay/land"
 )
-
-func completeManyIDs(c *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return completeIDs(c, nil, typed)
-}
 
 // chooseRows takes either IDs, or the flag that is named after a verdict and stands for all rows that have it.
 func chooseRows(ids []string, all bool, verdict monitor.Verdict) (batch.Rows, error) {
@@ -106,13 +100,11 @@ func batchProgress(b *batch.Batch) batch.Progress {
 	return batch.Progress{
 		Begin: func(item *batch.Item) land.Progress {
 			printErr(fmt.Sprintf("%s %s (%s)", b.Verb.Doing, item.Name, item.ID))
-			for _, warning := range item.Warnings {
-				printErr("warning: " + warning)
-			}
+			printWarnings(item.Warnings...)
 			return land.Progress{Output: os.Stderr, Step: printStep}
 		},
 		End: func(r batch.Result) {
-			printNotes(r.Notes)
+			printNotes(r.Notes...)
 			switch r.State {
 			case batch.Done:
 				printOut(strings.TrimSpace(b.Verb.Done + " " + r.ID + " " + r.Detail))

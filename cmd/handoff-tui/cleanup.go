@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,7 +57,7 @@ func (a *app) cleanupOne(ctx context.Context, id string, o land.CleanupOptions, 
 		return err
 	}
 	notes, err := cleanup.Run(ctx, land.Progress{Step: printStep})
-	printNotes(notes)
+	printNotes(notes...)
 	if err == nil {
 		printOut("cleaned up " + cleanup.Row.ID)
 	}
@@ -89,7 +87,7 @@ func (a *app) restore() *cobra.Command {
 				return err
 			}
 			notes, err := restore.Run(ctx, land.Progress{Step: printStep})
-			printNotes(notes)
+			printNotes(notes...)
 			if err == nil {
 				printOut("restored " + restore.Record.ID)
 			}
@@ -105,7 +103,7 @@ func printRemoved(all []land.Removed) error {
 	if len(all) == 0 {
 		printErr("nothing has been torn down")
 	}
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	out := newTable()
 	for _, r := range all {
 		fmt.Fprintf(out, "%s\t%s\t%s ago\t%s\n",
 			ansi.Line(r.Record.ID), ansi.Line(r.Record.Name), text.Age(time.Since(r.Kept.At)), r.Summary())

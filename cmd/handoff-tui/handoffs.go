@@ -3,10 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -102,7 +100,7 @@ func (a *app) printHandoffs(list []monitor.Listing) error {
 		printErr("No handoff was found. Write one with `handoff-tui new`.")
 		return nil
 	}
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	out := newTable()
 	fmt.Fprintln(out, "STATE\tFORMAT\tAGE\tFILE\tTITLE → NEXT ACTION")
 	for _, l := range list {
 		path, next := l.Path, l.Title

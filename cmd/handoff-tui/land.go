@@ -57,7 +57,7 @@ func (a *app) landOne(ctx context.Context, id string, o land.Options, pull *pull
 		return err
 	}
 	pull.describe(l)
-	printWarnings(l)
+	printCautions(l)
 	if dryRun {
 		printSteps(printOut, l.Steps, l.Bulky)
 	}
@@ -76,7 +76,7 @@ func (a *app) landOne(ctx context.Context, id string, o land.Options, pull *pull
 		return err
 	}
 	outcome, err := l.Run(ctx, land.Progress{Output: os.Stderr, Step: printStep})
-	printNotes(outcome.Notes)
+	printNotes(outcome.Notes...)
 	_, protected := errors.AsType[*land.ProtectedError](err)
 	switch {
 	case protected:
@@ -95,41 +95,14 @@ func (a *app) landOne(ctx context.Context, id string, o land.Options, pull *pull
 	return nil
 }
 
-func printWarnings(l *land.Landing) {
+func printCautions(l *land.Landing) {
 	if doubt := l.Row.Doubt(); doubt != "" {
-		printErr("warning: " + doubt)
+		printWarnings(doubt)
 	}
 	if l.Pull != nil {
-		printNotes([]string{"it goes by pull request, since " + l.Pull.Why})
-		for _, warning := range l.Pull.Warnings {
-			printErr("warning: " + warning)
-		}
+		printNotes("it goes by pull request, since " + l.Pull.Why)
+		printWarnings(l.Pull.Warnings...)
 	}
-}
-
-func printSteps(show func(string), steps []string, bulky []land.Bulky) {
-	for i, step := range steps {
-		show(fmt.Sprintf("%d. %s", i+1, step))
-	}
-	for _, b := range bulky {
-		show("ignored, too bulky to keep, and goes with the worktree: " + b.String())
-	}
-}
-
-func printStep(step string) { printErr("· " + step) }
-
-func printNotes(notes []string) {
-	for _, note := range notes {
-		printErr("note: " + note)
-	}
-}
-
-// approve shows the steps and asks. With yes it shows nothing, since each step is printed once it has happened.
-func approve(ctx context.Context, question string, steps []string, bulky []land.Bulky, yes bool) error {
-	if !yes {
-		printSteps(printErr, steps, bulky)
-	}
-	return confirm(ctx, question, yes)
 }
 
 // offerHandBack offers to hand a conflict to the successor. For a red gate, and where nobody can be asked, it names the

@@ -47,12 +47,8 @@ func (a *app) relay() *cobra.Command {
 	})
 	c.Flags().StringVar(&o.File, "handoff", "", "the handoff `FILE`")
 	c.Flags().StringVar(&task, "task", "", "launch this `TEXT`, with no file; - reads it from stdin")
-	c.Flags().StringVar(
-		&from,
-		"from",
-		"",
-		"have the session with this `ID` write its handoff now, and launch its successor",
-	)
+	c.Flags().StringVar(&from, "from", "",
+		"have the session with this `ID` write its handoff now, and launch its successor")
 	_ = c.RegisterFlagCompletionFunc("from", completeIDs)
 	c.Flags().StringVar(&o.Repo, "repo", "", "cut the task's worktree from the repository in this `DIR`")
 	c.Flags().StringVar(&o.Name, "name", "",
@@ -94,7 +90,7 @@ func (a *app) launchTask(ctx context.Context, task string, o relay.LaunchOptions
 	err = launch(ctx, l, dryRun, approved)
 	if err != nil && fromStdin && !dryRun && l.Handoff.Text != "" {
 		if kept := relay.NewUnsentTask(a.cfg); kept.Save(a.cfg, l.Handoff.Text) == nil {
-			printErr("note: your text is kept; launch it with `handoff-tui relay --task - <" + text.Quote(string(kept)) + "`")
+			printNotes("your text is kept; launch it with `handoff-tui relay --task - <" + text.Quote(string(kept)) + "`")
 		}
 	}
 	return err
@@ -160,6 +156,6 @@ func printStarted(s relay.Started, err error) error {
 		return err
 	}
 	printOut(s.ID + "\nhandoff-tui attach " + s.ID + "\n" + cmp.Or(s.NextAction, "(the handoff names no next action)"))
-	printNotes(s.Notes)
+	printNotes(s.Notes...)
 	return nil
 }

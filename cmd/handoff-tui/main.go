@@ -155,17 +155,6 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
-// withCompletion adds cobra's command, which by itself would answer an unknown shell with its help and success.
-func withCompletion(root *cobra.Command) *cobra.Command {
-	root.InitDefaultCompletionCmd()
-	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.RunE = func(*cobra.Command, []string) error {
-			return errors.New("name a shell: bash, zsh, fish or powershell")
-		}
-	}
-	return root
-}
-
 func buildVersion() string {
 	if version != "" {
 		return version

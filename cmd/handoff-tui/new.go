@@ -48,7 +48,7 @@ func (a *app) newHandoff() *cobra.Command {
 				_ = os.Remove(draft)
 			}
 			if report(found) != nil {
-				err = errors.New("it was not saved as a handoff")
+				err = errors.Join(errors.New("it was not saved as a handoff"), err)
 			}
 			if err == nil {
 				printOut(path)

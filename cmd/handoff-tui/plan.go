@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -74,7 +73,7 @@ func (a *app) drive(ctx context.Context, id string) error {
 	} else if err != nil {
 		return err
 	}
-	fmt.Print(secret.Mask(plan.Report(row).String()))
+	printOut(strings.TrimSuffix(secret.Mask(plan.Report(row).String()), "\n"))
 	if row.Plan.Stage != progress.Finished {
 		return exitCode(exitFailed)
 	}

@@ -32,7 +32,7 @@ func (a *app) relaunch() *cobra.Command {
 			}
 			if id := amendment.Row.PlanID; id != "" {
 				if r := monitor.Read(ctx, a.cfg, monitor.Options{}).Row(id); r != nil && r.Plan.Unattended {
-					printErr("note: nothing runs its plan; go on with `handoff-tui continue " + id + "`")
+					printNotes("nothing runs its plan; go on with `handoff-tui continue " + id + "`")
 				}
 			}
 			return nil

@@ -30,8 +30,9 @@ func (a *app) send() *cobra.Command {
 			case isTerminal(os.Stdin):
 				return usageError{errors.New("name a FILE, or pipe the handoff in")}
 			default:
-				request.Text, err = readStdin(ctx, handoff.MaxSize)
-				data = []byte(request.Text)
+				var piped string
+				piped, err = readStdin(ctx, handoff.MaxSize)
+				data = []byte(piped)
 			}
 			if err != nil {
 				return err
@@ -43,7 +44,7 @@ func (a *app) send() *cobra.Command {
 			}
 			printOut("sent to " + receipt.Target)
 			if receipt.Note != "" {
-				printErr("note: " + receipt.Note)
+				printNotes(receipt.Note)
 			}
 			return nil
 		}),

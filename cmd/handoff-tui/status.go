@@ -3,20 +3,15 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"handoff-tui/ansi"
-	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/role"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
-	"handoff-tui/monitor/branch"
 	"handoff-tui/relay"
 	"handoff-tui/relay/supervise"
 	"handoff-tui/tui"
@@ -61,16 +56,6 @@ func (a *app) printStatus(ctx context.Context, asJSON bool) error {
 	return healthCode(s)
 }
 
-func healthCode(s *monitor.Snapshot) error {
-	switch {
-	case s.Registry.Err != nil:
-		return exitCode(exitRegistry)
-	case !s.Daemon.Healthy():
-		return exitCode(exitDaemon)
-	}
-	return nil
-}
-
 func (a *app) watch(ctx context.Context, asJSON bool) error {
 	m, stop := a.superviseHere(ctx, role.Dashboard)
 	defer stop()
@@ -91,34 +76,4 @@ func (a *app) watch(ctx context.Context, asJSON bool) error {
 		}
 	}
 	return nil
-}
-
-func (a *app) health() *cobra.Command {
-	return &cobra.Command{
-		Use: "health", Short: "Check the daemon and each channel, and name the repair", Args: cobra.NoArgs,
-		RunE: a.do(func(ctx context.Context, _ []string) error {
-			options := monitor.Everything()
-			options.Pulls = branch.AskNow
-			s := monitor.Read(ctx, a.cfg, options)
-			out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-			for _, h := range append(s.Health(), s.SupervisorHealth(a.cfg.Background)) {
-				fmt.Fprintf(out, "%s %s\t%s\n", h.Mark.Glyph(), h.Channel, h.Reading)
-				if h.Repair != "" {
-					fmt.Fprintf(out, "\trepair: %s\n", h.Repair)
-				}
-			}
-			if err := git.CheckVersion(ctx); err != nil {
-				fmt.Fprintf(out, "%s git\t%s\n", monitor.Broken.Glyph(), ansi.Line(err.Error()))
-			}
-			for _, r := range s.Rescues {
-				if s.At.Sub(r.At) < 24*time.Hour {
-					fmt.Fprintf(out, "  rescue\t%s ago %s\n", text.Age(s.At.Sub(r.At)), r)
-				}
-			}
-			if err := out.Flush(); err != nil {
-				return err
-			}
-			return healthCode(s)
-		}),
-	}
 }

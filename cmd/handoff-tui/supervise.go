@@ -16,13 +16,6 @@ import (
 	"handoff-tui/relay/supervise"
 )
 
-// noteError prints an error that does not fail the command.
-func noteError(err error) {
-	if err != nil {
-		printErr("note: " + err.Error())
-	}
-}
-
 func (a *app) supervise() *cobra.Command {
 	var stop bool
 	c := &cobra.Command{
@@ -83,8 +76,8 @@ func (a *app) superviseHere(ctx context.Context, kind role.Kind) (m *monitor.Mon
 
 func (a *app) ensureSupervisor(ctx context.Context) { noteError(supervise.Ensure(ctx, a.cfg)) }
 
-// supervised runs a command's work, and then sees to a supervisor if the command is one that acts on sessions. One that
-// may wait for minutes does so beforehand too.
+// supervised runs a command's work, and then makes sure that a supervisor runs, if the command acts on sessions. One
+// that may wait for minutes does so beforehand too.
 func (a *app) supervised(c *cobra.Command, work func() error) error {
 	dryRun, _ := c.Flags().GetBool("dry-run")
 	handsOff := c.Flags().Changed("from")

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,8 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"handoff-tui/ansi"
-	"handoff-tui/internal/refusal"
 	"handoff-tui/relay"
+	"handoff-tui/relay/land"
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
@@ -27,39 +26,6 @@ func terminal() io.Writer {
 		return os.Stderr
 	}
 	return nil
-}
-
-// printOut prints data, and printErr prints progress.
-func printOut(text string) { fmt.Println(ansi.Sanitize(text)) }
-func printErr(text string) { fmt.Fprintln(os.Stderr, ansi.Sanitize(text)) }
-
-// refuse prints the refusals, and gives an error if there are any.
-func refuse(refusals refusal.List) error {
-	if len(refusals) == 0 {
-		return nil
-	}
-	printErr(refusals.Error())
-	return exitCode(exitFailed)
-}
-
-// report prints the warnings of a check, and then does as refuse does.
-func report(found refusal.Findings) error {
-	for _, line := range found.Warnings.Lines() {
-		printErr("warning: " + line)
-	}
-	return refuse(found.Refusals)
-}
-
-func printJSON[T any](value T, indent string) error {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	_, err := io.WriteString(os.Stdout, ansi.EscapeJSON(text.String()))
-	return err
 }
 
 // confirm asks once. Without a terminal there is nobody to ask.
@@ -75,7 +41,7 @@ func ask(ctx context.Context, question string) (string, error) {
 	if !isTerminal(os.Stdin) {
 		return "", errors.New("there is no terminal to ask on: pass --yes")
 	}
-	fmt.Fprint(os.Stderr, question, " ")
+	fmt.Fprint(os.Stderr, ansi.Line(question), " ")
 	answer, err := interruptible(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
 	if err != nil {
 		answer = ""
@@ -126,4 +92,12 @@ func (a *app) edit(path string) error {
 		return fmt.Errorf("the editor failed (%w): set $EDITOR; the text is in %s", err, path)
 	}
 	return nil
+}
+
+// approve shows the steps and asks. With yes it shows nothing, since each step is printed once it has happened.
+func approve(ctx context.Context, question string, steps []string, bulky []land.Bulky, yes bool) error {
+	if !yes {
+		printSteps(printErr, steps, bulky)
+	}
+	return confirm(ctx, question, yes)
 }
