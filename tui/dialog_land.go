@@ -29,7 +29,7 @@ type landDialog struct {
 }
 
 func (m *model) openLand() {
-	d := &landDialog{row: m.successors.row()}
+	d := &landDialog{row: m.successors.row(), edited: m.descriptions[m.successors.selected]}
 	d.options.FallbackGate = m.client.LastChoices(d.row.Workspace.Checkout.Main()).Gate
 	m.open(d)
 	d.prepare(m)

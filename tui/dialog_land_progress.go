@@ -59,6 +59,7 @@ func (m *model) startLanding(asked *landDialog) {
 		d.outcome, d.err = outcome, err
 		m.client.Refresh()
 		if err == nil {
+			delete(m.descriptions, r.ID)
 			moveOn(r.ID)
 		}
 	})
@@ -68,9 +69,6 @@ func (m *model) startLanding(asked *landDialog) {
 // sendLines adds to the log from the task's goroutine.
 func (d *landProgressDialog) sendLines(m *model, text string, isOutput bool) {
 	const keptLines = 400
-	if text == "" {
-		return
-	}
 	m.send(func() {
 		for row := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
 			d.log = append(d.log, progressLine{row, isOutput})

@@ -121,6 +121,7 @@ func (d *descriptionDialog) key(m *model, key tea.KeyPressMsg) bool {
 		edited := land.ParseDescription(d.editor.value())
 		if d.err = edited.Check(); d.err == nil {
 			d.landing.edited = &edited
+			m.descriptions[d.landing.row.ID] = &edited
 			m.close(d)
 		}
 	default:

@@ -186,3 +186,10 @@ func TestLaunchThatEndsInTheBackgroundLeavesTheSelectionAlone(t *testing.T) {
 	s.finish()
 	s.wants("✓ launched coupons", "▌2 Handoffs")
 }
+
+func TestPlanThatStartsInTheBackgroundLeavesTheSelectionAlone(t *testing.T) {
+	s := withPlan(t, planDryRun{})
+	s.pressNow("enter esc 2")
+	s.finish()
+	s.wants("✓ the plan is running", "▌2 Handoffs")
+}

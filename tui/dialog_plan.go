@@ -103,9 +103,11 @@ func (d *planDialog) run(m *model) {
 	}
 	d.progress.task = startTask(m, "starting the plan "+dryRun.Plan.Title, start, func(id string, err error) {
 		err = d.progress.finish(err)
+		if err == nil && m.isOpen(d) { // otherwise the user is at something else, which the next key is meant for
+			m.selectRow(id)
+		}
 		m.close(d)
 		if err == nil {
-			m.selectRow(id)
 			m.drivePlan(id)
 		}
 		m.report("the plan is running", err)

@@ -21,6 +21,7 @@ type replyDialog struct {
 	chosen  []agent.Choice // for each question so far
 	ticked  []int          // of the current question, if it takes several
 	words   *input         // for a reason or an answer of the user's own; nil unless that is being typed
+	sent    []agent.Choice // in the last try, whose words are offered again if it has failed
 	cursor  int            // none until an arrow is pressed, so that a stray enter approves nothing
 	sending bool
 	err     error
@@ -48,6 +49,9 @@ func (d *replyDialog) box(_ *model, width int) box {
 	case d.fetcher.inFlight():
 		return checkingBox(b.title)
 	case d.request == nil:
+		if typed := typedIn(agent.Answer{Choices: d.sent}); typed != "" {
+			b.add(hanging(styled("You had typed: ", muted), typed, plain, width)...)
+		}
 	case d.request.Kind == agent.Dialog:
 		b.add(paragraphs(d.request.Text, plain, width)...)
 		b.addBlank()
@@ -122,9 +126,9 @@ func (d *replyDialog) send(m *model, answer agent.Answer) {
 		delivery, err := m.client.Reply(ctx, d.row.ID, answer)
 		return string(delivery) + " " + d.row.Name, err
 	}
-	startTask(m, "answering "+d.row.Name, deliver, func(success string, err error) {
+	t := startTask(m, "answering "+d.row.Name, deliver, func(success string, err error) {
 		d.sending = false
-		d.chosen = nil
+		d.sent, d.chosen = d.chosen, nil
 		if err != nil {
 			d.showFailure(m, err)
 			return
@@ -133,11 +137,21 @@ func (d *replyDialog) send(m *model, answer agent.Answer) {
 			m.selectNextWaiting(d.row.ID)
 		}
 		m.close(d)
-		if answer.Text != "" {
+		if answer.Text != "" && answer.Text == d.editor.value() { // otherwise it holds words that have not been sent
 			delete(m.unsent, d.row.ID)
 		}
 		m.report(success, nil)
 	})
+	t.typed = typedIn(answer)
+}
+
+// typedIn is all of an answer that is in the user's own words.
+func typedIn(answer agent.Answer) string {
+	texts := []string{answer.Text}
+	for _, c := range answer.Choices {
+		texts = append(texts, c.Text)
+	}
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
 }
 
 // selectNextWaiting moves on from an answered session, so that the next r answers another that waits.

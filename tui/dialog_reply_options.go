@@ -98,6 +98,9 @@ func (d *replyDialog) optionKey(m *model, key string) bool {
 	switch {
 	case denies, key == "0" && d.request.Kind == agent.Questions:
 		d.words = newInput("")
+		if i := len(d.chosen); i < len(d.sent) {
+			d.words.set(d.sent[i].Text)
+		}
 	case key == "enter" && len(d.ticked) > 0:
 		d.answer(m, agent.Choice{Options: d.ticked})
 	case number < 1 || number > len(question.Options):

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"handoff-tui/internal/agent"
@@ -123,4 +124,36 @@ func TestAnEditKeepsItsIndentation(t *testing.T) {
 		agent.Request{Kind: agent.Permission, Format: agent.Diff, Text: "Edit a.py\n\n if x:\n-    y  = 1\n+  y = 1"},
 	)
 	s.wants("│  if x:", "│ -    y  = 1", "│ +  y = 1")
+}
+
+func TestTheReasonOfAFailedDenialIsOfferedAgain(t *testing.T) {
+	s := withRequest(t, permissionRequest)
+	s.fake.err = errors.New("its screen did not appear")
+	s.press("2 n o enter 2 t enter")
+	s.called(`Reply 7c5dcf5d "" [{[2] no}] token=t1`, `Reply 7c5dcf5d "" [{[2] not}] token=t1`)
+	s.fake.err = agent.ErrChanged
+	s.press("2 enter")
+	s.wants("You had typed: not", "nothing was sent")
+}
+
+func TestWordsTypedWhileAReplyIsSentAreKept(t *testing.T) {
+	s := withRequest(t, textRequest)
+	s.fake.hold = make(chan struct{})
+	s.pressNow("n o enter esc r")
+	s.waitFor("❯ no")
+	s.pressNow("w esc")
+	close(s.fake.hold)
+	s.finish()
+	s.selectRow("7c5dcf5d")
+	s.press("r")
+	s.wants("❯ now")
+}
+
+func TestAReplyThatQuittingCutsShortIsPrinted(t *testing.T) {
+	s := withRequest(t, textRequest)
+	s.fake.hold = make(chan struct{})
+	s.pressNow("n o enter")
+	if err := s.exit(); err == nil || !strings.HasSuffix(err.Error(), "you had typed:\nno") {
+		t.Errorf("the exit says %v", err)
+	}
 }

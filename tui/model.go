@@ -11,6 +11,7 @@ import (
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
 	"handoff-tui/monitor"
+	"handoff-tui/relay/land"
 )
 
 const (
@@ -56,46 +57,48 @@ type model struct {
 	width, height int
 	frame         string // the latest that was drawn
 
-	view       view
-	successors successors
-	handoffs   handoffs
-	activity   activityTable
-	pane       pane
-	reviews    reviews
-	feedbacks  feedbacks
-	seen       seenRows
-	details    details
-	starting   bool // the first readings still sort the table, and the selection stays at its top
-	zoomed     bool
-	hideCalls  bool // in every log
-	onlyHere   bool
-	prompt     *input // the filter or the search, while it is typed
-	dialogs    []*frame
-	unsent     map[string]*editor // replies that were begun, by session
-	typed      typedTasks
-	notice     line
-	noticeAt   time.Time
-	focused    monitor.Focus // as the monitor was last told
-	tasks      []*task
-	command    tea.Cmd // what Bubble Tea does after this Update: quit, or give up the terminal
+	view         view
+	successors   successors
+	handoffs     handoffs
+	activity     activityTable
+	pane         pane
+	reviews      reviews
+	feedbacks    feedbacks
+	seen         seenRows
+	details      details
+	starting     bool // the first readings still sort the table, and the selection stays at its top
+	zoomed       bool
+	hideCalls    bool // in every log
+	onlyHere     bool
+	prompt       *input // the filter or the search, while it is typed
+	dialogs      []*frame
+	unsent       map[string]*editor           // replies that were begun, by session
+	descriptions map[string]*land.Description // of pull requests, as edited and not yet published, by session
+	typed        typedTasks
+	notice       line
+	noticeAt     time.Time
+	focused      monitor.Focus // as the monitor was last told
+	tasks        []*task
+	command      tea.Cmd // what Bubble Tea does after this Update: quit, or give up the terminal
 }
 
 func newModel(ctx context.Context, cfg config.Config, c client, s *monitor.Snapshot) *model {
 	m := &model{
-		ctx:       ctx,
-		cfg:       cfg,
-		client:    c,
-		snapshot:  s,
-		exec:      tea.Exec,
-		showFirst: func([]string) {},
-		time:      time.Now,
-		now:       s.At,
-		theme:     newTheme(either),
-		home:      home(cfg.Env.Get("HOME")),
-		pane:      pane{body: &textBody{}},
-		seen:      c.Seen(),
-		unsent:    map[string]*editor{},
-		starting:  anyPending(s),
+		ctx:          ctx,
+		cfg:          cfg,
+		client:       c,
+		snapshot:     s,
+		exec:         tea.Exec,
+		showFirst:    func([]string) {},
+		time:         time.Now,
+		now:          s.At,
+		theme:        newTheme(either),
+		home:         home(cfg.Env.Get("HOME")),
+		pane:         pane{body: &textBody{}},
+		seen:         c.Seen(),
+		unsent:       map[string]*editor{},
+		descriptions: map[string]*land.Description{},
+		starting:     anyPending(s),
 	}
 	m.clock = time.AfterFunc(time.Hour, func() { m.send(func() {}) })
 	m.fillTables()

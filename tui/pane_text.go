@@ -89,6 +89,7 @@ func (t *textBody) find() {
 			t.matches = append(t.matches, i)
 		}
 	}
+	t.current = max(min(t.current, len(t.matches)-1), 0)
 }
 
 func (t *textBody) jump(by int) {

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 
@@ -164,4 +165,15 @@ func TestABatchOfPullRequestsAsksForNoGate(t *testing.T) {
 	}
 	s.press("m j m L")
 	s.wants("enter land 2", "!No gate is committed")
+}
+
+func TestAnEditedDescriptionOutlastsAFailedLanding(t *testing.T) {
+	s := withLanding(t, func(l *land.Landing, _ land.Options) {
+		l.Pull = &land.PullRequest{Action: land.OpenPull, Description: land.Description{Title: "Limit"}}
+	})
+	s.fake.err = errors.New("the gate failed")
+	s.press("e s enter enter")
+	s.wants("the gate failed")
+	s.press("esc L")
+	s.wants("┃ Limits")
 }

@@ -11,6 +11,7 @@ import (
 type task struct {
 	name      string // such as "landing rate-limits"
 	advice    string // for a user who interrupts it, or ""
+	typed     string // the user's own words, which are lost if it fails unseen
 	interrupt context.CancelFunc
 
 	// Its goroutine writes these, so they are read only once that has sent its update or ended.
@@ -72,8 +73,12 @@ func (m *model) shutDown() error {
 	}
 	errs := []error{m.typed.save(m.client, m.typed.text()), m.reviews.lost()}
 	for _, t := range unreported {
-		if t.err != nil {
-			errs = append(errs, errors.New(t.failure()))
+		if t.err == nil {
+			continue
+		}
+		errs = append(errs, errors.New(t.failure()))
+		if t.typed != "" {
+			errs = append(errs, errors.New("you had typed:\n"+t.typed))
 		}
 	}
 	return errors.Join(errs...)
