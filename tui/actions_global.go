@@ -44,10 +44,7 @@ func windowActions() []action {
 }
 
 func unlessHandoffWaits(m *model) string {
-	if m.handoffs.newest() == nil {
-		return "no handoff is waiting: ask your agent for one, or run `handoff-tui new`"
-	}
-	return ""
+	return unless(m.handoffs.newest() != nil, "no handoff is waiting: ask your agent for one, or run `handoff-tui new`")
 }
 
 func (m *model) toggleHidden() {

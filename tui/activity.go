@@ -11,17 +11,6 @@ import (
 	"handoff-tui/monitor"
 )
 
-// activityClient is the part of client that the Activity view needs.
-type activityClient interface {
-	Activity() ([]activity.Entry, error)
-	MarkActivitySeen(seq int)
-}
-
-func (c localClient) Activity() ([]activity.Entry, error) { return activity.For(c.cfg).Read() }
-
-// MarkActivitySeen has no error, since a failure only makes the entries count as new at the next start.
-func (c localClient) MarkActivitySeen(seq int) { _ = activity.For(c.cfg).MarkSeen(seq) }
-
 // activityTable is the Activity view, newest first. Its entries are read only while it shows.
 type activityTable struct {
 	list
@@ -144,14 +133,14 @@ func unaskedSpan(e *activity.Entry) span {
 	return span{}
 }
 
-// entryLook gives an entry the shape and the colour of its verdict, if it has one.
-func entryLook(e *activity.Entry) span {
-	look, isVerdict := verdictStyles[monitor.Verdict(e.Kind)]
+// entryMark gives an entry the shape and the colour of its verdict, if it has one.
+func entryMark(e *activity.Entry) span {
+	v, isVerdict := verdictStyles[monitor.Verdict(e.Kind)]
 	switch {
 	case e.Failed:
 		return span{"✕ ", danger}
 	case isVerdict:
-		return span{look.glyph + " ", look.style}
+		return span{v.glyph + " ", v.style}
 	}
 	return span{"→ ", plain}
 }
@@ -181,11 +170,11 @@ func (a *activityTable) draw(t *theme, r rect, now time.Time) []string {
 	}
 	return a.list.draw(t, r, columns, narrowestSentence, func(i int, _ []int) tableLine {
 		e := a.rows[i]
-		name, look := styled(e.Name, plain), entryLook(e)
+		name, mark := styled(e.Name, plain), entryMark(e)
 		if i == a.index {
 			name = styled(e.Name, strong)
 		}
-		what := line{look, {e.Text, look.style}}
+		what := line{mark, {e.Text, mark.style}}
 		if e.Reason != "" {
 			what = append(what, span{": " + e.Reason, muted})
 		}

@@ -14,8 +14,9 @@ import (
 	"handoff-tui/relay/worktree"
 )
 
-// client is all that the dashboard does, and all that it reads beyond the snapshot. Only Focus and Refresh return at
-// once: the others are called from a task or a fetch, or while Bubble Tea has given up the terminal.
+// client is all that the dashboard does, and all that it reads beyond the snapshot. Focus, Refresh and the readers of
+// choicesClient are called on the UI loop. The others are called from a task or a fetch, or while Bubble Tea has given
+// up the terminal.
 type client interface {
 	reviewClient
 	choicesClient

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"os/exec"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
@@ -190,4 +191,11 @@ func (c localClient) Send(ctx context.Context, path, to string) (send.Receipt, e
 
 func (c localClient) Copy(ctx context.Context, text string) (string, error) {
 	return send.Copy(ctx, c.cfg.Env, c.terminal.outOfBand(), text)
+}
+
+func runEditor(editor *exec.Cmd) error {
+	editor.Stdin = os.Stdin
+	editor.Stdout = os.Stdout // any other writer would reach the editor as a pipe
+	editor.Stderr = os.Stderr
+	return editor.Run()
 }

@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 
 	"handoff-tui/internal/git"
@@ -82,11 +81,4 @@ func runPrepared(editor *exec.Cmd, refused error) error {
 		return fmt.Errorf("the editor failed (%w): set $EDITOR", err)
 	}
 	return nil
-}
-
-func runEditor(editor *exec.Cmd) error {
-	editor.Stdin = os.Stdin
-	editor.Stdout = os.Stdout // any other writer would reach the editor as a pipe
-	editor.Stderr = os.Stderr
-	return editor.Run()
 }

@@ -205,16 +205,13 @@ func (c *launchChoices) request(m *model) batch.Request {
 	for _, l := range c.handoffs {
 		agent := agentChoice{picks: &c.picks}
 		agent.recall(m, l.Repo, l.Model != "")
-		request = append(
-			request,
-			relay.LaunchOptions{
-				File:           l.Path,
-				FromDashboard:  true,
-				Agent:          c.picks.agent,
-				Model:          agent.model(),
-				PermissionMode: agent.mode(),
-			},
-		)
+		request = append(request, relay.LaunchOptions{
+			File:           l.Path,
+			FromDashboard:  true,
+			Agent:          c.picks.agent,
+			Model:          agent.model(),
+			PermissionMode: agent.mode(),
+		})
 	}
 	return request
 }

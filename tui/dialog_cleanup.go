@@ -50,11 +50,11 @@ func (d *cleanupDialog) box(_ *model, width int) box {
 		b.body = stepLines(d.dryRun.Steps, d.dryRun.Bulky, width)
 		b.foot = []line{nil, styled("u brings it back.", muted)}
 		b.hints = []hint{{"enter", strings.ToLower(d.verb())}, cancelHint}
-	case d.dryRun.Discardable:
-		b.body = refusalLines(d.dryRun.Refusals, width)
-		b.hints = []hint{{"D", "discard the work"}, cancelHint}
 	default:
 		b.body = refusalLines(d.dryRun.Refusals, width)
+		if d.dryRun.Discardable {
+			b.hints = []hint{{"D", "discard the work"}, cancelHint}
+		}
 	}
 	return b
 }

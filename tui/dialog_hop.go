@@ -6,34 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
 	"handoff-tui/relay"
-	"handoff-tui/relay/hop"
 )
-
-// hopClient hands sessions off.
-type hopClient interface {
-	PrepareHop(ctx context.Context, id, agent string) (*hopDryRun, error)
-	Hop(ctx context.Context, dryRun *hopDryRun) (relay.Started, error)
-}
-
-type hopDryRun struct {
-	*hop.Hop
-	setup setup
-}
-
-func (c localClient) PrepareHop(ctx context.Context, id, agent string) (*hopDryRun, error) {
-	p, err := hop.Prepare(ctx, c.cfg, id, ledger.Overrides{Agent: agent})
-	if err != nil {
-		return nil, err
-	}
-	return &hopDryRun{p, readApproval(p.Launch.Setup())}, nil
-}
-
-func (localClient) Hop(ctx context.Context, dryRun *hopDryRun) (relay.Started, error) {
-	return dryRun.Run(ctx, nil)
-}
 
 // wantsHop reports whether the selected row is one for which a handoff is the likely next step.
 func wantsHop(m *model) bool {

@@ -6,7 +6,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"handoff-tui/internal/config"
-	"handoff-tui/internal/handoff"
 	"handoff-tui/relay/land"
 )
 
@@ -28,10 +27,7 @@ func descriptionLines(d land.Description, width int) []line {
 	if d.Body != "" {
 		lines = slices.Concat(lines, []line{nil}, paragraphs(d.Body, plain, width-2))
 	}
-	for i := range lines {
-		lines[i] = append(styled("┃ ", accent), lines[i]...)
-	}
-	return lines
+	return indentEach(styled("┃ ", accent), lines)
 }
 
 func (d *landDialog) description() land.Description {
@@ -109,9 +105,7 @@ func (d *descriptionDialog) box(m *model, width int) box {
 	return b
 }
 
-func (d *descriptionDialog) paste(msg tea.PasteMsg) {
-	d.editor.update(tea.PasteMsg{Content: handoff.Decode([]byte(msg.Content))})
-}
+func (d *descriptionDialog) paste(msg tea.PasteMsg) { d.editor.update(msg) }
 
 func (d *descriptionDialog) key(m *model, key tea.KeyPressMsg) bool {
 	switch key.String() {

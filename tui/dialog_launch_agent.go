@@ -73,9 +73,8 @@ func (m *model) agentFoot(name string, width int) []line {
 	if !m.snapshot.Registry.Several {
 		return []line{nil}
 	}
-	return append(
-		[]line{nil},
-		settingLines("a", "agent", styled(relay.AgentFor(m.cfg, name).Info().Title, strong), width)...)
+	value := styled(relay.AgentFor(m.cfg, name).Info().Title, strong)
+	return append([]line{nil}, settingLines("a", "agent", value, width)...)
 }
 
 // pickAgent opens the list of agents, if more than one is installed.

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 
 	"handoff-tui/internal/refusal"
 	"handoff-tui/relay/land"
@@ -71,6 +72,22 @@ func stepLines(steps []string, bulky []land.Bulky, width int) []line {
 	}
 	for _, b := range bulky {
 		lines = append(lines, styled(b.String(), warning))
+	}
+	return lines
+}
+
+func problemLines(refusals, warnings refusal.List, width int) []line {
+	var lines []line
+	for i, p := range slices.Concat(refusals, warnings) {
+		label, cause := span{"✕ ", danger}, p.Cause
+		if i >= len(refusals) {
+			label = span{"! ", warning}
+		}
+		if p.Line > 0 {
+			cause = fmt.Sprintf("line %d: %s", p.Line, cause)
+		}
+		lines = append(lines, hanging(line{label}, cause, label.style, width)...)
+		lines = append(lines, hanging(styled("  → ", muted), p.Repair, muted, width)...)
 	}
 	return lines
 }

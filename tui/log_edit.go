@@ -21,12 +21,12 @@ func editLines(diff string, width int) []line {
 			if len(hunk.Lines) <= longestCompared {
 				counterpart = hunk.Counterpart(i)
 			}
-			look := lineLooks[l.Kind]
-			label := styled(look.sign+" ", look.text)
+			styles := diffStyles[l.Kind]
+			label := styled(styles.sign+" ", styles.text)
 			if numbered {
 				label = append(styled(fmt.Sprintf("%4d ", l.Number()), muted), label...)
 			}
-			drawn := look.pieces(patch.Words(l, counterpart))
+			drawn := styles.pieces(patch.Words(l, counterpart))
 			lines = append(lines, indent(label, drawn.wrap(width-label.width(), 0))...)
 		}
 	}

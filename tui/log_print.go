@@ -22,7 +22,7 @@ type LogPrinter struct {
 // colours, no wrapping, and each call with its result on one line. If open, each entry shows all of its detail.
 func NewLogPrinter(out io.Writer, env []string, width int, open bool) *LogPrinter {
 	if width == 0 {
-		return &LogPrinter{out: out, open: open, width: unwrapped}
+		return &LogPrinter{out: out, open: open, width: unlimited}
 	}
 	out = &colorprofile.Writer{Forward: out, Profile: colorprofile.Env(env)}
 	return &LogPrinter{out: out, open: open, width: max(width, minWidth) - stampWidth, theme: newTheme(either)}

@@ -18,8 +18,7 @@ import (
 )
 
 const (
-	widestProse = 110     // prose is hard to read in longer lines
-	unwrapped   = 1 << 20 // as a width, it leaves every line whole
+	widestProse = 110 // prose is hard to read in longer lines
 	// maxMarkdown is the longest text that is parsed: some inputs take the parser quadratic time.
 	maxMarkdown = 128 << 10
 )
@@ -150,7 +149,7 @@ func checkBoxOf(item ast.Node) line {
 }
 
 func (r renderer) inline(parent ast.Node, st style, width int) []line {
-	if r.width != unwrapped {
+	if r.width != unlimited {
 		width = min(width, widestProse)
 	}
 	var lines []line

@@ -79,6 +79,7 @@ type model struct {
 	noticeAt     time.Time
 	focused      monitor.Focus // as the monitor was last told
 	tasks        []*task
+	written      done    // closed once every write so far has ended
 	command      tea.Cmd // what Bubble Tea does after this Update: quit, or give up the terminal
 }
 

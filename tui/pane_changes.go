@@ -26,18 +26,18 @@ type changes struct {
 	row     *monitor.Row
 	summary line
 	err     error
-	novelty
+	reviewState
 }
 
-// novelty is what is new in the whole diff.
-type novelty struct {
+// reviewState is what the reader has seen of the whole diff, and what is new in it.
+type reviewState struct {
 	seen     patch.Seen // up to the moment at which that diff replaced another, or the pane was opened
-	lastLook patch.Seen // what "new" is measured against. It stands still while only what is new is shown
+	baseline patch.Seen // what "new" is measured against. It stands still while only what is new is shown
 	news     *patch.News
 }
 
-func noveltyOf(d *patch.Diff, seen, lastLook patch.Seen) novelty {
-	return novelty{seen, lastLook, lastLook.News(d)}
+func reviewStateOf(d *patch.Diff, seen, baseline patch.Seen) reviewState {
+	return reviewState{seen, baseline, baseline.News(d)}
 }
 
 // changesBody is the Changes pane: a list of commits, a list of files, and a diff with the comments on it.
@@ -78,7 +78,7 @@ type changesBody struct {
 func newChangesBody(r *monitor.Row) *changesBody {
 	b := &changesBody{shown: &patch.Shown{}}
 	b.row, b.Diff = r, &patch.Diff{}
-	b.novelty = noveltyOf(b.Diff, nil, nil)
+	b.reviewState = reviewStateOf(b.Diff, nil, nil)
 	b.list = b
 	b.build()
 	return b
@@ -98,13 +98,13 @@ func (m *model) changesLoader(r *monitor.Row) (loader, version) {
 }
 
 func (m *model) loadChanges(r *monitor.Row, before *changesBody) loader {
-	c, summary, written := m.client, changesSummary(m.snapshot, r), m.reviews.written
+	c, summary, written := m.client, changesSummary(m.snapshot, r), m.written
 	if !before.loaded {
 		return func(ctx context.Context) content {
 			written.wait()
 			read, err := c.Changes(ctx, r)
 			seen := c.ChangesSeen(r)
-			return changes{read, r, summary, err, noveltyOf(read.Diff, seen, seen)}
+			return changes{read, r, summary, err, reviewStateOf(read.Diff, seen, seen)}
 		}
 	}
 	old, shown := before.changes, before.shown.Clone()
@@ -117,11 +117,11 @@ func (m *model) loadChanges(r *monitor.Row, before *changesBody) loader {
 			return changes{Changes: read, row: r, summary: summary, err: err}
 		}
 		seen := old.seen.With(old.Diff, shown)
-		lastLook := seen
+		baseline := seen
 		if showsNews {
-			lastLook = old.lastLook
+			baseline = old.baseline
 		}
-		return changes{read, r, summary, err, noveltyOf(read.Diff, seen, lastLook)}
+		return changes{read, r, summary, err, reviewStateOf(read.Diff, seen, baseline)}
 	}
 }
 
@@ -152,7 +152,7 @@ func (c changes) into(shown body) body {
 	}
 	place := b.bookmark()
 	if c.Diff == b.Diff {
-		c.novelty = b.novelty
+		c.reviewState = b.reviewState
 	} else {
 		b.shown = &patch.Shown{}
 	}
@@ -204,7 +204,7 @@ func (b *changesBody) setView(view changesView) {
 	case allChanges:
 		b.left = b.bookmark()
 	case newChanges: // what it showed is no longer new
-		b.novelty = noveltyOf(b.Diff, b.seen, b.seen.With(b.Diff, *b.shown))
+		b.reviewState = reviewStateOf(b.Diff, b.seen, b.seen.With(b.Diff, *b.shown))
 	}
 	b.view = view
 	b.commitFetcher.drop()

@@ -151,7 +151,7 @@ func (m *model) confirmDeleteComment() {
 // sendComments reports in the footer whatever happens, so that the diff stays in view.
 func (m *model) sendComments() {
 	b := m.changesPane()
-	r, whole, written := b.row, b.Diff, m.reviews.written
+	r, whole, written := b.row, b.Diff, m.written
 	unsaved := m.reviews.unsavedOn(r)
 	m.reviews.sending = append(m.reviews.sending, r.ID)
 	m.flash("sending the comments to "+r.Name+"…", muted)

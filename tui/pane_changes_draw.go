@@ -19,26 +19,26 @@ const (
 	longestLine = 20_000
 )
 
-// lineLook is the sign of a kind of line, its style, and that of its changed words.
-type lineLook struct {
+// diffStyle is the sign of a kind of line, its style, and that of its changed words.
+type diffStyle struct {
 	sign        string
 	text, words style
 }
 
 // pieces draws a line's text with its changed words marked.
-func (look lineLook) pieces(pieces []patch.Piece) line {
+func (styles diffStyle) pieces(pieces []patch.Piece) line {
 	var drawn line
 	for _, piece := range pieces {
-		st := look.text
+		st := styles.text
 		if piece.Changed {
-			st = look.words
+			st = styles.words
 		}
 		drawn = append(drawn, span{ansi.Reveal(text.Clip(piece.Text, longestLine)), st})
 	}
 	return drawn
 }
 
-var lineLooks = map[patch.Kind]lineLook{
+var diffStyles = map[patch.Kind]diffStyle{
 	patch.Context: {" ", plain, plain},
 	patch.Added:   {"+", good, addedWords},
 	patch.Removed: {"−", danger, removedWords},
@@ -94,7 +94,7 @@ func (b *changesBody) viewName() string {
 }
 
 // marksNews is false at a first look and in the view of what is new, where every line would have the mark.
-func (b *changesBody) marksNews() bool { return len(b.lastLook) > 0 && b.view != newChanges }
+func (b *changesBody) marksNews() bool { return len(b.baseline) > 0 && b.view != newChanges }
 
 func (b *changesBody) position() line {
 	if b.query != "" {
@@ -195,13 +195,13 @@ func (b *changesBody) gutterWidth() int { return 1 + 2*(b.numberWidth+1) + 2 }
 
 func (b *changesBody) lineRows(it changesItem, width int) []line {
 	l := it.line()
-	look := lineLooks[l.Kind]
+	styles := diffStyles[l.Kind]
 	mark := spaces(1)
 	if b.marksNews() && l.Changed() && b.news.Has(l) {
 		mark = span{"•", info}
 	}
 	numbers := fmt.Sprintf("%*s %*s ", b.numberWidth, lineNumber(l.Old), b.numberWidth, lineNumber(l.New))
-	gutter := line{mark, {numbers, muted}, {look.sign + " ", look.text}}
+	gutter := line{mark, {numbers, muted}, {styles.sign + " ", styles.text}}
 	return indent(gutter, b.lineText(l, it.hunk.Counterpart(it.index)).wrap(width-gutter.width(), 0))
 }
 
@@ -214,12 +214,12 @@ func lineNumber(n int) string {
 
 // lineText spells out control characters, since a reviewer has to see them.
 func (b *changesBody) lineText(l, counterpart *patch.Line) line {
-	look := lineLooks[l.Kind]
+	styles := diffStyles[l.Kind]
 	pieces := patch.Words(l, counterpart)
 	if b.query != "" && strings.Contains(strings.ToLower(l.Text), b.query) { // a match is marked within one piece
 		pieces = patch.Words(l, nil)
 	}
-	drawn := look.pieces(pieces)
+	drawn := styles.pieces(pieces)
 	if len(l.Text) > longestLine {
 		drawn = append(drawn, span{" and " + text.Size(int64(len(l.Text)-longestLine)) + " more", muted})
 	}

@@ -134,7 +134,7 @@ func (b *changesBody) newsSummary() line {
 		return nil
 	case b.news.Lines == 0:
 		return styled("Nothing is new since you last looked.", muted)
-	case len(b.lastLook) == 0:
+	case len(b.baseline) == 0:
 		return styled("This is your first look, so all of it is new.", muted)
 	}
 	return styled("What you have not been shown yet, and what has changed since you were.", muted)

@@ -214,10 +214,7 @@ func (b *changesBody) threadRows(it changesItem, width int) []line {
 	for _, c := range it.thread.Comments {
 		rows = append(rows, hanging(styled(c.Author+": ", muted), c.Text, info, width-bar.width())...)
 	}
-	for i := range rows {
-		rows[i] = slices.Concat(bar, rows[i])
-	}
-	return rows
+	return indentEach(bar, rows)
 }
 
 func threadWords(t *forge.Thread) string {

@@ -21,8 +21,6 @@ const (
 
 // reviews is what outlasts the Changes pane of one row.
 type reviews struct {
-	written done // closed once every write so far has ended
-
 	pane     *changesBody // as of the last update
 	diff     *patch.Diff  // of that pane, with the lines that it has shown
 	shown    *patch.Shown
@@ -47,29 +45,6 @@ func (v *reviews) lost() error {
 		return nil
 	}
 	return errors.New("these comments could not be stored:\n" + review.Message(v.unsaved, &patch.Diff{}))
-}
-
-// done is closed when some work has ended. The zero value stands for no work.
-type done chan struct{}
-
-func (d done) wait() {
-	if d != nil {
-		<-d
-	}
-}
-
-// write stores something off the UI loop, after all earlier writes, and even if the dashboard is quitting.
-func (m *model) write(work func(context.Context) error, finished func(error)) {
-	earlier, written := m.reviews.written, make(done)
-	m.reviews.written = written
-	m.goroutines.Go(func() {
-		earlier.wait()
-		err := work(context.WithoutCancel(m.ctx))
-		close(written)
-		if finished != nil {
-			m.send(func() { finished(err) })
-		}
-	})
 }
 
 // syncSeen notes the lines that are on the screen. The pane is nil if another one is shown.
@@ -120,7 +95,7 @@ func (m *model) syncComments(b *changesBody) {
 		return
 	}
 	v.readFor, v.readAt = b, m.now
-	r, written := b.row, v.written
+	r, written := b.row, m.written
 	read := func(context.Context) ([]ledger.Comment, error) {
 		written.wait()
 		return m.client.Comments(r)

@@ -23,10 +23,7 @@ func (m *model) paneTabs() []line {
 // pinned is the reason of a row that needs attention. It stays below the log, since the table may have cut it short.
 func (m *model) pinned(area rect) []line {
 	r := m.successors.row()
-	if m.view != successorsView || r == nil || m.pane.tab != logTab || r.Plan != nil {
-		return nil
-	}
-	if !isUrgent(r.Verdict) {
+	if m.view != successorsView || r == nil || m.pane.tab != logTab || r.Plan != nil || !isUrgent(r.Verdict) {
 		return nil
 	}
 	v := verdictStyles[r.Verdict]

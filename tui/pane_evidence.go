@@ -31,8 +31,6 @@ var nextSteps = map[monitor.Verdict]string{
 	monitor.Stopped:  "c continues it; x cleans up",
 }
 
-func heading(name string) []line { return []line{nil, styled(name, strong)} }
-
 func (m *model) evidence(r *monitor.Row, width int) []line {
 	s, now := m.snapshot, m.now
 	lines := hanging(line{verdictStyleOf(r).span()}.fit(labelWidth), r.Reason, plain, width)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"handoff-tui/internal/handoff"
-	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 )
@@ -60,22 +59,6 @@ func chainLines(s *monitor.Snapshot, r *monitor.Row) []line {
 		lines = append(lines, slices.Concat(name, line{state}.fit(stateWidth), styled(about, plain)))
 	}
 	return append(lines, nil)
-}
-
-func problemLines(refusals, warnings refusal.List, width int) []line {
-	var lines []line
-	for i, p := range slices.Concat(refusals, warnings) {
-		label, cause := span{"✕ ", danger}, p.Cause
-		if i >= len(refusals) {
-			label = span{"! ", warning}
-		}
-		if p.Line > 0 {
-			cause = fmt.Sprintf("line %d: %s", p.Line, cause)
-		}
-		lines = append(lines, hanging(line{label}, cause, label.style, width)...)
-		lines = append(lines, hanging(styled("  → ", muted), p.Repair, muted, width)...)
-	}
-	return lines
 }
 
 func loadPreview(c client, h home, s *monitor.Snapshot, l *monitor.Listing, now time.Time, width int) loader {

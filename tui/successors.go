@@ -125,13 +125,8 @@ func (m *model) chainOf(r *monitor.Row) string {
 func foldActions() []action {
 	return []action{{
 		keys: []string{"v"}, label: "hops", help: "show or fold its earlier hops",
-		unless: func(m *model) string {
-			if m.chainOf(m.successors.row()) == "" {
-				return "it has no earlier hop"
-			}
-			return ""
-		},
-		run: (*model).toggleFolded,
+		unless: func(m *model) string { return unless(m.chainOf(m.successors.row()) != "", "it has no earlier hop") },
+		run:    (*model).toggleFolded,
 	}}
 }
 

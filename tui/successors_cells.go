@@ -11,9 +11,6 @@ import (
 	"handoff-tui/monitor"
 )
 
-// unlimited is a width that every cell fits.
-const unlimited = 1 << 20
-
 func rowCells(s *monitor.Snapshot, r *monitor.Row, now time.Time, widths []int) []line {
 	var marks line
 	for _, mark := range s.Marks(r) {

@@ -224,7 +224,10 @@ func indentEach(margin line, lines []line) []line {
 	return lines
 }
 
-const labelWidth = 12
+const (
+	labelWidth = 12
+	unlimited  = 1 << 20 // a width that every line fits
+)
 
 // field is a labelled value.
 func field(label, value string, st style, width int) []line {
@@ -249,27 +252,9 @@ func (l line) highlight(query string) line {
 	return out
 }
 
-// paint draws a line, on the background of a selection if asked.
-func (t *theme) paint(l line, selected bool) string {
-	var b strings.Builder
-	background := ""
-	if selected {
-		background = t.selected
-	}
-	for _, s := range l {
-		if s.text == "" {
-			continue
-		}
-		on := background + t.sequences[s.style]
-		b.WriteString(on + clean(s.text))
-		if on != "" {
-			b.WriteString(xansi.ResetStyle)
-		}
-	}
-	return b.String()
-}
-
 // home shortens the paths in a text that lie in the user's home folder. It is never used on a command or a request.
 type home string
 
 func (h home) short(s string) string { return strings.ReplaceAll(" "+s, " "+string(h)+"/", " ~/")[1:] }
+
+func heading(name string) []line { return []line{nil, styled(name, strong)} }

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"strings"
+
 	xansi "github.com/charmbracelet/x/ansi"
 
 	"handoff-tui/monitor"
@@ -121,3 +123,23 @@ func verdictStyleOf(r *monitor.Row) verdictStyle {
 var markStyles = [...]style{monitor.Empty: faint, monitor.Good: good, monitor.Stale: warning, monitor.Broken: danger}
 
 func markSpan(m monitor.Mark) span { return span{m.Glyph(), markStyles[m]} }
+
+// paint draws a line, on the background of a selection if asked.
+func (t *theme) paint(l line, selected bool) string {
+	var b strings.Builder
+	background := ""
+	if selected {
+		background = t.selected
+	}
+	for _, s := range l {
+		if s.text == "" {
+			continue
+		}
+		on := background + t.sequences[s.style]
+		b.WriteString(on + clean(s.text))
+		if on != "" {
+			b.WriteString(xansi.ResetStyle)
+		}
+	}
+	return b.String()
+}
