@@ -25,7 +25,7 @@ const (
 
 // markdownParser is made when it is first needed.
 var markdownParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithExtensions(extension.TableParser, extension.TaskListItemParser))
+	return parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewTaskListItemParser()))
 })
 
 // markdown renders a handoff. Data files are shown as they are.
