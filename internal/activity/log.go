@@ -67,7 +67,7 @@ func (l Log) Append(ctx context.Context, entries ...Entry) error {
 	if err != nil {
 		return err
 	}
-	added, err := encode(decode(stored), entries)
+	added, err := encode(stored, entries)
 	if err != nil || len(added) == 0 {
 		return err
 	}
@@ -85,19 +85,20 @@ func (l Log) Note(ctx context.Context, entries ...Entry) {
 }
 
 // encode numbers the entries that the log lacks, and gives their lines.
-func encode(stored, entries []Entry) ([]byte, error) {
+func encode(stored []byte, entries []Entry) ([]byte, error) {
 	var lines bytes.Buffer
+	seq := lastSeq(stored)
 	for _, e := range entries {
-		if e.Key != "" && slices.ContainsFunc(stored, func(old Entry) bool { return old.Key == e.Key }) {
+		if e.Key != "" && (hasKey(stored, e.Key) || hasKey(lines.Bytes(), e.Key)) {
 			continue
 		}
 		e = e.masked()
-		e.Seq = lastSeq(stored) + 1
+		seq++
+		e.Seq = seq
 		e.At = cmp.Or(e.At, time.Now()).UTC()
 		if err := json.NewEncoder(&lines).Encode(e); err != nil {
 			return nil, err
 		}
-		stored = append(stored, e)
 	}
 	return lines.Bytes(), nil
 }
@@ -158,9 +159,25 @@ func decode(data []byte) []Entry {
 	return entries
 }
 
-func lastSeq(entries []Entry) int {
-	if len(entries) == 0 {
-		return 0
+// hasKey decodes only the lines that mention the key.
+func hasKey(data []byte, key string) bool {
+	quoted, _ := json.Marshal(key)
+	for line := range bytes.Lines(data) {
+		if bytes.Contains(line, quoted) && slices.ContainsFunc(decode(line), func(e Entry) bool { return e.Key == key }) {
+			return true
+		}
 	}
-	return entries[len(entries)-1].Seq
+	return false
+}
+
+// lastSeq is the number of the last entry that is whole, or 0.
+func lastSeq(data []byte) int {
+	for len(data) > 0 {
+		start := bytes.LastIndexByte(data[:len(data)-1], '\n') + 1
+		if last := decode(data[start:]); len(last) > 0 {
+			return last[0].Seq
+		}
+		data = data[:start]
+	}
+	return 0
 }

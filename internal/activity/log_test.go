@@ -13,7 +13,7 @@ import (
 	"handoff-tui/internal/ledger"
 )
 
-func newLog(t *testing.T) Log {
+func newLog(t testing.TB) Log {
 	dir := t.TempDir()
 	return Log{dir: dir, locks: ledger.Ledger(dir)}
 }
@@ -92,7 +92,7 @@ func TestTheLogIsBoundedAndKeepsTheNewest(t *testing.T) {
 		}
 	}
 	entries := read(t, l)
-	if last := lastSeq(entries); last != batches*each || entries[0].Seq != last-len(entries)+1 || len(entries) < each {
+	if last := entries[len(entries)-1].Seq; last != batches*each || entries[0].Seq != last-len(entries)+1 || len(entries) < each {
 		t.Errorf("it has %d entries, from %d to %d", len(entries), entries[0].Seq, last)
 	}
 }
@@ -132,5 +132,17 @@ func TestWhatWasSeenIsRemembered(t *testing.T) {
 	add(t, l, Entry{Text: "anew"})
 	if got := l.Count(); got != (Count{Last: 1}) {
 		t.Errorf("a log that was deleted gives %+v", got)
+	}
+}
+
+func BenchmarkAppendToAFullLog(b *testing.B) {
+	l := newLog(b)
+	e := Entry{Kind: Continued, ID: "3cebe9de", Name: "limits", Text: "told to go on", Reason: "its limit has lifted"}
+	if err := l.Append(b.Context(), slices.Repeat([]Entry{e}, 2500)...); err != nil {
+		b.Fatal(err)
+	}
+	for i := 0; b.Loop(); i++ {
+		e.Key = fmt.Sprint("limit ", i)
+		l.Note(b.Context(), e)
 	}
 }

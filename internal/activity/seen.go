@@ -25,7 +25,7 @@ func (l Log) Stamps() [2]filestamp.Stamp {
 func (l Log) Count() Count {
 	const severalEntries = 16 << 10
 	end, _ := l.tail(severalEntries)
-	c := Count{Last: lastSeq(decode(end))}
+	c := Count{Last: lastSeq(end)}
 	data, _ := os.ReadFile(l.seenPath())
 	// A number beyond the last one is from a log that has been deleted.
 	if seen, _ := strconv.Atoi(strings.TrimSpace(string(data))); seen <= c.Last {
