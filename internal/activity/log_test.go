@@ -92,7 +92,8 @@ func TestTheLogIsBoundedAndKeepsTheNewest(t *testing.T) {
 		}
 	}
 	entries := read(t, l)
-	if last := entries[len(entries)-1].Seq; last != batches*each || entries[0].Seq != last-len(entries)+1 || len(entries) < each {
+	if last := entries[len(entries)-1].Seq; last != batches*each || entries[0].Seq != last-len(entries)+1 ||
+		len(entries) < each {
 		t.Errorf("it has %d entries, from %d to %d", len(entries), entries[0].Seq, last)
 	}
 }

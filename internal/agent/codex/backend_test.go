@@ -67,7 +67,7 @@ func TestTheNearestEntryDecidesWhetherALaunchIsTrusted(t *testing.T) {
 		{entry("/srv/w", "trusted"), agent.Launch{Dir: "/srv/w/api", Repo: bare}, ""},
 		{entry("/srv/shop.git", "trusted"), agent.Launch{Dir: "/srv/new", Repo: bare, NewWorktree: true}, ""},
 		{entry("/srv/w", "trusted"), agent.Launch{Dir: "/srv/new", Repo: bare, NewWorktree: true}, ""},
-		{entry("/srv", "trusted"), agent.Launch{Dir: "/srv/new", Repo: bare, NewWorktree: true}, "run `codex` in /srv/w once"},
+		{entry("/srv", "trusted"), agent.Launch{Dir: "/srv/new", Repo: bare, NewWorktree: true}, "`codex` in /srv/w once"},
 		{entry("/srv", "trusted"), agent.Launch{Dir: "/srv/notes"}, "run `codex` in /srv/notes"},
 		{"[projects", fresh, "cannot be read"},
 	} {
@@ -213,7 +213,9 @@ func TestAnUnfinishedTurnAroundTheStartAndTheExitOfADaemon(t *testing.T) {
 	}{
 		"an earlier daemon had it": {around: surroundings{daemon: running, reloading: true}, phase: agent.Dead},
 		"a dying daemon holds it":  {around: surroundings{exiting: true}, lock: true, held: true, phase: agent.Dead},
-		"the daemon is loading it": {around: surroundings{daemon: running, heard: true}, lock: true, held: true, phase: agent.Working},
+		"the daemon is loading it": {
+			around: surroundings{daemon: running, heard: true}, lock: true, held: true, phase: agent.Working,
+		},
 		"the daemon has been ended": {
 			around: surroundings{reloading: true}, lock: true,
 			phase: agent.Starting, detail: "its daemon was told to stop or restart",
