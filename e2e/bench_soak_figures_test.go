@@ -31,29 +31,34 @@ func (s *soak) measure(veteran int) {
 		table.addCount("pull requests merged", len(s.mergedPulls()))
 		table.addCount("kills", s.total("kills"))
 		table.add("resident memory, MB", least.memoryMB)
+		table.add("of that not the binary's pages, MB", least.ownMB)
 		table.addCount("threads", least.threads)
 		table.addCount("file descriptors", least.descriptors)
 	}
 	table.print(columns...)
 	warm, last := usages[1], usages[periods-1].lesser(usages[periods-2]) // it may be suspended throughout one
-	if last.memoryMB > warm.memoryMB+memorySlackMB || last.threads > warm.threads+threadSlack ||
+	if last.ownMB > warm.ownMB+memorySlackMB || last.threads > warm.threads+threadSlack ||
 		last.descriptors > warm.descriptors+descriptorSlack {
 		s.fail("", "the dashboard has grown from %+v to %+v", warm, last)
 	}
 }
 
 type usage struct {
-	memoryMB             float64
+	memoryMB, ownMB      float64
 	threads, descriptors int
 }
 
 func (u usage) lesser(other usage) usage {
-	return usage{min(u.memoryMB, other.memoryMB), min(u.threads, other.threads), min(u.descriptors, other.descriptors)}
+	return usage{
+		min(u.memoryMB, other.memoryMB), min(u.ownMB, other.ownMB),
+		min(u.threads, other.threads), min(u.descriptors, other.descriptors),
+	}
 }
 
 func (s *soak) usageOf(pid int) usage {
 	files, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid)) // the next line fails if the process has gone
-	return usage{residentMB(s.b, pid), int(statusNumber(s.b, pid, "Threads")), len(files)}
+	ownMB := statusNumber(s.b, pid, "RssAnon") * 1024 / 1e6
+	return usage{residentMB(s.b, pid), ownMB, int(statusNumber(s.b, pid, "Threads")), len(files)}
 }
 
 func (s *soak) leastUsage(pid int, until time.Time) usage {

@@ -11,7 +11,8 @@ const (
 	// settleTime is how long the subprocesses of a killed supervisor are given to show their effect.
 	settleTime = 10 * time.Second
 	// retryAfter is the wait after the first failure. It doubles with each further one.
-	retryAfter = 10 * time.Second
+	retryAfter    = 10 * time.Second
+	mostDoublings = 5
 	// maxStarts ends an action that takes its supervisor down each time.
 	maxStarts  = 10
 	keepClaims = 30 * 24 * time.Hour
@@ -33,7 +34,8 @@ type claim struct {
 	Subject  string         `json:"subject,omitempty"`
 	Starts   int            `json:"starts,omitempty"`
 	Failures int            `json:"failures,omitempty"`
-	Entry    activity.Entry `json:"entry,omitzero"` // to be logged if a killed try turns out to have worked
+	Misses   int            `json:"misses,omitempty"` // tries that found nothing to do
+	Entry    activity.Entry `json:"entry,omitzero"`   // to be logged if a killed try turns out to have worked
 }
 
 // claims holds each claim under the key of its action.
@@ -48,7 +50,7 @@ func (c claim) allows(now time.Time) bool {
 	case started:
 		return waited >= settleTime
 	case failed:
-		return waited >= retryAfter<<(max(c.Failures, 1)-1)
+		return waited >= retryAfter<<min(max(c.Failures+c.Misses, 1)-1, mostDoublings)
 	}
 	return false
 }

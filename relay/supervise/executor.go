@@ -181,13 +181,15 @@ func (e *executor) carryOut(ctx context.Context, cfg config.Config, a action, c 
 		err = a.run(ctx, cfg, &c.Entry)
 	}
 	slog.Debug("action", "key", a.key, "try", c.Starts, "err", err)
+	// Work that leaves its entry blank may have found nothing to do, on a reading that a sleep or a crash had spoilt.
+	leftBlank := err == nil && c.Entry.Kind != "" && c.Entry.Text == ""
 	switch {
+	case leftBlank, errors.Is(err, errNotDue):
+		e.store(ctx, a.key, claim{State: failed, Misses: c.Misses + 1})
 	case err == nil:
 		e.close(ctx, cfg, a.key, c)
 	case ctx.Err() != nil: // the next supervisor finds out how far it came
 		e.store(ctx, a.key, c)
-	case errors.Is(err, errNotDue):
-		e.store(ctx, a.key, claim{State: failed})
 	case c.Failures < a.retries:
 		c.State = failed
 		c.Failures++

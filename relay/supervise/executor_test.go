@@ -33,6 +33,8 @@ type sleeper struct {
 	awake atomic.Bool
 	tries atomic.Int32
 	wake  func(context.Context) error
+
+	silent bool // its action leaves nothing to log
 }
 
 func newSleeper(t *testing.T) *sleeper {
@@ -54,8 +56,11 @@ func (w *sleeper) policy(s *monitor.Snapshot, _ config.Settings, _ time.Time) []
 	return []action{{
 		key: "wake", row: s.Rows[0], retries: 1,
 		entry: activity.Entry{Kind: activity.Continued, Text: "woken", Reason: "it slept"}, failure: "not woken",
-		run: func(ctx context.Context, _ config.Config, _ *activity.Entry) error {
+		run: func(ctx context.Context, _ config.Config, entry *activity.Entry) error {
 			w.tries.Add(1)
+			if w.silent {
+				entry.Text = ""
+			}
 			return w.wake(ctx)
 		},
 	}}
@@ -174,4 +179,17 @@ func TestAnActionThatWasNotDueAfterAllMayComeAgain(t *testing.T) {
 	w.wake = wake
 	w.after(retryAfter)
 	w.expect(2, "woken: it slept")
+}
+
+func TestAnActionThatSilentlyDidNothingIsTriedAgainEverLessOften(t *testing.T) {
+	w := newSleeper(t)
+	w.silent = true
+	w.wake = func(context.Context) error { return nil }
+	for _, wait := range []time.Duration{0, retryAfter, retryAfter, retryAfter} {
+		w.after(wait)
+	}
+	w.expect(3, "")
+	w.silent = false
+	w.after(time.Hour)
+	w.expect(4, "woken: it slept")
 }
