@@ -260,6 +260,6 @@ func (o *observer) usedRepos() []branch.RepoReading {
 
 func (o *observer) save() {
 	for _, repo := range o.repos {
-		repo.Save(func(id string) bool { return o.rows[id] != nil })
+		repo.Save(func(id string) bool { return o.rows[id] != nil || len(o.last.leftOut) > 0 })
 	}
 }

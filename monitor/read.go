@@ -2,9 +2,12 @@ package monitor
 
 import (
 	"context"
+	"slices"
 	"sync"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/task"
 	"handoff-tui/monitor/branch"
 )
@@ -12,6 +15,7 @@ import (
 // Options say which of the costly readings to make. The daemon, the registry, the ledger and the logs of live sessions
 // are always read.
 type Options struct {
+	Only       *Interest       // nil reads every row. It is for Read alone
 	Branches   func(*Row) bool // is given rows that have no branch or verdict yet
 	Remote     bool
 	Pulls      branch.Asking
@@ -39,9 +43,42 @@ func Read(ctx context.Context, cfg config.Config, options Options) *Snapshot {
 }
 
 func (o *observer) readOnce(ctx context.Context) *Snapshot {
+	if o.options.Only != nil {
+		return o.settle(ctx, o.narrowPass(*o.options.Only))
+	}
+	return o.settle(ctx, o.pass(depthSweep, true))
+}
+
+// narrowPass is the first pass of a reading that needs only some rows. It is made again if a file that has changed
+// turns out to be tied to one that was skipped.
+func (o *observer) narrowPass(interest Interest) *Snapshot {
+	x := loadIndex(o.cfg, interest)
+	defer x.save()
+	o.ledger.Skip = x.skipper(ledgerSource)
+	for _, a := range o.agents {
+		if registry, can := a.registry.(agent.Skipper); can {
+			registry.SetSkip(x.skipper(a.backend.Info().Name))
+		}
+	}
+	s := o.pass(depthSweep, true)
+	for x.learn(o) {
+		s = o.pass(depthSweep, true)
+	}
+	s.leftOut = x.skipped()
+	o.last = *s
+	return s
+}
+
+// Unstarted lists the records of the launches that are in progress, or were killed.
+func Unstarted(cfg config.Config) []*ledger.Record {
+	reader := ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir), Skip: loadIndex(cfg, Interest{}).skipper(ledgerSource)}
+	return slices.DeleteFunc(reader.Read().Records, func(r *ledger.Record) bool { return r.Started })
+}
+
+// settle makes the readings that a pass has left to tasks.
+func (o *observer) settle(ctx context.Context, s *Snapshot) *Snapshot {
 	run := newRunner(ctx)
 	defer o.save()
-	s := o.pass(depthSweep, true)
 	for o.startTasks(run, s); !run.Idle(); o.startTasks(run, s) {
 		// Judging costs a pass over every row, so it waits until no task can be started without it.
 		d := o.applyAndStart(run, s)
@@ -61,8 +98,8 @@ func (o *observer) applyAndStart(run *task.Runner, s *Snapshot) depth {
 	return d
 }
 
-// ReadRow finds one row by id or name, and reads its branch. The snapshot lacks the branches of the other rows, but for
-// those of its plan.
+// ReadRow finds one row by id or name, and reads its branch. The snapshot has the rows of an Interest in that row, and
+// lacks their branches, but for those of its plan.
 func ReadRow(ctx context.Context, cfg config.Config, query string) (*Row, *Snapshot, error) {
 	return (&RowReader{Config: cfg}).Read(ctx, query)
 }
@@ -80,19 +117,23 @@ type RowReader struct {
 func (r *RowReader) Read(ctx context.Context, query string) (*Row, *Snapshot, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s := r.read(ctx, query)
+	id := query
+	options := About(query)
+	options.Branches = func(row *Row) bool { return id != "" && (row.ID == id || row.PlanID == id) }
+	o := r.newObserver(options)
+	s := o.readOnce(ctx)
 	row, err := s.Find(query)
 	if err != nil || row.ID == query || !row.Workspace.Own {
 		return row, s, err
 	}
-	s = r.read(ctx, row.ID)
-	row, err = s.Find(row.ID)
+	id = row.ID
+	s = o.settle(ctx, o.pass(depthTask, false))
+	row, err = s.Find(id)
 	return row, s, err
 }
 
-func (r *RowReader) read(ctx context.Context, id string) *Snapshot {
-	ofRow := func(row *Row) bool { return id != "" && (row.ID == id || row.PlanID == id) }
-	o := newObserver(r.Config, Options{Branches: ofRow}, true)
+func (r *RowReader) newObserver(options Options) *observer {
+	o := newObserver(r.Config, options, true)
 	if r.last != nil && !r.last.last.Registry.Fallback { // an answer of the CLI has no stamp to tell its age by
 		o.ledger = r.last.ledger
 		for i, a := range r.last.agents {
@@ -100,5 +141,5 @@ func (r *RowReader) read(ctx context.Context, id string) *Snapshot {
 		}
 	}
 	r.last = o
-	return o.readOnce(ctx)
+	return o
 }

@@ -33,6 +33,8 @@ type Snapshot struct {
 	Activity     activity.Count // if Options.Activity asks for it
 	MachineWoke  time.Time      // when the machine last woke from sleep
 	Polling      error          // why file events are not available
+
+	leftOut []*indexEntry // by Options.Only
 }
 
 // Row is the row with exactly this id, or nil.

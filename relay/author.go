@@ -25,9 +25,12 @@ func Caller(s *monitor.Snapshot) *monitor.Row {
 	return nil
 }
 
+// authorSlack is how long after its last sign of life a session may have written a file.
+const authorSlack = time.Minute
+
 // authorOf finds the session that wrote a handoff: by its worktree, by its calling us, or by its log naming the file.
 func authorOf(s *monitor.Snapshot, chains chain.Index, h handoff.Handoff, handoffCheckout git.Checkout) *monitor.Row {
-	const slack, recentEntries, reach = time.Minute, 100, 16 << 20
+	const recentEntries, reach = 100, 16 << 20
 	written := filestamp.Of(h.Path).Time()
 	if r := chains.Author(handoff.Found{Handoff: h, Modified: written}, handoffCheckout); r != nil {
 		return r
@@ -37,7 +40,7 @@ func authorOf(s *monitor.Snapshot, chains chain.Index, h handoff.Handoff, handof
 	}
 	name := filepath.Base(h.Path)
 	for _, r := range s.Rows {
-		active := written.After(r.Began()) && (r.Busy() || written.Before(r.Active().Add(slack)))
+		active := written.After(r.Began()) && (r.Busy() || written.Before(r.Active().Add(authorSlack)))
 		if r.Session == nil || r.Workspace.Checkout.Common != handoffCheckout.Common || !active {
 			continue
 		}

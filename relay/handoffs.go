@@ -27,8 +27,12 @@ func Dismiss(cfg config.Config, l monitor.Listing, dismissed bool) error {
 // Gather collects what git and the ledger know for a new handoff. Its hop is that of the session that asks, or else of
 // the successor whose worktree this is.
 func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
-	s := monitor.Read(ctx, cfg, monitor.Options{})
 	here, inRepo := git.Locate(cfg.Dir)
+	var wanted monitor.Interest
+	if here.Linked() {
+		wanted.Folders = []string{here.Top}
+	}
+	s := monitor.Read(ctx, cfg, monitor.Options{Only: &wanted})
 	hop, base := 0, ""
 	for _, r := range s.Rows {
 		if here.Linked() && r.Workspace.Worktree() == here.Top {
@@ -49,7 +53,7 @@ func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
 }
 
 func workers(ctx context.Context, cfg config.Config) send.WorkersFunc {
-	return func() []agent.Worker { return monitor.Read(ctx, cfg, monitor.Options{}).Registry.Workers }
+	return func() []agent.Worker { return monitor.Read(ctx, cfg, monitor.About()).Registry.Workers }
 }
 
 // Panes lists the tmux panes in which an agent runs.

@@ -13,21 +13,21 @@ import (
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/monitor"
 )
-
-func readRecords(cfg config.Config) []*ledger.Record {
-	return (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read().Records
-}
 
 // unstarted lists a repository's launches that are in progress, or were killed.
 func unstarted(cfg config.Config, repo string) []*ledger.Record {
-	return slices.DeleteFunc(readRecords(cfg), func(r *ledger.Record) bool { return r.Started || r.Repo != repo })
+	return slices.DeleteFunc(monitor.Unstarted(cfg), func(r *ledger.Record) bool { return r.Repo != repo })
 }
 
 // findInterrupted finds an earlier launch of a record's handoff that was killed before it had a session, and whose
 // worktree nothing else has taken since.
 func findInterrupted(cfg config.Config, r ledger.Record, refs git.Refs) *ledger.Record {
-	records := readRecords(cfg)
+	if !slices.ContainsFunc(unstarted(cfg, r.Repo), func(old *ledger.Record) bool { return sameLaunch(old, &r) }) {
+		return nil
+	}
+	records := (&ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)}).Read().Records
 	for i, old := range slices.Backward(records) {
 		if old.Started || old.Cleaned || !old.MakingWorktree || !sameLaunch(old, &r) {
 			continue

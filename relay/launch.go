@@ -82,16 +82,19 @@ func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string, 
 	}
 	handoffCheckout := checkoutOf(h.Path)
 	here, _ := git.Locate(l.origin(o, handoffCheckout))
-	s := read(ctx, cfg, here, handoffCheckout)
-	chains := chain.Of(s)
-	writer := authorOf(s, chains, h, handoffCheckout)
+	wanted := aroundHandoff(h, handoffCheckout)
+	s := read(ctx, cfg, wanted, here, handoffCheckout)
+	writer := authorOf(s, chain.Of(s), h, handoffCheckout)
 	l.place(ctx, o, handoffCheckout, writer)
+	if wanted = l.withPlace(wanted); !s.Covers(wanted) {
+		s = read(ctx, cfg, wanted, here, handoffCheckout)
+	}
 	l.chooseFiles(ctx, o.Carry)
 	l.Record.Hop = chain.HopOf(h, writer) + 1
 	if writer != nil {
 		l.Record.Parent = writer.ID
 	}
-	l.Refusals.Append(chains.Refusals(h, l.proposal(writer))...)
+	l.Refusals.Append(chain.Of(s).Refusals(h, l.proposal(writer))...)
 	l.supersede(s)
 	l.compose(ctx)
 	return l
@@ -113,16 +116,6 @@ func newLaunch(cfg config.Config, h handoff.Handoff, key string, o LaunchOptions
 	l.Record.PermissionMode = cmp.Or(o.PermissionMode, l.Record.PermissionMode)
 	l.Merge(h.Findings)
 	return l
-}
-
-// readNeighbours reads the branches that a launch may collide with or inherit: those of live sessions in the
-// repository, and those in the two worktrees.
-func readNeighbours(ctx context.Context, cfg config.Config, here, handoffCheckout git.Checkout) *monitor.Snapshot {
-	return monitor.Read(ctx, cfg, monitor.Options{Branches: func(r *monitor.Row) bool {
-		c := r.Workspace.Checkout
-		mayCollide := c.Common == here.Common && (r.Live() || r.Workspace.Gone)
-		return mayCollide || c == here || c == handoffCheckout
-	}})
 }
 
 // chooseFiles decides which of the uncommitted files go into the new worktree.

@@ -21,19 +21,19 @@ import (
 	"handoff-tui/relay/worktree"
 )
 
-type neighbourReader func(ctx context.Context, cfg config.Config, here, handoffCheckout git.Checkout) *monitor.Snapshot
-
 // LaunchPreparer gives a PrepareLaunch for many files, which may be called side by side. Those of one checkout share
 // one reading of the rows.
 func LaunchPreparer(ctx context.Context, cfg config.Config) func(LaunchOptions) *Launch {
 	var mu sync.Mutex
 	readings := map[[2]git.Checkout]*monitor.Snapshot{}
-	shared := func(ctx context.Context, cfg config.Config, here, handoffCheckout git.Checkout) *monitor.Snapshot {
+	shared := func(
+		ctx context.Context, cfg config.Config, wanted monitor.Interest, here, handoffCheckout git.Checkout,
+	) *monitor.Snapshot {
 		mu.Lock()
 		defer mu.Unlock()
 		key := [2]git.Checkout{here, handoffCheckout}
-		if readings[key] == nil {
-			readings[key] = readNeighbours(ctx, cfg, here, handoffCheckout)
+		if readings[key] == nil || !readings[key].Covers(wanted) {
+			readings[key] = readNeighbours(ctx, cfg, wanted, here, handoffCheckout)
 		}
 		return readings[key]
 	}

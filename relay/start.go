@@ -124,7 +124,9 @@ func markStarted(ctx context.Context, cfg config.Config, key, id string) error {
 
 // holdUp says what keeps a new session from working, or gives "".
 func (l *Launch) holdUp(ctx context.Context, id string) string {
-	switch r := monitor.Read(ctx, l.cfg, monitor.Options{Supervised: l.cfg.Background}).Row(id); {
+	options := monitor.About(id)
+	options.Supervised = l.cfg.Background
+	switch r := monitor.Read(ctx, l.cfg, options).Row(id); {
 	case r == nil:
 	case r.Verdict == monitor.NeedsYou:
 		return "it needs you: " + r.Reason

@@ -17,7 +17,7 @@ func rowFor(ctx context.Context, cfg config.Config, query string, action monitor
 	if cfg.ReadOnly {
 		return nil, ErrReadOnly
 	}
-	r, err := monitor.Read(ctx, cfg, monitor.Options{}).Find(query)
+	r, err := monitor.Read(ctx, cfg, monitor.About(query)).Find(query)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func StopNamed(ctx context.Context, cfg config.Config, query string, afterTurn b
 	if err != nil {
 		return "", err
 	}
-	for now := r; afterTurn && now != nil && now.Busy(); now = monitor.Read(ctx, cfg, monitor.Options{}).Row(r.ID) {
+	for now := r; afterTurn && now != nil && now.Busy(); now = monitor.Read(ctx, cfg, monitor.About(r.ID)).Row(r.ID) {
 		if !proc.Sleep(ctx, 250*time.Millisecond) {
 			return "", ctx.Err()
 		}

@@ -33,7 +33,7 @@ func draftTask(ctx context.Context, cfg config.Config, o LaunchOptions, key stri
 		return l
 	}
 	here, inRepo := git.Locate(dir)
-	s := readBeforeTask(ctx, cfg, o, here)
+	s := readBeforeTask(ctx, cfg, o, monitor.Interest{}, here)
 	if o.Name == "" {
 		l.Record.Name = freeName(s, taskName(h.Title))
 	}
@@ -44,6 +44,9 @@ func draftTask(ctx context.Context, cfg config.Config, o LaunchOptions, key stri
 		l.stay(ctx, dir, givenFolder)
 	default:
 		l.cut(ctx, here, "", "")
+	}
+	if wanted := l.withPlace(monitor.Interest{}); !s.Covers(wanted) {
+		s = readBeforeTask(ctx, cfg, o, wanted, here)
 	}
 	l.chooseFiles(ctx, o.Carry)
 	writer := Caller(s) // a successor's tasks count towards the ceiling, as its handoffs do
@@ -57,11 +60,13 @@ func draftTask(ctx context.Context, cfg config.Config, o LaunchOptions, key stri
 }
 
 // readBeforeTask reads branches only for a task that starts in a folder that exists, since no other can meet them.
-func readBeforeTask(ctx context.Context, cfg config.Config, o LaunchOptions, here git.Checkout) *monitor.Snapshot {
+func readBeforeTask(
+	ctx context.Context, cfg config.Config, o LaunchOptions, wanted monitor.Interest, here git.Checkout,
+) *monitor.Snapshot {
 	if o.Cwd == "" {
-		return monitor.Read(ctx, cfg, monitor.Options{})
+		return monitor.Read(ctx, cfg, monitor.Options{Only: &wanted})
 	}
-	return readNeighbours(ctx, cfg, here, here)
+	return readNeighbours(ctx, cfg, wanted, here, here)
 }
 
 // taskName makes a name of the first words of a task, without those that only open or continue a sentence.
@@ -89,7 +94,7 @@ func freeName(s *monitor.Snapshot, stem string) string {
 		taken[r.Name] = taken[r.Name] || r.Started
 	}
 	name := stem
-	for n := 2; taken[name]; n++ {
+	for n := 2; taken[name] || s.LeftOut(name); n++ {
 		name = fmt.Sprint(stem, "-", n)
 	}
 	return name

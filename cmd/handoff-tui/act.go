@@ -66,7 +66,7 @@ func (a *app) resume() *cobra.Command {
 				}
 				return err
 			}
-			r, err := monitor.Read(ctx, a.cfg, monitor.Options{}).Find(args[0])
+			r, err := monitor.Read(ctx, a.cfg, monitor.About(args[0])).Find(args[0])
 			if err != nil {
 				return err
 			}

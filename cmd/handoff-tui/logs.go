@@ -68,7 +68,7 @@ func printRecording(ctx context.Context, tail uint) error {
 }
 
 func (a *app) printLog(ctx context.Context, query string, o logsOptions) error {
-	snapshot := monitor.Read(ctx, a.cfg, monitor.Options{})
+	snapshot := monitor.Read(ctx, a.cfg, monitor.About(query))
 	r, err := snapshot.Find(query)
 	if err != nil {
 		return err

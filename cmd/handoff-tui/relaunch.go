@@ -31,7 +31,7 @@ func (a *app) relaunch() *cobra.Command {
 				return err
 			}
 			if id := amendment.Row.PlanID; id != "" {
-				if r := monitor.Read(ctx, a.cfg, monitor.Options{}).Row(id); r != nil && r.Plan.Unattended {
+				if r := monitor.Read(ctx, a.cfg, monitor.About(id)).Row(id); r != nil && r.Plan.Unattended {
 					printNotes("nothing runs its plan; go on with `handoff-tui continue " + id + "`")
 				}
 			}

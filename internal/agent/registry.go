@@ -3,6 +3,7 @@ package agent
 import (
 	"time"
 
+	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/task"
 )
@@ -17,6 +18,12 @@ type Registry interface {
 	Watched() []string
 	// Concerns says what a changed file in one of those folders means.
 	Concerns(path string) Change
+}
+
+// Skipper is a Registry that can leave out sessions without reading them. It never leaves out one that has a process.
+type Skipper interface {
+	// SetSkip has each later Read ask about every session, by its id and the stamp of the file that holds its state.
+	SetSkip(filestamp.Skip)
 }
 
 // SlowOptions say which slow readings are wanted.

@@ -38,14 +38,28 @@ func For[T any](in Folder, kind, subject string) File[T] {
 // Load gives the zero value for a file that is missing or corrupt.
 func (f File[T]) Load() T {
 	var value, none T
-	if data, err := os.ReadFile(f.Path); err != nil || json.Unmarshal(data, &value) != nil {
+	if json.Unmarshal(f.LoadBytes(), &value) != nil {
 		return none
 	}
 	return value
 }
 
-// Store replaces the value in one step. Renameio would wait for the disk, which a cache is not worth.
+// LoadBytes is Load for a value that has an encoding of its own.
+func (f File[T]) LoadBytes() []byte {
+	data, _ := os.ReadFile(f.Path)
+	return data
+}
+
+// Store replaces the value in one step.
 func (f File[T]) Store(value T) {
+	if data, err := json.Marshal(value); err == nil {
+		f.StoreBytes(data)
+	}
+}
+
+// StoreBytes is Store for a value that has an encoding of its own. Renameio would wait for the disk, which a cache is
+// not worth.
+func (f File[T]) StoreBytes(data []byte) {
 	if f.readOnly {
 		return
 	}
@@ -55,7 +69,7 @@ func (f File[T]) Store(value T) {
 	if err != nil {
 		return
 	}
-	err = json.NewEncoder(file).Encode(value)
+	_, err = file.Write(data)
 	if file.Close() != nil || err != nil || os.Rename(file.Name(), f.Path) != nil {
 		_ = os.Remove(file.Name())
 	}

@@ -27,3 +27,6 @@ func (s Stamp) Exists() bool { return s != Stamp{} }
 
 // Time is when the file was last written.
 func (s Stamp) Time() time.Time { return time.Unix(0, s.Modified) }
+
+// Skip is told of a file before it is read, by a name that its reader gives it, and reports whether it may be left out.
+type Skip func(name string, stamp Stamp) bool

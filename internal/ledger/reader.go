@@ -24,6 +24,7 @@ type Contents struct {
 // Reader reads a ledger again and again, decoding only what has changed.
 type Reader struct {
 	Ledger Ledger
+	Skip   filestamp.Skip // is asked about each record, by its key; may be nil
 	known  map[string]entry
 	last   *Contents
 
@@ -44,14 +45,18 @@ func (r *Reader) Read() *Contents {
 		now.Err = fmt.Errorf("the ledger cannot be read (%w): make %s a readable folder, or set XDG_STATE_HOME",
 			err, r.Ledger)
 	}
-	known := make(map[string]entry, len(files))
+	folder := r.Ledger.Launches() + "/"
+	known := make(map[string]entry, len(r.known))
 	for _, file := range files {
 		key, ok := strings.CutSuffix(file.Name(), ".json")
 		if !ok || strings.HasPrefix(key, ".") {
 			continue
 		}
 		e, seen := r.known[key]
-		stamp := filestamp.Of(r.Ledger.path(key, ".json"))
+		stamp := filestamp.Of(folder + file.Name())
+		if r.Skip != nil && r.Skip(key, stamp) {
+			continue
+		}
 		if !seen || stamp != e.stamp || e.err != nil {
 			record, err := r.Ledger.Get(key)
 			e = entry{stamp, &record, err}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"handoff-tui/internal/files"
 )
 
 // versioned is a kind of stored file that names its format and its key.
@@ -16,7 +18,7 @@ type versioned interface {
 // load reads a file of a format up to the newest. Invalid ends the error for a damaged one: its kind, and the repair.
 func load[T versioned](path, key string, newest int, invalid string) (T, error) {
 	var value, zero T
-	data, err := os.ReadFile(path)
+	data, err := files.Read(path)
 	if err != nil {
 		return zero, err
 	}

@@ -59,7 +59,9 @@ type Locator map[string]git.Checkout
 func (l Locator) Locate(dir string) git.Checkout {
 	c, known := l[dir]
 	if !known {
-		c, _ = git.Locate(dir)
+		if filestamp.Of(dir).Exists() { // most have gone, and one call tells that
+			c, _ = git.Locate(dir)
+		}
 		l[dir] = c
 	}
 	return c

@@ -25,7 +25,7 @@ func (choice Rows) read(ctx context.Context, cfg config.Config, branches bool) (
 	if choice.Verdict != "" {
 		return choice.readAll(ctx, cfg)
 	}
-	s := monitor.Read(ctx, cfg, monitor.Options{})
+	s := monitor.Read(ctx, cfg, monitor.About(choice.Named...))
 	rows, err := find(s, choice.Named)
 	if err == nil && branches {
 		ids := make([]string, len(rows))
@@ -33,7 +33,7 @@ func (choice Rows) read(ctx context.Context, cfg config.Config, branches bool) (
 			ids[i] = r.ID
 		}
 		wanted := func(r *monitor.Row) bool { return slices.Contains(ids, r.ID) || slices.Contains(ids, r.PlanID) }
-		s = monitor.Read(ctx, cfg, monitor.Options{Branches: wanted})
+		s = monitor.Read(ctx, cfg, monitor.Options{Only: &monitor.Interest{Rows: ids}, Branches: wanted})
 		rows, err = find(s, ids)
 	}
 	return rows, land.NewSurvey(cfg, s), err

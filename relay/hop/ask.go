@@ -153,7 +153,7 @@ func (x *runner) await(
 	ctx context.Context, r *monitor.Row, timeout time.Duration, holds func(*monitor.Row) bool,
 ) *monitor.Row {
 	for deadline := time.Now().Add(timeout); time.Now().Before(deadline) && proc.Sleep(ctx, pollEvery/4); {
-		if now := monitor.Read(ctx, x.cfg, monitor.Options{}).Row(x.id); now != nil && now.Session != nil {
+		if now := monitor.Read(ctx, x.cfg, monitor.About(x.id)).Row(x.id); now != nil && now.Session != nil {
 			if r = now; holds(r) {
 				break
 			}

@@ -51,7 +51,7 @@ func (x *runner) run(ctx context.Context, begin beginning) error {
 		return err
 	}
 	defer unlock()
-	s := monitor.Read(ctx, x.cfg, monitor.Options{})
+	s := monitor.Read(ctx, x.cfg, monitor.About(x.id))
 	r, err := s.Find(x.id)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (x *runner) run(ctx context.Context, begin beginning) error {
 
 func (x *runner) takeSteps(ctx context.Context) error {
 	for told := ""; x.handover.UnderWay(); {
-		r, err := monitor.Read(ctx, x.cfg, monitor.Options{}).Find(x.id)
+		r, err := monitor.Read(ctx, x.cfg, monitor.About(x.id)).Find(x.id)
 		if err != nil || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), err)
 		}

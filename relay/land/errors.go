@@ -47,7 +47,7 @@ func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictErro
 	if cfg.ReadOnly {
 		return relay.ErrReadOnly
 	}
-	row, err := monitor.Read(ctx, cfg, monitor.Options{}).Find(id)
+	row, err := monitor.Read(ctx, cfg, monitor.About(id)).Find(id)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,8 @@ func (t *teardown) findHandoffs(ctx context.Context, ignored []string) (tied []s
 	for _, f := range found {
 		name := strings.TrimPrefix(f.Path, t.tree+"/")
 		isIgnored := slices.ContainsFunc(ignored, func(entry string) bool { return files.Within(name, entry) })
-		if !isIgnored || chains.LaunchedAs(f.Digest) != "" || t.snapshot.Ledger.Dismissed[f.Digest] {
+		launched := chains.LaunchedAs(f.Digest) != "" || t.snapshot.LeftOut(f.Digest)
+		if !isIgnored || launched || t.snapshot.Ledger.Dismissed[f.Digest] {
 			continue
 		}
 		if f.Worktree != "" && files.Within(files.Resolve(f.Worktree), t.tree) && !f.Earlier {

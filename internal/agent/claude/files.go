@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"time"
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/proc"
 	"handoff-tui/internal/text"
@@ -31,7 +31,7 @@ func decodeFile[T any](path string, stamp filestamp.Stamp) (T, error) {
 	if stamp.Size == 0 || stamp.Size > maxFile {
 		return value, fmt.Errorf("%s is empty or over 16 MiB", path)
 	}
-	data, err := os.ReadFile(path)
+	data, err := files.Read(path)
 	if err != nil {
 		return value, err
 	}

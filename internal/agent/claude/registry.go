@@ -5,9 +5,13 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/filestamp"
@@ -18,6 +22,7 @@ import (
 // is for one goroutine.
 type Registry struct {
 	Home Home
+	Skip filestamp.Skip // may be nil
 
 	jobsStamp filestamp.Stamp
 	jobs      map[string]*slot
@@ -54,31 +59,78 @@ func (r *Registry) Read(all, daemonAlive bool) Listing {
 	r.roster.refresh(r.Home.Path("daemon", "roster.json"))
 	processes, listing := r.processes()
 	listing.Err, listing.DecodeErr = r.listErr, errors.Join(listing.DecodeErr, r.roster.failure())
-	listing.Sessions = make([]*Session, 0, len(r.order))
-	for _, s := range r.order {
-		next := Session{ID: s.id, Process: processes[s.id]}
-		if host, ok := r.roster.value.Workers[s.id]; ok {
-			next.Restarts, next.Hosted = max(host.Attempt-1, 0), daemonAlive
-			if !daemonAlive {
-				_, next.Hosted = proc.Alive(host.PID, host.ProcStart)
-			}
-		}
-		quiet := !next.Live() && !next.Hosted
-		if all || !s.settled || !quiet {
-			s.refresh()
-		}
+	runs := r.runs(processes, daemonAlive)
+	read := r.refresh(all, runs)
+	listing.Sessions = make([]*Session, 0, len(read))
+	for _, s := range read {
 		if s.job == nil {
 			continue
 		}
-		next.Job = s.job
+		run := runs[s.id]
+		next := Session{ID: s.id, Job: s.job, Process: run.Process, Hosted: run.hosted, Restarts: run.restarts}
 		next.State = next.derive(now)
-		s.settled = quiet && s.job.Err == nil && now.Sub(s.file.stamp.Time()) > startGrace
+		s.settled = run.quiet() && s.job.Err == nil && now.Sub(s.file.stamp.Time()) > startGrace
 		if !next.equal(s.session) {
 			s.session = new(next)
 		}
 		listing.Sessions = append(listing.Sessions, s.session)
 	}
 	return listing
+}
+
+// jobRun is what the workers and the roster say of a job.
+type jobRun struct {
+	Process
+	hosted   bool
+	restarts int
+}
+
+func (r jobRun) quiet() bool { return r.PID == 0 && !r.hosted }
+
+func (r *Registry) runs(processes map[string]Process, daemonAlive bool) map[string]jobRun {
+	runs := make(map[string]jobRun, len(processes))
+	for id, process := range processes {
+		runs[id] = jobRun{Process: process}
+	}
+	for id, host := range r.roster.value.Workers {
+		run := jobRun{Process: processes[id], hosted: daemonAlive, restarts: max(host.Attempt-1, 0)}
+		if !daemonAlive {
+			_, run.hosted = proc.Alive(host.PID, host.ProcStart)
+		}
+		runs[id] = run
+	}
+	return runs
+}
+
+// refresh reads the files that may have changed, side by side if many are new, and gives the jobs that are not skipped.
+func (r *Registry) refresh(all bool, runs map[string]jobRun) []*slot {
+	const share = 64 // new files for one goroutine
+	read := make([]*slot, 0, len(r.order))
+	var unread []*slot
+	for _, s := range r.order {
+		quiet := runs[s.id].quiet()
+		if r.Skip != nil && r.Skip(s.id, filestamp.Of(s.path)) && quiet {
+			continue
+		}
+		read = append(read, s)
+		if !s.file.read {
+			unread = append(unread, s)
+		} else if all || !s.settled || !quiet {
+			s.refresh()
+		}
+	}
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
+	for slots := range slices.Chunk(unread, share) {
+		reading.Go(func() error {
+			for _, s := range slots {
+				s.refresh()
+			}
+			return nil
+		})
+	}
+	_ = reading.Wait()
+	return read
 }
 
 func (s Session) equal(other *Session) bool {
@@ -127,7 +179,7 @@ func (r *Registry) list(always bool) {
 	for _, entry := range entries {
 		if id := entry.Name(); entry.IsDir() && validID(id) {
 			if jobs[id] = r.jobs[id]; jobs[id] == nil {
-				jobs[id] = &slot{id: id, path: r.Home.Path("jobs", id, "state.json")}
+				jobs[id] = &slot{id: id, path: dir + "/" + id + "/state.json"}
 			}
 			r.order = append(r.order, jobs[id])
 		}

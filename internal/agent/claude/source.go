@@ -38,6 +38,12 @@ func (b *Backend) NewRegistry() agent.Registry {
 	return &source{Backend: b, files: Registry{Home: b.Home}, check: b.checks.Load()}
 }
 
+func (c *source) SetSkip(skip filestamp.Skip) {
+	if !c.check.UseCLI { // the CLI's answer is laid over all the files
+		c.files.Skip = skip
+	}
+}
+
 func (c *source) Read(all, daemonAlive bool) agent.Listing {
 	if all {
 		var path string

@@ -1,0 +1,124 @@
+package monitor
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"handoff-tui/internal/agent/claude"
+	"handoff-tui/internal/git"
+	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/testbed"
+)
+
+// only lists the rows that a reading with an interest has.
+func (w *world) only(i Interest) (ids []string) {
+	for _, r := range Read(w.t.Context(), w.cfg, Options{Only: &i}).Rows {
+		ids = append(ids, r.ID)
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func (w *world) expectOnly(i Interest, jobs ...*job) {
+	w.t.Helper()
+	var want []string
+	for _, j := range jobs {
+		want = append(want, j.id)
+	}
+	slices.Sort(want)
+	if got := w.only(i); !slices.Equal(got, want) {
+		w.t.Errorf("%+v reads %v, want %v", i, got, want)
+	}
+}
+
+func TestAnInterestReadsItsRowsAndThoseThatAreNotAtRest(t *testing.T) {
+	w := parallelWorld(t)
+	w.daemon()
+	ours := w.seedWork(20, testbed.Unlanded)
+	shared := w.worktree("shared", "a.txt")
+	owner, visitor := w.finished(shared), w.finished(shared)
+	inMain, busy := w.finished(w.Repo), w.busy(w.Repo)
+	if all := w.only(Interest{}); len(all) != 24 {
+		t.Fatalf("without an index it reads %v", all)
+	}
+	record, err := w.book.Get(ours[5].id)
+	w.must(err)
+	repo, _ := git.Locate(w.Repo)
+
+	w.expectOnly(Interest{}, busy)
+	w.expectOnly(Interest{Rows: []string{ours[3].Name, inMain.id}}, busy, ours[3], inMain)
+	w.expectOnly(Interest{Rows: []string{"b000001"}}, append([]*job{busy}, ours[16:]...)...)
+	w.expectOnly(Interest{Rows: []string{owner.id}}, busy, owner, visitor)
+	w.expectOnly(Interest{Folders: []string{shared}}, busy, owner, visitor)
+	w.expectOnly(Interest{Worktrees: []string{"shared"}}, busy, owner, visitor)
+	w.expectOnly(Interest{Branches: []string{record.Branch}}, busy, ours[5])
+	w.expectOnly(Interest{Digests: []string{record.Handoff.Digest}}, busy, ours[5])
+	w.expectOnly(Interest{Repo: repo, Since: time.Now().Add(-time.Minute)}, busy)
+	if got := w.only(Interest{Repo: repo, Since: longAgo().Add(-time.Hour)}); len(got) != 24 {
+		t.Errorf("of the sessions that were active it reads %v", got)
+	}
+
+	s := Read(t.Context(), w.cfg, About(owner.id))
+	if !s.Covers(Interest{Folders: []string{shared}}) || s.Covers(Interest{Branches: []string{record.Branch}}) {
+		t.Error("the snapshot is wrong about what it covers")
+	}
+	if !s.LeftOut(record.Name) || s.LeftOut(owner.Name) || s.LeftOut("unheard-of") {
+		t.Error("the snapshot is wrong about the names that it lacks")
+	}
+}
+
+func TestTheIndexIsNotBelievedOfAFileThatHasChanged(t *testing.T) {
+	w := parallelWorld(t)
+	w.daemon()
+	ours := w.seedWork(6, testbed.Unlanded)
+	renamed, woken := w.finished(w.Repo), w.finished(w.Repo)
+	w.only(Interest{})
+
+	renamed.Name = ours[0].Name
+	w.date(renamed.save(claude.Done, claude.TempoIdle).file(), longAgo().Add(time.Minute))
+	woken.status(claude.Busy) // its job's file is yet to change
+	w.must(w.book.Update(t.Context(), ours[1].id, func(r *ledger.Record) { r.Supersedes = []string{ours[2].id} }))
+	w.date(filepath.Join(w.book.Launches(), ours[1].id+".json"), longAgo())
+	w.expectOnly(Interest{Rows: []string{ours[0].Name}}, ours[0], ours[1], ours[2], renamed, woken)
+
+	if _, _, err := ReadRow(t.Context(), w.cfg, ours[0].Name); err == nil {
+		t.Error("a name that two rows have has picked one")
+	}
+	if r, _, err := ReadRow(t.Context(), w.cfg, ours[2].Name); err != nil || r.SupersededBy != ours[1].id {
+		t.Errorf("its successor was not read: %+v, %v", r, err)
+	}
+}
+
+func TestADamagedIndexCostsOnlyTime(t *testing.T) {
+	w := parallelWorld(t)
+	jobs := w.seedWork(3, testbed.TornDown)
+	w.only(Interest{})
+	path := loadIndex(w.cfg, Interest{}).file.Path
+	whole, err := os.ReadFile(path)
+	w.must(err)
+	for _, damaged := range [][]byte{nil, whole[:len(whole)/2], append([]byte{0xff}, whole[1:]...)} {
+		w.must(os.WriteFile(path, damaged, 0o600))
+		w.expectOnly(Interest{}, jobs...)
+		w.expectOnly(Interest{})
+	}
+}
+
+func TestReadingOneRowKeepsTheComparisonsOfTheOthers(t *testing.T) {
+	w := newWorld(t)
+	w.cfg.RemoteEvery = 0
+	jobs := w.seedWork(5, testbed.Squashed)
+	w.look()
+	w.only(Interest{})
+	w.Commit(w.Repo, "later.txt", "later\n")
+	w.settle()
+	if r, _, err := ReadRow(t.Context(), w.cfg, jobs[0].Name); err != nil || r.Verdict != Landed {
+		t.Fatalf("%+v, %v", r, err)
+	}
+	git := w.git("")
+	if s := w.look(); countVerdict(s, Landed) != len(jobs) || len(git.calls()) > 0 {
+		t.Errorf("git ran %d times, and gave %s", len(git.calls()), describe(s))
+	}
+}
