@@ -115,8 +115,15 @@ func commands(b *testing.B, bed *testbed.Bed, table *figures) {
 	finished()
 	run(1, "relaunch", "relaunch", "greeting", "--note", "Once more. SCENARIO:text")
 	finished()
+	run(runs, "relay --from --dry-run", "relay", "--from", "greeting", "--dry-run")
+	if red := bed.Run(bed.Repo, product, "land", "greeting", "--gate", "false", "--yes"); red.Code == 0 {
+		b.Fatal("it has landed with a red gate")
+	}
+	run(1, "fix", "fix", "greeting")
+	bed.Run(bed.Repo, product, "stop", "--after-turn", "greeting")
 	run(1, "land", "land", "greeting", "--gate", "true", "--yes")
 	run(1, "cleanup", "cleanup", "greeting", "--yes")
+	run(1, "restore", "restore", "greeting")
 }
 
 // BenchmarkTranscripts opens transcripts of four sizes, made of a real session's records repeated.

@@ -103,13 +103,11 @@ func (x *index) learn(o *observer) (incomplete bool) {
 }
 
 func (x *index) note(key fileKey, id string, t ties) {
-	// A second write in the same tick of the file system's clock could leave the same stamp.
-	const settled = 50 * time.Millisecond
 	e := x.entries[key]
 	if e == nil {
 		return
 	}
-	atRest := t.atRest && x.began.Sub(e.stamp.Time()) > settled
+	atRest := t.atRest && filestamp.Settled(e.stamp.Time(), x.began)
 	links, labels := hashAll(t.links), hashAll(t.labels)
 	x.changed = x.changed || atRest != e.atRest || !slices.Equal(links, e.links) || !slices.Equal(labels, e.labels)
 	e.id, e.atRest = id, atRest

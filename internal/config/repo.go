@@ -68,7 +68,7 @@ func ForRepo(ctx context.Context, checkout git.Checkout) (Repo, error) {
 	}
 	for _, revision := range candidates {
 		// A partial clone may lack the file, which then counts as absent.
-		if text, _ := git.Dir(main).File(ctx, revision, RepoFile); text != "" {
+		if text, _ := checkout.CommittedFile(ctx, revision, RepoFile); text != "" {
 			return ParseRepo(text)
 		}
 	}

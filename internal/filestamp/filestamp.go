@@ -30,3 +30,13 @@ func (s Stamp) Time() time.Time { return time.Unix(0, s.Modified) }
 
 // Skip is told of a file before it is read, by a name that its reader gives it, and reports whether it may be left out.
 type Skip func(name string, stamp Stamp) bool
+
+// Settled reports whether a date is so old that another write would change it. Files are dated by a coarse clock, and
+// on some file systems in whole seconds.
+func Settled(written, now time.Time) bool {
+	tick := 50 * time.Millisecond
+	if written.Nanosecond() == 0 {
+		tick = 2 * time.Second
+	}
+	return now.Sub(written).Abs() >= tick
+}

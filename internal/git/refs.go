@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"handoff-tui/internal/files"
+	"handoff-tui/internal/filestamp"
 )
 
 // The namespaces of refs. Own is ours: nothing of the user's lives there.
@@ -256,14 +257,12 @@ func (r Refs) BaseTips(branch string, stale ...string) []string {
 // RefStamp is a value that changes whenever ReadRefs may give another answer. It starts no process: git replaces a ref
 // by renaming, which dates the folder. The files named in also count too.
 func (c Checkout) RefStamp(also ...string) uint64 {
-	// A change in the same tick of the file system's clock as the last one would go unseen, so a fresh date never
-	// gives the same stamp twice.
-	const unsettled = 2 * time.Second
 	sum, now := fnv.New64a(), time.Now()
 	add := func(path string) {
 		if info, err := os.Stat(path); err == nil {
 			fmt.Fprint(sum, info.ModTime().UnixNano())
-			if now.Sub(info.ModTime()).Abs() < unsettled {
+			// A fresh date never gives the same stamp twice.
+			if !filestamp.Settled(info.ModTime(), now) {
 				fmt.Fprint(sum, now.UnixNano())
 			}
 		}

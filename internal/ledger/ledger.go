@@ -34,6 +34,9 @@ func (l Ledger) path(key, extension string) string {
 
 // Add writes a new record with the text that was launched.
 func (l Ledger) Add(r Record, text string) error {
+	if old, err := l.Text(r.Key); err == nil && old == text { // each write waits for the disk
+		return l.put(r)
+	}
 	if err := l.SetText(r.Key, text); err != nil {
 		return err
 	}

@@ -92,6 +92,8 @@ func Choose(ctx context.Context, r Request) (Files, error) {
 	if err != nil || len(paths) == 0 {
 		return nil, err
 	}
+	scanned := make(chan map[string]handoff.Format, 1)
+	go func() { scanned <- r.handoffs(ctx) }()
 	reasons := map[string]Reason{}
 	automatic := len(r.Choices) == 0 || slices.Contains(r.Choices, Auto)
 	if automatic && r.AtHead {
@@ -102,7 +104,7 @@ func Choose(ctx context.Context, r Request) (Files, error) {
 			return nil, err
 		}
 	}
-	formats := r.handoffs(ctx)
+	formats := <-scanned
 	var list Files
 	for _, path := range paths {
 		f := File{Path: path, Reason: reasons[path]}

@@ -2,6 +2,7 @@ package carry
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"handoff-tui/internal/git"
@@ -9,6 +10,9 @@ import (
 
 // joinRenames has both paths of a staged rename go along if one does, unless the handoff keeps the other out.
 func (r Request) joinRenames(ctx context.Context, reasons map[string]Reason) error {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(reasons)), Reason.carries) {
+		return nil
+	}
 	out, err := git.Dir(r.From.Top).Read(ctx,
 		"diff-index", "--cached", "--find-renames", "--diff-filter=R", "--name-status", "-z", "HEAD", "--")
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
@@ -58,21 +60,37 @@ func (t *teardown) keep(ctx context.Context) error {
 
 // keepCommits saves the branches, and the commits that only a reflog, a detached HEAD or an autostash leads to.
 func (t *teardown) keepCommits(ctx context.Context, kept *ledger.Teardown) error {
-	visited, err := t.repo.Visited(ctx, t.worktree)
-	if err != nil {
+	var visited, past, stashes []string
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		visited, err = t.repo.Visited(ctx, t.worktree)
 		return err
-	}
+	})
+	reading.Go(func() (err error) {
+		stashes, err = t.repo.Autostashes(ctx, t.worktree)
+		return err
+	})
+	reading.Go(func() error {
+		for _, name := range t.branches {
+			commits, err := t.git.Reflog(ctx, git.Heads+name)
+			if err != nil {
+				return err
+			}
+			past = append(past, commits...)
+		}
+		return nil
+	})
 	tips := []string{t.tip}
 	for _, name := range t.branches {
 		b := ledger.Branch{Name: name, Tip: t.localTip(name)}
 		b.Remote, _ = t.git.Read(ctx, "config", "--get", "branch."+name+".remote")
 		b.Merge, _ = t.git.Read(ctx, "config", "--get", "branch."+name+".merge")
 		kept.Branches = append(slices.DeleteFunc(kept.Branches, func(old ledger.Branch) bool { return old.Name == name }), b)
-		past, err := t.git.Reflog(ctx, git.Heads+name)
-		if err != nil {
-			return err
-		}
-		tips, visited = append(tips, b.Tip), append(visited, past...)
+		tips = append(tips, b.Tip)
+	}
+	err := reading.Wait()
+	if err != nil {
+		return err
 	}
 	if t.tree != "" {
 		kept.Worktree = t.tree
@@ -89,13 +107,9 @@ func (t *teardown) keepCommits(ctx context.Context, kept *ledger.Teardown) error
 			return err
 		}
 	}
-	stashes, err := t.repo.Autostashes(ctx, t.worktree)
-	if err != nil {
-		return err
-	}
 	kept.Stashes = nonEmpty(append(kept.Stashes, stashes...)...)
 	tips = nonEmpty(slices.Concat(tips, stashes, []string{kept.Head, kept.Staged})...)
-	loose, err := t.git.Heads(ctx, visited, slices.Concat(tips, t.bases()))
+	loose, err := t.git.Heads(ctx, append(visited, past...), slices.Concat(tips, t.bases()))
 	if err != nil {
 		return err
 	}

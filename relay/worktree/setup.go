@@ -39,7 +39,7 @@ func ReadSetup(ctx context.Context, cfg config.Config, repo git.Checkout, refs g
 	if base == "" {
 		return s, nil
 	}
-	text, err := git.Dir(repo.Top).File(ctx, base, config.RepoFile)
+	text, err := repo.CommittedFile(ctx, base, config.RepoFile)
 	if err != nil {
 		return s, err
 	}
