@@ -41,13 +41,16 @@ func (r *Row) IsPushedFor() bool {
 }
 
 // NeedsPush reports whether such a row's turn has left commits that its remote lacks. Only the branch of its launch is
-// pushed unasked, and never the base.
+// pushed unasked, and never the base, nor a carried file that is not the successor's work.
 func (s *Snapshot) NeedsPush(r *Row) bool {
 	b := r.Branch
 	if b == nil || b.Pushed || b.Err != nil || b.UnlandedCommits() == 0 || b.Name == "" || b.Name == b.Base {
 		return false
 	}
 	if !r.IsPushedFor() || b.Name != r.Record.Branch || r.SupersededBy != "" {
+		return false
+	}
+	if len(b.CarriedIn) > 0 {
 		return false
 	}
 	atRest := !r.Busy() && !r.Pending && !r.HandingOff()
