@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -124,18 +122,6 @@ func Original(cfg config.Config, r *monitor.Row) (string, error) {
 // File is where the draft is edited. What was written there in an attempt that failed is kept.
 func (a *Relaunch) File() (string, error) {
 	return DraftFile(a.cfg, "relaunch-"+a.Row.ID+".md", a.Text)
-}
-
-// DraftFile gives a private file to edit, which starts as text unless it is already there.
-func DraftFile(cfg config.Config, name, text string) (string, error) {
-	path := draftPath(cfg, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return path, os.WriteFile(path, []byte(text), 0o600)
-	}
-	return path, nil
 }
 
 // RunEdited relaunches from the file that File gave, and removes it once it holds nothing that would be lost.

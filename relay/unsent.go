@@ -28,17 +28,17 @@ type UnsentTask string
 // DashboardTask is the file in which this process keeps what is typed in it.
 func DashboardTask(cfg config.Config) UnsentTask {
 	self, _ := proc.Inspect(os.Getpid())
-	return UnsentTask(draftPath(cfg, fmt.Sprintf("%s%d-%s.md", dashboardPrefix, os.Getpid(), self.Start)))
+	return UnsentTask(DraftPath(cfg, fmt.Sprintf("%s%d-%s.md", dashboardPrefix, os.Getpid(), self.Start)))
 }
 
 // TakeLeftTasks moves into that file the tasks that dashboards have left at their end, and gives them.
 func TakeLeftTasks(cfg config.Config) string {
 	var left []UnsentTask
 	var texts []string
-	entries, _ := os.ReadDir(draftPath(cfg, ""))
+	entries, _ := os.ReadDir(DraftPath(cfg, ""))
 	for _, entry := range entries {
 		if isLeftTask(entry.Name()) {
-			file := UnsentTask(draftPath(cfg, entry.Name()))
+			file := UnsentTask(DraftPath(cfg, entry.Name()))
 			left, texts = append(left, file), append(texts, strings.TrimSpace(file.read()))
 		}
 	}
@@ -64,7 +64,7 @@ func isLeftTask(name string) bool {
 
 // NewUnsentTask names a file that no other task has.
 func NewUnsentTask(cfg config.Config) UnsentTask {
-	return UnsentTask(draftPath(cfg, "task-"+ledger.NewKey()+".md"))
+	return UnsentTask(DraftPath(cfg, "task-"+ledger.NewKey()+".md"))
 }
 
 func (f UnsentTask) read() string {
@@ -85,8 +85,4 @@ func (f UnsentTask) Save(cfg config.Config, task string) error {
 		return err
 	}
 	return renameio.WriteFile(path, []byte(secret.Mask(task)), 0o600, renameio.WithTempDir(filepath.Dir(path)))
-}
-
-func draftPath(cfg config.Config, name string) string {
-	return filepath.Join(cfg.StateDir, "drafts", name)
 }

@@ -13,6 +13,7 @@ import (
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
+	"handoff-tui/relay"
 	"handoff-tui/relay/batch"
 	"handoff-tui/relay/land"
 )
@@ -68,7 +69,7 @@ func (a *app) landOne(ctx context.Context, id string, o land.Options, pull *pull
 		return err
 	}
 	if l.Opens() {
-		err = a.approveOpening(ctx, l, yes)
+		err = a.approveOpening(ctx, l, pull.described(), yes)
 	} else {
 		err = approve(ctx, "Land "+l.Row.Name+"?", l.Steps, l.Bulky, yes)
 	}
@@ -88,6 +89,7 @@ func (a *app) landOne(ctx context.Context, id string, o land.Options, pull *pull
 	case err != nil:
 		return a.offerHandBack(ctx, l, err, yes)
 	case outcome.Commit == "":
+		_ = os.Remove(relay.DraftPath(a.cfg, descriptionDraft(l)))
 		printOut(outcome.InReview())
 	default:
 		printOut(fmt.Sprintf("landed %s in %s as %s", l.Row.ID, l.Base, git.Short(outcome.Commit)))

@@ -76,9 +76,12 @@ func printPublished(show func(string), description string) {
 }
 
 // approveOpening shows the description, and has it edited for as long as the user asks for that.
-func (a *app) approveOpening(ctx context.Context, l *land.Landing, yes bool) error {
+func (a *app) approveOpening(ctx context.Context, l *land.Landing, described, yes bool) error {
 	if !yes {
 		printSteps(printErr, l.Steps, nil)
+	}
+	if !yes && !described && a.readDescription(l) == nil {
+		printNotes("this is the description that you edited earlier")
 	}
 	for {
 		printPublished(printErr, l.Pull.Description.String())
@@ -95,21 +98,26 @@ func (a *app) approveOpening(ctx context.Context, l *land.Landing, yes bool) err
 	}
 }
 
-// editDescription starts from what an editor that failed has left.
+// descriptionDraft names the file that keeps an edited description until the pull request has been opened.
+func descriptionDraft(l *land.Landing) string { return "pull-request-" + l.Row.ID + ".md" }
+
 func (a *app) editDescription(l *land.Landing) error {
-	path, err := relay.DraftFile(a.cfg, "pull-request-"+l.Row.ID+".md", l.Pull.Description.String()+"\n")
+	path, err := relay.DraftFile(a.cfg, descriptionDraft(l), l.Pull.Description.String()+"\n")
 	if err != nil {
 		return err
 	}
 	if err := a.edit(path); err != nil {
 		return err
 	}
-	edited, err := handoff.ReadFile(path)
-	if err != nil {
-		return err
+	return a.readDescription(l)
+}
+
+func (a *app) readDescription(l *land.Landing) error {
+	edited, err := handoff.ReadFile(relay.DraftPath(a.cfg, descriptionDraft(l)))
+	if err == nil {
+		l.Pull.Description = land.ParseDescription(string(edited))
 	}
-	l.Pull.Description = land.ParseDescription(string(edited))
-	return os.Remove(path)
+	return err
 }
 
 // offerPull follows a push that a protected base has rejected.
