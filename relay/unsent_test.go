@@ -10,7 +10,7 @@ import (
 
 func TestOnlyTheTasksOfDashboardsThatHaveEndedAreTakenOver(t *testing.T) {
 	cfg := config.Config{StateDir: t.TempDir()}
-	keep := func(name, task string) error { return UnsentTask(draftPath(cfg, name)).Save(cfg, task) }
+	keep := func(name, task string) error { return UnsentTask(DraftPath(cfg, name)).Save(cfg, task) }
 	if err := errors.Join(
 		DashboardTask(cfg).Save(cfg, "Still typed"),
 		NewUnsentTask(cfg).Save(cfg, "From stdin"),
