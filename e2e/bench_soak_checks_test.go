@@ -97,8 +97,10 @@ func (s *soak) checkLaps(j *soakJob) {
 		want = append(want, fmt.Sprint("lap ", lap+1))
 	}
 	got, _ := s.landedText(j.name + ".txt")
-	if got != strings.Join(want, "\n") || s.lapsCommitted(j) != j.laps {
-		s.fail(j.name, "its %d laps came to %q, in %d commits", j.laps, got, s.lapsCommitted(j))
+	// A session that is stopped within a lap leaves its commit to the next lap, so there may be fewer.
+	commits := slices.DeleteFunc(s.commitsOf(j), func(c soakCommit) bool { return !strings.HasPrefix(c.subject, "Lap ") })
+	if got != strings.Join(want, "\n") || len(commits) > j.laps {
+		s.fail(j.name, "its %d laps came to %q, in %d commits", j.laps, got, len(commits))
 	}
 }
 
@@ -141,11 +143,11 @@ func (s *soak) checkPulls() {
 }
 
 func (s *soak) checkPrivacy() {
-	published := s.Git(s.Remote, "cat-file", "--batch-all-objects", "--batch")
+	published := []string{s.Git(s.Remote, "cat-file", "--batch-all-objects", "--batch")}
 	for _, p := range s.pulls() {
-		published += p.Title + p.Body
+		published = append(published, p.Title, p.Body)
 	}
-	if strings.Contains(published, privateText) {
+	if strings.Contains(strings.Join(published, ""), privateText) {
 		s.fail("", "a private file was pushed")
 	}
 	for _, file := range privateFiles {

@@ -62,33 +62,42 @@ func (s *soak) rowOf(j *soakJob) (newest soakRow, listed bool) {
 	return newest, listed
 }
 
-// command runs handoff-tui, and reports whether it succeeded. One run in three is killed at a random moment, and
-// then run again.
+// wasKilled is the exit code of a command that a signal has ended.
+const wasKilled = -1
+
+// command runs handoff-tui, again after each kill, and reports whether it succeeded.
 func (s *soak) command(j *soakJob, args ...string) bool {
-	defer func() { j.acted = time.Now() }()
+	code := s.mayKill(j, args...)
+	for code == wasKilled && time.Since(j.began) < jobPatience {
+		pause(context.Background(), j.random, 100*time.Millisecond)
+		code = s.mayKill(j, args...)
+	}
+	return code == 0
+}
+
+// mayKill runs handoff-tui once, and gives its exit code. One run in three is killed at a random moment.
+func (s *soak) mayKill(j *soakJob, args ...string) int {
 	verb := args[0]
 	if args[1] == "--from" {
 		verb += " --from"
 	}
-	for {
-		var killAfter time.Duration
+	var killAfter time.Duration
+	if j.random.IntN(3) == 0 {
 		usual, _ := s.status.took.LoadOrStore(verb, 200*time.Millisecond)
-		if j.random.IntN(3) == 0 {
-			killAfter = 1 + time.Duration(j.random.Float64()*float64(usual.(time.Duration)))
-		}
-		began := time.Now()
-		code, output := s.runKilled(j, killAfter, args)
-		took := time.Since(began).Round(time.Millisecond)
-		s.note(j.name, "%s: exit %d after %s: %s", strings.Join(args, " "), code, took, output)
-		if code == 0 {
-			s.status.took.Store(verb, min(took, 3*time.Second))
-		}
-		if code != -1 || killAfter == 0 {
-			return code == 0
-		}
-		s.count("kills of " + verb)
-		pause(context.Background(), j.random, 100*time.Millisecond)
+		killAfter = 5*time.Millisecond + time.Duration(j.random.Int64N(int64(usual.(time.Duration))))
 	}
+	began := time.Now()
+	code, output := s.runKilled(j, killAfter, args)
+	j.acted = time.Now()
+	took := j.acted.Sub(began)
+	s.note(j.name, "%s: exit %d after %s: %s", strings.Join(args, " "), code, took.Round(time.Millisecond), output)
+	switch code {
+	case 0:
+		s.status.took.Store(verb, min(took, 3*time.Second))
+	case wasKilled:
+		s.count("kills of " + verb)
+	}
+	return code
 }
 
 // runKilled kills only the command's own process, so that its children run on as they would. Zero lets it finish.
@@ -103,7 +112,7 @@ func (s *soak) runKilled(j *soakJob, killAfter time.Duration, args []string) (co
 	out, _ := cmd.CombinedOutput() // the exit code says it all
 	code = cmd.ProcessState.ExitCode()
 	output = strings.Join(strings.Fields(string(out)), " ")
-	hung := code == -1 && killAfter == 0
+	hung := code == wasKilled && killAfter == 0
 	if hung || code > 1 {
 		s.fail(j.name, "%q hung or crashed, with the exit code %d: %s", args, code, output)
 	}

@@ -54,11 +54,6 @@ func (s *soak) commitsOf(j *soakJob) (commits []soakCommit) {
 	return commits
 }
 
-func (s *soak) lapsCommitted(j *soakJob) int {
-	isOther := func(c soakCommit) bool { return !strings.HasPrefix(c.subject, "Lap ") }
-	return len(slices.DeleteFunc(s.commitsOf(j), isOther))
-}
-
 // soakSession is what a transcript shows.
 type soakSession struct {
 	id, job  string

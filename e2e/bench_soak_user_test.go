@@ -91,11 +91,18 @@ func (s *soak) answer(j *soakJob, r soakRow) {
 // say sends a text that no other reply has.
 func (s *soak) say(j *soakJob, r soakRow) {
 	j.replies++
-	args := []string{"reply", r.ID, fmt.Sprintf("Go on, please (%d).", j.replies)}
+	text := fmt.Sprintf("Go on, please (%d).", j.replies)
 	if r.Request.Token != "" {
-		args = append(args, "--request", r.Request.Token)
+		s.command(j, "reply", r.ID, text, "--request", r.Request.Token)
+		return
 	}
-	s.command(j, args...)
+	// Nothing binds this text to a request, so after a kill the user reads the log before sending it again.
+	for s.mayKill(j, "reply", r.ID, text) == wasKilled {
+		time.Sleep(lookEvery)
+		if s.timesTold(j, text) > 0 {
+			return
+		}
+	}
 }
 
 // fix leaves a followed pull request to the supervisor, unless the session has failed to mend it.
@@ -108,8 +115,9 @@ func (s *soak) fix(j *soakJob, r soakRow) {
 }
 
 func (s *soak) land(j *soakJob, r soakRow) {
+	laps := strings.Count(textOf(filepath.Join(r.Cwd, j.name+".txt")), "\n")
 	switch {
-	case j.kind == marathonJob && s.lapsCommitted(j) < j.laps:
+	case j.kind == marathonJob && laps > 0 && laps < j.laps:
 		s.say(j, r)
 	case j.discard:
 		j.discard = false

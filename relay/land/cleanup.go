@@ -59,11 +59,7 @@ func (w *work) prepareCleanup(ctx context.Context, o CleanupOptions) (*Cleanup, 
 		return nil, why
 	}
 	c := &Cleanup{Row: w.row, options: o}
-	for _, row := range w.snapshot.Rows {
-		isAgent := row.PlanID == w.row.ID && row.Verdict != monitor.Queued
-		if !isAgent && row.FoldedUnder != w.row.ID {
-			continue
-		}
+	for _, row := range w.rowsBelow() {
 		below, err := w.member(ctx, row)
 		if err == nil {
 			err = c.add(ctx, below)
@@ -78,6 +74,20 @@ func (w *work) prepareCleanup(ctx context.Context, o CleanupOptions) (*Cleanup, 
 	blocked := slices.ContainsFunc(c.parts, func(p *part) bool { return len(p.obstacles) > 0 })
 	c.Discardable = len(c.Refusals) > 0 && !blocked
 	return c, nil
+}
+
+// rowsBelow lists a plan's agents or a chain's earlier hops, oldest first. A hop belongs to its chain only through the
+// later ones, so in any other order a cleanup that is cut short would leave some behind for good.
+func (w *work) rowsBelow() []*monitor.Row {
+	var below []*monitor.Row
+	for _, row := range w.snapshot.Rows {
+		isAgent := row.PlanID == w.row.ID && row.Verdict != monitor.Queued
+		if isAgent || row.FoldedUnder == w.row.ID {
+			below = append(below, row)
+		}
+	}
+	slices.SortStableFunc(below, func(a, b *monitor.Row) int { return a.Began().Compare(b.Began()) })
+	return below
 }
 
 func (c *Cleanup) add(ctx context.Context, w *work) error {

@@ -56,6 +56,7 @@ var scenarios = []struct {
 	{"a killed launch whose agent goes on starts one session", both, launchOutlivesItsCommand},
 	{"a killed waking whose agent goes on wakes the session once", both, wakingOutlivesItsCommand},
 	{"the session of a killed launch can be cleaned up and restored", StandIn, killedLaunchIsRestored},
+	{"a killed cleanup of a chain is finished by the next", StandIn, killedCleanupOfAChain},
 	{"a launch that is killed in its setup runs all of that again", StandIn, killedSetup},
 	{"what only setup changed does not land with a plan", StandIn, planSweepsSetup},
 	{"a later global ignore rule reaches a successor at work", StandIn, laterGlobalRule},

@@ -3,6 +3,8 @@ package acceptance
 import (
 	"fmt"
 	"strings"
+
+	"handoff-tui/internal/standin/script"
 )
 
 // slowCLI installs a claude whose next `--bg` within killedAtStart kills handoff-tui, and only then does its work.
@@ -67,4 +69,18 @@ func killedLaunchIsRestored(u user) {
 	u.does("cleanup", id, "--discard", "--yes")
 	u.says(0, "restored "+id, "restore", id, "--yes")
 	equal(u, "the commits", u.becomes(id, "ready").Ahead, 1)
+}
+
+func killedCleanupOfAChain(u user) {
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:text")
+	id := u.becomes(u.launch(u.Repo, "relay", u.handoff("work", "text")), "done").ID
+	for range 2 {
+		id = u.becomes(u.launch(u.Repo, "relay", "--from", id), "done").ID
+	}
+	killer := u.install("killer", `claude "$@"; [ "$1" != rm ] || kill -9 $PPID`)
+	u.Configure(fmt.Sprintf("claude = %q\n", killer))
+	equal(u, "the exit code", u.in(u.Repo, "cleanup", id, "--yes").Code, -1)
+	u.Configure("")
+	u.does("cleanup", id, "--yes")
+	equal(u, "the rows", len(u.rows()), 0)
 }
