@@ -87,16 +87,20 @@ func (o *observer) startRowTasks(run *task.Runner) {
 			others = append(others, t)
 		}
 	}
-	o.queued = append(o.survey(run, "urgent", urgent), o.survey(run, "others", others)...)
+	o.queued = append(o.survey(run, "urgent ", urgent), o.survey(run, "", others)...)
 	o.startQueued(run)
 }
 
-// survey compares the branches of each repository at once, and gives the rows that need not wait for that.
+// survey compares the branches of each repository at once, and gives the rows that need not wait for that. Rows
+// of one class do not wait for those of another.
 func (o *observer) survey(run *task.Runner, class string, due []*tracked) (ready []*tracked) {
 	questions, asking := map[string][]branch.Question{}, map[string]*tracked{}
 	for _, t := range due {
 		r := t.row
 		common := r.Workspace.Checkout.Common
+		if run.InFlight(surveyTask, class+common) {
+			continue
+		}
 		if q, open := o.repo(r).Question(r.Subject()); open && r.PlanID == "" && !run.InFlight(branchTask, r.ID) {
 			questions[common], asking[common] = append(questions[common], q), t
 		} else {
@@ -108,7 +112,7 @@ func (o *observer) survey(run *task.Runner, class string, due []*tracked) (ready
 			ready = append(ready, asking[common])
 			continue
 		}
-		run.Start(surveyTask, class+" "+common, func() task.Task { return o.repos[common].SurveyTask(some) })
+		run.Start(surveyTask, class+common, func() task.Task { return o.repos[common].SurveyTask(some) })
 	}
 	return ready
 }
