@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"handoff-tui/internal/agent"
@@ -34,7 +35,8 @@ func (o *ownSessions) list(listings []agent.Listing) {
 	slices.SortStableFunc(o.sessions, func(a, b *agent.Session) int { return b.Created.Compare(a.Created) })
 }
 
-func (o *ownSessions) read(locator workspace.Locator, contents *ledger.Contents, now time.Time) []*Row {
+// read leaves the log empty of a session that a narrow reading does not name, and that has no handover.
+func (o *ownSessions) read(locator workspace.Locator, contents *ledger.Contents, only *Interest, now time.Time) []*Row {
 	var rows []*Row
 	earlier := o.tracked
 	o.tracked = make(map[string]*tracked, len(o.sessions))
@@ -44,13 +46,17 @@ func (o *ownSessions) read(locator workspace.Locator, contents *ledger.Contents,
 			t = &tracked{row: &Row{}, log: &logs.Channel{}}
 		}
 		o.tracked[s.ID] = t
-		r := Row{ID: s.ID, Name: s.Name, Session: s, Workspace: t.row.Workspace, Log: t.log.Read(s, now)}
+		r := Row{ID: s.ID, Name: s.Name, Session: s, Workspace: t.row.Workspace, Log: &agent.Activity{}}
+		r.findHandover(contents)
+		named := func(query string) bool { return query == s.Name || strings.HasPrefix(s.ID, query) }
+		if only == nil || r.Handover != nil || slices.ContainsFunc(only.Rows, named) {
+			r.Log = t.log.Read(s, now)
+		}
 		if r.Workspace == nil || r.Workspace.Dir != s.Dir {
 			r.Workspace = &workspace.Workspace{Dir: s.Dir, Checkout: locator.Locate(s.Dir)}
 		}
 		r.Phase = s.State.Phase(agent.Evidence{Log: r.Log, Now: now})
 		r.Judgement = judgeInteractive(&r, now)
-		r.findHandover(contents)
 		rows = append(rows, t.publish(&r))
 	}
 	return rows

@@ -48,6 +48,18 @@ func TestInteractiveSessionsAreListedApartAndOnlyWatched(t *testing.T) {
 	}
 }
 
+func TestANarrowReadingOpensOnlyTheLogOfAnInteractiveSessionThatItNames(t *testing.T) {
+	w := parallelWorld(t)
+	own := w.job(w.Repo)
+	own.log(prompted)
+	own.runsInATerminal("cli", claude.Idle)
+	for query, want := range map[string]bool{own.Name: true, own.SessionID[:4]: true, "another": false} {
+		if opened := Read(t.Context(), w.cfg, About(query)).Interactive[0].Log.Path != ""; opened != want {
+			t.Errorf("for %s, its log is opened: %v", query, opened)
+		}
+	}
+}
+
 func TestAJobThatIsResumedInATerminalKeepsItsID(t *testing.T) {
 	w := parallelWorld(t)
 	j := w.finished(w.Repo)

@@ -128,7 +128,7 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 	}
 	s.Rows, s.Repos = o.arrange(rows, s.Ledger), o.usedRepos()
 	if d >= depthEvent {
-		s.Interactive = o.own.read(o.locator, s.Ledger, s.At)
+		s.Interactive = o.own.read(o.locator, s.Ledger, o.options.Only, s.At)
 	}
 	if !o.oneShot {
 		s.Events = o.events.note(&s)
