@@ -43,8 +43,13 @@ func withoutFragment(recording []byte) []byte {
 	return recording
 }
 
+// replaying lets one emulator live at a time. Each takes 12 MB, and many sessions can fall quiet at once.
+var replaying sync.Mutex
+
 // Replay draws a recording of a terminal whose size is not known.
 func Replay(recording []byte) Screen {
+	replaying.Lock()
+	defer replaying.Unlock()
 	g := guard(withoutFragment(recording), minColumns, minRows, maxRows)
 	return draw(newEmulator(g.columns, g.rows), g)
 }

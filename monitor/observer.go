@@ -50,6 +50,7 @@ type observer struct {
 	events      eventLog
 	supervision supervision
 
+	drafts        []Row // of the last pass, for the next to write over. What is published is a copy
 	sessions      []*agent.Session
 	own           ownSessions
 	circumstances Circumstances

@@ -18,7 +18,7 @@ func (o *observer) gather(contents *ledger.Contents, d depth) []Row {
 	for _, record := range contents.Records {
 		records[o.sessionOf(record)] = record
 	}
-	rows := make([]Row, 0, len(o.sessions))
+	rows := slices.Grow(o.drafts[:0], len(o.sessions))
 	for _, s := range o.sessions {
 		if record := records[s.ID]; record == nil || !record.Cleaned || s.Live() {
 			rows = append(rows, Row{ID: s.ID, Name: s.Name, Session: s, Record: record})
@@ -37,6 +37,7 @@ func (o *observer) gather(contents *ledger.Contents, d depth) []Row {
 	if len(o.rows) != len(rows) {
 		o.forget()
 	}
+	o.drafts = rows
 	return rows
 }
 

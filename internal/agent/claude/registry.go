@@ -37,7 +37,7 @@ type Registry struct {
 type slot struct {
 	id      string
 	path    string
-	file    cached[jobFile]
+	file    cached[*jobFile] // without its value, once the job has been made of that
 	job     *Job
 	session *Session
 	settled bool // nothing runs that could change its file
@@ -148,7 +148,7 @@ func (s *slot) refresh() {
 	switch err := s.file.err; {
 	case errors.Is(err, fs.ErrNotExist):
 		s.job = nil
-	case err != nil || s.file.value.State == "":
+	case err != nil || s.file.value == nil || s.file.value.State == "":
 		last := Job{Name: s.id, Created: s.file.stamp.Time(), Updated: s.file.stamp.Time()}
 		if s.job != nil {
 			last = *s.job
@@ -158,7 +158,7 @@ func (s *slot) refresh() {
 	default:
 		s.job = s.file.value.job(s.id)
 	}
-	s.file.value = jobFile{}
+	s.file.value = nil
 }
 
 // list finds the jobs' folders.
