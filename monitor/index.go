@@ -99,7 +99,12 @@ func (x *index) learn(o *observer) (incomplete bool) {
 		x.outside = append(x.outside, hashed(r.ID))
 	}
 	x.spread()
-	return slices.ContainsFunc(x.skipped(), func(e *indexEntry) bool { return e.wanted })
+	for _, e := range x.skipped() {
+		if e.wanted { // it counts once, since its file may be gone when the next pass looks for it
+			e.skipped, incomplete = false, true
+		}
+	}
+	return incomplete
 }
 
 func (x *index) note(key fileKey, id string, t ties) {
