@@ -56,6 +56,8 @@ func (s *soak) attend(j *soakJob, r soakRow) {
 		return
 	}
 	switch r.Verdict {
+	case "working":
+		s.handOffIfOverdue(j, r)
 	case "needs-you":
 		s.answer(j, r)
 	case "dead":
@@ -69,6 +71,16 @@ func (s *soak) attend(j *soakJob, r soakRow) {
 		s.fix(j, r)
 	case "landed", "done":
 		s.tearDown(j, r)
+	}
+}
+
+// handOffIfOverdue is for a hop that was put off. That is tried again once the context has grown, and a marathon's
+// never does.
+func (s *soak) handOffIfOverdue(j *soakJob, r soakRow) {
+	rests := j.kind == marathonJob && strings.Contains(r.Reason, "sleep")
+	if rests && time.Since(j.began) > jobPatience/2 {
+		s.count("hops that were put off and made by hand")
+		s.command(j, "relay", "--from", r.ID)
 	}
 }
 
