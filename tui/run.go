@@ -45,6 +45,7 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 		tea.WithFPS(framesPerSecond),
 		tea.WithEnvironment(cfg.Env),
 		tea.WithColorProfile(screen.profile),
+		restWhenLeftAlone(),
 	)
 	m.send = func(u update) { program.Send(u) }
 

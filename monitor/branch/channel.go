@@ -15,10 +15,10 @@ import (
 	"handoff-tui/monitor/workspace"
 )
 
-// `git status` runs this often in the worktree of a busy session. The pause doubles each time that it finds the same.
+// How often `git status` runs in the worktree of a busy session.
 const (
-	statusEvery  = 15 * time.Second
-	maxDoublings = 2
+	statusEvery      = 15 * time.Second
+	quietStatusEvery = time.Minute // once it has found nothing new
 )
 
 // changeKey is made of the signs that a worktree may have changed. While it stays the same, git is not asked again.
@@ -38,7 +38,7 @@ type Channel struct {
 	awaited   int       // the check of the repository's refs that was asked for when wanted changed
 
 	pullAwaited bool
-	sameStatus  int // how often running `git status` has found nothing new, in a row
+	statusQuiet bool // the last `git status` found nothing new
 
 	// What the reading was made from.
 	key      changeKey
@@ -66,7 +66,7 @@ func (c *Channel) Observe(s Subject, repo *Repo, recheck bool, now time.Time) (p
 	key.workspace, key.refreshes = s.Workspace, c.refreshes
 	if !s.Busy {
 		key.rested = s.IdleSince
-	} else if now.Sub(c.statusAt) >= statusEvery<<min(c.sameStatus, maxDoublings) {
+	} else if now.Sub(c.statusAt) >= c.statusPause() {
 		key.logSize = s.LogSize
 	}
 	indexDue := c.reading == nil || (recheck && c.reading.Unlanded())
@@ -164,7 +164,9 @@ func (c *Channel) read(s Subject, repo *Repo, base baseline) task.Task {
 				return
 			}
 			r.At, r.Pushed = time.Now(), repo.pushed(r.Name, r.Tip)
-			c.countSameStatus(status, statusDue)
+			if statusDue {
+				c.noteStatus(status)
+			}
 			c.reading, c.status = r, status
 			c.headTip = base.refs.Tips[git.Heads+status.Branch]
 			repo.Works[s.ID] = now
@@ -173,13 +175,15 @@ func (c *Channel) read(s Subject, repo *Repo, base baseline) task.Task {
 	}
 }
 
-func (c *Channel) countSameStatus(status git.Status, fresh bool) {
-	switch same := status.Head == c.status.Head && slices.Equal(status.Dirty, c.status.Dirty); {
-	case !same:
-		c.sameStatus = 0
-	case fresh:
-		c.sameStatus++
+func (c *Channel) noteStatus(status git.Status) {
+	c.statusQuiet = status.Head == c.status.Head && slices.Equal(status.Dirty, c.status.Dirty)
+}
+
+func (c *Channel) statusPause() time.Duration {
+	if c.statusQuiet {
+		return quietStatusEvery
 	}
+	return statusEvery
 }
 
 // stranded is what is left of the status of a worktree that was deleted by hand.

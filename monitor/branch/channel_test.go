@@ -13,7 +13,7 @@ func TestABusyWorktreeIsAskedLessOftenWhileNothingChanges(t *testing.T) {
 	repo, subject := &Repo{}, Subject{Busy: true, Workspace: &workspace.Workspace{}}
 	// pause grows the log each second, until git is due.
 	pause := func(found git.Status) (waited time.Duration) {
-		c.countSameStatus(found, true)
+		c.noteStatus(found)
 		c.status, c.statusAt = found, time.Now()
 		c.Observe(subject, repo, false, c.statusAt)
 		for c.key = c.wanted; c.key == c.wanted; c.Observe(subject, repo, false, c.statusAt.Add(waited)) {
@@ -26,7 +26,7 @@ func TestABusyWorktreeIsAskedLessOftenWhileNothingChanges(t *testing.T) {
 	for i, step := range []struct {
 		found   git.Status
 		seconds time.Duration
-	}{{clean, 15}, {clean, 30}, {clean, 60}, {clean, 60}, {edited, 15}} {
+	}{{clean, 15}, {clean, 60}, {clean, 60}, {edited, 15}} {
 		if got := pause(step.found); got != step.seconds*time.Second {
 			t.Errorf("pause %d is %s, not %d s", i, got, step.seconds)
 		}

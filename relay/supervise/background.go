@@ -91,7 +91,7 @@ func (b *background) watch(ctx context.Context) Ending {
 	b.actions.refresh = m.Refresh
 	b.needed, b.shedAt = time.Now(), time.Now().Add(shedAfter)
 	ending := interrupted
-	eachSnapshotOrSecond(m.Subscribe(), func(s *monitor.Snapshot) bool {
+	eachSnapshotOrTick(m.Subscribe(), func(s *monitor.Snapshot) bool {
 		why := b.look(s)
 		if why != "" {
 			ending = why

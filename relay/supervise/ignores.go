@@ -7,8 +7,8 @@ import (
 	"handoff-tui/monitor"
 )
 
-// ignoresEvery is how soon a change to the user's global ignore rules reaches a successor at work.
-const ignoresEvery = 2 * time.Second
+// ignoresEvery is the least time between two looks at the user's global ignore rules.
+const ignoresEvery = time.Second
 
 // ignoreFollower updates the copy of those rules in each worktree that has rules of its own. It starts no process.
 type ignoreFollower struct{ last time.Time }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	clockEvery = time.Second
+	clockEvery = 1600 * time.Millisecond // just over half the time between the snapshots of busy sessions
 	// finishWithin is how long an action may go on once its process has been told to end. A later supervisor takes up
 	// one that needs longer.
 	finishWithin = 5 * time.Second
@@ -105,7 +105,7 @@ func Run(ctx context.Context, cfg config.Config, kind role.Kind, source Source, 
 	v.actions.refresh = source.Refresh
 	// The user sees what happened before the dashboard opened, and needs no alert for it.
 	alert := role.In(cfg.SupervisorDir()).Holder().Active()
-	eachSnapshotOrSecond(source.Subscribe(), func(s *monitor.Snapshot) bool {
+	eachSnapshotOrTick(source.Subscribe(), func(s *monitor.Snapshot) bool {
 		ours, err := v.role.Take(ctx)
 		if ours || err != nil { // a state folder that cannot be written must not keep the sessions from being saved
 			v.round(s, alert)
@@ -119,14 +119,15 @@ func Run(ctx context.Context, cfg config.Config, kind role.Kind, source Source, 
 	return ensure(ctx, cfg, v.actions.busy() || v.changes.waiting())
 }
 
-// eachSnapshotOrSecond calls look with each snapshot, and every second with the latest, until it gives false or the
-// snapshots end.
-func eachSnapshotOrSecond(snapshots <-chan *monitor.Snapshot, look func(*monitor.Snapshot) bool) {
+// eachSnapshotOrTick calls look with each snapshot, and with the latest whenever none has come for a while, until it
+// gives false or the snapshots end.
+func eachSnapshotOrTick(snapshots <-chan *monitor.Snapshot, look func(*monitor.Snapshot) bool) {
 	clock := time.NewTicker(clockEvery)
 	defer clock.Stop()
 	for s, open := <-snapshots; open && look(s); {
 		select {
 		case s, open = <-snapshots:
+			clock.Reset(clockEvery)
 		case <-clock.C:
 		}
 	}
