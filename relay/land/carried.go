@@ -17,8 +17,12 @@ func (w *work) carriedIn(ctx context.Context, compared git.Work) ([]string, erro
 	if record == nil || len(record.Carried) == 0 {
 		return nil, nil
 	}
-	out, err := w.git.Read(ctx, "log", "--no-show-signature", "--format=", "--name-only", "--no-renames", "-z",
-		compared.Fork+".."+w.tip, "--")
+	// A merge counts with the files in which it differs from all its parents.
+	out, err := w.git.Read(ctx, "log", "--no-show-signature", "--diff-merges=combined", "--format=", "--name-only",
+		"--no-renames", "-z", compared.Fork+".."+w.tip, "--")
+	if err != nil {
+		return nil, err
+	}
 	paths := slices.Clone(w.row.Branch.CarriedIn)
 	for _, path := range git.Fields(out) {
 		digest, carried := record.Carried[path]
@@ -31,16 +35,14 @@ func (w *work) carriedIn(ctx context.Context, compared git.Work) ([]string, erro
 		}
 	}
 	slices.Sort(paths)
-	return paths, err
+	return paths, nil
 }
 
 // committedDigest is what files.Digest would give for a file of the branch, whose worktree may be gone.
 func (w *work) committedDigest(ctx context.Context, path string) string {
 	sum := sha256.New()
-	if _, err := w.git.Run(
-		ctx,
-		git.Call{Args: []string{"cat-file", "blob", w.tip + ":" + path}, Output: sum},
-	); err != nil {
+	call := git.Call{Args: []string{"cat-file", "blob", w.tip + ":" + path}, Output: sum}
+	if _, err := w.git.Run(ctx, call); err != nil {
 		return ""
 	}
 	return hex.EncodeToString(sum.Sum(nil))

@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/relay"
 	"handoff-tui/relay/land"
 	"handoff-tui/relay/worktree"
 )
@@ -134,4 +136,41 @@ func TestTheSupervisorPublishesNoCarriedFileUnseen(t *testing.T) {
 	_, _, err = land.Advance(context.Background(), w.cfg, s.id)
 	w.must(err)
 	w.tornDown(s)
+}
+
+func TestNoCarriedFileIsPushedForASandboxedSuccessor(t *testing.T) {
+	for name, commit := range map[string]func(w *world, dir string){
+		"removed by a later commit": func(w *world, dir string) {
+			w.Commit(dir, "notes.md", "private\n")
+			w.Git(dir, "rm", "-q", "notes.md")
+			w.Git(dir, "commit", "-qm", "Remove the notes")
+		},
+		"swept into a merge, and edited since": func(w *world, dir string) {
+			w.Commit(w.Repo, "later.txt", "later\n")
+			w.Git(dir, "merge", "-q", "--no-commit", "main")
+			w.Git(dir, "add", "-A")
+			w.Git(dir, "commit", "-qm", "Merge the base")
+			w.Write(filepath.Join(dir, "notes.md"), "edited\n")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.AddCodex()
+			w.Write("notes.md", "private\n")
+			options := relay.LaunchOptions{Task: new("CODEX:text"), Agent: "codex", Carry: []string{"notes.md"}}
+			started, err := relay.PrepareLaunch(t.Context(), w.cfg, options).Run(t.Context(), nil)
+			w.must(err)
+			w.Until("its turn is over", func() bool { return w.row(started.ID).Phase == agent.Done })
+			place := w.row(started.ID).Record.Location
+			w.Commit(place.Dir, "fix.txt", "fix\n")
+			work := w.tip(place.Dir, "HEAD")
+			_, err = land.PushFor(t.Context(), w.cfg, started.ID)
+			w.must(err)
+
+			commit(w, place.Dir)
+			_, err = land.PushFor(t.Context(), w.cfg, started.ID)
+			w.fails(err, "your carried notes.md")
+			w.equal("the remote's branch", w.tip(w.Remote, place.Branch), work)
+		})
+	}
 }

@@ -6,6 +6,8 @@ import (
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/git"
+	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 )
 
@@ -29,6 +31,13 @@ func PushFor(ctx context.Context, cfg config.Config, id string) (pushed bool, er
 	w, err := find(ctx, rows, id, "")
 	if err != nil || !w.snapshot.NeedsPush(w.row) {
 		return false, err
+	}
+	carried, err := w.carriedIn(ctx, w.row.Branch.Work)
+	if err != nil {
+		return false, err
+	}
+	if len(carried) > 0 {
+		return false, refusal.New("its commits hold your carried "+text.Several(carried), "land it yourself")
 	}
 	ctx, cancel := context.WithTimeout(ctx, pushTimeout)
 	defer cancel()
