@@ -63,7 +63,8 @@ func tiesOf(r *Row) ties {
 		}
 	}
 	goesOn := slices.Contains([]Verdict{Working, Paused, Orphaned}, r.Verdict) && !r.isPlan()
-	t.atRest = t.atRest && !goesOn && !r.HandingOff()
+	atLimit := !r.LimitLifts().IsZero() // whether it is paused depends on who reads it
+	t.atRest = t.atRest && !goesOn && !atLimit && !r.HandingOff()
 	return t
 }
 

@@ -122,3 +122,23 @@ func TestReadingOneRowKeepsTheComparisonsOfTheOthers(t *testing.T) {
 		t.Errorf("git ran %d times, and gave %s", len(git.calls()), describe(s))
 	}
 }
+
+func TestASuccessorWhoseLimitHasLiftedIsLeftToTheNextSupervisor(t *testing.T) {
+	w := parallelWorld(t)
+	j := w.job(w.worktree("limited"))
+	w.record(j)
+	w.must(w.book.Update(t.Context(), j.id, func(r *ledger.Record) { r.Handoff.Digest = "digest" }))
+	refused := stamped + `"type":"assistant","isApiErrorMessage":true,"error":"rate_limit",` +
+		`"quotaLimits":{"resetsAt":1577840400},"message":{"model":"<synthetic>","stop_reason":"stop_sequence",` +
+		`"content":[{"type":"text","text":"Limit reached"}]}}` + "\n"
+	j.log(prompted, refused).save(claude.Blocked, claude.TempoBlocked)
+	for _, path := range []string{j.file(), filepath.Join(w.book.Launches(), j.id+".json")} {
+		w.date(path, longAgo())
+	}
+	if r := Read(t.Context(), w.cfg, About(j.id)).Row(j.id); r.Verdict != NeedsYou || r.Cause != CauseLimit {
+		t.Fatalf("without a supervisor it is %+v", r.Judgement)
+	}
+	if !Read(t.Context(), w.cfg, Options{Only: &Interest{}, Supervised: true}).NeedsSupervisor() {
+		t.Error("no supervisor would be started to wake it")
+	}
+}
