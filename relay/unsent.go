@@ -37,9 +37,12 @@ func TakeLeftTasks(cfg config.Config) string {
 	var texts []string
 	entries, _ := os.ReadDir(DraftPath(cfg, ""))
 	for _, entry := range entries {
-		if isLeftTask(entry.Name()) {
-			file := UnsentTask(DraftPath(cfg, entry.Name()))
-			left, texts = append(left, file), append(texts, strings.TrimSpace(file.read()))
+		if !isLeftTask(entry.Name()) {
+			continue
+		}
+		path := DraftPath(cfg, entry.Name())
+		if data, err := handoff.ReadFile(path); err == nil { // one that cannot be read has to stay
+			left, texts = append(left, UnsentTask(path)), append(texts, strings.TrimSpace(handoff.Decode(data)))
 		}
 	}
 	tasks := strings.TrimSpace(strings.Join(texts, "\n\n"))
@@ -67,10 +70,6 @@ func NewUnsentTask(cfg config.Config) UnsentTask {
 	return UnsentTask(DraftPath(cfg, "task-"+ledger.NewKey()+".md"))
 }
 
-func (f UnsentTask) read() string {
-	data, _ := handoff.ReadFile(string(f))
-	return handoff.Decode(data)
-}
 
 // Save keeps a task, with its tokens masked. With "" it keeps none.
 func (f UnsentTask) Save(cfg config.Config, task string) error {

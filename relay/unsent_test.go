@@ -32,3 +32,18 @@ func TestOnlyTheTasksOfDashboardsThatHaveEndedAreTakenOver(t *testing.T) {
 		t.Errorf("%q is taken twice", again)
 	}
 }
+
+func TestALeftTaskThatCannotBeReadIsNotDeleted(t *testing.T) {
+	cfg := config.Config{StateDir: t.TempDir()}
+	unreadable := DraftPath(cfg, "typed-4194305-1.md")
+	if err := errors.Join(
+		UnsentTask(DraftPath(cfg, "typed-4194305-2.md")).Save(cfg, "Killed"),
+		os.Symlink("on-a-disk-that-is-not-mounted", unreadable),
+	); err != nil {
+		t.Fatal(err)
+	}
+	got := TakeLeftTasks(cfg)
+	if _, err := os.Lstat(unreadable); err != nil || got != "Killed" {
+		t.Errorf("%q is taken, and of the other: %v", got, err)
+	}
+}
