@@ -38,7 +38,9 @@ func TestARemoteThatFailsIsAskedLessAndLessOften(t *testing.T) {
 		if repo.remoteDue(due.Add(-time.Second), false) || !repo.remoteDue(due, false) {
 			t.Fatalf("after %d failures the pause is not %s", repo.Remote.Failures, pause)
 		}
-		repo.RemoteTask(due, false)(t.Context())()
+		if ask := repo.RemoteTask(due, false); ask != nil { // a remote on this machine that is unchanged is not asked
+			ask(t.Context())()
+		}
 	}
 	repo.RemoteTask(time.Now(), false)(t.Context())()
 	for _, minutes := range []time.Duration{1, 2, 4, 8, 10} {
