@@ -43,7 +43,7 @@ func Gather(ctx context.Context, cfg config.Config) (author.Facts, error) {
 		hop = r.Hop()
 	}
 	if inRepo {
-		refs, err := branch.ReadRefs(ctx, here, "")
+		refs, err := branch.ReadRefs(ctx, here)
 		if err != nil {
 			return author.Facts{}, err
 		}

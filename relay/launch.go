@@ -138,7 +138,7 @@ func (l *Launch) chooseFiles(ctx context.Context, choices []string) {
 	l.worktree.carry = l.Files.Carried()
 }
 
-// Carrying is the value of Options.Carry that takes exactly these of the Files.
+// Carrying is the value of LaunchOptions.Carry that takes exactly these of the Files.
 func (l *Launch) Carrying(paths []string) []string {
 	choices := []string{carry.None}
 	for _, path := range paths {

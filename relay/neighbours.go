@@ -3,14 +3,17 @@ package relay
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
+	"handoff-tui/internal/ledger"
 	"handoff-tui/monitor"
 )
 
+// neighbourReader is readNeighbours, or one that shares its readings among several launches.
 type neighbourReader func(
 	ctx context.Context, cfg config.Config, wanted monitor.Interest, here, handoffCheckout git.Checkout,
 ) *monitor.Snapshot
@@ -49,4 +52,23 @@ func (l *Launch) withPlace(wanted monitor.Interest) monitor.Interest {
 	wanted.Folders = append(slices.Clone(wanted.Folders), place.Dir, place.Checkout.Top)
 	wanted.Branches = []string{place.Branch, l.Record.Branch}
 	return wanted
+}
+
+// LaunchPreparer gives a PrepareLaunch for many files, which may be called side by side. Those of one checkout share
+// one reading of the rows.
+func LaunchPreparer(ctx context.Context, cfg config.Config) func(LaunchOptions) *Launch {
+	var mu sync.Mutex
+	readings := map[[2]git.Checkout]*monitor.Snapshot{}
+	shared := func(
+		ctx context.Context, cfg config.Config, wanted monitor.Interest, here, handoffCheckout git.Checkout,
+	) *monitor.Snapshot {
+		mu.Lock()
+		defer mu.Unlock()
+		key := [2]git.Checkout{here, handoffCheckout}
+		if readings[key] == nil || !readings[key].Covers(wanted) {
+			readings[key] = readNeighbours(ctx, cfg, wanted, here, handoffCheckout)
+		}
+		return readings[key]
+	}
+	return func(o LaunchOptions) *Launch { return draft(ctx, cfg, o, ledger.NewKey(), shared) }
 }

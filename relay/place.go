@@ -108,7 +108,7 @@ func (l *Launch) checkDeclared(dir string, o LaunchOptions) string {
 func (l *Launch) readRefs(ctx context.Context, c git.Checkout) bool {
 	var err error
 	l.repo, l.Record.Repo = c, c.Main()
-	if l.refs, err = branch.ReadRefs(ctx, c, ""); err != nil {
+	if l.refs, err = branch.ReadRefs(ctx, c); err != nil {
 		l.Refusals.Add("the repository cannot be read: "+err.Error(), "make `git status` work in "+c.Top)
 	}
 	return err == nil

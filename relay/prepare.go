@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"handoff-tui/internal/config"
@@ -17,28 +16,8 @@ import (
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
-	"handoff-tui/monitor"
 	"handoff-tui/relay/worktree"
 )
-
-// LaunchPreparer gives a PrepareLaunch for many files, which may be called side by side. Those of one checkout share
-// one reading of the rows.
-func LaunchPreparer(ctx context.Context, cfg config.Config) func(LaunchOptions) *Launch {
-	var mu sync.Mutex
-	readings := map[[2]git.Checkout]*monitor.Snapshot{}
-	shared := func(
-		ctx context.Context, cfg config.Config, wanted monitor.Interest, here, handoffCheckout git.Checkout,
-	) *monitor.Snapshot {
-		mu.Lock()
-		defer mu.Unlock()
-		key := [2]git.Checkout{here, handoffCheckout}
-		if readings[key] == nil || !readings[key].Covers(wanted) {
-			readings[key] = readNeighbours(ctx, cfg, wanted, here, handoffCheckout)
-		}
-		return readings[key]
-	}
-	return func(o LaunchOptions) *Launch { return draft(ctx, cfg, o, ledger.NewKey(), shared) }
-}
 
 // Prepared is a record in the ledger with its worktree, and no session yet.
 type Prepared struct {

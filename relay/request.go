@@ -41,3 +41,18 @@ func WithGrants(ctx context.Context, r *monitor.Row, q agent.Request) agent.Requ
 	}
 	return q
 }
+
+// rowFor reads afresh the row that a query names, and makes sure that an action suits it.
+func rowFor(ctx context.Context, cfg config.Config, query string, action monitor.Action) (*monitor.Row, error) {
+	if cfg.ReadOnly {
+		return nil, ErrReadOnly
+	}
+	r, err := monitor.Read(ctx, cfg, monitor.About(query)).Find(query)
+	if err != nil {
+		return nil, err
+	}
+	if why := r.Can(action); why != nil {
+		return nil, why
+	}
+	return r, nil
+}

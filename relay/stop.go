@@ -2,30 +2,13 @@ package relay
 
 import (
 	"context"
-	"io"
 	"os"
 	"time"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/proc"
 	"handoff-tui/monitor"
-	"handoff-tui/relay/send"
 )
-
-// rowFor reads afresh the row that a query names, and makes sure that an action suits it.
-func rowFor(ctx context.Context, cfg config.Config, query string, action monitor.Action) (*monitor.Row, error) {
-	if cfg.ReadOnly {
-		return nil, ErrReadOnly
-	}
-	r, err := monitor.Read(ctx, cfg, monitor.About(query)).Find(query)
-	if err != nil {
-		return nil, err
-	}
-	if why := r.Can(action); why != nil {
-		return nil, why
-	}
-	return r, nil
-}
 
 // Stop stops a row's session, if it has one, and confirms that its process has gone.
 func Stop(ctx context.Context, cfg config.Config, r *monitor.Row) error {
@@ -63,16 +46,4 @@ func retire(ctx context.Context, cfg config.Config, r *monitor.Row) error {
 		return err
 	}
 	return proc.Detach(proc.Command{Path: self, Args: []string{"stop", "--after-turn", r.ID}, Dir: "/", Env: cfg.Env})
-}
-
-// Attach joins the terminal to a session until the user leaves it. For an interactive session it goes to its pane.
-func Attach(ctx context.Context, cfg config.Config, query string, in *os.File, out io.Writer) error {
-	r, err := rowFor(ctx, cfg, query, monitor.Attach)
-	if err != nil {
-		return err
-	}
-	if r.Interactive() {
-		return send.Visit(ctx, cfg.Env, r.Session.PID, in)
-	}
-	return r.Session.Backend.Attach(ctx, r.Session, in, out)
 }

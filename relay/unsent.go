@@ -70,7 +70,6 @@ func NewUnsentTask(cfg config.Config) UnsentTask {
 	return UnsentTask(DraftPath(cfg, "task-"+ledger.NewKey()+".md"))
 }
 
-
 // Save keeps a task, with its tokens masked. With "" it keeps none.
 func (f UnsentTask) Save(cfg config.Config, task string) error {
 	if cfg.ReadOnly {

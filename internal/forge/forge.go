@@ -27,7 +27,7 @@ type Forge interface {
 	Merge(ctx context.Context, p PullRequest, method Method) error
 }
 
-// Branch is one to ask about.
+// Branch is a branch to ask about.
 type Branch struct {
 	Name   string
 	Number int // of its pull request, if that is known

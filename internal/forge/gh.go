@@ -20,7 +20,7 @@ import (
 const (
 	// timeout is twice what GitHub allows a query.
 	timeout = 20 * time.Second
-	// notLoggedIn is gh's exit code for that.
+	// notLoggedIn is gh's exit code when it has no login.
 	notLoggedIn = 4
 	// limitPause is the wait after a rate limit that names no time.
 	limitPause = 2 * time.Minute
@@ -87,7 +87,7 @@ func (g *gitHub) refused(message string) *refusal.Refusal {
 
 func oneLine(foreign string) string { return text.Summary(secret.Mask(foreign)) }
 
-// request is one of GraphQL. Names and texts go in its variables, never in its query.
+// request is a GraphQL request. Names and texts go in its variables, never in its query.
 type request[V any] struct {
 	Operation string `json:"operationName"`
 	Query     string `json:"query"`

@@ -83,10 +83,10 @@ func (d rulesData) rules() Rules {
 	return rules
 }
 
-// word is GitHub's for the method.
+// word is GitHub's name for the method.
 func (m Method) word() string { return strings.ToUpper(string(m)) }
 
-// mutation is the variables of one.
+// mutation holds the variables of a request that changes something.
 type mutation[T any] struct {
 	Input T `json:"input"`
 }

@@ -15,7 +15,7 @@ import (
 
 const publicHost = "github.com"
 
-// repository is one on a GitHub host.
+// repository names a repository on a GitHub host.
 type repository struct{ host, owner, name string }
 
 // Locate finds the forge of a repository from the addresses of its remotes, or from GH_REPO. It gives nil for one that

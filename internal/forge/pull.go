@@ -58,7 +58,7 @@ type Check struct {
 	Job    string `json:",omitempty"` // set if the forge has its log
 }
 
-// PullRequest is one at a moment.
+// PullRequest is the state of a pull request at one moment.
 type PullRequest struct {
 	ID     string
 	Number int

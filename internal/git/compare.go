@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -21,6 +22,9 @@ func (s Span) SameWork(other Span) bool {
 	sameCommits := s.Branch == other.Branch && s.Tip == other.Tip && s.Rebased == other.Rebased
 	return sameCommits && s.Start == other.Start && s.Since.Equal(other.Since)
 }
+
+// Equal reports whether two spans ask about the same work in the same bases.
+func (s Span) Equal(other Span) bool { return s.SameWork(other) && slices.Equal(s.Bases, other.Bases) }
 
 // File is one changed path.
 type File struct {

@@ -85,6 +85,15 @@ func (d Dir) Do(ctx context.Context, args ...string) error {
 	return err
 }
 
+// Feed runs a command that takes paths on its stdin, with NUL between them. Without paths it runs nothing.
+func (d Dir) Feed(ctx context.Context, paths []string, args ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	_, err := d.Run(ctx, Call{Args: args, Stdin: strings.NewReader(strings.Join(paths, "\x00"))})
+	return err
+}
+
 // Commit resolves a revision to a commit id, or to "" when there is none.
 func (d Dir) Commit(ctx context.Context, revision string) (string, error) {
 	id, err := d.Read(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")

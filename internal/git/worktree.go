@@ -137,12 +137,11 @@ func (c Checkout) Ignored(ctx context.Context) ([]string, error) {
 // Unseen lists what can hold work that a clean status does not show: the submodules that are checked out, and the files
 // that git was told to assume unchanged or to skip.
 func (c Checkout) Unseen(ctx context.Context) (submodules, unwatched []string, err error) {
-	const gitlink = "160000"
 	out, err := Dir(c.Top).Read(ctx, "ls-files", "-z", "-v", "--stage")
 	for _, entry := range Fields(out) {
 		about, path, _ := strings.Cut(entry, "\t")
 		tag := rune(about[0])
-		if strings.HasPrefix(about[1:], " "+gitlink) {
+		if strings.HasPrefix(about[1:], " "+submoduleMode) {
 			if inside, _ := os.ReadDir(filepath.Join(c.Top, path)); len(inside) > 0 {
 				submodules = append(submodules, path)
 			}

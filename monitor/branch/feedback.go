@@ -46,7 +46,7 @@ func (f *Failure) readLog(ctx context.Context, from forge.Forge) {
 
 // ForgeOf finds the forge of a repository that is known to have one.
 func ForgeOf(ctx context.Context, cfg config.Config, checkout git.Checkout) (forge.Forge, error) {
-	refs, err := ReadRefs(ctx, checkout, "")
+	refs, err := ReadRefs(ctx, checkout)
 	if err != nil {
 		return nil, err
 	}

@@ -144,7 +144,7 @@ func (k *knownWork) compare(ctx context.Context, s Subject, begun surveyed) (err
 	if k.Span.Tip == "" {
 		return nil
 	}
-	if begun.comparison != nil && begun.asks(k.Span) {
+	if begun.comparison != nil && begun.span.Equal(k.Span) {
 		k.Work, err = begun.comparison.Finish(ctx)
 	} else {
 		k.Work, err = s.Workspace.Checkout.Compare(ctx, k.Span)

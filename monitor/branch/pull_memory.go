@@ -88,7 +88,7 @@ func AskPull(ctx context.Context, cfg config.Config, c git.Checkout, f forge.For
 	memory.take(entries)
 	memory.Failure, memory.Failures = nil, 0
 	memory.NotBefore = time.Now().Add(pause)
-	store.save(memory)
+	store.file.Store(memory)
 	answered := *r
 	answered.Pull, answered.PullStale = entries[r.Name].Pull, false
 	return &answered, nil
@@ -106,12 +106,6 @@ func (s pullStore) lock(ctx context.Context) (unlock func()) {
 	defer cancel()
 	_, _ = lock.TryLockContext(ctx, retry)
 	return func() { _ = lock.Unlock() }
-}
-
-func (s pullStore) save(m pullMemory) {
-	if !s.readOnly {
-		s.file.Store(m)
-	}
 }
 
 // ask makes one request, and gives an entry for each branch that was answered for.

@@ -246,10 +246,8 @@ func (s pullStore) refresh(ctx context.Context, m pullMemory, wanted map[string]
 		ctx, cancel = context.WithTimeoutCause(ctx, oneShotPulls, errors.New("no answer within "+oneShotPulls.String()))
 		defer cancel()
 	}
-	names := slices.SortedFunc(
-		maps.Keys(wanted),
-		func(a, b string) int { return m.Branches[a].At.Compare(m.Branches[b].At) },
-	)
+	byLastAnswer := func(a, b string) int { return m.Branches[a].At.Compare(m.Branches[b].At) }
+	names := slices.SortedFunc(maps.Keys(wanted), byLastAnswer)
 	questions := map[string]question{}
 	for _, name := range names[:min(len(names), mostBranches)] {
 		questions[name] = wanted[name].question
@@ -267,6 +265,6 @@ func (s pullStore) refresh(ctx context.Context, m pullMemory, wanted map[string]
 		m.Failure = refusal.Of(err, "try again")
 		m.Failures++
 	}
-	s.save(m)
+	s.file.Store(m)
 	return m
 }

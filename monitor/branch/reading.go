@@ -83,10 +83,8 @@ func (r *Reading) remarks() []remark {
 		parts = append(parts, remark{text: "reverted on " + r.Base, caution: true})
 	}
 	if len(r.Surplus) > 0 {
-		parts = append(
-			parts,
-			remark{text: r.Base + " has what it has since dropped from " + text.Some(r.Surplus), caution: true},
-		)
+		dropped := r.Base + " has what it has since dropped from " + text.Some(r.Surplus)
+		parts = append(parts, remark{text: dropped, caution: true})
 	}
 	if fate := r.PullFate(); fate != "" {
 		parts = append(parts, remark{text: fate, caution: true})

@@ -145,9 +145,9 @@ func (r *Repo) Save(exists func(id string) bool) {
 }
 
 // ReadRefs reads a repository's refs under its settings. Faulty settings count as far as they can be read.
-func ReadRefs(ctx context.Context, checkout git.Checkout, remoteHead string) (git.Refs, error) {
+func ReadRefs(ctx context.Context, checkout git.Checkout) (git.Refs, error) {
 	settings, _ := config.ForRepo(ctx, checkout)
-	return git.ReadRefs(ctx, checkout, settings.Target(remoteHead))
+	return git.ReadRefs(ctx, checkout, settings.Target(""))
 }
 
 // baseline says what work is measured against: the base, or for an agent the branch of its plan.

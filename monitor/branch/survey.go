@@ -2,7 +2,6 @@ package branch
 
 import (
 	"context"
-	"slices"
 
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/task"
@@ -20,10 +19,6 @@ type surveyed struct {
 	comparison *git.Comparison
 }
 
-func (s surveyed) asks(span git.Span) bool {
-	return s.span.SameWork(span) && slices.Equal(s.span.Bases, span.Bases)
-}
-
 // Question gives the comparison that a reading which is due will need, if it can be made together with others and has
 // not been begun. The work is nearly always on the branch that the session was given.
 func (r *Repo) Question(s Subject) (q Question, open bool) {
@@ -36,7 +31,7 @@ func (r *Repo) Question(s Subject) (q Question, open bool) {
 		given.tip = r.Refs.Tips[git.Heads+given.branch]
 	}
 	asked := r.baseline(nil).question(s, given)
-	settled := given.tip == "" || r.Works[s.ID].answers(asked) || r.surveyed[s.ID].asks(asked.Span)
+	settled := given.tip == "" || r.Works[s.ID].answers(asked) || r.surveyed[s.ID].span.Equal(asked.Span)
 	return Question{s.ID, asked.Span}, asked.WholeBase && !settled
 }
 

@@ -248,9 +248,8 @@ func (m *Member) verify(b *branch.Reading) (Phase, string) {
 		m.Result.Files = append(m.Result.Files, f.Path)
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(claimed)), slices.Sorted(slices.Values(m.Result.Files))) {
-		m.Result.Risks = strings.TrimSpace(
-			m.Result.Risks + "\nits own list of changed files differs from git's, which is the one used",
-		)
+		const differs = "its own list of changed files differs from git's, which is the one used"
+		m.Result.Risks = strings.TrimSpace(m.Result.Risks + "\n" + differs)
 	}
 	switch {
 	case m.Result.Blocked:
@@ -314,10 +313,8 @@ func (p *Progress) conclude(over bool) {
 		if p.Wave > p.Waves {
 			step = "polish"
 		}
-		p.Stage, p.Why = Underway, strings.Join(
-			append([]string{fmt.Sprintf("%s · %d of %d agents joined", step, joined, len(p.Members))}, blocked...),
-			" · ",
-		)
+		count := fmt.Sprintf("%d of %d agents joined", joined, len(p.Members))
+		p.Stage, p.Why = Underway, strings.Join(append([]string{step, count}, blocked...), " · ")
 	case len(blocked) > 0:
 		p.Stage, p.Why = Halted, strings.Join(blocked, " · ")
 	default:

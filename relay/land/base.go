@@ -120,8 +120,7 @@ func (w *work) compare(ctx context.Context, bases []string) (compared git.Work, 
 // That work has landed is always proved anew.
 func (w *work) answer(ctx context.Context, span git.Span) (git.Work, error) {
 	known := w.row.Branch
-	sameQuestion := known.Span.SameWork(span) && slices.Equal(known.Span.Bases, span.Bases)
-	if sameQuestion && known.InBase == "" && known.Fork != "" && !known.Incomplete && !w.repo.Shallow() {
+	if known.Span.Equal(span) && known.InBase == "" && known.Fork != "" && !known.Incomplete && !w.repo.Shallow() {
 		return known.Work, nil
 	}
 	return w.repo.Compare(ctx, span)

@@ -41,10 +41,7 @@ func (l *Landing) Brief() Brief {
 		b.Warnings = append(b.Warnings, "it brings "+way.carriedFiles())
 	}
 	if way.earlier > 0 {
-		b.Warnings = append(
-			b.Warnings,
-			fmt.Sprint("it brings ", text.Count(way.earlier, "commit"), " from before its launch"),
-		)
+		b.Warnings = append(b.Warnings, "it brings "+text.Count(way.earlier, "commit")+" from before its launch")
 	}
 	if way.unpushed > 0 && l.Pull == nil {
 		b.Warnings = append(b.Warnings,

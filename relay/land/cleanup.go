@@ -216,7 +216,7 @@ func (p *part) again(ctx context.Context, o CleanupOptions) (*part, error) {
 	if p.teardown == nil || now.branch != p.branch {
 		return nil, changedSince("it has moved to another branch")
 	}
-	now.teardown.allowBulky(p.teardown.bulky, time.Now().Add(time.Hour))
+	now.teardown.allowBulky(p.teardown.bulky, time.Time{})
 	return now, now.teardown.obstacles.Err()
 }
 

@@ -1,17 +1,12 @@
 package land
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"handoff-tui/ansi"
-	"handoff-tui/internal/config"
 	"handoff-tui/internal/secret"
 	"handoff-tui/internal/text"
-	"handoff-tui/monitor"
-	"handoff-tui/relay"
 )
 
 // ConflictError is a branch that does not apply to the base. Everything has been put back.
@@ -42,21 +37,6 @@ func (e *ConflictError) Prompt() string {
 		e.Onto, strings.Join(e.Files, ", "), onto)
 }
 
-// HandBack asks the successor to resolve a conflict, and wakes it for that.
-func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictError) error {
-	if cfg.ReadOnly {
-		return relay.ErrReadOnly
-	}
-	row, err := monitor.Read(ctx, cfg, monitor.About(id)).Find(id)
-	if err != nil {
-		return err
-	}
-	if row.Session == nil {
-		return errors.New(text.Safef("%s has no session to ask: rebase its branch onto %s by hand", row.Name, c.Onto))
-	}
-	return relay.Report(ctx, cfg, row.ID, c.Prompt())
-}
-
 // safeError keeps what git, a hook or a remote has said from reaching a terminal as a control, and masks its tokens.
 type safeError struct{ cause error }
 
@@ -72,9 +52,4 @@ func safe(err error) error {
 
 func changedSince(what string) error {
 	return fmt.Errorf("%s since the dry run: nothing was landed or removed; look at it again", what)
-}
-
-// HandBackGate asks the successor to mend what a gate found, and wakes it for that.
-func HandBackGate(ctx context.Context, cfg config.Config, id string, g *GateError) error {
-	return relay.Report(ctx, cfg, id, g.Prompt())
 }

@@ -2,9 +2,11 @@ package land
 
 import (
 	"context"
+	"errors"
 
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/refusal"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/branch"
 	"handoff-tui/relay"
@@ -73,4 +75,24 @@ func conflictOf(ctx context.Context, cfg config.Config, row *monitor.Row) *Confl
 		return &ConflictError{Files: row.Conflicts(), Onto: row.Branch.Base}
 	}
 	return &ConflictError{Files: l.Conflicts, Onto: l.Base, Commit: l.route.onto}
+}
+
+// HandBack asks the successor to resolve a conflict, and wakes it for that.
+func HandBack(ctx context.Context, cfg config.Config, id string, c *ConflictError) error {
+	if cfg.ReadOnly {
+		return relay.ErrReadOnly
+	}
+	row, err := monitor.Read(ctx, cfg, monitor.About(id)).Find(id)
+	if err != nil {
+		return err
+	}
+	if row.Session == nil {
+		return errors.New(text.Safef("%s has no session to ask: rebase its branch onto %s by hand", row.Name, c.Onto))
+	}
+	return relay.Report(ctx, cfg, row.ID, c.Prompt())
+}
+
+// HandBackGate asks the successor to mend what a gate found, and wakes it for that.
+func HandBackGate(ctx context.Context, cfg config.Config, id string, g *GateError) error {
+	return relay.Report(ctx, cfg, id, g.Prompt())
 }

@@ -102,7 +102,7 @@ func (m *marker) mend(ctx context.Context, c git.Checkout) ([]string, error) {
 	present := slices.DeleteFunc(slices.Clone(m.Added), func(path string) bool {
 		return !files.Exists(filepath.Join(c.Top, path))
 	})
-	changed := without(m.Clean, without(m.Clean, slices.Concat(status.Dirty, present)))
+	changed := among(m.Clean, slices.Concat(status.Dirty, present))
 	damaged := slices.DeleteFunc(changed, func(path string) bool { return !m.halfWritten(ctx, c, path) })
 	if len(damaged) == 0 {
 		return nil, nil
@@ -111,14 +111,10 @@ func (m *marker) mend(ctx context.Context, c git.Checkout) ([]string, error) {
 	for _, path := range damaged {
 		_ = os.Remove(filepath.Join(c.Top, path))
 	}
-	feed := func(paths []string, args ...string) error {
-		_, err := dir.Run(ctx, git.Call{Args: args, Stdin: strings.NewReader(strings.Join(paths, "\x00"))})
-		return err
-	}
 	tracked := without(damaged, m.Added)
 	err = errors.Join(
-		feed(damaged, "--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", m.From),
-		feed(tracked, "checkout-index", "--force", "--stdin", "-z"),
+		dir.Feed(ctx, damaged, withFedPaths("reset", "--quiet", m.From)...),
+		dir.Feed(ctx, tracked, "checkout-index", "--force", "--stdin", "-z"),
 	)
 	if err != nil && len(tracked) > 0 {
 		quoted := make([]string, len(tracked))
@@ -163,13 +159,4 @@ func awaitGit(ctx context.Context, top string) bool {
 	}
 	proc.Until(ctx, patience, func() bool { return !gitRunsIn(ctx, top) })
 	return true
-}
-
-// without gives the paths that are not among others.
-func without(paths, others []string) []string {
-	drop := make(map[string]bool, len(others))
-	for _, path := range others {
-		drop[path] = true
-	}
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return drop[path] })
 }

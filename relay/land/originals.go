@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
@@ -71,7 +70,7 @@ func findOriginals(
 		}
 	}
 	status, err := dir.Status(ctx, paths...)
-	return without(paths, without(paths, status.Dirty)), staged, err
+	return among(paths, status.Dirty), staged, err
 }
 
 // setAside makes the files what HEAD has.
@@ -103,15 +102,6 @@ func (o originals) putBack(ctx context.Context, cause error) error {
 	return cause
 }
 
-// feed runs a command on some paths, and on none if there are none.
 func (o originals) feed(ctx context.Context, paths []string, args ...string) error {
-	if len(paths) == 0 {
-		return nil
-	}
-	_, err := git.Dir(o.checkout.Top).Run(ctx, git.Call{
-		Args:  safeGitArgs(append(args, "--pathspec-from-file=-", "--pathspec-file-nul")...),
-		Env:   []string{"GIT_LITERAL_PATHSPECS=1"},
-		Stdin: strings.NewReader(strings.Join(paths, "\x00")),
-	})
-	return err
+	return git.Dir(o.checkout.Top).Feed(ctx, paths, withFedPaths(args...)...)
 }

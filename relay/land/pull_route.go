@@ -188,15 +188,9 @@ func (w *work) cannotPush(ctx context.Context) *refusal.Refusal {
 	if held, _ := w.git.Holds(ctx, theirs, w.tip); held {
 		return nil
 	}
-	return refusal.New(
-		w.remoteName(w.branch)+" has commits that the branch lacks, and no push is ever forced",
-		"run `git pull --no-rebase "+w.refs.RemoteOf(
-			w.branch,
-		)+" "+text.Quote(
-			w.refs.RemoteBranch(w.branch),
-		)+"` in "+w.row.Workspace.Dir+
-			"; or, if you have rewritten them, push it yourself",
-	)
+	pull := "git pull --no-rebase " + w.refs.RemoteOf(w.branch) + " " + text.Quote(w.refs.RemoteBranch(w.branch))
+	return refusal.New(w.remoteName(w.branch)+" has commits that the branch lacks, and no push is ever forced",
+		"run `"+pull+"` in "+w.row.Workspace.Dir+"; or, if you have rewritten them, push it yourself")
 }
 
 func (w *work) cannotFollow(r *route) *refusal.Refusal {

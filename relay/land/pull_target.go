@@ -128,10 +128,6 @@ func offeredLink(said string) string {
 	return best
 }
 
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
 func (r *run) openPull(ctx context.Context, way route) error {
 	s, d := r.forgeState, r.dryRun.Pull.Description.masked()
 	head := r.refs.RemoteBranch(r.branch)

@@ -61,6 +61,12 @@ func safeGitArgs(args ...string) []string {
 	return append(settings, args...)
 }
 
+// withFedPaths is safeGitArgs for a command that git.Dir.Feed gives its paths, none of which is a pattern.
+func withFedPaths(args ...string) []string {
+	fromStdin := []string{"--pathspec-from-file=-", "--pathspec-file-nul"}
+	return safeGitArgs(slices.Concat([]string{"--literal-pathspecs"}, args, fromStdin)...)
+}
+
 func (t *rebaseTree) steps(j *journal) []step {
 	steps := []step{{text: t.describe(), do: t.rebase}}
 	if commands := t.way.setup.Commands; len(commands) > 0 {

@@ -217,9 +217,10 @@ func (r *run) recheck(ctx context.Context) (route, error) {
 // routeSteps lead from the branch to a base that has its work.
 func (r *run) routeSteps(way route) []step {
 	r.rebased = r.newRebaseTree(way)
-	if way.landed != "" && r.byPull() {
+	switch {
+	case way.landed != "" && r.byPull():
 		return append(r.resumeSteps(way), r.stopSteps()...)
-	} else if way.landed != "" {
+	case way.landed != "":
 		return r.resumeSteps(way)
 	}
 	save := step{

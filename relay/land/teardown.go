@@ -100,13 +100,14 @@ func (w *work) makers(top string) (us, cli bool) {
 	return us, cli
 }
 
-// allowBulky holds the teardown back for a bulky file that the user was not shown, unless it was made since a time at
-// which only our gates were at work.
-func (t *teardown) allowBulky(shown []Bulky, since time.Time) {
+// allowBulky holds the teardown back for a bulky file that the user was not shown, unless our gates have made it.
+// The time at which they began is zero if none ran.
+func (t *teardown) allowBulky(shown []Bulky, gatesBegan time.Time) {
 	var unseen []string
 	for _, b := range t.bulky {
 		wasShown := slices.ContainsFunc(shown, func(other Bulky) bool { return other.Path == b.Path })
-		if !wasShown && b.written.Before(since.Add(-time.Second)) {
+		byGates := !gatesBegan.IsZero() && b.written.After(gatesBegan.Add(-time.Second))
+		if !wasShown && !byGates {
 			unseen = append(unseen, b.Path)
 		}
 	}

@@ -89,14 +89,3 @@ func insert(lines []string, at int, paragraph string) []string {
 	whole := paragraphs(strings.Join(lines[:at], "\n"), paragraph, strings.Join(lines[at:], "\n"))
 	return strings.Split(whole, "\n")
 }
-
-// paragraphs joins those that are not empty.
-func paragraphs(texts ...string) string {
-	var kept []string
-	for _, text := range texts {
-		if text = strings.Trim(text, "\n"); strings.TrimSpace(text) != "" {
-			kept = append(kept, text)
-		}
-	}
-	return strings.Join(kept, "\n\n")
-}

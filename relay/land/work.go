@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"handoff-tui/internal/config"
@@ -225,15 +224,4 @@ func (w *work) recoveryRef(commit string) string { return git.RecoveryRef(w.row.
 // save keeps commits under the row's recovery refs.
 func (w *work) save(ctx context.Context, commits ...string) error {
 	return w.git.Keep(ctx, w.row.ID, nonEmpty(commits...))
-}
-
-// nonEmpty drops the empty and the repeated.
-func nonEmpty(texts ...string) []string {
-	var kept []string
-	for _, text := range texts {
-		if text != "" && !slices.Contains(kept, text) {
-			kept = append(kept, text)
-		}
-	}
-	return kept
 }

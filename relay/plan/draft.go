@@ -134,7 +134,7 @@ func (d *Approval) place(ctx context.Context, name string) {
 		d.Refusals.Add(d.options.Dir+" is not in a git repository", "run the plan from the repository that it is for")
 		return
 	}
-	refs, err := branch.ReadRefs(ctx, checkout, "")
+	refs, err := branch.ReadRefs(ctx, checkout)
 	if err != nil {
 		d.Refusals.Add("the repository cannot be read: "+err.Error(), "make `git status` work there")
 		return
@@ -171,7 +171,7 @@ func (d *Approval) warnOfUncommitted(top string, dirty []string) {
 // readSetup finds the commands for a plan that resumes. If it cannot, the next agent's launch says why.
 func (d *Approval) readSetup(ctx context.Context) {
 	checkout, _ := git.Locate(d.Record.Repo)
-	if refs, err := branch.ReadRefs(ctx, checkout, ""); err == nil {
+	if refs, err := branch.ReadRefs(ctx, checkout); err == nil {
 		d.setup, _ = worktree.ReadSetup(ctx, d.cfg, checkout, refs)
 	}
 }

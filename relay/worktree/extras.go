@@ -59,7 +59,7 @@ func withFiles(ctx context.Context, c git.Checkout) git.Checkout {
 		return c
 	}
 	settings, _ := config.ForRepo(ctx, c)
-	refs, _ := git.ReadRefs(ctx, c, git.Target{Base: settings.Base, Remote: settings.Remote})
+	refs, _ := git.ReadRefs(ctx, c, settings.Target(""))
 	if base, ok := git.Locate(refs.Worktrees[refs.Base]); ok {
 		return base
 	}

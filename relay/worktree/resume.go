@@ -106,9 +106,5 @@ func (w Worktree) takeBackCopies(ctx context.Context, carried map[string]string)
 		return nil, err
 	}
 	restore := slices.DeleteFunc(git.Fields(deleted), func(path string) bool { return slices.Contains(changed, path) })
-	_, err = git.Dir(w.Dir).Run(ctx, git.Call{
-		Args:  []string{"checkout-index", "-z", "--force", "--stdin"},
-		Stdin: strings.NewReader(strings.Join(restore, "\x00")),
-	})
-	return changed, err
+	return changed, git.Dir(w.Dir).Feed(ctx, restore, "checkout-index", "-z", "--force", "--stdin")
 }

@@ -45,7 +45,8 @@ var unwanted = []string{
 // object is the parameters or the result of a message that we send.
 type object = map[string]any
 
-// message is one of JSON-RPC. A request has an id and a method, a notification only a method, and a reply only an id.
+// message is a JSON-RPC message. A request has an id and a method, a notification only a method, and a reply only an
+// id.
 type message struct {
 	ID     json.RawMessage
 	Method string

@@ -47,7 +47,7 @@ func (s status) waiting() bool { return s.Type == active && len(s.ActiveFlags) >
 // resting reports whether the thread is loaded, and between two turns.
 func (s status) resting() bool { return s.Type == idle || s.Type == systemError }
 
-// thread is the daemon's description of one.
+// thread is the daemon's description of a thread.
 type thread struct {
 	ID, Name, Preview, Cwd, Path string
 	ParentThreadID               string
