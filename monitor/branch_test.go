@@ -209,7 +209,7 @@ func TestAFinishedTurnIsNeverJudgedByAnEarlierReading(t *testing.T) {
 	}
 }
 
-func TestASuccessorThatLeftTheRegistryKeepsItsRowWhileItHasWork(t *testing.T) {
+func TestASuccessorThatLeftTheRegistryKeepsItsRowWhileAnythingIsLeft(t *testing.T) {
 	w := parallelWorld(t)
 	worked, idled := w.finished(w.worktree("worked", "a.txt")), w.finished(w.worktree("idled"))
 	w.record(worked)
@@ -217,6 +217,9 @@ func TestASuccessorThatLeftTheRegistryKeepsItsRowWhileItHasWork(t *testing.T) {
 	d := w.watch()
 	d.await(idled, Done, "")
 	w.must(os.RemoveAll(w.home.Path("jobs")))
+	d.await(idled, Done, "it has left the registry")
+	w.Git(w.Repo, "worktree", "remove", idled.Cwd)
+	w.Git(w.Repo, "branch", "-D", "idled")
 	d.until("only the one with work stays", func(s *Snapshot) bool { return len(s.Rows) == 1 && s.Rows[0].Session == nil })
 	d.await(worked, Ready, "")
 	w.Git(w.Repo, "worktree", "remove", worked.Cwd)

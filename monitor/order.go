@@ -108,7 +108,14 @@ func (o *observer) listed(r *Row) bool {
 		return false
 	}
 	branchUnread := o.oneShot && o.rows[r.ID].branch == nil
-	return branchUnread || r.Verdict == Landed
+	return branchUnread || r.Verdict == Landed || o.rows[r.ID].ownsWork && r.hasLeftovers()
+}
+
+// hasLeftovers reports whether the worktree or the branch that was made for a successor still exists.
+func (r *Row) hasLeftovers() bool {
+	worktreeStands := r.Record.MadeWorktree && !r.Workspace.Gone
+	branchStands := r.Record.MadeBranch && r.Branch != nil && r.Branch.Tip != ""
+	return !r.Record.TornDown && (worktreeStands || branchStands)
 }
 
 func rank(r *Row) int {

@@ -245,6 +245,9 @@ func (r *Row) hasLanded() bool      { return r.Branch != nil && r.Branch.Landed(
 func (r *Row) hasUnlanded() bool    { return r.Branch != nil && r.Branch.Unlanded() }
 func (r *Row) planUnfinished() bool { return r.Plan != nil && r.Plan.Stage != progress.Finished }
 
+// HasUncommitted reports whether its worktree is known to have files that are not committed.
+func (r *Row) HasUncommitted() bool { return r.Branch != nil && len(r.Branch.Dirty) > 0 }
+
 // finished reports whether its turn has ended in a way that says nothing of its work.
 func (r *Row) finished() bool {
 	ended := r.Phase == agent.Done || r.Phase == agent.Idle || r.Phase == agent.Stopped

@@ -11,6 +11,7 @@ import (
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/role"
+	"handoff-tui/internal/text"
 	"handoff-tui/monitor/branch"
 	"handoff-tui/monitor/daemon"
 	"handoff-tui/monitor/registry"
@@ -87,10 +88,24 @@ func (s *Snapshot) Find(query string) (*Row, error) {
 				"name one of "+strings.Join(choices, ", "))
 		}
 	}
+	return nil, s.notFound(query)
+}
+
+// notFound says why no row fits a query.
+func (s *Snapshot) notFound(query string) *refusal.Refusal {
 	if err := s.Registry.Err; err != nil {
-		return nil, refusal.New("the registry cannot be read ("+err.Cause+")", err.Repair)
+		return refusal.New("the registry cannot be read ("+err.Cause+")", err.Repair)
 	}
-	return nil, refusal.New(fmt.Sprintf("no session has the id or name %q", query), "`handoff-tui status` lists them")
+	if s.Ledger != nil {
+		for _, record := range s.Ledger.Records {
+			if record.ID == query && record.Started && !record.Cleaned {
+				return refusal.New(
+					text.Safef("%s (%s) has left the registry, and has no worktree or branch of its own", record.Name, query),
+					"`handoff-tui status` lists what remains")
+			}
+		}
+	}
+	return refusal.New(fmt.Sprintf("no session has the id or name %q", query), "`handoff-tui status` lists them")
 }
 
 // Chain lists the launches that led to a row and those that followed it, oldest first.

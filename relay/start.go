@@ -23,6 +23,7 @@ type Started struct {
 	ID         string
 	NextAction string
 	Notes      []string
+	HoldUp     string // the one of the notes that says what the session waits for, as its row does
 }
 
 // Run launches the successor. It checks everything again under a lock, so that of two launches of one file only one
@@ -84,8 +85,8 @@ func (l *Launch) start(ctx context.Context, progress io.Writer) (Started, error)
 		started.Notes = append(started.Notes, err.Error())
 	}
 	logLaunch(ctx, l.cfg, l.Record, id)
-	if note := l.holdUp(ctx, id); note != "" {
-		started.Notes = append(started.Notes, note)
+	if started.HoldUp = l.holdUp(ctx, id); started.HoldUp != "" {
+		started.Notes = append(started.Notes, started.HoldUp)
 	}
 	started.Notes = append(started.Notes, l.stopPredecessors(ctx)...)
 	return started, nil

@@ -36,6 +36,7 @@ type fakeClient struct {
 	activity []activity.Entry
 	panes    []send.Pane
 	notes    []string
+	holdUp   string
 	copyNote string
 
 	fixMessage string // of a pull request
@@ -152,7 +153,8 @@ func (f *fakeClient) PrepareLaunch(_ context.Context, o relay.LaunchOptions) *la
 
 func (f *fakeClient) Launch(ctx context.Context, dryRun *launchDryRun, output io.Writer) (relay.Started, error) {
 	fmt.Fprintln(output, "added 212 packages")
-	return relay.Started{ID: "d0c5517e", Notes: f.notes}, f.change(ctx, "Launch %s", dryRun.Record.Name)
+	started := relay.Started{ID: "d0c5517e", Notes: f.notes, HoldUp: f.holdUp}
+	return started, f.change(ctx, "Launch %s", dryRun.Record.Name)
 }
 
 func (f *fakeClient) PrepareRelaunch(context.Context, string) (amendment, error) {

@@ -221,8 +221,9 @@ func (d *launchDialog) run(m *model) {
 		}
 		m.close(d)
 		m.typed.forget(d.task)
-		if len(started.Notes) > 0 { // they would not fit the footer
-			m.openBelow(&message{title: "Launched " + dryRun.Record.Name, text: strings.Join(started.Notes, "\n\n")})
+		onItsRow := func(note string) bool { return note == started.HoldUp }
+		if notes := slices.DeleteFunc(started.Notes, onItsRow); len(notes) > 0 { // they would not fit the footer
+			m.openBelow(&message{title: "Launched " + dryRun.Record.Name, text: strings.Join(notes, "\n\n")})
 		}
 		m.report("launched "+dryRun.Record.Name+" as "+started.ID, nil)
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"handoff-tui/internal/agent"
@@ -135,6 +136,17 @@ func TestNotesOfALaunchGetADialog(t *testing.T) {
 	s.fake.notes = []string{".env was not copied"}
 	s.press("enter")
 	s.wants("Launched coupons", ".env was not copied")
+}
+
+func TestAPromptRightAfterALaunchGetsNoDialog(t *testing.T) {
+	s := withLaunch(t)
+	s.fake.holdUp = "it needs you: approve Bash: make"
+	s.fake.notes = []string{s.fake.holdUp}
+	s.press("enter")
+	s.wants("launched coupons")
+	if strings.Contains(s.String(), "Launched coupons") {
+		t.Errorf("a dialog would take the key that answers the prompt:\n%s", s)
+	}
 }
 
 // withPlan opens the plan dialog.

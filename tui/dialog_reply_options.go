@@ -39,7 +39,11 @@ func (d *replyDialog) addQuestion(b *box, width int) {
 		if question.Multiple {
 			label = checkbox(slices.Contains(d.ticked, i+1)) + " " + label
 		}
-		b.foot = append(b.foot, choice(i == d.cursor, strconv.Itoa(i+1), label, option.Description).wrap(width, 4)...)
+		number, indent := strconv.Itoa(i+1), 4
+		if option.Description != "" && cells(option.Label) <= widest { // the description keeps to its column
+			indent = choice(false, number, label, "").width()
+		}
+		b.foot = append(b.foot, choice(i == d.cursor, number, label, option.Description).wrap(width, indent)...)
 	}
 	numbers := fmt.Sprint("1-", len(question.Options))
 	b.hints = []hint{{numbers, "answer"}, {"↑↓ enter", "choose"}}

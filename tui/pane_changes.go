@@ -221,7 +221,7 @@ func (b *changesBody) setView(view changesView) {
 func (b *changesBody) steps() []git.Logged {
 	steps := slices.Clone(b.Commits)
 	slices.Reverse(steps)
-	if b.row.Branch != nil && len(b.row.Branch.Dirty) > 0 {
+	if b.row.HasUncommitted() {
 		steps = append(steps, git.Logged{})
 	}
 	return steps

@@ -112,6 +112,8 @@ func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
 		return "c continues it"
 	case r.PlanID != "" && r.Verdict == monitor.Ready:
 		return "nothing: its plan joins its work when the wave is over"
+	case r.Verdict == monitor.Ready && r.HasUncommitted():
+		return "commit its files, or have it do that with r; then L lands it"
 	}
 	return nextSteps[r.Verdict]
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"handoff-tui/ansi"
+	"handoff-tui/internal/agent"
 	"handoff-tui/monitor"
 )
 
@@ -19,9 +20,15 @@ func loadScreen(c client, r *monitor.Row, forLog bool, width int) loader {
 				width,
 			)
 		}
-		if !r.Live() && forLog {
+		switch {
+		case r.Live():
+		case r.Phase == agent.Starting:
+			return note("It is starting, and has shown nothing yet.", width)
+		case r.Phase == agent.Prompting:
+			return note("It shows a dialog at its start. Press enter to attach and answer it.", width)
+		case forLog:
 			return note("It left no transcript, and its screen went with its process. "+r.Reason, width)
-		} else if !r.Live() {
+		default:
 			return note("Its screen went with its process. The Log pane has the conversation.", width)
 		}
 		rows, cut, err := c.Screen(ctx, r)

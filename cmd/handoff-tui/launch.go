@@ -12,6 +12,7 @@ import (
 
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/text"
 	"handoff-tui/relay"
@@ -40,6 +41,11 @@ func (a *app) relay() *cobra.Command {
 			return a.handOff(ctx, from, o, dryRun, approved)
 		case typed:
 			return a.launchTask(ctx, task, o, dryRun, approved)
+		case len(args) == 1 && isProse(args[0]):
+			return fmt.Errorf(
+				"there is no such file: to launch that text, run `handoff-tui relay --task %s`",
+				text.Quote(args[0]),
+			)
 		case len(args) == 1:
 			o.File = args[0]
 		}
@@ -63,6 +69,11 @@ func (a *app) relay() *cobra.Command {
 		"the uncommitted files that go along: all, none, auto or a `PATH`; may be repeated (default: auto)")
 	addApproveSetup(c, &approved)
 	return c
+}
+
+// isProse reports whether what was given as a file is more likely a task.
+func isProse(arg string) bool {
+	return strings.Contains(arg, " ") && !strings.HasSuffix(strings.ToLower(arg), ".md") && !files.Exists(arg)
 }
 
 func countTrue(conditions ...bool) (n int) {

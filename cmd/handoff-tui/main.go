@@ -134,7 +134,8 @@ func (a *app) root() *cobra.Command {
 		Long: "Launch, watch and land the successors of Claude Code and Codex sessions.\n\n" +
 			"With no command it opens the dashboard, or without a terminal prints the status.\n" +
 			"An ID is a session's id, the unique start of one, or a name.",
-		Args: cobra.NoArgs, Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
+		Args: noUnknownCommand, SuggestionsMinimumDistance: 2,
+		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
 		RunE: a.do(func(ctx context.Context, _ []string) error { return a.dashboard(ctx, "") }),
 	}
 	root.PersistentFlags().BoolVar(&a.readOnly, "read-only", false, "change nothing: no action, no rescue, no fetch")
@@ -151,7 +152,11 @@ func (a *app) root() *cobra.Command {
 	group("Hand off", a.newHandoff(), a.handoffs(), a.dismiss(), a.pickup(), a.send(), a.relay(), a.plan())
 	group(actingGroup,
 		a.attach(), a.reply(), a.stop(), a.resume(), a.relaunch(), a.land(), a.fix(), a.cleanup(), a.restore())
-	root.AddCommand(a.demo(), a.skill(), a.hook())
+	root.AddCommand(a.demo(), a.skill())
+	for _, c := range root.Commands() {
+		c.Args = withUsage(c.Args)
+	}
+	root.AddCommand(a.hook())
 	return root
 }
 

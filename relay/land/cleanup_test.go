@@ -213,6 +213,44 @@ func TestARowWithNothingOfItsOwn(t *testing.T) {
 	})
 }
 
+func TestWhatIsLeftOfASessionThatTheAgentRemoved(t *testing.T) {
+	t.Run("a worktree", func(t *testing.T) {
+		w := newWorld(t)
+		s := w.enter(ledger.Record{Location: w.place("idle")})
+		w.equal("the verdict", string(w.row(s.id).Verdict), "done")
+		w.cleanup("idle")
+		w.gone(s)
+	})
+	t.Run("only a branch", func(t *testing.T) {
+		w := newWorld(t)
+		s := w.enter(ledger.Record{Location: w.place("idle")})
+		w.Git(w.Repo, "worktree", "remove", s.dir)
+		w.cleanup(s.id)
+		w.gone(s)
+	})
+	t.Run("nothing", func(t *testing.T) {
+		w := newWorld(t)
+		s := w.enter(ledger.Record{Location: w.place("idle")})
+		w.Git(w.Repo, "worktree", "remove", s.dir)
+		w.Git(w.Repo, "branch", "-D", s.branch)
+		_, err := land.PrepareCleanup(t.Context(), w.cfg, "idle", land.CleanupOptions{})
+		w.fails(err, "idle", "has left the registry")
+	})
+}
+
+func TestUncommittedWorkIsNotSentToCleanup(t *testing.T) {
+	w := newWorld(t)
+	s := w.enter(ledger.Record{Location: w.place("draft")})
+	w.Write(filepath.Join(s.dir, "draft.txt"), "x")
+	l := w.prepare(s.id, green)
+	w.equal("the steps", strings.Join(l.Steps, "\n"), "")
+	refusals := l.Refusals.Lines()
+	w.says(refusals, "none of its work is committed")
+	if all := strings.Join(refusals, "\n"); strings.Contains(all, "cleanup") {
+		t.Fatal(all)
+	}
+}
+
 func TestACommitStrandedInADeletedWorktreeIsNotGivenUp(t *testing.T) {
 	w := newWorld(t)
 	s := w.finished("stranded")

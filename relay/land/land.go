@@ -119,6 +119,10 @@ func (w *work) planLanding(ctx context.Context, o Options) (_ *Landing, err erro
 	l.Conflicts = r.conflicts
 	l.Obstacles = slices.Concat(l.Obstacles, r.obstacles)
 	l.Refusals = slices.Concat(l.Obstacles, r.overridable)
+	if nothingToTake := r.landed == "" && r.commits == 0; nothingToTake && len(r.obstacles) > 0 {
+		l.Bulky = nil
+		return l, nil
+	}
 	preview := &run{work: w, dryRun: l, journal: &journal{}}
 	l.Steps = slices.Concat(
 		texts(preview.openingSteps()),

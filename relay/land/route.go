@@ -63,6 +63,8 @@ func (w *work) planRoute(ctx context.Context, o Options) (r route, err error) {
 		return r, err
 	case w.tip == "":
 		r.obstacles.Add("the branch "+w.branch+" no longer exists", "restore it, or remove the row with "+cleanup)
+	case compared.Ahead == 0 && len(w.dirty) > 0:
+		r.obstacles.Add("none of its work is committed", "commit it yourself, or reply to have the session do that")
 	case compared.Ahead == 0:
 		r.obstacles.Add("it has no commits that "+w.base+" lacks", cleanup+" removes it")
 	case w.branch == w.base && (!to.pushes() || w.remoteBase == ""):

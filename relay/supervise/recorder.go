@@ -154,6 +154,9 @@ func entryOf(e monitor.Event, s *monitor.Snapshot) (entry activity.Entry, worthL
 		if r.Verdict == monitor.Ready && r.Result() != "" {
 			entry.Reason = r.Result() + " · " + e.Reason
 		}
+		if r.Verdict == monitor.Ready && r.HasUncommitted() { // a landing would be refused
+			entry.Text = "finished, with work to commit"
+		}
 		if r.Verdict == monitor.Landed {
 			entry = activity.Landing(e.ID, e.Name, r.Branch.Base, r.Branch.InBase)
 		}

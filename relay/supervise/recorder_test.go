@@ -57,6 +57,16 @@ func TestEachTransitionIsReportedOnce(t *testing.T) {
 	}
 }
 
+func TestUncommittedWorkIsNotCalledReadyToLand(t *testing.T) {
+	row := &monitor.Row{ID: "7c5dcf5d", Branch: &branch.Reading{}}
+	row.Verdict, row.Branch.Dirty = monitor.Ready, []string{"draft.txt"}
+	e := monitor.Event{Kind: monitor.EventVerdict, ID: row.ID, To: string(monitor.Ready)}
+	entry, _ := entryOf(e, &monitor.Snapshot{Rows: []*monitor.Row{row}})
+	if entry.Text != "finished, with work to commit" {
+		t.Errorf("the entry says %q", entry.Text)
+	}
+}
+
 func TestTheActivitySaysEachThingOnce(t *testing.T) {
 	const id, commit = "7c5dcf5d", "4f2c1ab9d3e7"
 	cfg, start := scratchConfig(t), time.Now()

@@ -55,7 +55,7 @@ func (b *Backend) Warning(l agent.Launch) *refusal.Refusal {
 		return nil
 	}
 	return refusal.New("ANTHROPIC_BASE_URL is set, and behind some gateways auto mode refuses commands without asking",
-		"pass --permission-mode, or set permission_mode in config.toml")
+		"choose a mode with p in the dashboard, --permission-mode, or permission_mode in config.toml")
 }
 
 // settings are all in one flag, since a second would replace the first. Without a hook, the screen takes the answers.
