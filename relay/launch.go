@@ -6,10 +6,12 @@ import (
 	"log/slog"
 	"maps"
 	"path/filepath"
+	"time"
 
 	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
@@ -66,6 +68,24 @@ func PrepareLaunch(ctx context.Context, cfg config.Config, o LaunchOptions) *Lau
 		return draftTask(ctx, cfg, o, ledger.NewKey())
 	}
 	return draft(ctx, cfg, o, ledger.NewKey(), readNeighbours)
+}
+
+// PrepareToRun is PrepareLaunch for a caller that runs the launch at once. Its Run does not check a second time, which
+// may mean asking the remote again, unless it had to wait or another launch has been recorded meanwhile.
+func PrepareToRun(ctx context.Context, cfg config.Config, o LaunchOptions) *Launch {
+	const atOnce = 20 * time.Millisecond
+	records := ledger.Ledger(cfg.StateDir).Launches()
+	before := filestamp.Of(records)
+	settled := filestamp.Settled(before.Time(), time.Now())
+	l := PrepareLaunch(ctx, cfg, o)
+	drafted, redraft := time.Now(), l.redraft
+	l.redraft = func(ctx context.Context) *Launch {
+		if settled && time.Since(drafted) < atOnce && filestamp.Of(records) == before {
+			return l
+		}
+		return redraft(ctx)
+	}
+	return l
 }
 
 func draft(ctx context.Context, cfg config.Config, o LaunchOptions, key string, read neighbourReader) *Launch {

@@ -49,7 +49,7 @@ func (a *app) relay() *cobra.Command {
 		case len(args) == 1:
 			o.File = args[0]
 		}
-		return launch(ctx, relay.PrepareLaunch(ctx, a.cfg, o), dryRun, approved)
+		return launch(ctx, relay.PrepareToRun(ctx, a.cfg, o), dryRun, approved)
 	})
 	c.Flags().StringVar(&o.File, "handoff", "", "the handoff `FILE`")
 	c.Flags().StringVar(&task, "task", "", "launch this `TEXT`, with no file; - reads it from stdin")
@@ -97,7 +97,7 @@ func (a *app) launchTask(ctx context.Context, task string, o relay.LaunchOptions
 		}
 	}
 	o.Task = &task
-	l := relay.PrepareLaunch(ctx, a.cfg, o)
+	l := relay.PrepareToRun(ctx, a.cfg, o)
 	err = launch(ctx, l, dryRun, approved)
 	if err != nil && fromStdin && !dryRun && l.Handoff.Text != "" {
 		if kept := relay.NewUnsentTask(a.cfg); kept.Save(a.cfg, l.Handoff.Text) == nil {
