@@ -108,7 +108,8 @@ func (o *observer) listed(r *Row) bool {
 		return false
 	}
 	branchUnread := o.oneShot && o.rows[r.ID].branch == nil
-	return branchUnread || r.Verdict == Landed || o.rows[r.ID].ownsWork && r.hasLeftovers()
+	needsCleanup := o.rows[r.ID].ownsWork && r.hasLeftovers()
+	return branchUnread || needsCleanup || r.Verdict == Landed
 }
 
 // hasLeftovers reports whether the worktree or the branch that was made for a successor still exists.

@@ -43,6 +43,7 @@ func (u user) exits(h role.Holder) {
 		_, alive := proc.Alive(h.PID, h.Start)
 		return !alive
 	})
+	u.Until("its last thread has let go of the role", func() bool { return h.PID == 0 || u.Supervisor().PID != h.PID })
 }
 
 func (u user) killSupervisor() {
@@ -50,7 +51,6 @@ func (u user) killSupervisor() {
 	h := u.supervisor(role.Background)
 	u.signal(h.PID, syscall.SIGKILL)
 	u.exits(h)
-	u.Until("its last thread has let go of the role", func() bool { return u.Supervisor().PID != h.PID })
 }
 
 // collectAlerts has the alert command append to the file that it returns.
