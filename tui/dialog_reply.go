@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"handoff-tui/ansi"
 	"handoff-tui/internal/agent"
 	"handoff-tui/monitor"
 )
@@ -79,7 +80,7 @@ func (d *replyDialog) addEditor(b *box, width int) {
 	const editorHeight = 6
 	b.tail = true
 	if d.request.Text != "" {
-		b.add(barred(paragraphs(d.request.Text, plain, width-2))...)
+		b.add(barred(answerLines(ansi.Sanitize(d.request.Text), width-2))...)
 		b.addBlank()
 	}
 	b.foot = indent(styled("❯ ", title), d.editor.lines(width-2, editorHeight))

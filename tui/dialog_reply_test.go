@@ -157,3 +157,8 @@ func TestAReplyThatQuittingCutsShortIsPrinted(t *testing.T) {
 		t.Errorf("the exit says %v", err)
 	}
 }
+
+func TestTheAnswerThatIsRepliedToIsMarkdown(t *testing.T) {
+	s := withRequest(t, agent.Request{Kind: agent.Text, Text: "## Done\n\n- **all** of `limit.go`"})
+	s.wants("│ Done", "│ • all of limit.go")
+}
