@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -315,4 +316,31 @@ func TestLandedAgreesWithAnOracle(t *testing.T) {
 			draw.Fatalf("work %v, base %v: got %+v, %v; want landed: %v", work, states, got, err, want)
 		}
 	})
+}
+
+func TestASquashIsFoundInABaseThatKeepsChangingTheBranchsFiles(t *testing.T) {
+	r := newRepo(t)
+	r.commit("deploy.yml", blocks(1, 1, 1))
+	start := r.launched()
+	r.commit("deploy.yml", blocks(3, 1, 1))
+	r.git("switch", "-q", "main")
+	var stream strings.Builder
+	for i := range 250 {
+		const form = "commit refs/heads/main\ncommitter A <a@example.com> 1800000000 +0000\ndata 0\n%s" +
+			"M 100644 inline deploy.yml\ndata %d\n%s\n"
+		from, text := "", blocks(1, 1, i+2)
+		if i == 0 {
+			from = "from " + start + "\n"
+		}
+		fmt.Fprintf(&stream, form, from, len(text), text)
+	}
+	_, err := git.Dir(r.Repo).Run(t.Context(), git.Call{
+		Args: []string{"fast-import", "--quiet"}, Stdin: strings.NewReader(stream.String()), Timeout: time.Minute,
+	})
+	r.must(err)
+	r.git("reset", "-q", "--hard")
+	same(t, "before the squash", r.compare(start).InBase, "")
+	squash := r.squash()
+	r.commit("deploy.yml", blocks(4, 1, 1))
+	same(t, "landed as", r.compare(start).InBase, squash)
 }

@@ -9,7 +9,11 @@ import (
 )
 
 // maxCandidates is how many commits of the base are tried for a branch's content, beside the base's own tip.
-const maxCandidates = 200
+// Later ones are tried only if they change all of the branch's files, as a squash does, up to maxSquashes.
+const (
+	maxCandidates = 200
+	maxSquashes   = 2000
+)
 
 // trial says which commits of one base have a branch's content. A commit has it if merging the branch into it changes
 // nothing, which unlike a patch id tells one place in a file from another that looks alike.
@@ -193,12 +197,33 @@ func (h *baseHistory) trial(c *change, fork int) trial {
 	isExact := func(at int) bool {
 		return h.commits[fork].mainline && h.commits[at].mainline && h.commits[at].changes.bringsAll(c.files)
 	}
-	for _, at := range positions[:min(len(positions), maxCandidates)] {
+	for _, at := range h.worthTrying(positions, c.files) {
 		t.commits, t.has = append(t.commits, h.commits[at].commitTree), append(t.has, isExact(at))
 	}
 	stillExact := len(positions) > 0 && isExact(positions[len(positions)-1])
 	t.commits, t.has = append(t.commits, h.base), append(t.has, stillExact)
 	return t
+}
+
+// worthTrying bounds the candidates in a base that changes some file of a branch very often.
+func (h *baseHistory) worthTrying(positions []int, files changeSet) []int {
+	if len(positions) <= maxCandidates {
+		return positions
+	}
+	later := slices.DeleteFunc(slices.Clone(positions[maxCandidates:]), func(at int) bool {
+		return !h.commits[at].changes.touchesAll(files)
+	})
+	return slices.Concat(positions[:maxCandidates], later[:min(len(later), maxSquashes)])
+}
+
+// touchesAll reports whether these changes are to every file that the others change.
+func (set changeSet) touchesAll(others changeSet) bool {
+	for path := range others {
+		if _, touched := set[path]; !touched {
+			return false
+		}
+	}
+	return true
 }
 
 // bringsAll reports whether these changes leave each file as the others do, with the same content and mode.
