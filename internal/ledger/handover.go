@@ -62,6 +62,8 @@ type Handover struct {
 	Outcome Stage  `json:"outcome,omitempty"`  // that follows Resuming
 	Why     string `json:"why,omitempty"`      // no successor was started
 	RetryAt int    `json:"retry_at,omitempty"` // the context from which one is begun again unasked; 0 for never
+
+	Failures int `json:"failures,omitempty"` // of the session's automatic handovers, up to and including this one
 }
 
 // Overrides are what the user wants to be different in the successor.

@@ -53,6 +53,9 @@ func Advance(ctx context.Context, cfg config.Config, id string) error {
 		}
 		h := newHandover(r, fmt.Sprintf("its context reached %d%% (%dk tokens)", r.ContextPercent(), r.Log.Context/1000))
 		h.Automatic = true
+		if r.Handover != nil {
+			h.Failures = r.Handover.Failures
+		}
 		enough := readLog(r, h.Key).began + leastGrowth(cfg.HandoffAt.Point(r.Log.CompactsAt))
 		if hardlyGrown := r.Log.Context < enough; hardlyGrown {
 			h.Stage, h.RetryAt = ledger.Postponed, enough
@@ -63,6 +66,26 @@ func Advance(ctx context.Context, cfg config.Config, id string) error {
 
 // leastGrowth is how many tokens a context has to have gained for a successor to start with a smaller one.
 func leastGrowth(point int) int { return min(max(point/10, 10_000), 20_000) }
+
+// planRetry sets when a handover that has ended without a successor is begun again unasked.
+func planRetry(h *ledger.Handover, r *monitor.Row, hopMax int) {
+	const maxFailures = 3
+	if h.At(ledger.Failed) && h.Automatic {
+		h.Failures++
+		h.RetryAt = grownContext(r)
+	}
+	if h.Failures >= maxFailures || r.Hop() >= hopMax {
+		h.RetryAt = 0
+	}
+}
+
+// grownContext is the size at which a session's context has grown by a further step, or 0 if it has no log.
+func grownContext(r *monitor.Row) int {
+	if r.Log == nil {
+		return 0
+	}
+	return r.Log.Context + leastGrowth(r.Log.Context)
+}
 
 // inTurn reports whether the model is at work, and not only the tasks that it has left in the background.
 func inTurn(r *monitor.Row) bool { return r.Phase == agent.Working && r.Log.Open() }

@@ -185,17 +185,14 @@ func Write(ctx context.Context, cfg config.Config, query string, progress io.Wri
 }
 
 func newHandover(r *monitor.Row, reason string) ledger.Handover {
-	h := ledger.Handover{
+	return ledger.Handover{
 		Session: r.ID,
 		Key:     ledger.NewKey(),
 		Stage:   ledger.Asking,
 		Began:   time.Now().UTC(),
 		Reason:  reason,
+		RetryAt: grownContext(r),
 	}
-	if r.Log != nil {
-		h.RetryAt = r.Log.Context + leastGrowth(r.Log.Context)
-	}
-	return h
 }
 
 // draftLaunch is the dry run of a handover's launch, before there is a handoff.

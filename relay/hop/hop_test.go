@@ -197,6 +197,19 @@ func TestWhenAHopBegins(t *testing.T) {
 	}
 }
 
+func TestAFailedHopIsTriedAgainTwice(t *testing.T) {
+	r, h := full(), ledger.Handover{Stage: ledger.Failed, Automatic: true}
+	for _, want := range []int{90_000, 90_000, 0} {
+		if planRetry(&h, r, 10); h.RetryAt != want {
+			t.Errorf("after %d failures it is tried again at %d", h.Failures, h.RetryAt)
+		}
+	}
+	h.Failures = 0
+	if planRetry(&h, r, r.Hop()); h.RetryAt != 0 {
+		t.Errorf("at the ceiling it is tried again at %d", h.RetryAt)
+	}
+}
+
 func TestWhenAHopThatHasAskedGoesOn(t *testing.T) {
 	late := func(r *monitor.Row) { r.Handover.AskedAt = now.Add(-2 * answerWithin) }
 	limited := func(r *monitor.Row) { r.Phase, r.Log.LimitResetsAt = agent.Asking, now.Add(time.Hour) }

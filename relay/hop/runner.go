@@ -151,9 +151,7 @@ func (x *runner) end(ctx context.Context, r *monitor.Row, outcome ledger.Stage, 
 	h := &x.handover
 	h.Stage, h.Why = outcome, why
 	h.Answer, h.Message = "", ""
-	if failedUnasked := outcome == ledger.Failed && h.Automatic; failedUnasked || r.Hop() >= x.cfg.HopMax {
-		h.RetryAt = 0
-	}
+	planRetry(h, r, x.cfg.HopMax)
 	x.log(ctx, r)
 	if outcome == "" {
 		return x.records().RemoveHandover(x.id)

@@ -3,6 +3,7 @@ package acceptance
 import (
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -145,6 +146,17 @@ func failedLaunchGoesOn(u user) {
 	u.holds(after.Reason, "its handoff failed: the successor did not start")
 	equal(u, "the rows", len(u.rows()), 1)
 	equal(u, "the requests", u.handoffsAsked(), 1)
+}
+
+func failedHopIsRetried(u user) {
+	const failsOnce = `[ "$1" = --bg ] && rm "$HOME/fail" 2>/dev/null && exit 1; exec claude "$@"`
+	u.configure(handsOffWhenFull + "claude = " + strconv.Quote(u.install("flaky", failsOnce)))
+	first := u.launch(u.Repo, "relay", "--task", "SCENARIO:ramp")
+	u.Write(filepath.Join(u.Home, "fail"), "")
+	u.watch()
+	u.handedOn(first)
+	equal(u, "whether a launch has failed", exists(filepath.Join(u.Home, "fail")), false)
+	u.holds(u.does("logs", first, "--full"), "No successor takes over")
 }
 
 // killedHop kills the command after each step of a hop, and runs it again.
