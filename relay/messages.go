@@ -13,6 +13,7 @@ import (
 const (
 	goOn           = "Your process was interrupted. Check what your last step left behind, then continue from there."
 	goOnAfterLimit = "A usage limit interrupted you. Continue from where you stopped."
+	restarted      = "Your process was restarted."
 
 	// AskForResult goes to an agent of a plan whose result is incomplete.
 	AskForResult = "Your last message lacks some of the result fields. " +
@@ -25,10 +26,17 @@ const markerPrefix = "[handoff-tui "
 // Marker opens a message that handoff-tui has written, and tells it from others in the session's log.
 func Marker(name string) string { return markerPrefix + name + "]" }
 
-// IsOwnMessage reports whether handoff-tui has written a message in a session's log, which is then no instruction of
-// the user's.
-func IsOwnMessage(text string) bool {
-	return strings.HasPrefix(text, markerPrefix) || slices.Contains([]string{goOn, goOnAfterLimit, AskForResult}, text)
+// UsersWords is a message in a session's log without what handoff-tui has written, which is no instruction of the
+// user's. It is "" if nothing else is left.
+func UsersWords(text string) string {
+	first, lost, _ := strings.Cut(text, lostHeading)
+	switch {
+	case strings.HasPrefix(text, markerPrefix):
+		return ""
+	case slices.Contains([]string{goOn, goOnAfterLimit, restarted, AskForResult}, first):
+		return lost
+	}
+	return text
 }
 
 // Report tells a session what keeps its work from landing. The text may quote commands and other people, so it is

@@ -50,6 +50,7 @@ type evidence struct {
 	Original, ID, Reason string
 	Verdict              monitor.Verdict
 	Commits, Dirty, Log  []string
+	Unread               []string // the user's messages that have not reached its model
 }
 
 // PrepareRelaunch drafts the amended handoff. It changes nothing.
@@ -78,6 +79,11 @@ func PrepareRelaunch(ctx context.Context, cfg config.Config, query string) (*Rel
 		}
 	}
 	if r.Session != nil {
+		for _, queued := range readQueued(r.Session) {
+			if words := UsersWords(queued.Text); words != "" {
+				e.Unread = append(e.Unread, words)
+			}
+		}
 		if t, err := r.Session.Tail(evidenceLines, 8<<20); err == nil {
 			t.Keep(evidenceLines)
 			for _, entry := range t.Entries {

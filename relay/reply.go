@@ -64,6 +64,9 @@ func Answer(
 		ctx, done = ledger.Ledger(cfg.StateDir).AwaitOrphan(ctx, "waking "+r.ID)
 		defer done()
 	}
+	if q.Kind == agent.Text {
+		a.Text = withLost(r.Session, a.Text)
+	}
 	return r.Session.Backend.Reply(ctx, r.Session, q, a)
 }
 

@@ -13,6 +13,7 @@ type Activity struct {
 	Size         int64
 	Last         Entry   // asides are passed over
 	Calls        []Entry // those without a result
+	Queued       []Entry // see Transcript.Queued
 	Repeated     Entry
 	Repeats      int
 	Subagents    []Subagent
@@ -75,5 +76,6 @@ func (t *Transcript) Activity() *Activity {
 	a := &Activity{Path: t.Path, LastProgress: t.Stamp.Time(), Size: t.Stamp.Size, Turn: t.Turn, Calls: t.OpenCalls()}
 	a.Repeated, a.Repeats = t.Repeats()
 	a.Last = t.lastStep(t.Entries)
+	a.Queued = slices.Clone(t.Queued)
 	return a
 }

@@ -28,6 +28,7 @@ type Session struct {
 	Created    time.Time
 	Updated    time.Time // when the registry last wrote of it
 	PhaseSince time.Time // when its process last began to work, to wait or to rest
+	RunsSince  time.Time // when its process was started, if the agent says
 	PID        int       // 0 when it has no process
 	Frozen     bool      // its process has been stopped by a signal
 	Restarts   int

@@ -8,8 +8,8 @@ import (
 
 // options is the command line of a launch.
 type options struct {
-	name, model, mode, settings, worktree, resume, prompt string
-	allowed, disallowed, dirs                             []string
+	name, model, mode, settings, plugin, worktree, resume, prompt string
+	allowed, disallowed, dirs                                     []string
 
 	flags   []string // what a restart has to repeat
 	problem string   // the real CLI notices a bad flag only once the worker starts
@@ -19,7 +19,7 @@ func parseOptions(args []string) options {
 	o := options{flags: []string{}}
 	single := map[string]*string{
 		"--name": &o.name, "-n": &o.name, "--model": &o.model, "--permission-mode": &o.mode, "--settings": &o.settings,
-		"--worktree": &o.worktree, "-w": &o.worktree, "--resume": &o.resume, "-r": &o.resume,
+		"--worktree": &o.worktree, "-w": &o.worktree, "--resume": &o.resume, "-r": &o.resume, "--plugin-dir": &o.plugin,
 	}
 	lists := map[string]*[]string{
 		"--allowedTools": &o.allowed, "--allowed-tools": &o.allowed, "--add-dir": &o.dirs,

@@ -44,6 +44,7 @@ func (h home) policy(dir string, o options) policy {
 		filepath.Join(project, "settings.json"),
 		filepath.Join(project, "settings.local.json"),
 		o.settings,
+		filepath.Join(o.plugin, "hooks", "hooks.json"),
 	}
 	for _, source := range sources {
 		data, err := os.ReadFile(source)

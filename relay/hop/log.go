@@ -138,10 +138,14 @@ func (l *logReader) noteUser(e agent.Entry) {
 		e.Text = "Asked: " + e.Text + "\nAnswered: " + cmp.Or(e.Said, e.Result)
 	case e.Kind == agent.Call && e.Said != "":
 		e.Text = "Denied: " + e.Step() + "\nReason: " + e.Said
-	case e.Kind != agent.Prompt, relay.IsOwnMessage(e.Text), launches:
+	case e.Kind != agent.Prompt, launches:
 		return
+	default:
+		e.Text = relay.UsersWords(e.Text)
 	}
-	l.fromUser = append(l.fromUser, e)
+	if e.Text != "" {
+		l.fromUser = append(l.fromUser, e)
+	}
 }
 
 // logHolds reports whether a message with a marker has been sent to a session. It may still be in its queue.

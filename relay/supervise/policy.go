@@ -14,6 +14,7 @@ import (
 var policies = []policy{
 	rescueDaemon,
 	reviveKilled,
+	sendLost,
 	confirmLaunches,
 	handOff,
 	switchAtLimit,

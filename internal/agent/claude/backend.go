@@ -16,10 +16,11 @@ const backendName = "claude"
 // Backend is one installation of Claude Code.
 type Backend struct {
 	CLI
-	checks   cache.File[checkResult]
-	defaults agent.Settings
-	hookDir  string // where running hooks have their sockets
-	fallback string // the folder in which the CLI runs for a session whose own folders are gone
+	checks    cache.File[checkResult]
+	defaults  agent.Settings
+	hookDir   string // where running hooks have their sockets
+	pluginDir string // the plugin that brings the hook to a launch with the user's own settings
+	fallback  string // the folder in which the CLI runs for a session whose own folders are gone
 }
 
 var _ interface {
@@ -40,11 +41,12 @@ func New(cfg config.Config) *Backend {
 	}
 	home = filepath.Clean(home)
 	return &Backend{
-		CLI:      CLI{Program: cmp.Or(cfg.Claude, "claude"), Home: Home(home), Env: env},
-		checks:   cache.For[checkResult](cfg.Cache(), "cross-check", home),
-		defaults: agent.Settings{Model: cfg.Model, PermissionMode: cfg.PermissionMode},
-		hookDir:  filepath.Join(cfg.StateDir, "hooks"),
-		fallback: cfg.Dir,
+		CLI:       CLI{Program: cmp.Or(cfg.Claude, "claude"), Home: Home(home), Env: env},
+		checks:    cache.For[checkResult](cfg.Cache(), "cross-check", home),
+		defaults:  agent.Settings{Model: cfg.Model, PermissionMode: cfg.PermissionMode},
+		hookDir:   socketDir(cfg.StateDir),
+		pluginDir: filepath.Join(cfg.StateDir, "plugin", "handoff-tui"),
+		fallback:  cfg.Dir,
 	}
 }
 

@@ -143,6 +143,7 @@ func (w workerFile) process(info proc.Info) Process {
 		Dir:         w.Cwd,
 		Status:      Status(ansi.Line(w.Status)),
 		WaitingFor:  ansi.Line(w.WaitingFor),
+		RunsSince:   time.UnixMilli(w.StartedAt),
 		StatusSince: time.UnixMilli(cmp.Or(w.StatusUpdatedAt, w.StartedAt)),
 	}
 }

@@ -68,6 +68,9 @@ func (b *Backend) ServeHook(ctx context.Context, dir string, in io.Reader, out i
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
+	if !isPrivate(dir) {
+		return fmt.Errorf("%s is not a folder that only you can use: remove it", dir)
+	}
 	id, home := filepath.Base(job), Home(filepath.Dir(filepath.Dir(job)))
 	listener, err := net.Listen("unix", filepath.Join(dir, fmt.Sprintf("%s-%d", id, os.Getpid())))
 	if err != nil {

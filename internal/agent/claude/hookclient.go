@@ -29,6 +29,9 @@ type hook struct {
 
 // hooks lists a session's running hooks, newest first: an older one for the same call may have been overtaken by a key.
 func (b *Backend) hooks(id string) []hook {
+	if !isPrivate(b.hookDir) {
+		return nil
+	}
 	entries, _ := os.ReadDir(b.hookDir)
 	var running []hook
 	for _, entry := range entries {

@@ -16,8 +16,8 @@ const maxQueued = 32
 // not by its place, since a queue that dies with its process leaves no record.
 func decodeQueue(t *agent.Transcript, record gjson.Result) {
 	content := record.Get("content")
-	if record.Get("operation").Str != "enqueue" { // it is delivered, or the user has taken it back
-		unqueue(t, content)
+	unqueue(t, content) // it is delivered, or taken back, or sent again
+	if record.Get("operation").Str != "enqueue" {
 		return
 	}
 	t.Inputs++

@@ -99,6 +99,7 @@ type Process struct {
 	Status      Status
 	WaitingFor  string
 	StatusSince time.Time
+	RunsSince   time.Time
 }
 
 // Live reports whether the session has a worker.
@@ -139,7 +140,7 @@ func (s *Session) Neutral(b *Backend) *agent.Session {
 		Conversation: cmp.Or(s.FirstSessionID, s.SessionID), LogID: s.SessionID,
 		LaunchDir: s.LaunchDir, Dir: s.Dir, Worktree: s.WorktreePath, WorktreeBranch: s.WorktreeBranch,
 		Created: s.Created, Updated: s.Updated, PhaseSince: s.StatusSince,
-		PID: s.PID, Frozen: s.Frozen, Restarts: s.Restarts,
+		PID: s.PID, Frozen: s.Frozen, Restarts: s.Restarts, RunsSince: s.RunsSince,
 		State:       s,
 		StatusText:  string(s.State) + "; " + process,
 		Detail:      s.Detail,

@@ -33,8 +33,9 @@ func (b *Backend) Command(l agent.Launch) []string {
 	if l.PermissionMode != "" {
 		args = append(args, "--permission-mode="+l.PermissionMode)
 	}
-	// The user's own settings may deny tools or choose the provider, so they win over ours, which only save time.
-	if !slices.ContainsFunc(l.Options, func(o string) bool { return strings.HasPrefix(o, settingsFlag+"=") }) {
+	if b.usesPlugin(l) {
+		args = append(args, pluginFlag+"="+b.pluginDir)
+	} else if !inheritsSettings(l) {
 		args = append(args, settingsFlag+"="+b.settings(l))
 	}
 	args = append(args, l.Options...)
@@ -44,6 +45,13 @@ func (b *Backend) Command(l agent.Launch) []string {
 	}
 	return append(args, "--", l.Prompt)
 }
+
+// inheritsSettings reports whether a launch has the user's own --settings, which a second one would replace.
+func inheritsSettings(l agent.Launch) bool {
+	return slices.ContainsFunc(l.Options, func(o string) bool { return strings.HasPrefix(o, settingsFlag+"=") })
+}
+
+func (b *Backend) usesPlugin(l agent.Launch) bool { return b.pluginDir != "" && inheritsSettings(l) }
 
 // Refusal is always nil: only the CLI can tell whether it trusts a folder.
 func (b *Backend) Refusal(agent.Launch) *refusal.Refusal { return nil }
@@ -88,16 +96,29 @@ func isOwnSettings(value string) bool {
 // Start launches a session, and waits until it is seen to have started.
 func (b *Backend) Start(ctx context.Context, l agent.Launch) (string, error) {
 	id, err := b.create(context.WithoutCancel(ctx), l)
-	if err != nil {
-		return "", err
+	if err == nil {
+		err = b.confirm(ctx, id)
 	}
-	return id, b.confirm(ctx, id)
+	if err == nil || !b.usesPlugin(l) || !forbidsPlugin(err) {
+		return id, err
+	}
+	if id != "" && b.Remove(ctx, id) != nil {
+		return id, err
+	}
+	plain := *b
+	plain.pluginDir = ""
+	return plain.Start(ctx, l)
 }
 
 func (b *Backend) create(ctx context.Context, l agent.Launch) (string, error) {
 	if l.Retry {
 		if id := b.findJob(l.Marker); id != "" {
 			return id, nil
+		}
+	}
+	if b.usesPlugin(l) {
+		if err := b.writePlugin(); err != nil {
+			return "", err
 		}
 	}
 	id, err := backgrounded(b.run(ctx, changeTimeout, l.Dir, b.Command(l)[1:]...))

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -9,9 +10,11 @@ import (
 // starter starts a session in a worktree of its own, in a permission mode.
 type starter func(u user, scenario, mode string) (id string)
 
+const withoutAttach = `[ "$1" = attach ] && exit 1; exec claude "$@"`
+
 // ours launches a successor, and takes the screen away, so that only its hook can carry an answer.
 func ours(u user, scenario, mode string) string {
-	u.configure("claude = " + strconv.Quote(u.install("no-attach", `[ "$1" = attach ] && exit 1; exec claude "$@"`)))
+	u.configure("claude = " + strconv.Quote(u.install("no-attach", withoutAttach)))
 	name, _, _ := strings.Cut(scenario, ":")
 	return u.launch(u.Repo, "relay", u.handoff(name, scenario), "--permission-mode", mode)
 }
@@ -118,6 +121,37 @@ func (start starter) questions(u user) {
 	id = start(u, "questions", "manual")
 	u.answers(id, "Which database", "2,0", "neither")
 	u.holds(u.logs(id, "Thanks."), `"SQLite"`, `"neither"`)
+}
+
+func hookBesideSettings(u user) {
+	u.Allow()
+	u.Env = u.Env.With("XDG_STATE_HOME=" + filepath.Join(u.Home, strings.Repeat("long", 30)))
+	settings := u.Write(filepath.Join(u.Home, "mine.json"), `{"permissions":{"deny":["WebFetch"]}}`)
+	first := u.Start(u.Repo, "first", "text", "--settings", settings)
+	u.becomes(first, "done")
+	u.configure("claude = " + strconv.Quote(u.install("no-attach", withoutAttach)))
+	id := u.launch(u.Repo, "relay", "--from", first, "--permission-mode", "manual")
+	u.becomes(id, "done")
+	u.holds(u.ConfigFile("jobs", id, "state.json").Get("respawnFlags").Raw, settings)
+	u.does("stop", id)
+	u.does("reply", id, "SCENARIO:permission:hooked")
+	var sockets []string
+	u.Until("its hook waits", func() bool {
+		sockets, _ = filepath.Glob("/tmp/handoff-tui-*/" + id + "-*")
+		return len(sockets) > 0
+	})
+	u.t.Cleanup(func() { _ = os.RemoveAll(filepath.Dir(sockets[0])) })
+	u.answers(id, "hooked", "1")
+	u.Until("the command has run", func() bool { return exists(u.mock("hooked")) })
+}
+
+func pluginForbidden(u user) {
+	const forbids = `case "$*" in *--plugin-dir*) echo "--plugin-dir is disabled" >&2; exit 1; esac; exec claude "$@"`
+	first := u.Start(u.Repo, "first", "text", "--settings", `{"permissions":{"deny":["WebFetch"]}}`)
+	u.becomes(first, "done")
+	u.configure("claude = " + strconv.Quote(u.install("managed", forbids)))
+	id := u.launch(u.Repo, "relay", "--from", first)
+	u.holds(u.ConfigFile("jobs", id, "state.json").Get("respawnFlags").Raw, "WebFetch")
 }
 
 func hookEndsAfterAKey(u user) {

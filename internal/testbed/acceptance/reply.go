@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"strings"
+	"syscall"
 )
 
 func (u user) asks(id, kind string) row {
@@ -89,6 +90,40 @@ func awkwardReplies(u user) {
 	log := u.logs(id, "its last line")
 	equal(u, "a command of the CLI's in the log", strings.Contains(log, "<command-name>"), false)
 	equal(u, "the shell command's run", exists(u.mock("ran")), false)
+}
+
+func queuedReplyAfterStop(u user) {
+	const message = "Use tabs.\nNever spaces."
+	stoppedWithQueue := func(name string) string {
+		id := u.busy(name, name)
+		u.logs(id, " lines")
+		u.says(0, "queued for", "reply", id, message)
+		u.does("stop", id)
+		return id
+	}
+	id := stoppedWithQueue("continued")
+	u.does("continue", id)
+	u.logs(id, "Never spaces.")
+	u.does("stop", id)
+	u.does("reply", id, "Go on.")
+	equal(u, "the times that it was sent", strings.Count(u.logs(id, "> Go on."), "Never spaces."), 1)
+
+	next := u.row(u.launch(u.Repo, "relaunch", stoppedWithQueue("relaunched"), "--note", "Be quick."))
+	u.holds(u.sh(next.Cwd, "cat .claude/.runtime/handoff-tui/*.md"), "never got it: Use tabs. Never spaces. Be quick.")
+}
+
+func queuedReplyAfterRestart(u user) {
+	u.watch()
+	id := u.busy("listener", "go")
+	u.logs(id, " lines")
+	u.says(0, "queued for", "reply", id, "Use tabs.")
+	u.signal(u.WorkerPID(id), syscall.SIGKILL)
+	u.logs(id, "automatically restarted")
+	u.Open("go")
+	u.logs(id, "Use tabs.")
+	u.becomes(id, "done")
+	u.does("reply", id, "Go on.")
+	equal(u, "the times that it was sent", strings.Count(u.logs(id, "> Go on."), "Use tabs."), 1)
 }
 
 func draftIsKept(u user) {
