@@ -13,7 +13,7 @@ import (
 const (
 	goOn           = "Your process was interrupted. Check what your last step left behind, then continue from there."
 	goOnAfterLimit = "A usage limit interrupted you. Continue from where you stopped."
-	restarted      = "Your process was restarted."
+	restarted      = "Your process was restarted, and its queue of messages was lost."
 
 	// AskForResult goes to an agent of a plan whose result is incomplete.
 	AskForResult = "Your last message lacks some of the result fields. " +

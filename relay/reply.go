@@ -67,6 +67,9 @@ func Answer(
 	if q.Kind == agent.Text {
 		a.Text = withLost(r.Session, a.Text)
 	}
+	if a.Text == restarted { // the answer that held the lock before us has taken the lost messages along
+		return "", agent.ErrChanged
+	}
 	return r.Session.Backend.Reply(ctx, r.Session, q, a)
 }
 

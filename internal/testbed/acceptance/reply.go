@@ -101,12 +101,15 @@ func queuedReplyAfterStop(u user) {
 		u.does("stop", id)
 		return id
 	}
+	u.watch()
 	id := stoppedWithQueue("continued")
 	u.does("continue", id)
 	u.logs(id, "Never spaces.")
 	u.does("stop", id)
 	u.does("reply", id, "Go on.")
-	equal(u, "the times that it was sent", strings.Count(u.logs(id, "> Go on."), "Never spaces."), 1)
+	log := u.logs(id, "> Go on.")
+	equal(u, "the times that it was sent", strings.Count(log, "Never spaces."), 1)
+	equal(u, "a message of the supervisor's beside it", strings.Contains(log, "was restarted"), false)
 
 	next := u.row(u.launch(u.Repo, "relaunch", stoppedWithQueue("relaunched"), "--note", "Be quick."))
 	u.holds(u.sh(next.Cwd, "cat .claude/.runtime/handoff-tui/*.md"), "never got it: Use tabs. Never spaces. Be quick.")
