@@ -117,7 +117,11 @@ func (t *teardown) keepCommits(ctx context.Context, kept *ledger.Teardown) error
 }
 
 func (t *teardown) keepFiles(kept *ledger.Teardown) error {
-	kept.Uncommitted = t.uncommitted
+	var owed []string // a restore that was cut off may not have put these back
+	if kept.Restoring != "" {
+		owed = without(kept.Uncommitted, t.uncommitted)
+	}
+	kept.Uncommitted = slices.Concat(t.uncommitted, owed)
 	kept.Ignored = t.ignored
 	kept.Bulky = nil
 	kept.Expired = false

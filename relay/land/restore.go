@@ -240,7 +240,23 @@ func (r *restoration) restoreFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return files.CopyAll(from, r.dir, paths)
+	return files.CopyAll(from, r.dir, slices.DeleteFunc(paths, r.outdated()))
+}
+
+// outdated gives a test for the copies of a teardown that was given up, whose files have been committed since.
+func (r *restoration) outdated() func(path string) bool {
+	listed := map[string]bool{}
+	for _, path := range slices.Concat(r.Kept.Uncommitted, r.Kept.Ignored) {
+		listed[filepath.Clean(path)] = true
+	}
+	return func(path string) bool {
+		for part := path; part != "."; part = filepath.Dir(part) {
+			if listed[part] {
+				return false
+			}
+		}
+		return files.Exists(filepath.Join(r.dir, path))
+	}
 }
 
 // ignoreAgain covers the files that only a rule of the old worktree's own had git ignore.

@@ -97,6 +97,19 @@ func TestADiscardedExperimentComesBackExactly(t *testing.T) {
 	w.equal("the verdict", string(w.row(s.id).Verdict), "ready")
 }
 
+func TestACopyOfATeardownThatWasGivenUpDoesNotReplaceALaterCommit(t *testing.T) {
+	w := newWorld(t)
+	s := w.finished("work")
+	earlier := ledger.Ledger(w.cfg.StateDir).KeptFiles(w.row(s.id).Record.Key)
+	w.Write(filepath.Join(earlier, "notes.txt"), "an early draft")
+	w.Commit(s.dir, "notes.txt", "finished")
+	scratch := w.Write(filepath.Join(s.dir, "scratch.txt"), "uncommitted")
+	w.discard(s.id)
+	w.restore("work")
+	w.holds(filepath.Join(s.dir, "notes.txt"), "finished")
+	w.holds(scratch, "uncommitted")
+}
+
 func TestADiscardKeepsAnAutostash(t *testing.T) {
 	for _, command := range []string{"rebase --merge", "rebase --apply", "merge"} {
 		t.Run(command, func(t *testing.T) {
