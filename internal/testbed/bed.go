@@ -66,6 +66,7 @@ func With(t testing.TB, programs map[string]string) *Bed {
 		t.Fatal(err)
 	}
 	b := Adopt(t, w)
+	b.Configure("")
 	for name, path := range programs {
 		if name != standin.Name {
 			b.must(os.Symlink(path, filepath.Join(b.Bin, name)))

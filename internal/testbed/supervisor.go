@@ -3,6 +3,7 @@ package testbed
 import (
 	"context"
 	"path/filepath"
+	"strings"
 
 	"handoff-tui/internal/role"
 )
@@ -22,6 +23,10 @@ func (b *Bed) Supervisor() role.Holder {
 func (b *Bed) Configure(settings string) {
 	b.t.Helper()
 	b.settings = settings
+	// The scenario feature has a full context for a moment, at which a supervisor might or might not look.
+	if !strings.Contains(settings, "handoff_at") {
+		settings = "handoff_at = \"never\"\n" + settings
+	}
 	b.must(b.WriteSettings(settings, b.supervised))
 }
 

@@ -277,7 +277,7 @@ func codexAttach(u user) {
 
 func codexHops(u user) {
 	u.AddCodex()
-	u.configure("permission_mode = \"acceptEdits\"\n")
+	u.configure("permission_mode = \"acceptEdits\"\nhandoff_at = \"80%\"\n")
 	first := u.inCodex("laps", "ramp", "--permission-mode", "never")
 	u.sees(first, "is nearly full", func(r row) bool { return r.ContextPercent == 89 })
 	u.dashboard()
