@@ -14,13 +14,16 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-// Until polls a condition, and reports whether it held before the timeout or the end of the context.
+// Until polls a condition, and reports whether it held before the timeout or the end of the context. The pauses
+// grow with the wait, so that polling does not slow down what is waited for.
 func Until(ctx context.Context, timeout time.Duration, holds func() bool) bool {
-	const every = 20 * time.Millisecond
+	const shortest, longest = 20 * time.Millisecond, 100 * time.Millisecond
+	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for !holds() {
-		if !Sleep(ctx, every) {
+		pause := min(max(time.Since(began)/10, shortest), longest)
+		if !Sleep(ctx, pause) {
 			return false
 		}
 	}
