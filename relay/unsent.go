@@ -22,18 +22,18 @@ const (
 	sharedTaskFile = "task.md"
 )
 
-// UnsentTask is the path of a private file that keeps a task which has not been launched.
-type UnsentTask string
+// UnsentText is the path of a private file that keeps a task or a message which has not been sent.
+type UnsentText string
 
 // DashboardTask is the file in which this process keeps what is typed in it.
-func DashboardTask(cfg config.Config) UnsentTask {
+func DashboardTask(cfg config.Config) UnsentText {
 	self, _ := proc.Inspect(os.Getpid())
-	return UnsentTask(DraftPath(cfg, fmt.Sprintf("%s%d-%s.md", dashboardPrefix, os.Getpid(), self.Start)))
+	return UnsentText(DraftPath(cfg, fmt.Sprintf("%s%d-%s.md", dashboardPrefix, os.Getpid(), self.Start)))
 }
 
 // TakeLeftTasks moves into that file the tasks that dashboards have left at their end, and gives them.
 func TakeLeftTasks(cfg config.Config) string {
-	var left []UnsentTask
+	var left []UnsentText
 	var texts []string
 	entries, _ := os.ReadDir(DraftPath(cfg, ""))
 	for _, entry := range entries {
@@ -42,7 +42,7 @@ func TakeLeftTasks(cfg config.Config) string {
 		}
 		path := DraftPath(cfg, entry.Name())
 		if data, err := handoff.ReadFile(path); err == nil { // one that cannot be read has to stay
-			left, texts = append(left, UnsentTask(path)), append(texts, strings.TrimSpace(handoff.Decode(data)))
+			left, texts = append(left, UnsentText(path)), append(texts, strings.TrimSpace(handoff.Decode(data)))
 		}
 	}
 	tasks := strings.TrimSpace(strings.Join(texts, "\n\n"))
@@ -65,22 +65,22 @@ func isLeftTask(name string) bool {
 	return !open
 }
 
-// NewUnsentTask names a file that no other task has.
-func NewUnsentTask(cfg config.Config) UnsentTask {
-	return UnsentTask(DraftPath(cfg, "task-"+ledger.NewKey()+".md"))
+// NewUnsentText names a file that no other text has.
+func NewUnsentText(cfg config.Config) UnsentText {
+	return UnsentText(DraftPath(cfg, "stdin-"+ledger.NewKey()+".md"))
 }
 
-// Save keeps a task, with its tokens masked. With "" it keeps none.
-func (f UnsentTask) Save(cfg config.Config, task string) error {
+// Save keeps a text, with its tokens masked. With "" it keeps none.
+func (f UnsentText) Save(cfg config.Config, text string) error {
 	if cfg.ReadOnly {
 		return ErrReadOnly
 	}
 	path := string(f)
-	if task == "" {
+	if text == "" {
 		return os.RemoveAll(path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, []byte(secret.Mask(task)), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return renameio.WriteFile(path, []byte(secret.Mask(text)), 0o600, renameio.WithTempDir(filepath.Dir(path)))
 }

@@ -10,10 +10,10 @@ import (
 
 func TestOnlyTheTasksOfDashboardsThatHaveEndedAreTakenOver(t *testing.T) {
 	cfg := config.Config{StateDir: t.TempDir()}
-	keep := func(name, task string) error { return UnsentTask(DraftPath(cfg, name)).Save(cfg, task) }
+	keep := func(name, task string) error { return UnsentText(DraftPath(cfg, name)).Save(cfg, task) }
 	if err := errors.Join(
 		DashboardTask(cfg).Save(cfg, "Still typed"),
-		NewUnsentTask(cfg).Save(cfg, "From stdin"),
+		NewUnsentText(cfg).Save(cfg, "From stdin"),
 	); err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func TestALeftTaskThatCannotBeReadIsNotDeleted(t *testing.T) {
 	cfg := config.Config{StateDir: t.TempDir()}
 	unreadable := DraftPath(cfg, "typed-4194305-1.md")
 	if err := errors.Join(
-		UnsentTask(DraftPath(cfg, "typed-4194305-2.md")).Save(cfg, "Killed"),
+		UnsentText(DraftPath(cfg, "typed-4194305-2.md")).Save(cfg, "Killed"),
 		os.Symlink("on-a-disk-that-is-not-mounted", unreadable),
 	); err != nil {
 		t.Fatal(err)

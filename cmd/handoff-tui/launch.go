@@ -85,7 +85,6 @@ func countTrue(conditions ...bool) (n int) {
 	return n
 }
 
-// launchTask keeps a task from stdin that was not launched, since no shell's history has it.
 func (a *app) launchTask(ctx context.Context, task string, o relay.LaunchOptions, dryRun, approved bool) (err error) {
 	fromStdin := task == "-"
 	if fromStdin {
@@ -99,10 +98,8 @@ func (a *app) launchTask(ctx context.Context, task string, o relay.LaunchOptions
 	o.Task = &task
 	l := relay.PrepareToRun(ctx, a.cfg, o)
 	err = launch(ctx, l, dryRun, approved)
-	if err != nil && fromStdin && !dryRun && l.Handoff.Text != "" {
-		if kept := relay.NewUnsentTask(a.cfg); kept.Save(a.cfg, l.Handoff.Text) == nil {
-			printNotes("your text is kept; launch it with `handoff-tui relay --task - <" + text.Quote(string(kept)) + "`")
-		}
+	if err != nil && fromStdin && !dryRun {
+		a.keepUnsent(l.Handoff.Text, "launch", "relay", "--task", "-")
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +41,21 @@ func (a *app) reply() *cobra.Command {
 }
 
 func (a *app) sendReply(ctx context.Context, args []string, o replyOptions) error {
-	answer, err := readAnswer(ctx, args[1:], o)
+	if len(args) == 1 || args[1] != "-" {
+		return a.answer(ctx, args, o)
+	}
+	typed, err := readStdin(ctx, agent.MaxPrompt)
+	if err != nil {
+		return err
+	}
+	if err = a.answer(ctx, []string{args[0], typed}, o); err != nil {
+		a.keepUnsent(typed, "send", os.Args[1:]...)
+	}
+	return err
+}
+
+func (a *app) answer(ctx context.Context, args []string, o replyOptions) error {
+	answer, err := parseAnswer(strings.Join(args[1:], ""), o)
 	if err != nil {
 		return err
 	}
@@ -62,13 +77,7 @@ func (a *app) sendReply(ctx context.Context, args []string, o replyOptions) erro
 	return nil
 }
 
-func readAnswer(ctx context.Context, args []string, o replyOptions) (answer agent.Answer, err error) {
-	text := strings.Join(args, "")
-	if text == "-" {
-		if text, err = readStdin(ctx, agent.MaxPrompt); err != nil {
-			return answer, err
-		}
-	}
+func parseAnswer(text string, o replyOptions) (answer agent.Answer, err error) {
 	if len(o.choices) == 0 {
 		return agent.Answer{Text: text, Token: o.token}, nil
 	}

@@ -23,6 +23,7 @@ func (a *app) send() *cobra.Command {
 				return usageError{errors.New("say where with --to: clipboard, file:PATH, tmux:PANE, tmux:auto or session:ID")}
 			}
 			var data []byte
+			var piped string
 			var err error
 			switch {
 			case len(args) == 1 && args[0] != "-":
@@ -30,7 +31,6 @@ func (a *app) send() *cobra.Command {
 			case isTerminal(os.Stdin):
 				return usageError{errors.New("name a FILE, or pipe the handoff in")}
 			default:
-				var piped string
 				piped, err = readStdin(ctx, handoff.MaxSize)
 				data = []byte(piped)
 			}
@@ -40,6 +40,7 @@ func (a *app) send() *cobra.Command {
 			request.Text = handoff.Decode(data)
 			receipt, err := relay.Send(ctx, a.cfg, request, terminal())
 			if err != nil {
+				a.keepUnsent(handoff.Decode([]byte(piped)), "send", os.Args[1:]...)
 				return err
 			}
 			printOut("sent to " + receipt.Target)

@@ -129,6 +129,7 @@ var scenarios = []struct {
 	{"a queued reply outlives a stop, and goes into a relaunch", both, queuedReplyAfterStop},
 	{"a queued reply outlives a restart", both, queuedReplyAfterRestart},
 	{"awkward replies arrive as written", both, awkwardReplies},
+	{"a text from stdin that cannot be sent is kept", StandIn, unsentTextIsKept},
 	{"three line comments outlast a kill, and arrive as one message", both, lineComments},
 	{"line comments answer no prompt, and two dashboards send them once", both, commentsAtAPrompt},
 	{"what is new outlasts a rebase, and the diff a landing", StandIn, reviewAgain},

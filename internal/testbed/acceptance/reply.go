@@ -72,6 +72,29 @@ func answerByCommand(u user) {
 	equal(u, "the rows", len(u.rows()), 1)
 }
 
+func unsentTextIsKept(u user) {
+	u.Allow()
+	id := u.Start(u.Repo, "asker", "permission:first")
+	u.asks(id, "permission")
+	retryOf := func(command string) string {
+		_, again, _ := strings.Cut(u.sh(u.Repo, command+" 2>&1 || true"), "send it with `")
+		again, _, _ = strings.Cut(again, "`")
+		return again
+	}
+	reply := retryOf("echo 'Use the queue.' | handoff-tui reply asker -")
+	send := retryOf("echo 'Read this.' | handoff-tui send --to session:nobody")
+	denial := retryOf("echo 'Not today.' | handoff-tui reply asker - --choose 2 --request old")
+	u.holds(denial, "reply asker - --choose 2 --request old <")
+	equal(u, "the command for no text", retryOf("echo | handoff-tui reply asker -"), "")
+
+	u.does("reply", id, "--choose", "1")
+	u.becomes(id, "done")
+	u.sh(u.Repo, reply)
+	u.logs(id, "> Use the queue.")
+	_, kept, _ := strings.Cut(send, "<")
+	equal(u, "what send has kept", u.sh(u.Repo, "cat "+kept), "Read this.")
+}
+
 func awkwardReplies(u user) {
 	id := u.busy("listener", "go")
 	u.logs(id, " lines")
