@@ -106,12 +106,12 @@ func (x *runner) collect(ctx context.Context, r *monitor.Row) error {
 		r = x.await(ctx, r, classifyLag, func(now *monitor.Row) bool { return !now.Busy() || inTurn(now) })
 		log = readLog(r, h.Key)
 	}
-	stillWorks := (inTurn(r) || (log.open && r.Live())) && !overdue(r, h, time.Now())
+	stillWorks := (inTurn(r) || (log.open && r.Live())) && !overdue(r, h, time.Now(), x.machineWoke)
 	switch {
 	case r.Phase == agent.Stopped:
 		h.Message = ""
 		return x.end(ctx, r, ledger.Postponed, "it was stopped")
-	case waitsFor(r, h, time.Now()) != "":
+	case waitsFor(r, h, time.Now(), x.machineWoke) != "":
 		return nil
 	case stillWorks && !log.delivered && r.Session.PID != h.AskedPID:
 		return x.store(ledger.Asking)
@@ -153,7 +153,7 @@ func (x *runner) await(
 	ctx context.Context, r *monitor.Row, timeout time.Duration, holds func(*monitor.Row) bool,
 ) *monitor.Row {
 	for deadline := time.Now().Add(timeout); time.Now().Before(deadline) && proc.Sleep(ctx, pollEvery/4); {
-		if now := monitor.Read(ctx, x.cfg, monitor.About(x.id)).Row(x.id); now != nil && now.Session != nil {
+		if now := x.read(ctx).Row(x.id); now != nil && now.Session != nil {
 			if r = now; holds(r) {
 				break
 			}

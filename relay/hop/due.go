@@ -36,9 +36,9 @@ func hasSubagentAtWork(log *agent.Activity) bool {
 }
 
 // Due reports whether a row's handover has a step that can be taken now, and no process is at it. It is pure.
-func Due(r *monitor.Row, now time.Time) bool {
+func Due(r *monitor.Row, now, machineWoke time.Time) bool {
 	own := r.HandingOff() && r.Handover.Session == r.ID && r.Session != nil
-	return own && !r.HandoverRuns && waitsFor(r, r.Handover, now) == ""
+	return own && !r.HandoverRuns && waitsFor(r, r.Handover, now, machineWoke) == ""
 }
 
 // Advance takes the steps of a session's handover that need no waiting. It begins one if the session is Full.
@@ -95,15 +95,15 @@ func answersInTurn(r *monitor.Row) bool {
 	return inTurn(r) && !r.Interactive() && r.Verdict != monitor.Stalled
 }
 
-// overdue reports whether a session that is still in its turn is not going to answer. A usage limit or a prompt starts
-// the time anew.
-func overdue(r *monitor.Row, h *ledger.Handover, now time.Time) bool {
-	late := now.Sub(h.AskedAt) > answerWithin && now.Sub(r.Session.PhaseSince) > answerWithin
+// overdue reports whether a session that is still in its turn is not going to answer. A usage limit, a prompt or a
+// sleep of the machine starts the time anew.
+func overdue(r *monitor.Row, h *ledger.Handover, now, machineWoke time.Time) bool {
+	late := min(now.Sub(h.AskedAt), now.Sub(r.Session.PhaseSince), now.Sub(machineWoke)) > answerWithin
 	return r.Verdict == monitor.Stalled || (late && !r.Log.InTool())
 }
 
 // waitsFor words what a handover has to wait for before its next step, or gives "".
-func waitsFor(r *monitor.Row, h *ledger.Handover, now time.Time) string {
+func waitsFor(r *monitor.Row, h *ledger.Handover, now, machineWoke time.Time) string {
 	switch {
 	case h.At(ledger.Launching), r.Session == nil:
 		return ""
@@ -117,7 +117,7 @@ func waitsFor(r *monitor.Row, h *ledger.Handover, now time.Time) string {
 		return ""
 	case h.Automatic && !r.LimitLifts().IsZero():
 		return "it has met a usage limit"
-	case inTurn(r) && r.Session.PID == h.AskedPID && !overdue(r, h, now):
+	case inTurn(r) && r.Session.PID == h.AskedPID && !overdue(r, h, now, machineWoke):
 		return "it gives its handoff after its present step"
 	}
 	return ""

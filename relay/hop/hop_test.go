@@ -233,8 +233,18 @@ func TestWhenAHopThatHasAskedGoesOn(t *testing.T) {
 		for _, change := range c.changes {
 			change(r)
 		}
-		if Due(r, now) != c.want {
+		if Due(r, now, time.Time{}) != c.want {
 			t.Errorf("%s: want %t", name, c.want)
+		}
+	}
+}
+
+func TestASleepOfTheMachineDoesNotMakeAnAnswerOverdue(t *testing.T) {
+	r := full()
+	r.Handover = &ledger.Handover{Session: r.ID, Stage: ledger.Asked, AskedAt: now.Add(-8 * time.Hour), AskedPID: 7}
+	for awake, want := range map[time.Duration]bool{0: false, answerWithin: false, answerWithin + time.Second: true} {
+		if Due(r, now, now.Add(-awake)) != want {
+			t.Errorf("awake for %s: want %t", awake, want)
 		}
 	}
 }

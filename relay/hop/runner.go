@@ -35,12 +35,20 @@ type runner struct {
 	handover ledger.Handover
 	started  relay.Started
 	failure  error // why the handover has failed, if it did so in this run
+
+	machineWoke time.Time // as of the last reading
 }
 
 // beginning gives the handover to run, from a reading made under the lock. It gives nil if there is nothing to do.
 type beginning func(*monitor.Row, *monitor.Snapshot) (*ledger.Handover, error)
 
 func (x *runner) records() ledger.Ledger { return ledger.Ledger(x.cfg.StateDir) }
+
+func (x *runner) read(ctx context.Context) *monitor.Snapshot {
+	s := monitor.Read(ctx, x.cfg, monitor.About(x.id))
+	x.machineWoke = s.MachineWoke
+	return s
+}
 
 func (x *runner) run(ctx context.Context, begin beginning) error {
 	if x.cfg.ReadOnly {
@@ -51,7 +59,7 @@ func (x *runner) run(ctx context.Context, begin beginning) error {
 		return err
 	}
 	defer unlock()
-	s := monitor.Read(ctx, x.cfg, monitor.About(x.id))
+	s := x.read(ctx)
 	r, err := s.Find(x.id)
 	if err != nil {
 		return err
@@ -72,11 +80,11 @@ func (x *runner) run(ctx context.Context, begin beginning) error {
 
 func (x *runner) takeSteps(ctx context.Context) error {
 	for told := ""; x.handover.UnderWay(); {
-		r, err := monitor.Read(ctx, x.cfg, monitor.About(x.id)).Find(x.id)
+		r, err := x.read(ctx).Find(x.id)
 		if err != nil || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
-		switch wait := waitsFor(r, &x.handover, time.Now()); {
+		switch wait := waitsFor(r, &x.handover, time.Now(), x.machineWoke); {
 		case wait == "":
 			if err := x.step(ctx, r); err != nil {
 				return err

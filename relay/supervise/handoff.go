@@ -19,7 +19,7 @@ func handOff(s *monitor.Snapshot, settings config.Settings, now time.Time) []act
 		for _, r := range rows {
 			var key string
 			switch {
-			case hop.Due(r, now):
+			case hop.Due(r, now, s.MachineWoke):
 				key = fmt.Sprintf("hop %s after %d", r.Handover.Key, r.Handover.Updated.UnixNano())
 			case hop.Full(r, settings.HandoffAt):
 				key = fmt.Sprintf("hop of %s at %d", r.ID, r.Log.Context)
