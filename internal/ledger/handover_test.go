@@ -22,6 +22,17 @@ func TestAHandoverOfFormatOneOpensWhole(t *testing.T) {
 	}
 }
 
+func TestAHandoverThatCountsItsFailuresOpensWhole(t *testing.T) {
+	const session = "8d6e0f6a"
+	stored, copied := Ledger("testdata/v1"), Ledger(t.TempDir())
+	h, err := stored.Handover(session)
+	must(t, errors.Join(err, copied.PutHandover(h)))
+	want, _ := os.ReadFile(stored.path(session, handoverExtension))
+	if got, _ := os.ReadFile(copied.path(session, handoverExtension)); h.Failures != 2 || string(got) != string(want) {
+		t.Errorf("it has %d failures, and written again it is\n%s", h.Failures, got)
+	}
+}
+
 func TestAReaderFollowsHandovers(t *testing.T) {
 	l := Ledger(t.TempDir())
 	reader := Reader{Ledger: l}
