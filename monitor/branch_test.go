@@ -203,7 +203,7 @@ func TestAFinishedTurnIsNeverJudgedByAnEarlierReading(t *testing.T) {
 	d.until("its branch is read", func(s *Snapshot) bool { return s.Row(j.id).Branch != nil })
 	w.Write(filepath.Join(j.Cwd, "unsaved.txt"), "")
 	j.finish()
-	d.await(j, Ready, "1 uncommitted file")
+	d.await(j, Blocked, "1 uncommitted file")
 	if events := d.last.Events; len(events) != 1 || events[0].From != string(Working) {
 		t.Errorf("events: %v", events)
 	}
@@ -257,7 +257,7 @@ func TestAWorktreeAndThenItsRepositoryAreDeletedByHand(t *testing.T) {
 	w.record(j)
 	w.Write(filepath.Join(j.Cwd, "unsaved.txt"), "")
 	d := w.watch()
-	d.await(j, Ready, "1 uncommitted file")
+	d.await(j, Blocked, "1 uncommitted file")
 	w.must(os.RemoveAll(j.Cwd))
 	d.Focus(Focus{ID: j.id})
 	d.Refresh()

@@ -24,9 +24,9 @@ func TestAHandoverOverrulesAFinishedTurn(t *testing.T) {
 		"a slow fork":     {ledger.Handover{Stage: ledger.Saving, Updated: earlier}, true, Working, "being written"},
 		"interrupted":     {ledger.Handover{Stage: ledger.Saving, Updated: earlier}, false, NeedsYou, "was interrupted"},
 		"halted":          {ledger.Handover{Stage: ledger.Halted, Updated: now, Why: "ceiling"}, false, NeedsYou, "ceiling"},
-		"halted long ago": {ledger.Handover{Stage: ledger.Halted}, false, Ready, "uncommitted"},
-		"failed":          {ledger.Handover{Stage: ledger.Failed, Why: "no\x1b[2J disk"}, false, Ready, "failed: no disk"},
-		"put off":         {ledger.Handover{Stage: ledger.Postponed}, false, Ready, "uncommitted"},
+		"halted long ago": {ledger.Handover{Stage: ledger.Halted}, false, Blocked, "uncommitted"},
+		"failed":          {ledger.Handover{Stage: ledger.Failed, Why: "no\x1b[2J disk"}, false, Blocked, "failed: no disk"},
+		"put off":         {ledger.Handover{Stage: ledger.Postponed}, false, Blocked, "uncommitted"},
 	} {
 		c.handover.Session = "a"
 		r := &Row{

@@ -59,9 +59,11 @@ func (r *Row) MayAdvance() bool {
 	return r.Followed() && len(r.Branch.Dirty) == 0 && !slices.ContainsFunc(r.Branch.OutOfScope, barred)
 }
 
-// needsFix reports whether there is something to hand back. A review comment does not block, and is worth that too.
+// needsFix reports whether there is something to hand back. A review comment does not block, and is worth that too. So
+// are uncommitted files beside its commits, for which a landing is refused.
 func (r *Row) needsFix() bool {
-	return r.Verdict == Blocked || ((r.Verdict == InReview || r.Verdict == Ready) && r.Branch.HasFeedback())
+	hasCommits := r.Verdict == InReview || r.Verdict == Ready
+	return r.Verdict == Blocked || (hasCommits && (r.Branch.HasFeedback() || r.HasUncommitted()))
 }
 
 func inReview(r *Row, c *Circumstances) Judgement {

@@ -187,6 +187,9 @@ func blocked(r *Row, _ *Circumstances) Judgement {
 		return none
 	}
 	var obstacles []string
+	if r.Branch.UnlandedCommits() == 0 {
+		obstacles = append(obstacles, text.Count(len(r.Branch.Dirty), "uncommitted file")+", and no commit to land")
+	}
 	if files := r.Conflicts(); len(files) > 0 {
 		obstacles = append(obstacles, text.Safef("conflicts with %s in %s", r.Branch.Base, text.Some(files)))
 	}

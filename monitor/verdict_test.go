@@ -259,8 +259,9 @@ func TestVerdicts(t *testing.T) {
 
 		{"a commit since the red gate", all{done, commits, redGate("dddddddd")}, Ready, ""},
 		{"commits", all{done, commits}, Ready, "merges cleanly"},
-		{"uncommitted work", all{done, dirty}, Ready, "1 uncommitted file"},
-		{"landed but for an uncommitted file", all{done, commits, inBase, dirty}, Ready, "1 uncommitted file"},
+		{"uncommitted work", all{done, dirty}, Blocked, "1 uncommitted file, and no commit to land"},
+		{"commits and an uncommitted file", all{done, commits, dirty}, Ready, "1 uncommitted file"},
+		{"landed but for an uncommitted file", all{done, commits, inBase, dirty}, Blocked, "1 uncommitted file"},
 		{"commits since our landing", all{done, commits, landing("dddddddd", "cccccccc")}, Ready, ""},
 		{"our landing was undone", all{done, commits, landing("dddddddd", "aaaaaaaa")}, Ready, ""},
 		{"a dev server is left running", all{server, commits}, Ready, "a background command still runs"},

@@ -31,11 +31,8 @@ func successorActions() []action {
 			help:    "land its branch",
 			changes: true,
 			unless:  cannot(monitor.Land),
-			suggest: anyOf(
-				verdictIs(monitor.Ready, monitor.Blocked),
-				func(m *model) bool { return m.successors.row().OutOfStep() },
-			),
-			run: (*model).openLand,
+			suggest: func(m *model) bool { return suggestsLanding(m.successors.row()) },
+			run:     (*model).openLand,
 		}),
 		{
 			keys: []string{"f"}, label: "fix", help: "hand back what blocks it", changes: true,
@@ -94,6 +91,12 @@ func anyOf(conditions ...func(*model) bool) func(*model) bool {
 	return func(m *model) bool {
 		return slices.ContainsFunc(conditions, func(holds func(*model) bool) bool { return holds(m) })
 	}
+}
+
+// suggestsLanding leaves out a row with uncommitted files, whose landing would be refused.
+func suggestsLanding(r *monitor.Row) bool {
+	offersWork := r.Verdict == monitor.Ready || r.Verdict == monitor.Blocked || r.OutOfStep()
+	return offersWork && !r.HasUncommitted()
 }
 
 func limitHasLifted(m *model) bool { return m.successors.row().Cause == monitor.CauseLimit }

@@ -19,7 +19,7 @@ type fixDialog struct {
 	err     error
 }
 
-// fix sends a red gate or a conflict at once, since those are our own words and have been on the screen.
+// fix sends a red gate, a conflict or uncommitted files at once, since those are our own words and have been on the screen.
 func (m *model) fix() {
 	r := m.successors.row()
 	if r.Branch.OpenPull() != nil {
@@ -91,5 +91,8 @@ func (d *fixDialog) key(m *model, key tea.KeyPressMsg) bool {
 
 // suggestsFix leaves out a pull request that can merge and has no threads, since its approval counts as a remark.
 func suggestsFix(r *monitor.Row) bool {
-	return r.Can(monitor.Fix) == nil && (r.Verdict != monitor.Ready || r.Pull().Threads() != "")
+	if r.Can(monitor.Fix) != nil {
+		return false
+	}
+	return r.Verdict != monitor.Ready || r.HasUncommitted() || r.Pull().Threads() != ""
 }

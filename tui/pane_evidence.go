@@ -100,6 +100,8 @@ func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
 		return "answer or relaunch the blocked agent, or add one to the plan's table; c goes on"
 	case blocker != "":
 		return "it blocks its plan (" + blocker + "): r asks it to mend that; a relaunches it"
+	case r.HasUncommitted() && r.PlanID == "" && r.Can(monitor.Fix) == nil:
+		return "commit its files, or have it do that with f; then L lands it"
 	case r.OutOfStep() && r.Branch.Unpushed():
 		return "L runs the gates, and pushes the new commits"
 	case r.OutOfStep():
@@ -112,8 +114,6 @@ func nextStep(s *monitor.Snapshot, r *monitor.Row) string {
 		return "c continues it"
 	case r.PlanID != "" && r.Verdict == monitor.Ready:
 		return "nothing: its plan joins its work when the wave is over"
-	case r.Verdict == monitor.Ready && r.HasUncommitted():
-		return "commit its files, or have it do that with r; then L lands it"
 	}
 	return nextSteps[r.Verdict]
 }

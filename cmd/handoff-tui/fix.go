@@ -12,7 +12,7 @@ func (a *app) fix() *cobra.Command {
 	var dryRun, yes bool
 	c := &cobra.Command{
 		Use:               "fix ID",
-		Short:             "Hand a red gate, a conflict, failed checks or review comments back to the successor",
+		Short:             "Hand back a red gate, a conflict, uncommitted files, failed checks or review comments",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeIDs,
 		RunE: a.do(func(ctx context.Context, args []string) error {

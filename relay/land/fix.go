@@ -56,10 +56,20 @@ func PrepareFix(ctx context.Context, cfg config.Config, query string) (*Fix, err
 	if red := w.row.RedGate(); red != nil {
 		f.Message = paragraphs(f.Message, (&GateError{Command: red.Command, Output: red.Output}).Prompt())
 	}
+	if w.row.HasUncommitted() {
+		f.Message = paragraphs(f.Message, commitPrompt(w.row.Branch.Dirty))
+	}
 	if f.Message == "" {
 		return nil, refusal.New(w.row.Name+" has nothing to hand back", "reply to it instead")
 	}
 	return f, nil
+}
+
+// commitPrompt allows for files that the user has put there.
+func commitPrompt(paths []string) string {
+	return "Your work cannot land while these files are uncommitted: " + text.Several(paths) + ". " +
+		"Commit by name those that belong to your work, and remove those that you made and no longer need. " +
+		"Leave any other as it is, and say so."
 }
 
 // Run sends the message that was shown, and wakes the successor for that.

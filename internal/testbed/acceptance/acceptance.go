@@ -161,6 +161,7 @@ var scenarios = []struct {
 	{"send to an interactive claude", Real, sendToClaude},
 	{"an interactive claude is a row, and enter goes to its pane", Real, ownSession},
 	{"a row has its tasks, and then its result", both, tasksAndResult},
+	{"uncommitted work is handed back, and not offered for landing", both, uncommittedWork},
 	{"the log says why a test failed", both, readTheLog},
 	{"the log tells the user's words from the CLI's", both, logRecords},
 	{"the log goes on into a hop that has left the registry", both, earlierHops},

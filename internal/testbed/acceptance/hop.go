@@ -125,7 +125,7 @@ func foreignHandsOff(u user) {
 	inMain := u.Start(u.Repo, "in-main", "run:draft", "--model", "haiku", "--disallowedTools", "WebFetch")
 	u.becomes(inMain, "done")
 	inOwn := u.Start(u.Repo, "in-own", "run:draft", "--worktree", "own")
-	own := u.becomes(inOwn, "ready")
+	own := u.becomes(inOwn, "blocked")
 	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:text")
 
 	beside := u.becomes(u.launch(u.Repo, "relay", "--from", inMain), "done")
@@ -134,7 +134,7 @@ func foreignHandsOff(u user) {
 	u.holds(u.ConfigFile("jobs", beside.ID, "state.json").Get("respawnFlags").Raw, "haiku", "manual", "WebFetch")
 	u.holds(contents(beside.Handoff), "SCENARIO:run:draft")
 
-	inPlace := u.becomes(u.launch(u.Repo, "relay", "--from", inOwn), "ready")
+	inPlace := u.becomes(u.launch(u.Repo, "relay", "--from", inOwn), "blocked")
 	equal(u, "the place of a worktree's successor", inPlace.Cwd+inPlace.Branch, own.Cwd+own.Branch)
 	equal(u, "the old processes", u.LiveWorker(inMain)+u.LiveWorker(inOwn), 0)
 }

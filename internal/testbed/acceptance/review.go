@@ -62,7 +62,7 @@ func commentsAtAPrompt(u user) {
 	equal(u, "the verdict", u.row(id).Verdict, "needs-you")
 
 	u.does("reply", id, "--choose", "1")
-	u.becomes(id, "ready")
+	u.becomes(id, "blocked")
 	second.Wait("1 unsent comment")
 	first.Send("S")
 	second.Send("S")

@@ -112,3 +112,26 @@ func fixFromTheTable(u user) {
 	term.Wait("handed to clash")
 	u.holds(u.logs(id, "Noted."), "conflicts with main in clash.txt", base)
 }
+
+func uncommittedWork(u user) {
+	u.Script("draft", "echo half >half.txt", "")
+	id := u.launch(u.Repo, "relay", u.handoff("draft", "run:draft"), "--name", "draft")
+	r := u.becomes(id, "blocked")
+	equal(u, "the reason", r.Reason, "1 uncommitted file, and no commit to land")
+	term := u.dashboard()
+	offersFixAlone := func(verdict string) {
+		showsRow(term, verdict, "draft", "uncommitted file")
+		term.WaitFunc("f is offered, and L is not", func(screen string) bool {
+			return strings.Contains(screen, "f fix") && !strings.Contains(screen, "L land")
+		})
+	}
+	offersFixAlone("blocked")
+	term.Send("f")
+	u.logs(id, "these files are uncommitted: half.txt.")
+
+	u.sh(r.Cwd, "echo more >more.txt && git add half.txt && git commit -qm Half")
+	offersFixAlone("ready")
+	u.says(0, "uncommitted: more.txt.", "fix", id, "--dry-run")
+	u.sh(r.Cwd, "git add more.txt && git commit -qm More")
+	term.Wait("L land")
+}
