@@ -2,26 +2,33 @@ package monitor
 
 import (
 	"hash/fnv"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
+	"handoff-tui/internal/agent"
 	"handoff-tui/internal/cache"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
+	"handoff-tui/internal/proc"
 )
 
 // ledgerSource stands for the ledger where the index names an agent.
 const ledgerSource = "/ledger"
 
 // index lets a reading pass over the files of sessions and records that it has no interest in. It believes an entry
-// only while that file is unchanged. It holds hashes, since a name may come from a prompt.
+// only while that file is unchanged, and its session has the same process in the same folder. It holds hashes, since a
+// name may come from a prompt.
 type index struct {
 	file     cache.File[[]byte]
 	entries  map[fileKey]*indexEntry
 	interest Interest
 	began    time.Time
-	outside  []uint64 // the links of rows that have no entry, and are always read
+	links    map[uint64]bool // of all that is read
+	lineage  func() []int    // of this process
 	changed  bool
 }
 
@@ -34,33 +41,80 @@ type fileKey struct {
 type indexEntry struct {
 	fileKey
 	stamp         filestamp.Stamp
+	worker        uint64 // 0 without a process
 	id            string // of its row
-	atRest        bool
+	standing      standing
 	links, labels []uint64
 
 	wanted, seen, skipped bool // by this reading
 }
 
 func loadIndex(cfg config.Config, interest Interest) *index {
-	x := &index{file: cache.For[[]byte](cfg.Cache(), "rows", cfg.StateDir), interest: interest, began: time.Now()}
+	x := &index{
+		file:     cache.For[[]byte](cfg.Cache(), "row-index", cfg.StateDir),
+		interest: interest,
+		began:    time.Now(),
+		links:    map[uint64]bool{},
+		lineage:  sync.OnceValue(func() []int { return proc.Lineage(os.Getpid()) }),
+	}
 	x.entries = decodeEntries(x.file.LoadBytes())
 	x.spread()
 	return x
 }
 
-// skipper gives the question that a source asks before it reads a file.
-func (x *index) skipper(source string) filestamp.Skip {
-	hash := hashed(source)
-	return func(name string, stamp filestamp.Stamp) bool {
-		key := fileKey{hash, name}
-		e := x.entries[key]
-		if e == nil || e.stamp != stamp {
-			e = &indexEntry{fileKey: key, stamp: stamp}
-			x.entries[key] = e
+// sessionSkipper gives the question that an agent's registry asks before it reads a session.
+func (x *index) sessionSkipper(agentName string) agent.Skip {
+	source := hashed(agentName)
+	return func(id string, stamp filestamp.Stamp, w agent.Worker) bool {
+		if w.PID == 0 {
+			return x.skip(x.entry(fileKey{source, id}, stamp, 0))
 		}
-		e.seen, e.skipped = true, e.atRest && !e.wanted
-		return e.skipped
+		e := x.entry(fileKey{source, id}, stamp, hashed(strconv.Itoa(w.PID)+" "+w.Dir))
+		e.wanted = e.wanted || slices.Contains(x.lineage(), w.PID)
+		return x.skip(e)
 	}
+}
+
+func (x *index) skipRecord(key string, stamp filestamp.Stamp) bool {
+	return x.skip(x.entry(fileKey{hashed(ledgerSource), key}, stamp, 0))
+}
+
+// entry finds or makes the entry of a file. One that is outdated is wanted.
+func (x *index) entry(key fileKey, stamp filestamp.Stamp, worker uint64) *indexEntry {
+	e := x.entries[key]
+	if e == nil {
+		e = &indexEntry{fileKey: key}
+		x.entries[key] = e
+	}
+	if e.stamp != stamp || e.worker != worker {
+		e.stamp, e.worker = stamp, worker
+		e.standing, x.changed = unsettled, true
+	}
+	return e
+}
+
+// skip follows the links that a file had when it was last read, since it mostly keeps them. That saves a second pass.
+func (x *index) skip(e *indexEntry) bool {
+	if e.wanted || e.standing == unsettled || x.isLinked(e) {
+		x.want(e)
+	}
+	e.seen, e.skipped = true, !e.wanted
+	return e.skipped
+}
+
+func (x *index) want(e *indexEntry) {
+	e.wanted = true
+	x.link(e.links...)
+}
+
+func (x *index) link(links ...uint64) {
+	for _, link := range links {
+		x.links[link] = true
+	}
+}
+
+func (x *index) isLinked(e *indexEntry) bool {
+	return slices.ContainsFunc(e.links, func(link uint64) bool { return x.links[link] })
 }
 
 // learn notes the ties of all that has been read, and reports whether those lead to a file that was skipped.
@@ -77,7 +131,7 @@ func (x *index) learn(o *observer) (incomplete bool) {
 			ofRecords[r.Record.Key] = true
 		}
 		if x.entries[fileKey{hashed(r.Agent()), id}] == nil { // its agent does not ask, so it is always read
-			x.outside = append(x.outside, hashAll(ties.links)...)
+			x.link(hashAll(ties.links)...)
 		}
 	}
 	for _, r := range o.last.Ledger.Records {
@@ -87,16 +141,17 @@ func (x *index) learn(o *observer) (incomplete bool) {
 	}
 	for _, s := range o.sessions {
 		if o.rows[s.ID] == nil { // its record has been cleaned up
-			x.note(fileKey{hashed(s.Backend.Info().Name), s.ID}, s.ID, ties{links: []string{s.ID}, atRest: !s.CutOff})
+			cleaned := ties{links: []string{s.ID}, standing: standingOf(&Row{Session: s})}
+			x.note(fileKey{hashed(s.Backend.Info().Name), s.ID}, s.ID, cleaned)
 		}
 	}
 	for id, h := range o.last.Ledger.Handovers {
 		if h.UnderWay() {
-			x.outside = append(x.outside, hashed(id))
+			x.link(hashed(id))
 		}
 	}
 	for _, r := range o.last.Interactive {
-		x.outside = append(x.outside, hashed(r.ID))
+		x.link(hashed(r.ID))
 	}
 	x.spread()
 	for _, e := range x.skipped() {
@@ -112,10 +167,12 @@ func (x *index) note(key fileKey, id string, t ties) {
 	if e == nil {
 		return
 	}
-	atRest := t.atRest && filestamp.Settled(e.stamp.Time(), x.began)
+	if !filestamp.Settled(e.stamp.Time(), x.began) {
+		t.standing = unsettled
+	}
 	links, labels := hashAll(t.links), hashAll(t.labels)
-	x.changed = x.changed || atRest != e.atRest || !slices.Equal(links, e.links) || !slices.Equal(labels, e.labels)
-	e.id, e.atRest = id, atRest
+	x.changed = x.changed || t.standing != e.standing || !slices.Equal(links, e.links) || !slices.Equal(labels, e.labels)
+	e.id, e.standing = id, t.standing
 	e.skipped = false
 	e.links, e.labels = links, labels
 }
@@ -123,21 +180,10 @@ func (x *index) note(key fileKey, id string, t ties) {
 // spread marks the entries that the interest names or that are read anyway, and all that are linked to those.
 func (x *index) spread() {
 	matches := x.interest.matcher()
-	links := map[uint64]bool{}
-	for _, link := range x.outside {
-		links[link] = true
-	}
-	isLinked := func(link uint64) bool { return links[link] }
 	var open []*indexEntry
-	want := func(e *indexEntry) {
-		e.wanted = true
-		for _, link := range e.links {
-			links[link] = true
-		}
-	}
 	for _, e := range x.entries {
-		if read := e.seen && !e.skipped; read || !e.atRest || matches(e) {
-			want(e)
+		if read := e.seen && !e.skipped; read || e.standing == unsettled || matches(e) {
+			x.want(e)
 		} else {
 			open = append(open, e)
 		}
@@ -145,9 +191,9 @@ func (x *index) spread() {
 	for before := -1; len(open) != before; {
 		before = len(open)
 		open = slices.DeleteFunc(open, func(e *indexEntry) bool {
-			linked := slices.ContainsFunc(e.links, isLinked)
+			linked := x.isLinked(e)
 			if linked {
-				want(e)
+				x.want(e)
 			}
 			return linked
 		})
@@ -164,9 +210,18 @@ func (i Interest) matcher() func(*indexEntry) bool {
 	}
 	wanted, repo := hashAll(slices.Concat(links, i.Digests)), hashed(repoLabel(i.Repo))
 	isWanted := func(hash uint64) bool { return slices.Contains(wanted, hash) }
+	var liveIn []uint64
+	for _, c := range i.LiveIn {
+		liveIn = append(liveIn, hashed(repoLabel(c)))
+	}
+	isLiveIn := func(hash uint64) bool { return slices.Contains(liveIn, hash) }
 	return func(e *indexEntry) bool {
 		startsID := func(query string) bool { return query != "" && strings.HasPrefix(e.id, query) }
-		recent := !i.Since.IsZero() && slices.Contains(e.labels, repo) && e.stamp.Time().After(i.Since)
+		live := e.standing == running
+		if live && (i.AllLive || slices.ContainsFunc(e.labels, isLiveIn)) {
+			return true
+		}
+		recent := !i.Since.IsZero() && slices.Contains(e.labels, repo) && (live || e.stamp.Time().After(i.Since))
 		tied := slices.ContainsFunc(e.links, isWanted) || slices.ContainsFunc(e.labels, isWanted)
 		return recent || tied || slices.ContainsFunc(i.Rows, startsID)
 	}

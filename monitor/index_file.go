@@ -10,19 +10,16 @@ import (
 // The index is stored as words, since JSON would take longer to decode than the index saves. Each entry is a header,
 // its links and labels, and its name and id. A checksum comes last.
 const (
-	headerWords = 9
+	headerWords = 10
 	wordSize    = 8
 )
 
 func encodeEntries(entries []*indexEntry) (data []byte) {
 	for _, e := range entries {
-		atRest := uint64(0)
-		if e.atRest {
-			atRest = 1
-		}
 		header := [headerWords]uint64{
 			uint64(len(e.links)), uint64(len(e.labels)), uint64(len(e.name)), uint64(len(e.id)),
-			e.source, e.stamp.Inode, uint64(e.stamp.Size), uint64(e.stamp.Modified), atRest,
+			e.source, e.stamp.Inode, uint64(e.stamp.Size), uint64(e.stamp.Modified),
+			e.worker, uint64(e.standing),
 		}
 		for _, words := range [][]uint64{header[:], e.links, e.labels} {
 			for _, word := range words {
@@ -54,7 +51,7 @@ func decodeEntries(data []byte) map[fileKey]*indexEntry {
 	}
 	for len(data) > crc32.Size {
 		h := words(headerWords)
-		e := &indexEntry{links: words(h[0]), labels: words(h[1]), atRest: h[8] == 1}
+		e := &indexEntry{links: words(h[0]), labels: words(h[1]), worker: h[8], standing: standing(h[9])}
 		e.name = text(h[2])
 		e.id = text(h[3])
 		e.source, e.stamp = h[4], filestamp.Stamp{Inode: h[5], Size: int64(h[6]), Modified: int64(h[7])}

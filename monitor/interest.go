@@ -10,8 +10,9 @@ import (
 	"handoff-tui/internal/ledger"
 )
 
-// Interest says which of the rows at rest a reading needs. It also gets every row that is not at rest, and with any row
-// all that share its chain, plan, folder or branch. The zero value needs none.
+// Interest says which rows a reading needs. With any row it gets all that share its chain, plan, folder or branch. It
+// also gets the session that runs this process, and each row that is neither live nor at rest. The zero value needs no
+// other.
 type Interest struct {
 	Rows      []string // as Snapshot.Find takes them
 	Folders   []string // the root of a worktree, or a folder outside any repository
@@ -19,7 +20,10 @@ type Interest struct {
 	Branches  []string
 	Digests   []string // of the handoffs that they were launched from
 
-	// The sessions of this repository that have been active since that time.
+	AllLive bool
+	LiveIn  []git.Checkout // the live sessions of these repositories
+
+	// The sessions of this repository that are live, or have been active since that time.
 	Repo  git.Checkout
 	Since time.Time
 }
@@ -41,11 +45,20 @@ func (s *Snapshot) LeftOut(label string) bool {
 // ties is what the index keeps of a row. Rows with a link in common are read together. A label only finds one.
 type ties struct {
 	links, labels []string
-	atRest        bool // nothing will happen to it unless somebody names it, or one of its files changes
+	standing      standing
 }
 
+// standing says which readings need a row that is not tied to their interest.
+type standing uint64
+
+const (
+	unsettled standing = iota // all of them
+	running                   // those that ask for live sessions
+	atRest                    // none, since nothing will happen to it unless one of its files changes
+)
+
 func tiesOf(r *Row) ties {
-	t := ties{atRest: true}
+	t := ties{standing: atRest}
 	if r.Record != nil {
 		t = tiesOfRecord(r.Record)
 	}
@@ -57,15 +70,28 @@ func tiesOf(r *Row) ties {
 	if s := r.Session; s != nil {
 		t.links = append(t.links, s.Conversation)
 		t.labels = append(t.labels, r.Name, repoLabel(w.Checkout), worktreeLabel(filepath.Base(w.Worktree())))
-		t.atRest = t.atRest && !r.Live() && !r.Busy() && !s.CutOff && !s.Unconfirmed && s.Err == nil
 		if r.Verdict != Failed {
 			t.labels = append(t.labels, w.Named.Digest)
 		}
 	}
+	t.standing = min(t.standing, standingOf(r))
+	return t
+}
+
+func standingOf(r *Row) standing {
+	s := r.Session
+	inDoubt := s != nil && (s.CutOff || s.Unconfirmed || s.Err != nil)
 	goesOn := slices.Contains([]Verdict{Working, Paused, Orphaned}, r.Verdict) && !r.isPlan()
 	atLimit := !r.LimitLifts().IsZero() // whether it is paused depends on who reads it
-	t.atRest = t.atRest && !goesOn && !atLimit && !r.HandingOff()
-	return t
+	switch {
+	case inDoubt, r.HandingOff():
+		return unsettled
+	case r.Live():
+		return running
+	case r.Busy(), goesOn, atLimit:
+		return unsettled
+	}
+	return atRest
 }
 
 func tiesOfRecord(r *ledger.Record) ties {
@@ -81,7 +107,9 @@ func tiesOfRecord(r *ledger.Record) ties {
 	}
 	openPlan := r.Plan != nil && !r.TornDown && !r.Cleaned
 	// What setup commands have changed bears on every landing in the repository.
-	t.atRest = r.Started && !openPlan && !r.Follows() && len(r.BySetup) == 0
+	if r.Started && !openPlan && !r.Follows() && len(r.BySetup) == 0 {
+		t.standing = atRest
+	}
 	return t
 }
 

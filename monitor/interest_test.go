@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,9 @@ import (
 	"handoff-tui/internal/agent/claude"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/ledger"
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/testbed"
+	"handoff-tui/monitor/daemon"
 )
 
 // only lists the rows that a reading with an interest has.
@@ -34,13 +37,14 @@ func (w *world) expectOnly(i Interest, jobs ...*job) {
 	}
 }
 
-func TestAnInterestReadsItsRowsAndThoseThatAreNotAtRest(t *testing.T) {
+func TestAnInterestReadsItsRowsAndThoseTiedToThem(t *testing.T) {
 	w := parallelWorld(t)
 	w.daemon()
 	ours := w.seedWork(20, testbed.Unlanded)
 	shared := w.worktree("shared", "a.txt")
 	owner, visitor := w.finished(shared), w.finished(shared)
 	inMain, busy := w.finished(w.Repo), w.busy(w.Repo)
+	w.date(busy.file(), longAgo())
 	if all := w.only(Interest{}); len(all) != 24 {
 		t.Fatalf("without an index it reads %v", all)
 	}
@@ -48,14 +52,17 @@ func TestAnInterestReadsItsRowsAndThoseThatAreNotAtRest(t *testing.T) {
 	w.must(err)
 	repo, _ := git.Locate(w.Repo)
 
-	w.expectOnly(Interest{}, busy)
-	w.expectOnly(Interest{Rows: []string{ours[3].Name, inMain.id}}, busy, ours[3], inMain)
-	w.expectOnly(Interest{Rows: []string{"b000001"}}, append([]*job{busy}, ours[16:]...)...)
-	w.expectOnly(Interest{Rows: []string{owner.id}}, busy, owner, visitor)
-	w.expectOnly(Interest{Folders: []string{shared}}, busy, owner, visitor)
-	w.expectOnly(Interest{Worktrees: []string{"shared"}}, busy, owner, visitor)
-	w.expectOnly(Interest{Branches: []string{record.Branch}}, busy, ours[5])
-	w.expectOnly(Interest{Digests: []string{record.Handoff.Digest}}, busy, ours[5])
+	w.expectOnly(Interest{})
+	w.expectOnly(Interest{AllLive: true}, busy)
+	w.expectOnly(Interest{LiveIn: []git.Checkout{repo}}, busy)
+	w.expectOnly(Interest{LiveIn: []git.Checkout{{Common: "/elsewhere"}}})
+	w.expectOnly(Interest{Rows: []string{ours[3].Name, inMain.id}}, ours[3], inMain)
+	w.expectOnly(Interest{Rows: []string{"b000001"}}, ours[16:]...)
+	w.expectOnly(Interest{Rows: []string{owner.id}}, owner, visitor)
+	w.expectOnly(Interest{Folders: []string{shared}}, owner, visitor)
+	w.expectOnly(Interest{Worktrees: []string{"shared"}}, owner, visitor)
+	w.expectOnly(Interest{Branches: []string{record.Branch}}, ours[5])
+	w.expectOnly(Interest{Digests: []string{record.Handoff.Digest}}, ours[5])
 	w.expectOnly(Interest{Repo: repo, Since: time.Now().Add(-time.Minute)}, busy)
 	if got := w.only(Interest{Repo: repo, Since: longAgo().Add(-time.Hour)}); len(got) != 24 {
 		t.Errorf("of the sessions that were active it reads %v", got)
@@ -89,6 +96,38 @@ func TestTheIndexIsNotBelievedOfAFileThatHasChanged(t *testing.T) {
 	}
 	if r, _, err := ReadRow(t.Context(), w.cfg, ours[2].Name); err != nil || r.SupersededBy != ours[1].id {
 		t.Errorf("its successor was not read: %+v, %v", r, err)
+	}
+}
+
+func TestALiveSessionIsReadWhenItsProcessHasChangedOrRunsUs(t *testing.T) {
+	w := parallelWorld(t)
+	w.daemon()
+	tree := w.worktree("tree", "a.txt")
+	owner, mover, ended, caller := w.finished(tree), w.busy(w.Repo), w.busy(w.Repo), w.busy(w.Repo)
+	for _, j := range []*job{mover, ended, caller} {
+		w.date(j.file(), longAgo())
+	}
+	self, _ := proc.Inspect(os.Getpid())
+	w.replace(caller.workerFile(), fmt.Sprintf(`{"pid":%d,"procStart":%q,"jobId":%q,"cwd":%q,"status":"busy"}`,
+		os.Getpid(), self.Start, caller.id, w.Repo))
+	w.only(Interest{})
+	w.expectOnly(Interest{}, caller)
+
+	mover.Cwd = tree
+	mover.status(claude.Busy) // its job's file does not say so
+	w.must(os.Remove(ended.workerFile()))
+	w.expectOnly(Interest{}, caller, mover, owner, ended)
+	w.expectOnly(Interest{Rows: []string{owner.id}}, caller, mover, owner, ended)
+}
+
+func TestTheDaemonIsMissedForALiveSessionThatIsNotRead(t *testing.T) {
+	w := parallelWorld(t)
+	orphan, finished := w.busy(w.Repo), w.finished(w.Repo)
+	w.date(orphan.file(), longAgo())
+	w.only(Interest{})
+	s := Read(t.Context(), w.cfg, About(finished.id))
+	if len(s.Rows) != 1 || s.Daemon.State != daemon.Down || s.Daemon.Orphans != 1 {
+		t.Errorf("the daemon is %s with %d orphans, beside %s", s.Daemon.State, s.Daemon.Orphans, describe(s))
 	}
 }
 
@@ -138,7 +177,7 @@ func TestASuccessorWhoseLimitHasLiftedIsLeftToTheNextSupervisor(t *testing.T) {
 	if r := Read(t.Context(), w.cfg, About(j.id)).Row(j.id); r.Verdict != NeedsYou || r.Cause != CauseLimit {
 		t.Fatalf("without a supervisor it is %+v", r.Judgement)
 	}
-	if !Read(t.Context(), w.cfg, Options{Only: &Interest{}, Supervised: true}).NeedsSupervisor() {
+	if !Read(t.Context(), w.cfg, Options{Only: &Interest{AllLive: true}, Supervised: true}).NeedsSupervisor() {
 		t.Error("no supervisor would be started to wake it")
 	}
 }

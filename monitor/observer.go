@@ -150,7 +150,7 @@ func (o *observer) readAgents(s *Snapshot, all bool) {
 			process = a.daemon.Process()
 		}
 		before := a.reading
-		a.reading = a.daemon.Read(process, listings[i].Sessions, s.At)
+		a.reading = a.daemon.Read(process, listings[i], s.At)
 		if a.reading != before {
 			slog.Debug("daemon", "agent", a.reading.Agent, "state", a.reading.State, "process", process)
 		}

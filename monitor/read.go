@@ -54,10 +54,10 @@ func (o *observer) readOnce(ctx context.Context) *Snapshot {
 func (o *observer) narrowPass(interest Interest) *Snapshot {
 	x := loadIndex(o.cfg, interest)
 	defer x.save()
-	o.ledger.Skip = x.skipper(ledgerSource)
+	o.ledger.Skip = x.skipRecord
 	for _, a := range o.agents {
 		if registry, can := a.registry.(agent.Skipper); can {
-			registry.SetSkip(x.skipper(a.backend.Info().Name))
+			registry.SetSkip(x.sessionSkipper(a.backend.Info().Name))
 		}
 	}
 	s := o.pass(depthSweep, true)
@@ -71,7 +71,7 @@ func (o *observer) narrowPass(interest Interest) *Snapshot {
 
 // Unstarted lists the records of the launches that are in progress, or were killed.
 func Unstarted(cfg config.Config) []*ledger.Record {
-	reader := ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir), Skip: loadIndex(cfg, Interest{}).skipper(ledgerSource)}
+	reader := ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir), Skip: loadIndex(cfg, Interest{}).skipRecord}
 	return slices.DeleteFunc(reader.Read().Records, func(r *ledger.Record) bool { return r.Started })
 }
 

@@ -23,6 +23,7 @@ type neighbourReader func(
 func readNeighbours(
 	ctx context.Context, cfg config.Config, wanted monitor.Interest, here, handoffCheckout git.Checkout,
 ) *monitor.Snapshot {
+	wanted.LiveIn = []git.Checkout{here}
 	return monitor.Read(ctx, cfg, monitor.Options{Only: &wanted, Branches: func(r *monitor.Row) bool {
 		c := r.Workspace.Checkout
 		mayCollide := c.Common == here.Common && (r.Live() || r.Workspace.Gone)

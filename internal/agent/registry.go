@@ -20,11 +20,15 @@ type Registry interface {
 	Concerns(path string) Change
 }
 
-// Skipper is a Registry that can leave out sessions without reading them. It never leaves out one that has a process.
+// Skipper is a Registry that can leave out sessions without reading them.
 type Skipper interface {
-	// SetSkip has each later Read ask about every session, by its id and the stamp of the file that holds its state.
-	SetSkip(filestamp.Skip)
+	// SetSkip has each later Read ask about every session.
+	SetSkip(Skip)
 }
+
+// Skip reports whether a session may be left out. It is given the stamp of the file that holds the session's state, and
+// its worker, which is zero if it has no process.
+type Skip func(id string, file filestamp.Stamp, worker Worker) bool
 
 // SlowOptions say which slow readings are wanted.
 type SlowOptions struct {
@@ -48,6 +52,7 @@ type Listing struct {
 	Sessions    []*Session // one that has not changed keeps its pointer
 	Interactive []*Session // those that the user runs in terminals
 	Workers     []Worker   // every live process of the agent's, interactive ones too
+	SkippedLive int        // how many sessions with a process a Skip has left out
 
 	Err      *refusal.Refusal // it cannot be read at all; Sessions is then as last seen
 	Problem  *refusal.Refusal // something is amiss, though the sessions could be read

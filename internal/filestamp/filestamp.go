@@ -1,6 +1,7 @@
 package filestamp
 
 import (
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -14,22 +15,36 @@ type Stamp struct {
 }
 
 // Of stamps a file, following links.
-func Of(path string) Stamp {
+func Of(path string) Stamp { return at(unix.AT_FDCWD, path) }
+
+func at(dir int, path string) Stamp {
 	var s unix.Stat_t
-	if unix.Stat(path, &s) != nil {
+	if unix.Fstatat(dir, path, &s, 0) != nil {
 		return Stamp{}
 	}
 	return Stamp{Inode: s.Ino, Size: s.Size, Modified: s.Mtim.Nano()}
 }
+
+// Folder is an open folder. Stamping its files takes half the time that it does by their whole paths.
+type Folder struct {
+	*os.File
+	descriptor int
+}
+
+// Open opens a folder, which has to be closed.
+func Open(path string) (Folder, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	return Folder{file, int(file.Fd())}, err
+}
+
+// Of stamps a file below the folder.
+func (f Folder) Of(name string) Stamp { return at(f.descriptor, name) }
 
 // Exists reports whether the file was there.
 func (s Stamp) Exists() bool { return s != Stamp{} }
 
 // Time is when the file was last written.
 func (s Stamp) Time() time.Time { return time.Unix(0, s.Modified) }
-
-// Skip is told of a file before it is read, by a name that its reader gives it, and reports whether it may be left out.
-type Skip func(name string, stamp Stamp) bool
 
 // Settled reports whether a date is so old that another write would change it. Files are dated by a coarse clock, and
 // on some file systems in whole seconds.

@@ -24,9 +24,11 @@ type Contents struct {
 // Reader reads a ledger again and again, decoding only what has changed.
 type Reader struct {
 	Ledger Ledger
-	Skip   filestamp.Skip // is asked about each record, by its key; may be nil
-	known  map[string]entry
-	last   *Contents
+	// Skip, if it is set, is asked about each record before that is read, and reports whether it may be left out.
+	Skip func(key string, file filestamp.Stamp) bool
+
+	known map[string]entry
+	last  *Contents
 
 	handovers map[string]handoverEntry
 }
@@ -40,12 +42,16 @@ type entry struct {
 // Read returns the same pointer as before if nothing has changed.
 func (r *Reader) Read() *Contents {
 	now := &Contents{Dismissed: map[string]bool{}}
-	files, err := os.ReadDir(r.Ledger.Launches())
+	var files []os.DirEntry
+	folder, err := filestamp.Open(r.Ledger.Launches())
+	if err == nil {
+		defer folder.Close()
+		files, err = folder.ReadDir(-1)
+	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		now.Err = fmt.Errorf("the ledger cannot be read (%w): make %s a readable folder, or set XDG_STATE_HOME",
 			err, r.Ledger)
 	}
-	folder := r.Ledger.Launches() + "/"
 	known := make(map[string]entry, len(r.known))
 	for _, file := range files {
 		key, ok := strings.CutSuffix(file.Name(), ".json")
@@ -53,7 +59,7 @@ func (r *Reader) Read() *Contents {
 			continue
 		}
 		e, seen := r.known[key]
-		stamp := filestamp.Of(folder + file.Name())
+		stamp := folder.Of(file.Name())
 		if r.Skip != nil && r.Skip(key, stamp) {
 			continue
 		}

@@ -92,15 +92,15 @@ func (c *Channel) Process() agent.DaemonProcess {
 }
 
 // Read gives the daemon's state. The sessions tell a daemon that is missed from one that nobody needs.
-func (c *Channel) Read(p agent.DaemonProcess, sessions []*agent.Session, now time.Time) Reading {
+func (c *Channel) Read(p agent.DaemonProcess, listing agent.Listing, now time.Time) Reading {
 	if c.probe == nil {
 		c.reading.State = Idle
 		return c.reading
 	}
 	c.connect(p, now)
 	c.noteLeaving(p, now)
-	live, cutOff := 0, false
-	for _, s := range sessions {
+	live, cutOff := listing.SkippedLive, false
+	for _, s := range listing.Sessions {
 		if s.Live() {
 			live++
 		}

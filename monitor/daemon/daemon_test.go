@@ -44,7 +44,7 @@ func TestADaemonThatLeavesInGoodOrderHasAMomentToBeReplaced(t *testing.T) {
 		for _, r := range readings {
 			probe.process = r.process
 			now := start.Add(time.Duration(r.second) * time.Second)
-			if got := channel.Read(r.process, []*agent.Session{{PID: 42}}, now).State; got != r.want {
+			if got := channel.Read(r.process, agent.Listing{Sessions: []*agent.Session{{PID: 42}}}, now).State; got != r.want {
 				t.Errorf("%s: it is %s at second %d, want %s", name, got, r.second, r.want)
 			}
 		}

@@ -52,7 +52,7 @@ func ensure(ctx context.Context, cfg config.Config, needed bool) error {
 // planBranches reads no more than it takes to tell whether a supervisor is needed.
 func planBranches(supervised bool) monitor.Options {
 	wanted := func(r *monitor.Row) bool { return (r.PlanID != "" && !r.Record.Member.Joined) || r.Record.Follows() }
-	return monitor.Options{Only: &monitor.Interest{}, Branches: wanted, Supervised: supervised}
+	return monitor.Options{Only: &monitor.Interest{AllLive: true}, Branches: wanted, Supervised: supervised}
 }
 
 // ownProgram is this binary, or the one on the PATH if an upgrade has removed ours.

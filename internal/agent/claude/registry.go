@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -22,7 +23,7 @@ import (
 // is for one goroutine.
 type Registry struct {
 	Home Home
-	Skip filestamp.Skip // may be nil
+	Skip agent.Skip // may be nil
 
 	jobsStamp filestamp.Stamp
 	jobs      map[string]*slot
@@ -34,9 +35,12 @@ type Registry struct {
 	interactive []*Session // as last read
 }
 
+const stateFile = "/state.json"
+
 type slot struct {
 	id      string
-	path    string
+	dir     string           // that holds all jobs
+	stamp   filestamp.Stamp  // of its file at the last listing, if there is a Skip to ask
 	file    cached[*jobFile] // without its value, once the job has been made of that
 	job     *Job
 	session *Session
@@ -48,19 +52,30 @@ type Listing struct {
 	Sessions    []*Session // a session that has not changed keeps its pointer
 	Interactive []*Session
 	Workers     []agent.Worker // every live one, interactive ones too
-	Err         error          // the list of jobs cannot be read; Sessions is then as last seen
-	DecodeErr   error          // another file does not decode, so some sessions may be wrong
+	SkippedLive int
+	Err         error // the list of jobs cannot be read; Sessions is then as last seen
+	DecodeErr   error // another file does not decode, so some sessions may be wrong
 }
 
 // Read looks at every session that can have changed by itself, or at all of them.
 func (r *Registry) Read(all, daemonAlive bool) Listing {
 	now := time.Now()
-	r.list(all)
+	var jobs sync.WaitGroup
+	if r.Skip == nil {
+		r.list(all)
+	} else { // a command is waiting, and stamping every job takes as long as reading the processes
+		jobs.Go(func() { r.list(true) })
+	}
 	r.roster.refresh(r.Home.Path("daemon", "roster.json"))
 	processes, listing := r.processes()
+	jobs.Wait()
 	listing.Err, listing.DecodeErr = r.listErr, errors.Join(listing.DecodeErr, r.roster.failure())
 	runs := r.runs(processes, daemonAlive)
-	read := r.refresh(all, runs)
+	read := r.order
+	if r.Skip != nil {
+		read, listing.SkippedLive = r.wanted(runs)
+	}
+	refresh(read, all, runs)
 	listing.Sessions = make([]*Session, 0, len(read))
 	for _, s := range read {
 		if s.job == nil {
@@ -102,20 +117,28 @@ func (r *Registry) runs(processes map[string]Process, daemonAlive bool) map[stri
 	return runs
 }
 
-// refresh reads the files that may have changed, side by side if many are new, and gives the jobs that are not skipped.
-func (r *Registry) refresh(all bool, runs map[string]jobRun) []*slot {
-	const share = 64 // new files for one goroutine
-	read := make([]*slot, 0, len(r.order))
-	var unread []*slot
+// wanted gives the jobs that are not skipped. One whose process is about to start never is.
+func (r *Registry) wanted(runs map[string]jobRun) (read []*slot, skippedLive int) {
 	for _, s := range r.order {
-		quiet := runs[s.id].quiet()
-		if r.Skip != nil && r.Skip(s.id, filestamp.Of(s.path)) && quiet {
-			continue
+		run := runs[s.id]
+		starting := run.hosted && run.PID == 0
+		if !r.Skip(s.id, s.stamp, agent.Worker{PID: run.PID, Dir: run.Dir}) || starting {
+			read = append(read, s)
+		} else if run.PID != 0 {
+			skippedLive++
 		}
-		read = append(read, s)
+	}
+	return read, skippedLive
+}
+
+// refresh reads the files that may have changed, side by side if many are new.
+func refresh(jobs []*slot, all bool, runs map[string]jobRun) {
+	const share = 64 // new files for one goroutine
+	var unread []*slot
+	for _, s := range jobs {
 		if !s.file.read {
 			unread = append(unread, s)
-		} else if all || !s.settled || !quiet {
+		} else if all || !s.settled || !runs[s.id].quiet() {
 			s.refresh()
 		}
 	}
@@ -130,7 +153,6 @@ func (r *Registry) refresh(all bool, runs map[string]jobRun) []*slot {
 		})
 	}
 	_ = reading.Wait()
-	return read
 }
 
 func (s Session) equal(other *Session) bool {
@@ -142,7 +164,8 @@ func (s Session) equal(other *Session) bool {
 }
 
 func (s *slot) refresh() {
-	if !s.file.refresh(s.path) {
+	path := s.dir + "/" + s.id + stateFile
+	if !s.file.refresh(path) {
 		return
 	}
 	switch err := s.file.err; {
@@ -153,7 +176,7 @@ func (s *slot) refresh() {
 		if s.job != nil {
 			last = *s.job
 		}
-		last.Err = cmp.Or(err, errors.New(s.path+" names no state"))
+		last.Err = cmp.Or(err, errors.New(path+" names no state"))
 		s.job = &last
 	default:
 		s.job = s.file.value.job(s.id)
@@ -168,7 +191,12 @@ func (r *Registry) list(always bool) {
 	if !always && r.jobs != nil && r.listErr == nil && stamp == r.jobsStamp {
 		return
 	}
-	entries, err := os.ReadDir(dir)
+	var entries []os.DirEntry
+	folder, err := filestamp.Open(dir)
+	if err == nil {
+		defer folder.Close()
+		entries, err = folder.ReadDir(-1)
+	}
 	r.listErr = nil
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.listErr = err
@@ -177,13 +205,20 @@ func (r *Registry) list(always bool) {
 	jobs := make(map[string]*slot, len(entries))
 	r.order = r.order[:0]
 	for _, entry := range entries {
-		if id := entry.Name(); entry.IsDir() && validID(id) {
-			if jobs[id] = r.jobs[id]; jobs[id] == nil {
-				jobs[id] = &slot{id: id, path: dir + "/" + id + "/state.json"}
-			}
-			r.order = append(r.order, jobs[id])
+		id := entry.Name()
+		if !entry.IsDir() || !validID(id) {
+			continue
 		}
+		s := r.jobs[id]
+		if s == nil {
+			s = &slot{id: id, dir: dir}
+		}
+		if r.Skip != nil {
+			s.stamp = folder.Of(id + stateFile)
+		}
+		jobs[id], r.order = s, append(r.order, s)
 	}
+	slices.SortFunc(r.order, func(a, b *slot) int { return strings.Compare(a.id, b.id) })
 	r.jobs, r.jobsStamp = jobs, stamp
 }
 
@@ -253,7 +288,7 @@ func (r *Registry) Unsettled() []string {
 
 // Session reads one session as it is now, or nil.
 func (h Home) Session(id string) *Session {
-	s := &slot{id: id, path: h.Path("jobs", id, "state.json")}
+	s := &slot{id: id, dir: h.Path("jobs")}
 	r := Registry{Home: h, jobsStamp: filestamp.Of(h.Path("jobs")), jobs: map[string]*slot{id: s}, order: []*slot{s}}
 	for _, session := range r.Read(false, (&Prober{Home: h}).Process().Alive).Sessions {
 		if session.ID == id {

@@ -38,7 +38,7 @@ func (b *Backend) NewRegistry() agent.Registry {
 	return &source{Backend: b, files: Registry{Home: b.Home}, check: b.checks.Load()}
 }
 
-func (c *source) SetSkip(skip filestamp.Skip) {
+func (c *source) SetSkip(skip agent.Skip) {
 	if !c.check.UseCLI { // the CLI's answer is laid over all the files
 		c.files.Skip = skip
 	}
@@ -57,11 +57,12 @@ func (c *source) Read(all, daemonAlive bool) agent.Listing {
 	}
 	c.decodeErr = text.OfError(errors.Join(read.Err, decodeErr))
 	listing := agent.Listing{
-		Workers:  read.Workers,
-		Missing:  c.missing != nil,
-		Fallback: c.check.UseCLI && !c.listedAt.IsZero() && c.missing == nil,
-		Source:   "read from files",
-		Checked:  c.check.At,
+		Workers:     read.Workers,
+		SkippedLive: read.SkippedLive,
+		Missing:     c.missing != nil,
+		Fallback:    c.check.UseCLI && !c.listedAt.IsZero() && c.missing == nil,
+		Source:      "read from files",
+		Checked:     c.check.At,
 	}
 	sessions, failure := read.Sessions, text.OfError(read.Err)
 	if listing.Fallback {
