@@ -3,29 +3,28 @@ package files
 import (
 	"errors"
 	"io/fs"
-	"slices"
 
 	"golang.org/x/sys/unix"
 )
 
 // Read is os.ReadFile for the small files of which there are thousands. It makes four system calls in place of ten.
 func Read(path string) ([]byte, error) {
-	const usualSize = 2048
 	fd, err := uninterrupted(func() (int, error) { return unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0) })
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	defer func() { _ = unix.Close(fd) }()
-	data := make([]byte, 0, usualSize)
+	var data []byte
+	var buffer [4096]byte
 	for {
-		n, err := uninterrupted(func() (int, error) { return unix.Read(fd, data[len(data):cap(data)]) })
+		n, err := uninterrupted(func() (int, error) { return unix.Read(fd, buffer[:]) })
 		if err != nil {
 			return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 		}
 		if n == 0 {
 			return data, nil
 		}
-		data = slices.Grow(data[:len(data)+n], 1)
+		data = append(data, buffer[:n]...)
 	}
 }
 

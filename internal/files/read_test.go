@@ -18,7 +18,7 @@ func TestReadGivesWhatReadFileGives(t *testing.T) {
 	if _, err := Read(dir); err == nil {
 		t.Error("a folder is read")
 	}
-	for _, size := range []int{0, 1, 2047, 2048, 2049, 300_000} {
+	for _, size := range []int{0, 1, 4095, 4096, 4097, 300_000} {
 		want := bytes.Repeat([]byte("abcdefg"), size)[:size]
 		if err := os.WriteFile(path, want, 0o600); err != nil {
 			t.Fatal(err)

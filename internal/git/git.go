@@ -47,6 +47,9 @@ func isOffline(ctx context.Context) bool { return ctx.Value(offlineKey{}) != nil
 func (d Dir) Run(ctx context.Context, c Call) (string, error) {
 	env := Scrub(os.Environ()).With("GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=",
 		"SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never", "GIT_EDITOR=true", "LC_ALL=C")
+	if c.Stdin != nil && c.Output == nil {
+		env = env.With("GIT_FLUSH=0") // or it would wake us for each commit that it prints
+	}
 	if isOffline(ctx) && !c.Remote {
 		// The first variable came with git 2.39.4. Before that, only the second stops the fetch.
 		env = env.With("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")

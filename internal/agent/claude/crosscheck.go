@@ -49,11 +49,12 @@ func (c *source) SlowRead(o agent.SlowOptions) task.Task {
 	next := checkResult{Binary: c.binary, At: o.Now, DecodeErr: c.decodeErr, UseCLI: true}
 	// A dashboard that has fallen back on the CLI stays with it. A command gives the files a new trial.
 	trial := due && (!last.UseCLI || c.listedAt.IsZero() || last.Binary != c.binary)
+	known := c.files.lastRead()
 	return func(ctx context.Context) func() {
 		var listed []Listed
 		var err error
 		if trial {
-			listed, next.UseCLI, err = crossCheck(ctx, c.CLI)
+			listed, next.UseCLI, err = crossCheck(ctx, c.CLI, known)
 			slog.Debug("cross-check", "useCLI", next.UseCLI, "error", err)
 		} else {
 			listed, err = c.Agents(ctx)
@@ -75,21 +76,35 @@ func (c *source) SlowRead(o agent.SlowOptions) task.Task {
 	}
 }
 
-// crossCheck reports whether the files and the CLI disagree about one session twice running.
-func crossCheck(ctx context.Context, cli CLI) ([]Listed, bool, error) {
-	files, prober := Registry{Home: cli.Home}, Prober{Home: cli.Home}
-	compare := func() ([]Listed, []string, error) {
-		before := files.Read(true, prober.Process().Alive).Sessions
-		listed, err := cli.Agents(ctx)
-		after := disputed(files.Read(true, prober.Process().Alive).Sessions, listed)
-		// A session that changed during the call agrees with one of the two readings.
-		return listed, common(disputed(before, listed), after), err
+// lastRead lists the sessions as they were last read.
+func (r *Registry) lastRead() []*Session {
+	sessions := make([]*Session, 0, len(r.order))
+	for _, s := range r.order {
+		if s.job != nil && s.session != nil {
+			sessions = append(sessions, s.session)
+		}
 	}
-	listed, first, err := compare()
+	return sessions
+}
+
+// crossCheck reports whether the files and the CLI disagree about one session twice running. The files are read again
+// only if the CLI disputes the sessions that are known from them.
+func crossCheck(ctx context.Context, cli CLI, known []*Session) ([]Listed, bool, error) {
+	files, prober := Registry{Home: cli.Home}, Prober{Home: cli.Home}
+	read := func() []*Session { return files.Read(true, prober.Process().Alive).Sessions }
+	compare := func(before []*Session) ([]Listed, []string, error) {
+		listed, err := cli.Agents(ctx)
+		ids := disputed(before, listed)
+		if len(ids) > 0 { // a session that changed during the call agrees with one of the two readings
+			ids = common(ids, disputed(read(), listed))
+		}
+		return listed, ids, err
+	}
+	listed, first, err := compare(known)
 	if err != nil || len(first) == 0 || !proc.Sleep(ctx, recheckAfter) {
 		return listed, false, err
 	}
-	listed, second, err := compare()
+	listed, second, err := compare(read())
 	return listed, err == nil && len(common(first, second)) > 0, err
 }
 
