@@ -18,7 +18,8 @@ type Removed struct {
 	Record ledger.Record
 	Kept   ledger.Teardown
 
-	rowOnly bool // an agent whose work its plan has
+	rowOnly bool   // an agent whose work its plan has
+	nextHop string // the id of the removed row that took over from it, if there is one
 }
 
 // Summary says what was removed, on one safe line.
@@ -37,22 +38,58 @@ func (r Removed) Summary() string {
 	return ansi.Line(strings.Join(nonEmpty(parts...), " · "))
 }
 
-// ListRemoved lists the teardowns that can be undone, newest first.
+// ListRemoved lists the teardowns that can be undone, newest first. A chain is listed once, as its last hop.
 func ListRemoved(cfg config.Config) []Removed {
+	return slices.DeleteFunc(allRemoved(cfg), Removed.followsNextHop)
+}
+
+// followsNextHop reports whether it is an earlier hop with no work of its own, which comes back with the next one.
+func (r Removed) followsNextHop() bool { return r.nextHop != "" && r.Kept.Head == "" }
+
+func allRemoved(cfg config.Config) []Removed {
 	records := ledger.Ledger(cfg.StateDir)
 	var all []Removed
+	nextHops := map[string]string{}
 	for _, kept := range records.Teardowns() {
-		if record, err := records.Get(kept.Key); err == nil {
-			all = append(all, Removed{Record: record, Kept: kept})
+		record, err := records.Get(kept.Key)
+		if err != nil {
+			continue
 		}
+		all = append(all, Removed{Record: record, Kept: kept})
+		for _, id := range record.Supersedes {
+			nextHops[id] = record.ID
+		}
+	}
+	for i := range all {
+		all[i].nextHop = nextHops[all[i].Record.ID]
 	}
 	return all
 }
 
-// findRemoved resolves an id, a name, or the unique start of an id. Of several with one name, the newest is meant.
+// withEarlierHops adds the hops that come back with some rows, each after the one that took over from it.
+func withEarlierHops(chosen, all []Removed) []Removed {
+	for i := 0; i < len(chosen); i++ {
+		for _, other := range all {
+			isOther := func(r Removed) bool { return r.Record.Key == other.Record.Key }
+			if other.followsNextHop() && other.nextHop == chosen[i].Record.ID && !slices.ContainsFunc(chosen, isOther) {
+				chosen = append(chosen, other)
+			}
+		}
+	}
+	return chosen
+}
+
+// findRemoved resolves an id, a name, or the unique start of an id. Of several with one name, the newest is meant that
+// is not an earlier hop of another.
 func findRemoved(all []Removed, query string) (Removed, error) {
-	if i := slices.IndexFunc(all, func(r Removed) bool { return r.Record.ID == query || r.Record.Name == query }); i >= 0 {
-		return all[i], nil
+	for _, matches := range []func(Removed) bool{
+		func(r Removed) bool { return r.Record.ID == query },
+		func(r Removed) bool { return r.Record.Name == query && r.nextHop == "" },
+		func(r Removed) bool { return r.Record.Name == query },
+	} {
+		if i := slices.IndexFunc(all, matches); i >= 0 {
+			return all[i], nil
+		}
 	}
 	found := slices.DeleteFunc(slices.Clone(all), func(r Removed) bool { return !strings.HasPrefix(r.Record.ID, query) })
 	if len(found) == 1 && query != "" {

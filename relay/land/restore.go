@@ -26,7 +26,7 @@ type Restore struct {
 	Refusals refusal.List
 
 	cfg   config.Config
-	parts []*restoration // the row itself, then the agents of a plan
+	parts []*restoration // the row itself, then the agents of a plan, and earlier hops
 }
 
 // restoration brings back one row.
@@ -42,7 +42,7 @@ type restoration struct {
 
 // PrepareRestore is the dry run for a row that was torn down, given by id, prefix or name. It changes nothing.
 func PrepareRestore(ctx context.Context, cfg config.Config, id string) (*Restore, error) {
-	all := ListRemoved(cfg)
+	all := allRemoved(cfg)
 	own, err := findRemoved(all, id)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func PrepareRestore(ctx context.Context, cfg config.Config, id string) (*Restore
 			chosen = append(chosen, other)
 		}
 	}
-	for _, removed := range chosen {
+	for _, removed := range withEarlierHops(chosen, all) {
 		part := &restoration{Removed: removed, ledger: ledger.Ledger(cfg.StateDir)}
 		r.Refusals.Append(part.plan(ctx))
 		r.parts = append(r.parts, part)
@@ -152,6 +152,9 @@ func (r *restoration) canTake(name, tip string) bool {
 
 func (r *restoration) steps(j *journal) []step {
 	row := step{text: text.Safef("Bring back the row of %s", r.Record.Name), do: r.restoreRow}
+	if r.followsNextHop() {
+		row.text = text.Safef("Bring back the earlier hop %s", r.Record.ID)
+	}
 	if !r.hasWork() || r.dir == "" {
 		return []step{row}
 	}

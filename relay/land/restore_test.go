@@ -149,6 +149,26 @@ func TestARestoreLeavesALaterLaunchOfTheSameNameAlone(t *testing.T) {
 	w.equal("the verdicts", fmt.Sprint(w.row(first.id).Verdict, w.row(second.id).Verdict), "landedready")
 }
 
+func TestAChainIsListedOnceAndComesBackWhole(t *testing.T) {
+	w := newWorld(t)
+	place := w.place("work")
+	first := w.enter(ledger.Record{ID: w.session(place.Dir, "text"), Location: place})
+	w.Run(w.Repo, "claude", "stop", first.id)
+	last := w.enter(ledger.Record{Location: place, Parent: first.id, Supersedes: []string{first.id}})
+	w.Commit(last.dir, "work.txt", "work\n")
+	w.land(last.id, green)
+	w.cleanup(last.id) // the earlier hop goes only now, after the teardown of the last
+
+	removed := land.ListRemoved(w.cfg)
+	if len(removed) != 1 || removed[0].Record.ID != last.id {
+		t.Fatalf("it lists %+v", removed)
+	}
+	w.restore("work")
+	w.holds(filepath.Join(last.dir, "work.txt"), "work\n")
+	w.equal("where the earlier hop is", w.row(first.id).FoldedUnder, last.id)
+	w.equal("what is left to restore", fmt.Sprint(len(land.ListRemoved(w.cfg))), "0")
+}
+
 func TestKeptFilesExpireAndCommitsDoNot(t *testing.T) {
 	w := newWorld(t)
 	s := w.finished("work")
