@@ -26,7 +26,9 @@ func BenchmarkSessions(b *testing.B) {
 			table.add("`status --json`, empty cache, ms", ms(timeCommand(b, bed, 1, product, "status", "--json")))
 			table.add("first rows on screen, ms", ms(firstRows(bed, "▸", "q", product)))
 			dashboard(b, bed, &table)
-			commands(b, bed, &table)
+			readingCommands(b, bed, &table)
+			actingCommands(b, bed, &table)
+			laterKeys(b, bed, &table)
 		})
 	}
 	table.print("10 sessions", "100", "1,000")
@@ -39,91 +41,78 @@ func dashboard(b *testing.B, bed *testbed.Bed, table *figures) {
 	table.add("CPU, % of a core", cpuShares(b, 30*time.Second, term.PID())[0])
 	table.add("resident memory, MB", residentMB(b, term.PID()))
 
-	// Each key is timed to the first text that only its effect puts on the screen.
-	type step struct{ key, shows string }
-	const esc = "\x1b"
-	presses := 0
-	press := func(s step) time.Duration {
-		presses++
-		time.Sleep(time.Duration(60+presses*7%17) * time.Millisecond) // out of step with the frames
-		before := term.Screen()
-		return timed(func() {
-			term.Send(s.key)
-			term.WaitFunc("a key's effect, "+s.shows, func(screen string) bool {
-				return screen != before && strings.Contains(screen, s.shows)
-			})
-		})
-	}
-	press(step{"G", ""})
-	press(step{"g", "▸  ▲ ready"})
-	for _, k := range []struct {
-		name  string
-		steps []step // the first is timed, and the others lead back
-	}{
-		{"`j`", []step{{"j", ""}, {"k", ""}}},
-		{"`G`", []step{{"G", "▸  ✓"}, {"g", "▸  ▲"}}},
-		{"`tab`", []step{{"\t", "▌Screen"}, {"h", "▌Log"}}},
-		{"to the Handoff pane", []step{{"h", "its prompt"}, {"l", "▌Log"}}},
-		{"to the diff", []step{{"hh", "1 file, +1"}, {"ll", "▌Log"}}},
-		{"`z`", []step{{"z", ""}, {"z", "VERDICT"}}},
-		{"a letter of a filter", []step{{"/v", "filter v"}, {esc, "? help"}, {"g", "▸  ▲"}}},
-		{"`2`", []step{{"2", "NEXT ACTION"}, {"1", "VERDICT"}}},
-		{"`?`", []step{{"?", "Verdicts"}, {"?", "? help"}}},
-		{"`n` to its dry run", []step{{"n", "enter launch"}, {"q", "? help"}}},
-		{"`r` to its request", []step{{"r", "enter send"}, {esc, "? help"}}},
-		{"`L` to its steps", []step{{"L", "Fast-forward"}, {"q", "? help"}}},
-		{"`x` to its refusal", []step{{"x", "│ ✕"}, {"q", "? help"}}},
-	} {
-		table.add("key "+k.name+", ms", ms(median(runs, func(int) time.Duration {
-			took := press(k.steps[0])
-			for _, back := range k.steps[1:] {
-				press(back)
-			}
-			return took
-		})))
-	}
+	keys := keyTimer{term: term, table: table}
+	keys.press(keyStep{"G", ""})
+	keys.press(keyStep{"g", "▸  ▲ ready"})
+	keys.time("`j`", []keyStep{{"j", ""}, {"k", ""}})
+	keys.time("`G`", []keyStep{{"G", "▸  ✓"}, {"g", "▸  ▲"}})
+	keys.time("`tab`", []keyStep{{"\t", "▌Screen"}, {"h", "▌Log"}})
+	keys.time("to the Handoff pane", []keyStep{{"h", "its prompt"}, {"l", "▌Log"}})
+	keys.time("to the diff", []keyStep{{"hh", "1 file, +1"}, {"ll", "▌Log"}})
+	keys.time("`z`", []keyStep{{"z", ""}, {"z", "VERDICT"}})
+	keys.time("a letter of a filter", []keyStep{{"/v", "filter v"}, {esc, "? help"}, {"g", "▸  ▲"}})
+	keys.time("`2`", []keyStep{{"2", "NEXT ACTION"}, {"1", "VERDICT"}})
+	keys.time("`?`", []keyStep{{"?", "Verdicts"}, {"?", "? help"}})
+	keys.time("`n` to its dry run", []keyStep{{"n", "enter launch"}, {"q", "? help"}})
+	keys.time("`r` to its request", []keyStep{{"r", "enter send"}, {esc, "? help"}})
+	keys.time("`L` to its steps", []keyStep{{"L", "Fast-forward"}, {"q", "? help"}})
+	keys.time("`x` to its refusal", []keyStep{{"x", "│ ✕"}, {"q", "? help"}})
 	term.Send("q")
 	term.Exit()
 }
 
-func commands(b *testing.B, bed *testbed.Bed, table *figures) {
-	run := func(n int, name string, args ...string) {
-		table.add("`"+name+"`, ms", ms(timeCommand(b, bed, n, append([]string{product}, args...)...)))
-	}
-	run(runs, "status --json", "status", "--json")
-	run(runs, "health", "health")
-	run(runs, "handoffs", "handoffs")
-	run(runs, "logs", "logs", "past-0001")
-	run(runs, "relay --dry-run", "relay", "--dry-run", "HANDOFF.md")
-	run(runs, "send", "send", "HANDOFF.md", "--to", "file:../sent.md")
-	body := bed.Write(filepath.Join(bed.Home, "body.md"), "## Done\n\n- The greeting\n")
-	table.add("`new`, ms", ms(timeCommand(b, bed, runs, "sh", "-c", `exec handoff-tui new --format memory <"$0"`, body)))
-	run(runs, "pickup", "pickup")
-	finished := func() {
-		bed.Until("the successor is ready", func() bool {
-			_, row, _ := strings.Cut(bed.Run(bed.Repo, product, "status").Stdout, "▲ ready")
-			first, _, _ := strings.Cut(row, "\n")
-			return strings.Contains(first, "greeting")
+// laterKeys times the keys that need what the acting commands have left: teardowns, activity and a red check.
+func laterKeys(b *testing.B, bed *testbed.Bed, table *figures) {
+	r := round{b: b, bed: bed, name: "red"}
+	r.run("", "relay", "--name", r.name, "--task", "Add it. SCENARIO:commit:"+r.name)
+	r.becomes("ready")
+	r.openRedPull()
+	term := bed.Terminal(bed.Repo, benchCols, benchRows, product)
+	term.Wait("check `test` failed")
+	keys := keyTimer{term: term, table: table}
+	keys.press(keyStep{"G", ""})
+	keys.press(keyStep{"g", "blocked"})
+	keys.time("`3`", []keyStep{{"3", "launched"}, {"1", "VERDICT"}})
+	keys.time("`i`", []keyStep{{"i", "task"}, {esc, "? help"}})
+	keys.time("`H` to its dry run", []keyStep{{"H", "enter hand"}, {"q", "? help"}})
+	keys.time("`f` to its message", []keyStep{{"f", "> --- FAIL"}, {"q", "? help"}})
+	keys.time("`u` to its list", []keyStep{{"u", "landed · "}, {esc, "? help"}})
+	term.Send("q")
+	term.Exit()
+}
+
+const esc = "\x1b"
+
+// keyStep is a key, and the first text that only its effect puts on the screen.
+type keyStep struct{ key, shows string }
+
+type keyTimer struct {
+	term    *testbed.Terminal
+	table   *figures
+	presses int
+}
+
+// time times the first step. The others lead back.
+func (k *keyTimer) time(name string, steps []keyStep) {
+	k.table.add("key "+name+", ms", ms(median(runs, func(int) time.Duration {
+		took := k.press(steps[0])
+		for _, back := range steps[1:] {
+			k.press(back)
+		}
+		return took
+	})))
+}
+
+func (k *keyTimer) press(s keyStep) time.Duration {
+	k.presses++
+	time.Sleep(time.Duration(60+k.presses*7%17) * time.Millisecond) // out of step with the frames
+	before := k.term.Screen()
+	return timed(func() {
+		k.term.Send(s.key)
+		k.term.WaitFunc("a key's effect, "+s.shows, func(screen string) bool {
+			return screen != before && strings.Contains(screen, s.shows)
 		})
-	}
-	run(1, "relay", "relay", "HANDOFF.md")
-	finished()
-	run(1, "reply", "reply", "greeting", "Thank you.")
-	finished()
-	run(1, "stop", "stop", "greeting")
-	run(1, "continue", "continue", "greeting")
-	finished()
-	run(1, "relaunch", "relaunch", "greeting", "--note", "Once more. SCENARIO:text")
-	finished()
-	run(runs, "relay --from --dry-run", "relay", "--from", "greeting", "--dry-run")
-	if red := bed.Run(bed.Repo, product, "land", "greeting", "--gate", "false", "--yes"); red.Code == 0 {
-		b.Fatal("it has landed with a red gate")
-	}
-	run(1, "fix", "fix", "greeting")
-	bed.Run(bed.Repo, product, "stop", "--after-turn", "greeting")
-	run(1, "land", "land", "greeting", "--gate", "true", "--yes")
-	run(1, "cleanup", "cleanup", "greeting", "--yes")
-	run(1, "restore", "restore", "greeting")
+	})
 }
 
 // BenchmarkTranscripts opens transcripts of four sizes, made of a real session's records repeated.
