@@ -15,7 +15,7 @@ import (
 )
 
 // layout changes whenever a cached type does.
-const layout = 4
+const layout = 5
 
 // Folder is where values are cached. A read-only one gives what it has, and is never changed.
 type Folder struct {

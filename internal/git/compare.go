@@ -10,11 +10,11 @@ import (
 type Span struct {
 	Branch  string // for its reflog; "" when detached
 	Tip     string
-	Rebased string    // what a landing of ours has rebased Tip to, or ""
+	Rebased string    `json:",omitempty"` // what a landing of ours has rebased Tip to, or ""
 	Start   string    // the launch commit; "" means where the branch began
 	Since   time.Time // the launch; zero means since the branch began
 	Bases   []string  // from Refs.BaseTips
-	Partial bool      // the repository is a partial clone
+	Partial bool      `json:",omitempty"` // the repository is a partial clone
 }
 
 // SameWork reports whether two spans ask about the same commits since the same launch, whatever their bases.
@@ -26,7 +26,7 @@ func (s Span) SameWork(other Span) bool {
 // Equal reports whether two spans ask about the same work in the same bases.
 func (s Span) Equal(other Span) bool { return s.SameWork(other) && slices.Equal(s.Bases, other.Bases) }
 
-// File is one changed path.
+// File is one changed path. Its lines are counted only for work that has not landed.
 type File struct {
 	Path    string
 	Added   int  `json:",omitempty"`
@@ -37,15 +37,15 @@ type File struct {
 // Work is a branch compared with the base. It depends on commits alone, so it can be cached by its Span.
 type Work struct {
 	Made       bool      // commits were made on it after the launch
-	Ahead      int       // commits that the base's history lacks
+	Ahead      int       `json:",omitempty"` // commits that the base's history lacks
 	InBase     string    // the commit of the base by which the work has landed, or ""
 	Reverted   bool      `json:",omitempty"` // the base had its content, and has taken some of it back
 	Surplus    []string  `json:",omitempty"` // files in which the base has what an amend or a reset has since dropped
 	Incomplete bool      `json:",omitempty"` // a partial clone lacks files that the comparison needs
 	Fork       string    // where it left the base
-	Files      []File    // from Fork to the tip
-	Conflicts  []string  // files that would conflict with the base
-	Authored   time.Time // the newest author date: a rebase renews the committer's
+	Files      []File    `json:",omitempty"` // from Fork to the tip
+	Conflicts  []string  `json:",omitempty"` // files that would conflict with the base
+	Authored   time.Time `json:",omitzero"`  // the newest author date: a rebase renews the committer's
 
 	// RestsOn is set for work that has landed by its content, if only a change to one of these files can take it back.
 	RestsOn []string `json:",omitempty"`

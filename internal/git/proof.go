@@ -60,6 +60,13 @@ func (n scratchRepo) prove(ctx context.Context, c change, t trial) (found proof,
 	return found, err
 }
 
+// plainlyInBase foresees that judge will find the work in the base, without a process. It decides nothing.
+func (c *Comparison) plainlyInBase() bool {
+	lacks := func(t trial) bool { return !t.has[len(t.has)-1] }
+	onlyWentForward := len(c.change.earlier) == 0 && len(c.change.dropped) == 0
+	return onlyWentForward && len(c.trials) > 0 && !slices.ContainsFunc(c.trials, lacks)
+}
+
 // judge sets what the bases have of a branch's content. If any base has reverted it, the work has not landed.
 func (c *Comparison) judge(ctx context.Context, w *Work) error {
 	repo := c.checkout.newScratchRepo(c.span.Tip)
@@ -88,6 +95,9 @@ func (c *Comparison) judge(ctx context.Context, w *Work) error {
 	}
 	if w.InBase != "" {
 		w.Conflicts = nil
+		for i, f := range w.Files {
+			w.Files[i] = File{Path: f.Path, Earlier: f.Earlier}
+		}
 	}
 	if w.InBase != "" && !moved {
 		w.RestsOn = c.change.touched()

@@ -90,7 +90,7 @@ func (d Dir) readLogs(ctx context.Context, refs ...string) (map[string]branchLog
 		}
 		for line := range strings.Lines(out) {
 			commit, line, _ := strings.Cut(line, " ")
-			selector, action, _ := strings.Cut(line, " ")
+			selector, action, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 			ref, date, _ := strings.Cut(selector, "@{")
 			seconds, _ := strconv.ParseInt(strings.TrimSuffix(date, "}"), 10, 64)
 			logs[ref] = append(logs[ref], logEntry{commit: commit, action: action, seconds: seconds})

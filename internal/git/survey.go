@@ -33,6 +33,7 @@ type survey struct {
 	bases    []string
 	all      []*Comparison
 	graph    commitGraph
+	placed   map[string]bool // the commits that the spans name, as far as they exist
 
 	// lenient lets a partial clone lack files. Among several spans it cannot be told whose they are.
 	lenient bool
@@ -41,10 +42,11 @@ type survey struct {
 // Survey begins to compare spans that have the same bases, with about as many processes as one of them would take.
 func (c Checkout) Survey(ctx context.Context, spans []Span) ([]*Comparison, error) {
 	v := survey{checkout: c, dir: Dir(c.Main()), bases: spans[0].Bases, lenient: spans[0].Partial && len(spans) == 1}
+	v.all = make([]*Comparison, 0, len(spans))
 	for _, s := range spans {
 		v.all = append(v.all, &Comparison{checkout: c, span: s})
 	}
-	for _, stage := range []func(context.Context) error{v.place, v.measure, v.readLogs, v.try} {
+	for _, stage := range []func(context.Context) error{v.place, v.measure, v.readLogs, v.try, v.count} {
 		if err := stage(ctx); err != nil {
 			return nil, err
 		}
@@ -78,6 +80,7 @@ func (v *survey) place(ctx context.Context) error {
 			return err
 		}
 	}
+	v.placed = asked
 	inBase := func(id string) bool { return asked[id] && !v.graph.has(id) }
 	for _, c := range v.all {
 		s := c.span
@@ -116,17 +119,17 @@ func (v *survey) placeAhead(ctx context.Context, c *Comparison) (err error) {
 	return err
 }
 
+// countsAtOnce reports whether lines are counted while the files are found. That saves a process, but takes longer than
+// finding them, and of many branches most have landed and need no count.
+func (v *survey) countsAtOnce() bool {
+	const few = 32
+	return len(v.all) <= few
+}
+
 // measure finds the files that each branch has changed since it left the bases.
 func (v *survey) measure(ctx context.Context) error {
 	forked := v.where(func(c *Comparison) bool { return c.change.fork != "" })
-	steps := make([]step, len(forked))
-	for i, c := range forked {
-		steps[i] = step{c.change.fork, c.span.Tip}
-	}
-	diffs, err := diffSteps(ctx, v.dir.Ask, steps, "--no-renames", "--numstat")
-	if err != nil && v.lenient { // it lacks the contents whose lines would be counted
-		diffs, err = diffSteps(ctx, v.dir.Ask, steps, "--no-renames")
-	}
+	diffs, err := v.diffs(ctx, forked, v.countsAtOnce())
 	for i, diff := range diffs {
 		c := forked[i]
 		c.work.Files, c.change.files = diff.files, diff.changes
@@ -137,14 +140,42 @@ func (v *survey) measure(ctx context.Context) error {
 	return err
 }
 
+// count counts the lines of each branch that may turn out not to have landed.
+func (v *survey) count(ctx context.Context) error {
+	if v.countsAtOnce() {
+		return nil
+	}
+	open := v.where(func(c *Comparison) bool { return len(c.work.Files) > 0 && !c.plainlyInBase() })
+	diffs, err := v.diffs(ctx, open, true)
+	for i, diff := range diffs {
+		open[i].work.Files = diff.files
+	}
+	return err
+}
+
+// diffs compares each branch with its fork.
+func (v *survey) diffs(ctx context.Context, branches []*Comparison, withLines bool) ([]rawDiff, error) {
+	steps := make([]step, len(branches))
+	for i, c := range branches {
+		steps[i] = step{c.change.fork, c.span.Tip}
+	}
+	if withLines {
+		diffs, err := diffSteps(ctx, v.dir.Ask, steps, "--no-renames", "--numstat")
+		if err == nil || !v.lenient { // a partial clone may lack the contents whose lines would be counted
+			return diffs, err
+		}
+	}
+	return diffSteps(ctx, v.dir.Ask, steps, "--no-renames")
+}
+
 // readLogs reads the reflog of each branch that has moved since its launch.
 func (v *survey) readLogs(ctx context.Context) error {
 	moved := v.where(func(c *Comparison) bool { return c.span.Branch != "" && c.span.Tip != c.span.Start })
-	var refs []string
+	tips := make(map[string]string, len(moved))
 	for _, c := range moved {
-		refs = append(refs, Heads+c.span.Branch)
+		tips[Heads+c.span.Branch] = c.span.Tip
 	}
-	logs, err := v.dir.readLogs(ctx, refs...)
+	logs, err := v.checkout.branchLogs(ctx, tips, func(id string) bool { return v.placed[id] || v.graph.has(id) })
 	for _, c := range moved {
 		c.log = logs[Heads+c.span.Branch]
 		dropped := without(c.log.commits(), c.change.commits)
@@ -236,7 +267,10 @@ func excluded(commits []string) []string {
 
 // missing picks the objects that the repository does not have.
 func (d Dir) missing(ctx context.Context, ids map[string]bool) map[string]bool {
-	out, _ := d.Ask(ctx, slices.Collect(maps.Keys(ids)), "cat-file", "--batch-check=%(objectname)")
+	if len(ids) == 0 {
+		return nil
+	}
+	out, _ := d.Ask(ctx, slices.Collect(maps.Keys(ids)), "cat-file", "--buffer", "--batch-check=%(objectname)")
 	missing := map[string]bool{}
 	for row := range strings.SplitSeq(out, "\n") {
 		if id, found := strings.CutSuffix(row, " missing"); found {
