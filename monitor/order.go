@@ -9,16 +9,15 @@ import (
 	"handoff-tui/internal/ledger"
 )
 
-// group is a row of the table with the rows below it, and its place in the order.
+// group is a row of the table and its place in the order, which the rows below it share.
 type group struct {
 	rank  int
 	began int64
 	row   *Row
-	below []*Row
 }
 
 func groupOf(r *Row, below []*Row) group {
-	g := group{rank: rank(r), began: r.Began().UnixNano(), row: r, below: below}
+	g := group{rank: rank(r), began: r.Began().UnixNano(), row: r}
 	for _, member := range below {
 		if member.Verdict != Ready { // its plan joins it, and the user has nothing to do
 			g.rank = min(g.rank, rank(member))
@@ -54,8 +53,8 @@ func (o *observer) arrange(rows []Row, contents *ledger.Contents) []*Row {
 		}
 	}
 	for _, r := range plans {
-		below := o.judgePlan(r, members[r.ID], contents)
-		groups = append(groups, groupOf(o.publish(r), below))
+		members[r.ID] = o.judgePlan(r, members[r.ID], contents)
+		groups = append(groups, groupOf(o.publish(r), members[r.ID]))
 	}
 	slices.SortFunc(groups, func(a, b group) int {
 		if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.began, a.began)); order != 0 {
@@ -67,7 +66,7 @@ func (o *observer) arrange(rows []Row, contents *ledger.Contents) []*Row {
 	for _, g := range groups {
 		hops := earlierHops[g.row.ID]
 		slices.SortFunc(hops, func(a, b *Row) int { return b.Began().Compare(a.Began()) })
-		table = append(append(table, g.row), g.below...)
+		table = append(append(table, g.row), members[g.row.ID]...)
 		table = append(table, hops...)
 	}
 	return table
@@ -139,8 +138,12 @@ func logVerdicts(old, now *Snapshot) {
 	if !slog.Default().Enabled(context.Background(), slog.LevelDebug) {
 		return
 	}
+	before := make(map[string]Judgement, len(old.Rows))
+	for _, r := range old.Rows {
+		before[r.ID] = r.Judgement
+	}
 	for _, r := range now.Rows {
-		if was := old.Row(r.ID); was == nil || was.Judgement != r.Judgement {
+		if before[r.ID] != r.Judgement {
 			slog.Debug("verdict", "row", r.ID, "verdict", r.Verdict, "reason", r.Reason, "rule", r.Rule,
 				"pending", r.Pending, "phase", r.Phase, "readings", now.Readings(r))
 		}

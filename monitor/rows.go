@@ -68,7 +68,7 @@ func (o *observer) track(r *Row, d depth) {
 	changed := r.Workspace == nil || r.Record != t.row.Record || moved(t.row.Session, r.Session)
 	if changed || o.locator.Outdates(r.Workspace, r.Record) {
 		if found := o.locator.Find(r.Session, r.Record); r.Workspace == nil || !found.Equal(r.Workspace) {
-			r.Workspace = &found
+			r.Workspace = new(found)
 		}
 	}
 	if r.Session != nil {

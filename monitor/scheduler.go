@@ -20,8 +20,10 @@ const (
 	gatherFor     = 2 * time.Millisecond   // events this close together share a pass
 	transcriptLag = 200 * time.Millisecond // an agent writes what led to a transition this long after it
 
-	// restFactor is how many times as long as a pass has taken a backlog of branches goes without another.
-	restFactor = 20
+	// Among thousands of rows, a pass that only our own work asks for waits some times as long as a pass takes.
+	restFactor    = 5
+	backlogFactor = 20                    // while more branches are queued
+	maxCost       = 50 * time.Millisecond // a pass that took longer was held up
 )
 
 // scheduler decides when the observer makes a pass, and how deep.
@@ -36,9 +38,10 @@ type scheduler struct {
 	ledgerChanged bool
 	zoomed        bool
 	nextPass      *time.Timer
-	armed         bool        // nextPass is running
-	followUp      *time.Timer // for a second pass after a transition
-	rested        time.Time   // from when a backlog of branches may ask for the next pass
+	nextAt        time.Time     // when nextPass fires; zero if it is not running
+	followUp      *time.Timer   // for a second pass after a transition
+	passed        time.Time     // when the last pass ended
+	cost          time.Duration // of the last pass that was no sweep
 	ticks         int
 	ledgerStamps  [2]filestamp.Stamp
 }
@@ -51,7 +54,9 @@ func (s *scheduler) run(ctx context.Context) {
 		s.tasks.Wait()
 		s.observer.save()
 	}()
-	s.due, s.armed = depthEvent, true
+	s.watch(false)
+	s.noteLedger()
+	s.due, s.nextAt = depthEvent, time.Now()
 	s.nextPass, s.followUp = time.NewTimer(0), time.NewTimer(transcriptLag)
 	s.observer.startTasks(s.tasks, s.snapshot)
 	for {
@@ -59,9 +64,7 @@ func (s *scheduler) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case result := <-s.tasks.Results():
-			if d, backlog := s.observer.apply(s.tasks, result); !backlog || time.Now().After(s.rested) {
-				s.soon(d)
-			}
+			s.apply(result)
 		case <-s.monitor.asked:
 			s.serve(s.monitor.take())
 		case event := <-s.files.events():
@@ -71,20 +74,35 @@ func (s *scheduler) run(ctx context.Context) {
 		case <-clock.C:
 			s.tick()
 		case <-s.followUp.C:
-			s.soon(depthEvent)
+			s.afterRest(depthEvent)
 		case <-s.nextPass.C:
-			s.armed = false
 			s.pass()
 		}
 	}
 }
 
+func (s *scheduler) apply(result task.Result) {
+	switch d, backlog := s.observer.apply(s.tasks, result); {
+	case d > depthTask: // an agent may have pushed an event
+		s.soon(d)
+	case !backlog, time.Since(s.passed) > backlogFactor*s.cost:
+		s.afterRest(d)
+	}
+}
+
 // soon asks for a pass that whatever else happens in the next moment can share.
-func (s *scheduler) soon(d depth) {
+func (s *scheduler) soon(d depth) { s.within(gatherFor, d) }
+
+// afterRest is soon for what neither the user nor an agent has just done.
+func (s *scheduler) afterRest(d depth) {
+	s.within(max(gatherFor, restFactor*s.cost-time.Since(s.passed)), d)
+}
+
+func (s *scheduler) within(wait time.Duration, d depth) {
 	s.due = max(s.due, d)
-	if !s.armed {
-		s.armed = true
-		s.nextPass.Reset(gatherFor)
+	if at := time.Now().Add(wait); s.nextAt.IsZero() || at.Before(s.nextAt) {
+		s.nextAt = at
+		s.nextPass.Reset(wait)
 	}
 }
 
@@ -146,13 +164,24 @@ func (s *scheduler) tick() {
 	default:
 		return
 	}
-	records := o.ledger.Ledger
-	stamps := [2]filestamp.Stamp{filestamp.Of(records.Launches()), filestamp.Of(records.Dismissals())}
-	if stamps != s.ledgerStamps {
+	if stamps := s.stampLedger(); stamps != s.ledgerStamps {
 		s.ledgerStamps, s.ledgerChanged = stamps, true
 	}
 	o.search.NoteTime(time.Now(), polling)
 	s.pass()
+}
+
+func (s *scheduler) stampLedger() [2]filestamp.Stamp {
+	records := s.observer.ledger.Ledger
+	return [2]filestamp.Stamp{filestamp.Of(records.Launches()), filestamp.Of(records.Dismissals())}
+}
+
+// noteLedger has the ledger read again unless the first pass, which no watch covered, has seen it as it is.
+func (s *scheduler) noteLedger() {
+	s.ledgerStamps = s.stampLedger()
+	s.ledgerChanged = slices.ContainsFunc(s.ledgerStamps[:], func(stamp filestamp.Stamp) bool {
+		return stamp.Time().After(s.snapshot.At) || !filestamp.Settled(stamp.Time(), s.snapshot.At)
+	})
 }
 
 // followed reports whether the user watches a session at work.
@@ -168,6 +197,8 @@ func (a *watchedAgent) unsettled() bool {
 
 func (s *scheduler) pass() {
 	o, d := s.observer, s.due
+	s.nextPass.Stop() // this one serves for it
+	s.nextAt = time.Time{}
 	o.last.Polling = s.files.err
 	seq := lastSeq(s.snapshot.Events)
 	s.snapshot = o.pass(d, s.ledgerChanged)
@@ -176,16 +207,24 @@ func (s *scheduler) pass() {
 	}
 	s.due, s.ledgerChanged = depthTask, false
 	s.monitor.publish(s.snapshot, d >= depthTick)
+	s.passed = time.Now()
+	if d < depthSweep {
+		s.cost = min(s.passed.Sub(s.snapshot.At), maxCost)
+	}
+	// A file written between the pass and its new watch would be missed, so another pass follows, and tasks come last.
+	if s.watch(d >= depthTick) {
+		s.afterRest(depthEvent)
+	}
+	o.startTasks(s.tasks, s.snapshot)
+}
 
+// watch reports whether it has added a folder. With retry it tries those again that could not be watched.
+func (s *scheduler) watch(retry bool) bool {
+	o := s.observer
 	o.search.SetNoise(s.snapshot.mountPoints())
 	dirs := slices.AppendSeq(append(s.ledgerDirs(), o.supervision.dir), o.search.Watched())
 	for _, a := range o.agents {
 		dirs = append(dirs, a.registry.Watched()...)
 	}
-	// A file written between the pass and its new watch would be missed, so another pass follows, and tasks come last.
-	if s.files.watch(dirs, d >= depthTick) {
-		s.soon(depthEvent)
-	}
-	o.startTasks(s.tasks, s.snapshot)
-	s.rested = time.Now().Add(restFactor * time.Since(s.snapshot.At))
+	return s.files.watch(dirs, retry)
 }

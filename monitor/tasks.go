@@ -27,17 +27,20 @@ const (
 func newRunner(ctx context.Context) *task.Runner { return task.NewRunner(git.Offline(ctx), taskKinds) }
 
 // apply applies a task's result, with any others that are waiting, and says how deep the next pass must read. If they
-// were only readings of branches, and more are queued, it starts those and reports a backlog.
+// were only surveys and readings of branches, it starts those that follow, and reports whether more are queued.
 func (o *observer) apply(run *task.Runner, first task.Result) (d depth, backlog bool) {
 	kinds := run.Apply(first)
 	o.unjudged = true
-	if slices.Contains(kinds, registryTask) {
+	switch {
+	case slices.Contains(kinds, registryTask):
 		return depthEvent, false
-	}
-	if slices.ContainsFunc(kinds, func(kind task.Kind) bool { return kind != branchTask }) {
+	case slices.ContainsFunc(kinds, func(kind task.Kind) bool { return kind != branchTask && kind != surveyTask }):
 		return depthTask, false
+	case slices.Contains(kinds, surveyTask):
+		o.startRowTasks(run)
+	default:
+		o.startQueued(run)
 	}
-	o.startQueued(run)
 	return depthTask, len(o.queued) > 0
 }
 
@@ -69,19 +72,22 @@ func (o *observer) startTasks(run *task.Runner, s *Snapshot) {
 	}
 }
 
-// startRowTasks reads the screens and the branches that are due. Live rows and the one on screen come first.
+// startRowTasks reads the screens and the branches that are due. Live rows come first, and so does the one on
+// screen while it has a worktree.
 func (o *observer) startRowTasks(run *task.Runner) {
 	var urgent, others []*tracked
-	for _, t := range o.rows {
+	for i := range o.drafts { // in this order they lie in memory, and their commits often in git's packs
+		t := o.rows[o.drafts[i].ID]
 		r := t.row
 		if o.options.Screens && r.Log != nil && r.Phase == agent.Working && r.Daemon == daemon.Up {
 			run.Start(screenTask, r.ID, func() task.Task {
 				return t.log.ScreenTask(o.cfg, r.quietFor(&o.circumstances), o.circumstances.Now, o.oneShot)
 			})
 		}
+		inspected := r.ID == o.focus && !r.Workspace.Gone
 		switch {
 		case t.branch == nil || !t.branch.Due(r.Record, o.repo(r), o.oneShot):
-		case !o.oneShot && (r.Live() || r.ID == o.focus):
+		case !o.oneShot && (r.Live() || inspected):
 			urgent = append(urgent, t)
 		default:
 			others = append(others, t)

@@ -14,7 +14,8 @@ type baseline struct {
 	refs    *git.Refs
 	plan    string // the plan's branch, which stands in for the base of its agents
 	planTip string
-	stale   string // a tracking ref of the base that the remote has since contradicted
+	stale   string   // a tracking ref of the base that the remote has since contradicted
+	tips    []string // all those of the base
 
 	registered func() git.Registrations
 }
@@ -24,7 +25,10 @@ func (base baseline) bases(branch string) []string {
 	if base.planTip != "" {
 		return []string{base.planTip}
 	}
-	return base.refs.BaseTips(branch, base.stale)
+	if branch == base.refs.Base {
+		return base.refs.BaseTips(branch, base.stale)
+	}
+	return base.tips
 }
 
 // question is the comparison that a position needs, without its answer.
@@ -144,7 +148,7 @@ func (k *knownWork) compare(ctx context.Context, s Subject, begun surveyed) (err
 	if k.Span.Tip == "" {
 		return nil
 	}
-	if begun.comparison != nil && begun.span.Equal(k.Span) {
+	if begun.comparison != nil && begun.is(k.Span) {
 		k.Work, err = begun.comparison.Finish(ctx)
 	} else {
 		k.Work, err = s.Workspace.Checkout.Compare(ctx, k.Span)

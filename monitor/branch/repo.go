@@ -64,7 +64,8 @@ type Repo struct {
 	checkout git.Checkout
 	cache    cache.File[repoMemory]
 	repoMemory
-	unsaved bool
+	unsaved  bool
+	baseTips []string // which all comparisons share
 
 	surveyed   map[string]surveyed      // by session, until its reading takes it
 	registered func() git.Registrations // read at most once for each check of the refs
@@ -91,6 +92,9 @@ func NewRepo(cfg config.Config, checkout git.Checkout) *Repo {
 	r.repoMemory = r.cache.Load()
 	if r.Works == nil {
 		r.Works = map[string]knownWork{}
+	}
+	if r.Refs != nil {
+		r.baseTips = r.Refs.BaseTips("", r.Stale)
 	}
 	r.seen, r.surveyed = r.Stamp, map[string]surveyed{}
 	return r
@@ -152,7 +156,7 @@ func ReadRefs(ctx context.Context, checkout git.Checkout) (git.Refs, error) {
 
 // baseline says what work is measured against: the base, or for an agent the branch of its plan.
 func (r *Repo) baseline(plan *Subject) baseline {
-	b := baseline{refs: r.Refs, stale: r.Stale, registered: r.registered}
+	b := baseline{refs: r.Refs, stale: r.Stale, tips: r.baseTips, registered: r.registered}
 	if plan == nil {
 		return b
 	}
@@ -190,9 +194,10 @@ func (r *Repo) RefsTask(moved func()) task.Task {
 		settings, settingsErr := config.ForRepo(ctx, r.checkout)
 		refs, err := git.ReadRefs(ctx, r.checkout, settings.Target(head))
 		stale := before.Remote.contradicts(old, &refs)
+		tips := refs.BaseTips("", stale)
 		var move baseMove
 		if err == nil && old != nil {
-			move = r.readMove(ctx, old.BaseTips("", before.Stale), refs.BaseTips("", stale), hasProofs)
+			move = r.readMove(ctx, old.BaseTips("", before.Stale), tips, hasProofs)
 		}
 		return func() {
 			r.checked = check
@@ -213,7 +218,7 @@ func (r *Repo) RefsTask(moved func()) task.Task {
 				r.Remote.Doubted = true
 			}
 			r.Refs, r.RefsAt = &refs, at
-			r.Stale = stale
+			r.Stale, r.baseTips = stale, tips
 			moved()
 		}
 	}

@@ -57,14 +57,22 @@ type Locator map[string]git.Checkout
 
 // Locate gives the zero Checkout for a folder outside any repository.
 func (l Locator) Locate(dir string) git.Checkout {
-	c, known := l[dir]
-	if !known {
-		if filestamp.Of(dir).Exists() { // most have gone, and one call tells that
-			c, _ = git.Locate(dir)
-		}
-		l[dir] = c
-	}
+	c, _ := l.locate(dir)
 	return c
+}
+
+// locate also reports whether it has just seen that the folder does not exist.
+func (l Locator) locate(dir string) (c git.Checkout, absent bool) {
+	c, known := l[dir]
+	if known {
+		return c, false
+	}
+	absent = !filestamp.Of(dir).Exists() // most have gone, and one call tells that
+	if !absent {
+		c, _ = git.Locate(dir)
+	}
+	l[dir] = c
+	return c, absent
 }
 
 // Forget drops a workspace in which git has failed: its worktree or its whole repository may have been deleted by hand.
@@ -111,16 +119,19 @@ func (l Locator) Find(s *agent.Session, record *ledger.Record) Workspace {
 			isolated = true
 		}
 	}
-	w.Checkout = l.Locate(w.Dir)
+	tornDown := record != nil && record.TornDown // a later launch may have taken the same folder
+	absent := tornDown
+	if !tornDown {
+		w.Checkout, absent = l.locate(w.Dir)
+	}
 	if w.Checkout.MainLost() {
 		git.Locate(cmp.Or(place.Repo, launched)) // meeting the main checkout is the only way to learn of it
 	}
-	tornDown := record != nil && record.TornDown // a later launch may have taken the same folder
 	emptied := isolated && !w.Checkout.Linked()
 	if tornDown || emptied || w.Checkout.Top == "" {
 		w.Checkout = l.Locate(cmp.Or(place.Repo, launched))
 		w.Gone, w.Own = true, w.Branch != "" && w.Checkout.Top != ""
-		w.Missing = tornDown || !filestamp.Of(w.Dir).Exists()
+		w.Missing = absent || !filestamp.Of(w.Dir).Exists()
 	} else {
 		w.Own = w.Checkout.Linked() || place.Repo != ""
 	}
