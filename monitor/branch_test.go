@@ -257,7 +257,7 @@ func TestAWorktreeAndThenItsRepositoryAreDeletedByHand(t *testing.T) {
 	w.record(j)
 	w.Write(filepath.Join(j.Cwd, "unsaved.txt"), "")
 	d := w.watch()
-	d.await(j, Blocked, "1 uncommitted file")
+	d.await(j, Ready, "1 uncommitted file")
 	w.must(os.RemoveAll(j.Cwd))
 	d.Focus(Focus{ID: j.id})
 	d.Refresh()
