@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"sync"
 	"time"
 
 	"handoff-tui/internal/agent"
@@ -8,6 +10,7 @@ import (
 	"handoff-tui/internal/role"
 	"handoff-tui/monitor"
 	"handoff-tui/monitor/daemon"
+	"handoff-tui/relay"
 )
 
 // statusJSON is public: a field may be added, and none renamed or removed.
@@ -82,20 +85,26 @@ type requestJSON struct {
 	Choices []agent.Option `json:"choices,omitempty"` // as `reply --choose` numbers them, for the first question
 }
 
-func statusOf(s *monitor.Snapshot) statusJSON {
+func statusOf(ctx context.Context, s *monitor.Snapshot) statusJSON {
 	return statusJSON{
 		Daemon:      s.Daemon.State,
 		Supervisor:  supervisorOf(s.Supervisor),
-		Successors:  rowsJSON(s.Rows),
-		Interactive: rowsJSON(s.Interactive),
+		Successors:  rowsJSON(ctx, s.Rows),
+		Interactive: rowsJSON(ctx, s.Interactive),
 	}
 }
 
-func rowsJSON(rows []*monitor.Row) []successorJSON {
+// rowsJSON reads the requests side by side, since one may take a look at a screen.
+func rowsJSON(ctx context.Context, rows []*monitor.Row) []successorJSON {
 	list := make([]successorJSON, len(rows))
+	var reading sync.WaitGroup
 	for i, r := range rows {
 		list[i] = rowJSON(r)
+		if r.Session != nil && r.Verdict == monitor.NeedsYou && !r.Interactive() {
+			reading.Go(func() { list[i].Request = requestOf(ctx, r) })
+		}
 	}
+	reading.Wait()
 	return list
 }
 
@@ -136,17 +145,17 @@ func rowJSON(r *monitor.Row) successorJSON {
 		j.SessionID, j.PID = r.Session.LogID, r.Session.PID
 		j.Tasks = r.Session.Tasks
 	}
-	if r.Session != nil && r.Verdict == monitor.NeedsYou && !r.Interactive() {
-		j.Request = requestOf(r.Session)
-	}
 	if r.Log != nil {
 		j.Model, j.ContextTokens = r.Log.Model, r.Log.Context
 	}
 	return j
 }
 
-func requestOf(s *agent.Session) *requestJSON {
-	j := &requestJSON{Request: s.Backend.Request(s)}
+func requestOf(ctx context.Context, r *monitor.Row) *requestJSON {
+	j := &requestJSON{Request: r.Session.Backend.Request(r.Session)}
+	if r.Can(monitor.Reply) == nil && !r.Session.Frozen { // a frozen daemon or process would not give its screen
+		j.Request = relay.WithGrants(ctx, r, j.Request)
+	}
 	if asked := j.Asked(); len(asked) > 0 {
 		j.Choices = asked[0].Options
 	}

@@ -70,6 +70,10 @@ func (start starter) grant(u user) {
 	id := start(u, "twoedits", "manual")
 	u.asksAbout(id, "+goodbye")
 	u.holds(strings.ToLower(u.says(64, "  3. ", "reply", id)), "accept edits")
+	u.sees(id, "lists that choice", func(r row) bool {
+		choices := r.Request.Choices
+		return len(choices) > 2 && strings.Contains(strings.ToLower(choices[2].Label), "accept edits")
+	})
 	u.answers(id, "+goodbye", "3")
 	u.logs(id, "Both are edited.")
 }

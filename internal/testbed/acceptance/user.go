@@ -34,7 +34,12 @@ type row struct {
 	Pushed                                                bool
 	SupersededBy                                          string    `json:"superseded_by"`
 	ResumesAt                                             time.Time `json:"resumes_at"`
-	Request                                               struct{ Kind, Text, Token string }
+	Request                                               request
+}
+
+type request struct {
+	Kind, Text, Token string
+	Choices           []struct{ Label string }
 }
 
 // listing is what they read of `handoffs --json`.
