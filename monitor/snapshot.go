@@ -92,7 +92,7 @@ func (s *Snapshot) Find(query string) (*Row, error) {
 }
 
 // notFound says why no row fits a query.
-func (s *Snapshot) notFound(query string) *refusal.Refusal {
+func (s *Snapshot) notFound(query string) error {
 	if err := s.Registry.Err; err != nil {
 		return refusal.New("the registry cannot be read ("+err.Cause+")", err.Repair)
 	}
@@ -105,7 +105,7 @@ func (s *Snapshot) notFound(query string) *refusal.Refusal {
 			}
 		}
 	}
-	return refusal.New(fmt.Sprintf("no session has the id or name %q", query), "`handoff-tui status` lists them")
+	return UnknownName(query)
 }
 
 // Chain lists the launches that led to a row and those that followed it, oldest first.

@@ -20,6 +20,7 @@ import (
 	"handoff-tui/internal/debuglog"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/standin"
+	"handoff-tui/monitor"
 )
 
 // version is set by the release build.
@@ -111,8 +112,17 @@ func (a *app) do(work func(ctx context.Context, args []string) error) func(*cobr
 				return err
 			}
 		}
-		return a.supervised(c, func() error { return work(c.Context(), args) })
+		return a.withNearNames(c.Context(), a.supervised(c, func() error { return work(c.Context(), args) }))
 	}
+}
+
+// withNearNames improves an error that only says that a name is unknown. It reads every row, as the command has not.
+func (a *app) withNearNames(ctx context.Context, err error) error {
+	name, unknown := errors.AsType[monitor.UnknownName](err)
+	if !unknown || err.Error() != name.Error() {
+		return err
+	}
+	return name.Suggest(monitor.Read(ctx, a.cfg, monitor.Options{}))
 }
 
 // startDebugLog names the command and its flags without their values, which may hold a reply or a note.

@@ -83,3 +83,15 @@ func landManyByKeys(u user) {
 	equal(u, "the rows", len(u.rows()), 1)
 	equal(u, "the verdict after a red gate", u.row("add-b").Verdict, "blocked")
 }
+
+func partOfAName(u user) {
+	for _, name := range []string{"login-2", "fix-login", "other"} {
+		u.becomes(u.Start(u.Repo, name, "text"), "done")
+		u.does("stop", name)
+	}
+	for _, command := range [][]string{{"logs"}, {"cleanup", "--yes"}, {"stop", "other"}, {"relay", "--from"}} {
+		u.says(1, "give a whole name, such as fix-login, login-2\n", append(command, "Login")...)
+	}
+	u.says(1, "`handoff-tui status` lists them", "logs", "signup")
+	equal(u, "the rows", len(u.rows()), 3)
+}
