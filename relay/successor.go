@@ -85,14 +85,23 @@ func PassesFolderOn(r *monitor.Row) bool {
 // placeBeside gives the successor a new worktree at the old session's HEAD.
 func (l *Launch) placeBeside(ctx context.Context, old *monitor.Row) {
 	if old.Workspace.Checkout.Top == "" {
-		l.Record.Dir = old.Workspace.Dir
-		l.Refusals.Add(old.Name+" stays open in "+old.Workspace.Dir+", which is in no git repository, so its successor "+
-			"cannot have a worktree of its own",
-			"write the handoff with `handoff-tui new --from "+old.ID+"`, quit the session, and relay that file")
+		l.shareFolder(old)
 		return
 	}
 	l.writer = old.Session
 	l.cut(ctx, old.Workspace.Checkout, "", "")
+}
+
+// shareFolder starts the successor in the folder of a session that stays open, since outside a repository it can have
+// no other. The two must not work there at once.
+func (l *Launch) shareFolder(old *monitor.Row) {
+	l.Record.Dir, l.Where = old.Workspace.Dir, outsideRepo
+	shared := "would share " + old.Workspace.Dir + " with its successor, since that is in no git repository"
+	if old.Busy() {
+		l.Refusals.Add(old.Name+" is in the middle of a turn, and "+shared, "wait for the turn to end, or interrupt it")
+		return
+	}
+	l.Warnings.Add(old.Name+" stays open, and "+shared, "quit it afterwards, or give it no more work")
 }
 
 // carryOn gives the launch the old session's agent and settings. Another agent, if one is named, gets none of those.

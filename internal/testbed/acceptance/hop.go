@@ -296,6 +296,22 @@ func ownSessionHandsOff(u user) {
 	u.says(1, "has done nothing since", "relay", "--from", own.ID)
 }
 
+func ownSessionOutsideARepository(u user) {
+	dir := filepath.Dir(u.Write(filepath.Join(u.Home, "notes", "draft.md"), "mine\n"))
+	u.Write(filepath.Join(u.ConfigDir, "settings.json"), "{}") // with a default mode there, it offers auto mode
+	equal(u, "the error of trusting its folder", u.Trust(dir), nil)
+	u.tmux("new-session", "-d", "-x", "200", "-y", "50", "-c", dir,
+		"claude", "--permission-mode", "acceptEdits", "SCENARIO:gate:go")
+	own := u.ownRow("working")
+	u.says(1, "in the middle of a turn", "relay", "--from", own.ID)
+	u.Open("go")
+	u.ownRow("idle")
+	u.Write(u.mock(script.HandoffAnswer), "## Next actions\n\n1. SCENARIO:text")
+	u.says(0, "give it no more work", "relay", "--from", own.ID)
+	equal(u, "the successor's folder", u.becomes(u.rows()[0].ID, "done").Cwd, dir)
+	equal(u, "the user's session", u.ownRow("idle").PID, own.PID)
+}
+
 func promptDuringHop(u user) {
 	u.Allow()
 	first := u.launch(u.Repo, "relay", u.handoff("work", "gateperm:go"), "--name", "work")
