@@ -73,6 +73,12 @@ func (s *Session) restarting() bool {
 
 func (s *Session) wasAtWork() bool { return s.Tempo != TempoIdle || s.Reported == Crashed }
 
+// hadWorkLeft also counts a job that has no result yet, and was to be woken by side work that ended with its process.
+// A job that has a result looks the same after a stop as after a reboot.
+func (s *Session) hadWorkLeft() bool {
+	return s.wasAtWork() || (s.Reported == Working && s.Awaits != "")
+}
+
 // resumedAndLost reports whether a session without a process had gone back to work after its question. Its job says
 // blocked until that next turn ends, and so the CLI never calls it failed.
 func (s *Session) resumedAndLost(log *agent.Activity) bool {
@@ -84,7 +90,7 @@ func (s *Session) died(log *agent.Activity) bool {
 	if s.Reported == Failed {
 		return !s.Live() && log.Open()
 	}
-	return s.wasAtWork()
+	return s.hadWorkLeft()
 }
 
 // cutOff reports whether a job lost its process in mid-turn, and no daemon has been there since to say so.
@@ -96,5 +102,5 @@ func (s *Session) cutOff() bool {
 		return s.resumedAndLost(nil)
 	}
 	// Its pty host outlives it by some seconds, in which the CLI does not yet call it failed.
-	return s.wasAtWork() && (s.State == Failed || s.Hosted)
+	return s.hadWorkLeft() && (s.State == Failed || s.Hosted)
 }
