@@ -19,7 +19,7 @@ type fixDialog struct {
 	err     error
 }
 
-// fix sends a red gate, a conflict or uncommitted files at once, since those are our own words and have been on the screen.
+// fix sends a red gate, a conflict or uncommitted files at once, since those are our own words and have been shown.
 func (m *model) fix() {
 	r := m.successors.row()
 	if r.Branch.OpenPull() != nil {

@@ -65,6 +65,8 @@ func conversationIn(input gjson.Result) []script.Message {
 		switch role := item.Get("role").Str; {
 		case role == "assistant", strings.HasSuffix(item.Get("type").Str, "_call"):
 			conversation = append(conversation, script.Message{Assistant: true})
+		case item.Get("content.1.encrypted_content").Exists(): // the task of a subagent
+			conversation = append(conversation, script.Message{Text: item.Get("content.1.encrypted_content").Str})
 		case role == "user" && !strings.HasPrefix(said, "<"):
 			conversation = append(conversation, script.Message{Text: said})
 		}
@@ -76,6 +78,12 @@ func itemOf(step fakecodex.Step, id string) fields {
 	switch source := step.Script(); {
 	case source != "":
 		return fields{"type": "custom_tool_call", "call_id": "call_" + id, "name": "exec", "input": source}
+	case step.Spawn != "":
+		arguments, _ := json.Marshal(fields{"task_name": "helper", "message": step.Spawn, "fork_turns": "none"})
+		return fields{
+			"type": "function_call", "call_id": "call_" + id, "namespace": "collaboration", "name": "spawn_agent",
+			"arguments": string(arguments),
+		}
 	case step.Ask:
 		arguments, _ := json.Marshal(
 			fields{"questions": []fields{{"title": fakecodex.Question, "options": fakecodex.Options}}},

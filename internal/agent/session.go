@@ -45,6 +45,7 @@ type Session struct {
 	Tasks       Tasks
 	Unconfirmed bool  // a slower reading is under way, which may give it another phase
 	Background  bool  // a command that it started is still running
+	Delegates   bool  // the registry says that a subagent of its own is at work
 	CutOff      bool  // it died in mid-turn, and no daemon has been there since to say so
 	NoLog       bool  // it is a plain command, with no conversation
 	Err         error // its entry cannot be read, or holds something that this version does not know

@@ -25,7 +25,7 @@ func Full(r *monitor.Row, at config.HandoffAt) bool {
 		return false
 	}
 	point := at.Point(r.Log.CompactsAt)
-	return point > 0 && r.Log.Context >= point && !hasSubagentAtWork(r.Log)
+	return point > 0 && r.Log.Context >= point && !r.Session.Delegates && !hasSubagentAtWork(r.Log)
 }
 
 // hasSubagentAtWork reports whether a stop would throw a subagent's work away. One that was lost never finishes.

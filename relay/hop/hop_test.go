@@ -183,6 +183,7 @@ func TestWhenAHopBegins(t *testing.T) {
 		"orphaned":                {func(r *monitor.Row) { r.Verdict = monitor.Orphaned }, false},
 		"superseded":              {func(r *monitor.Row) { r.SupersededBy = "b" }, false},
 		"beside a subagent":       {subagent(now), false},
+		"beside one of Codex":     {func(r *monitor.Row) { r.Session.Delegates = true }, false},
 		"beside one that is lost": {subagent(now.Add(-time.Hour)), true},
 		"during a hop":            {earlier(ledger.Asked, 1), false},
 		"after a failure":         {earlier(ledger.Failed, 0), false},

@@ -67,6 +67,8 @@ func (c toolCall) entry(dir string) agent.Entry {
 		return agent.Entry{Tool: editTool, Text: pathsOf(changesIn(c.patch()), dir)}
 	case "request_user_input":
 		return agent.Entry{Tool: "Ask", Text: c.field("question"), Asks: true}
+	case "spawn_agent":
+		return agent.Entry{Tool: "Agent", Text: c.field("task_name")}
 	case "update_plan":
 		return agent.Entry{Tool: "Plan", Text: c.planStep()}
 	case "wait", "sleep", "wait_agent", "write_stdin":

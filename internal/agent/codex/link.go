@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"sync"
 	"time"
 
@@ -31,6 +30,8 @@ type report struct {
 	request  *request  // nil unless it waits, and its request has been read
 	commands bool      // it is between turns, and a command of its own still runs
 	retrying string    // why the API has not answered
+
+	delegates bool // a subagent of its own is in a turn
 
 	examined   bool            // request and commands fit the status
 	rollout    filestamp.Stamp // as it was at the last review
@@ -77,11 +78,11 @@ func (l *link) list() error {
 	for _, t := range latest.Data {
 		l.add(t)
 	}
-	var loaded struct{ Data []string }
-	if err := l.call("thread/loaded/list", object{}, &loaded); err != nil {
+	loaded, err := l.loadedThreads()
+	if err != nil {
 		return err
 	}
-	for _, id := range loaded.Data {
+	for _, id := range loaded {
 		if err := l.learn(id); err != nil {
 			return err
 		}
@@ -90,7 +91,7 @@ func (l *link) list() error {
 }
 
 func (l *link) add(t thread) {
-	if t.standsAlone() {
+	if t.standsAlone() || t.isSubagent() {
 		t.Preview = text.Clip(t.Preview, longestPrompt)
 		l.reports[t.ID], l.changed = &report{thread: t}, true
 	}
@@ -98,7 +99,7 @@ func (l *link) add(t thread) {
 
 // learn reads a thread that is new to us. One that was announced before its first turn has no prompt yet.
 func (l *link) learn(id string) error {
-	if known := l.reports[id]; known != nil && known.Preview != "" {
+	if known := l.reports[id]; known != nil && (known.Preview != "" || known.isSubagent()) {
 		return nil
 	}
 	t, err := l.readThread(id)
@@ -239,4 +240,4 @@ func (l *link) examine(ctx context.Context) error {
 	return nil
 }
 
-func (l *link) snapshot() reports { return maps.Clone(l.reports) }
+func (l *link) snapshot() reports { return l.reports.folded() }

@@ -59,7 +59,15 @@ type thread struct {
 
 // standsAlone reports whether it is a conversation of its own, and not a subagent or a passing fork.
 func (t thread) standsAlone() bool {
-	return validID(t.ID) && !t.Ephemeral && t.ParentThreadID == "" && !gjson.GetBytes(t.Source, "subAgent").Exists()
+	return validID(t.ID) && !t.Ephemeral && !t.isSubagent() && !gjson.GetBytes(t.Source, "subAgent").Exists()
+}
+
+func (t thread) isSubagent() bool { return t.ParentThreadID != "" }
+
+func (c *conn) loadedThreads() ([]string, error) {
+	var loaded struct{ Data []string }
+	err := c.call("thread/loaded/list", object{}, &loaded)
+	return loaded.Data, err
 }
 
 type threadResult struct{ Thread thread }

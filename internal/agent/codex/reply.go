@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func (b *Backend) Reply(
 	a agent.Answer,
 ) (agent.Delivery, error) {
 	if q.Kind != agent.Text && !q.TakesText {
-		return agent.Delivered, b.answer(ctx, s.ID, q.Token, a.Choices)
+		return agent.Delivered, b.answer(ctx, s, q.Token, a.Choices)
 	}
 	c, err := b.connectOrStart(ctx)
 	if err != nil {
@@ -128,7 +129,11 @@ func answersTo(question agent.Question, choice agent.Choice) []string {
 }
 
 // answer sends the choices to the request with this token, and waits until the thread has left it behind.
-func (b *Backend) answer(ctx context.Context, id, token string, choices []agent.Choice) error {
+func (b *Backend) answer(ctx context.Context, s *agent.Session, token string, choices []agent.Choice) error {
+	id := s.ID
+	if known := stateOf(s).request; known != nil { // it may be a subagent's
+		id = cmp.Or(known.message.param("threadId"), id)
+	}
 	c, err := b.connect(ctx)
 	if errors.Is(err, errNoDaemon) { // requests die with their daemon
 		return agent.ErrChanged
@@ -142,7 +147,7 @@ func (b *Backend) answer(ctx context.Context, id, token string, choices []agent.
 	} else if q == nil {
 		return agent.ErrChanged
 	}
-	result, err := b.resultFor(c, q, choices)
+	result, err := b.resultFor(ctx, c, s.ID, q, choices)
 	if err == nil {
 		err = c.send(object{"id": q.message.ID, "result": result})
 	}
@@ -160,9 +165,10 @@ func (b *Backend) answer(ctx context.Context, id, token string, choices []agent.
 	return err
 }
 
-// resultFor words the choices in the protocol's terms. A denial has no place for a reason, so that goes ahead of it as
-// a message. Without one, the turn is ended, and waits to be told what to do.
-func (b *Backend) resultFor(c *conn, q *request, choices []agent.Choice) (object, error) {
+// resultFor words the choices in the protocol's terms.
+func (b *Backend) resultFor(
+	ctx context.Context, c *conn, session string, q *request, choices []agent.Choice,
+) (object, error) {
 	if q.Kind == agent.Questions {
 		answers := object{}
 		for i, question := range q.Questions {
@@ -170,17 +176,41 @@ func (b *Backend) resultFor(c *conn, q *request, choices []agent.Choice) (object
 		}
 		return object{"answers": answers}, nil
 	}
-	id, turn := q.message.param("threadId"), q.message.param("turnId")
 	switch choice := choices[0]; {
 	case slices.Contains(choice.Options, agent.Approve):
-		return object{"decision": "accept"}, nil
+		return q.results.approve, nil
 	case !slices.Contains(choice.Options, agent.Deny):
-		return object{"decision": q.grants[choice.Options[0]-agent.Deny-1]}, nil
-	case choice.Text == "":
-		return object{"decision": "cancel"}, b.amend(id, func(n *note) { n.DeniedTurn, n.DeniedCall = turn, q.step })
+		return q.results.grants[choice.Options[0]-agent.Deny-1], nil
+	case q.message.param("threadId") != session:
+		return q.results.decline, b.explainToParent(ctx, c, session, q, choice.Text)
 	default:
-		reason := textInput("I have denied that call. " + choice.Text)
-		err := c.call("turn/steer", object{"threadId": id, "expectedTurnId": turn, "input": reason}, nil)
-		return object{"decision": "decline"}, err
+		return b.deny(c, q, choice.Text)
 	}
+}
+
+// deny prepares a denial, and gives its result. That has no place for a reason, which goes ahead of it as a message.
+// Without one, the turn is ended, and waits to be told what to do.
+func (b *Backend) deny(c *conn, q *request, reason string) (object, error) {
+	id, turn := q.message.param("threadId"), q.message.param("turnId")
+	if reason != "" {
+		said := textInput("I have denied that call. " + reason)
+		return q.results.decline, c.call("turn/steer", object{"threadId": id, "expectedTurnId": turn, "input": said}, nil)
+	}
+	err := b.amend(id, func(n *note) { n.DeniedTurn, n.DeniedCall = turn, q.step })
+	if err != nil || q.results.cancel != nil {
+		return q.results.cancel, err
+	}
+	return q.results.decline, c.interrupt(id)
+}
+
+// explainToParent gives the session the reason for denying its subagent a call, since a subagent takes no message.
+func (b *Backend) explainToParent(ctx context.Context, c *conn, session string, q *request, reason string) error {
+	if reason == "" {
+		return nil
+	}
+	if _, err := b.load(ctx, c, session); err != nil {
+		return err
+	}
+	_, err := c.startTurn(session, "I have denied your subagent a call ("+q.step+"). "+reason)
+	return err
 }

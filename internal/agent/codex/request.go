@@ -24,11 +24,27 @@ const replayTimeout = time.Second
 // request is an agent.Request with what it takes to answer it.
 type request struct {
 	agent.Request
-	needs   string            // in short
-	step    string            // the call that it is about
-	message message           // zero for questions that do not block the turn
-	grants  []json.RawMessage // the decision for each of Grants
-	err     error             // it is of a kind that is not known
+	needs   string  // in short
+	step    string  // the call that it is about
+	message message // zero for questions that do not block the turn
+	results results // of a permission prompt
+	err     error   // it is of a kind that is not known
+}
+
+// results are the answers to a permission prompt, in the protocol's terms.
+type results struct {
+	approve, decline object
+	cancel           object   // declines, and ends the turn; nil if that takes an interrupt
+	grants           []object // one for each of Grants
+}
+
+// decisions are the results for a command or an edit.
+func decisions() results {
+	return results{
+		approve: object{"decision": "accept"},
+		decline: object{"decision": "decline"},
+		cancel:  object{"decision": "cancel"},
+	}
 }
 
 // Request says what a session waits on, as its registry has read it.
@@ -89,9 +105,9 @@ func (c *conn) pending(id string, wanted func(message) bool) (*request, error) {
 			q.Kind, q.Questions = agent.Dialog, nil
 		}
 	case "item/permissions/requestApproval":
-		q.show("it asks for wider permissions: " + cmp.Or(m.param("reason"), outline.Line(params.Get("permissions"))))
+		q.askWider(params)
 	case "mcpServer/elicitation/request":
-		q.show(m.param("serverName") + " asks: " + m.param("message"))
+		q.askForServer(params)
 	default:
 		q.err = unknown("the request " + m.Method)
 		q.show(q.err.Error())
@@ -153,8 +169,8 @@ func (q *request) permit(step, title string, lines []string) {
 	q.Text = ansi.Line(ansi.Reveal(title)) + "\n\n" + ansi.Reveal(strings.Join(lines, "\n"))
 }
 
-func (q *request) grant(decision, label, description string) {
-	q.grants = append(q.grants, json.RawMessage(decision))
+func (q *request) grant(result object, label, description string) {
+	q.results.grants = append(q.results.grants, result)
 	q.Grants = append(q.Grants, agent.Option{Label: label, Description: ansi.Line(ansi.Reveal(description))})
 }
 
@@ -172,14 +188,16 @@ func (q *request) askCommand(params gjson.Result, dir string) {
 	subject := cmp.Or(command, params.Get("networkApprovalContext.host").Str)
 	title := strings.TrimSuffix("Run a command: "+params.Get("reason").Str, ": ")
 	q.permit(shellTool+": "+agent.CommandLine(subject), title, lines)
+	q.results = decisions()
 	offers := params.Get("availableDecisions").Array()
 	for _, decision := range offers {
 		prefix := decision.Get("acceptWithExecpolicyAmendment.execpolicy_amendment")
+		result := object{"decision": json.RawMessage(decision.Raw)}
 		switch {
 		case decision.Str == "acceptForSession":
-			q.grant(decision.Raw, "Approve for this session", "this command is not asked about again")
+			q.grant(result, "Approve for this session", "this command is not asked about again")
 		case prefix.Exists():
-			q.grant(decision.Raw, "Always approve", "Codex stores a rule for commands that start with `"+commandOf(prefix)+"`")
+			q.grant(result, "Always approve", "Codex stores a rule for commands that start with `"+commandOf(prefix)+"`")
 		}
 	}
 	approvesOnce := len(offers) == 0 || slices.ContainsFunc(offers, func(d gjson.Result) bool { return d.Str == "accept" })
@@ -199,10 +217,47 @@ func (q *request) askEdit(params gjson.Result, changes []change, dir string) {
 		title = changes[0].verb() + strings.TrimPrefix(title, "Edit")
 	}
 	q.permit(editTool+": "+subject, title, []string{strings.TrimRight(diffOf(changes, dir), "\n")})
-	q.Format = agent.Diff
-	q.grant(`"acceptForSession"`, "Approve for this session", "edits of the same files are not asked about again")
+	q.Format, q.results = agent.Diff, decisions()
+	forSession := object{"decision": "acceptForSession"}
+	q.grant(forSession, "Approve for this session", "edits of the same files are not asked about again")
 	if root := params.Get("grantRoot").Str; root != "" { // to approve would grant more than this edit
 		q.show(fmt.Sprintf("it asks to write anywhere in %s from now on", root))
+	}
+}
+
+// askWider is a request for more than the sandbox allows.
+func (q *request) askWider(params gjson.Result) {
+	wanted, reason := params.Get("permissions"), params.Get("reason").Str
+	if !wanted.IsObject() {
+		q.show("it asks for wider permissions: " + reason)
+		return
+	}
+	title := strings.TrimSuffix("Widen its sandbox for the rest of this turn: "+reason, ": ")
+	q.permit("wider permissions: "+cmp.Or(reason, outline.Line(wanted)), title, []string{outline.Whole(wanted)})
+	granted := func(scope string) object { return object{"permissions": json.RawMessage(wanted.Raw), "scope": scope} }
+	q.results = results{approve: granted("turn"), decline: object{"permissions": object{}}}
+	q.grant(granted("session"), "Approve for this session", "later turns have these permissions too")
+}
+
+// askForServer is a form of an MCP server's, or the form without fields by which Codex asks whether to call its tool.
+func (q *request) askForServer(params gjson.Result) {
+	server, about := params.Get("serverName").Str, params.Get("_meta")
+	hasFields := len(params.Get("requestedSchema.properties").Map()) > 0
+	if about.Get("codex_approval_kind").Str != "mcp_tool_call" || params.Get("mode").Str != "form" || hasFields {
+		q.show(server + " asks: " + params.Get("message").Str)
+		return
+	}
+	tool, arguments := server+"."+about.Get("tool_name").Str, about.Get("tool_params")
+	q.permit(tool+": "+outline.Line(arguments), "Call "+tool, []string{outline.Whole(arguments)})
+	q.results = results{approve: object{"action": "accept", "content": object{}}, decline: object{"action": "decline"}}
+	for _, reach := range about.Get("persist").Array() {
+		result := object{"action": "accept", "content": object{}, "_meta": object{"persist": reach.Str}}
+		switch reach.Str {
+		case "session":
+			q.grant(result, "Approve for this session", "calls of this tool are not asked about again")
+		case "always":
+			q.grant(result, "Always approve", "Codex stores that calls of this tool need no approval")
+		}
 	}
 }
 

@@ -70,3 +70,23 @@ func TestAnEditNamesEveryFileAndNeverGrantsAFolder(t *testing.T) {
 		t.Errorf("with a folder it asks %+v", q.Request)
 	}
 }
+
+func TestOnlyAFormWithoutFieldsIsAnApprovalOfAnMCPCall(t *testing.T) {
+	const call = `"serverName": "db", "_meta": {"codex_approval_kind": "mcp_tool_call", "tool_name": "query",
+		"tool_params": {"sql": "drop\u001b[2K"}, "persist": ["session", "for a while"]}`
+	var q request
+	q.askForServer(gjson.Parse(`{"mode": "form", ` + call + `}`))
+	if q.Kind != agent.Permission || q.Text != "Call db.query\n\nsql: drop\\x1b[2K" || len(q.Grants) != 1 {
+		t.Errorf("it asks %+v", q.Request)
+	}
+	for _, params := range []string{
+		`{"mode": "form", "requestedSchema": {"properties": {"password": {}}}, ` + call + `}`,
+		`{"mode": "url", ` + call + `}`,
+		`{"mode": "form", "serverName": "db", "message": "Go on?"}`,
+	} {
+		var form request
+		if form.askForServer(gjson.Parse(params)); form.Kind != agent.Dialog {
+			t.Errorf("%s gives %+v", params, form.Request)
+		}
+	}
+}

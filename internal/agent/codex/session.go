@@ -154,6 +154,10 @@ func (s *slot) build(b *Backend) *agent.Session {
 	if f.report != nil && f.report.Status.Type != notLoaded {
 		session.Host = f.daemon.PID
 	}
+	if f.report != nil && f.report.delegates {
+		session.PID, session.Delegates = f.daemon.PID, true
+		session.WakesOn = "a subagent"
+	}
 	session.Frozen = session.Live() && f.daemon.Frozen
 	return session
 }

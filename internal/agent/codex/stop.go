@@ -15,7 +15,8 @@ import (
 
 const stopTimeout = 12 * time.Second
 
-// Stop interrupts a thread's turn and ends its commands, which an interrupt leaves running. It starts no daemon.
+// Stop interrupts a thread's turn and ends its commands, which an interrupt leaves running, and does the same to its
+// subagents. It starts no daemon.
 func (b *Backend) Stop(ctx context.Context, id string) error {
 	if !validID(id) {
 		return fmt.Errorf("%q is not the id of a thread", id)
@@ -24,7 +25,9 @@ func (b *Backend) Stop(ctx context.Context, id string) error {
 	c, err := b.connect(ctx)
 	if err == nil {
 		defer c.close()
-		loaded, err = c.halt(ctx, id)
+		if loaded, err = c.halt(ctx, id); err == nil {
+			err = c.haltSubagents(ctx, id)
+		}
 	}
 	if err != nil && !errors.Is(err, errNoDaemon) {
 		return err

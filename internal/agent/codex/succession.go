@@ -74,5 +74,5 @@ func (b *Backend) Settings(s *agent.Session) agent.Settings {
 	return settings
 }
 
-// TaskList is empty: a rollout does not record a thread's plan.
+// TaskList is empty: Codex keeps none unless its plan tool is turned on.
 func (b *Backend) TaskList(*agent.Session) []string { return nil }

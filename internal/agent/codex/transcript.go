@@ -35,7 +35,7 @@ func (b *Backend) Decode(t *agent.Transcript, line []byte) {
 			t.Context = int(gjson.GetBytes(line, "payload.usage.total_tokens").Int())
 		}
 	case "event_msg":
-		addEvent(t, gjson.GetBytes(line, "timestamp").Time(), gjson.GetBytes(line, "payload"))
+		b.addEvent(t, gjson.GetBytes(line, "timestamp").Time(), gjson.GetBytes(line, "payload"))
 	case "response_item":
 		switch gjson.GetBytes(line, "payload.type").Str {
 		case "message":
@@ -52,7 +52,7 @@ func (b *Backend) Decode(t *agent.Transcript, line []byte) {
 	}
 }
 
-func addEvent(t *agent.Transcript, at time.Time, event gjson.Result) {
+func (b *Backend) addEvent(t *agent.Transcript, at time.Time, event gjson.Result) {
 	switch event.Get("type").Str {
 	case "task_started":
 		t.AbandonCalls()
@@ -60,7 +60,7 @@ func addEvent(t *agent.Transcript, at time.Time, event gjson.Result) {
 		t.LimitResetsAt = time.Time{}
 		t.Window = cmp.Or(int(event.Get("model_context_window").Int()), t.Window)
 	case "item_completed":
-		addItem(t, at, event.Get("item"))
+		b.addItem(t, at, event.Get("item"))
 	case "token_count":
 		t.Context = cmp.Or(int(event.Get("info.last_token_usage.total_tokens").Int()), t.Context)
 		t.Window = cmp.Or(int(event.Get("info.model_context_window").Int()), t.Window)
@@ -96,7 +96,7 @@ func resetOf(limits gjson.Result) time.Time {
 	return time.Unix(reset, 0)
 }
 
-func addItem(t *agent.Transcript, at time.Time, item gjson.Result) {
+func (b *Backend) addItem(t *agent.Transcript, at time.Time, item gjson.Result) {
 	switch item.Get("type").Str {
 	case "UserMessage":
 		t.Inputs++
@@ -109,6 +109,8 @@ func addItem(t *agent.Transcript, at time.Time, item gjson.Result) {
 		finishCommand(t, at, item)
 	case "FileChange":
 		finishEdit(t, at, item)
+	case "SubAgentActivity":
+		b.home.linkSubagent(t, item)
 	case "WebSearch":
 		t.Add(agent.Entry{At: at, Kind: agent.Call, Tool: "WebSearch", Text: text.Summary(item.Get("query").Str)})
 	case "ContextCompaction":
@@ -129,7 +131,7 @@ func textsOf(content gjson.Result) []string {
 	return texts
 }
 
-// Subagents is empty: a thread's subagents are threads of their own, and show in its log as calls.
+// Subagents is empty: a thread's subagents are threads of their own, of which the daemon tells.
 func (b *Backend) Subagents(string, []agent.Subagent) []agent.Subagent { return nil }
 
 // CompactsAt is nine tenths of the model's window, or the user's own limit. Codex reports only 95% of the window.

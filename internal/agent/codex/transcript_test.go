@@ -108,8 +108,14 @@ func TestAPlanShowsItsStepAndASearchThatFindsNothingHasNotFailed(t *testing.T) {
 	log := &agent.Transcript{}
 	const script = `tools.update_plan({plan: [{step: "A", status: "completed"}, {status: "in_progress", step: "Test"}]})`
 	addCalls(log, time.Time{}, gjson.Parse(fmt.Sprintf(`{"name": "exec", "call_id": "1", "input": %q}`, script)))
-	addItem(log, time.Time{}, gjson.Parse(`{"type": "CommandExecution", "command": ["rg", "x"], "status": "failed",
-		"exit_code": 1, "parsed_cmd": [{"type": "search"}]}`))
+	new(
+		Backend,
+	).addItem(
+		log,
+		time.Time{},
+		gjson.Parse(`{"type": "CommandExecution", "command": ["rg", "x"], "status": "failed",
+		"exit_code": 1, "parsed_cmd": [{"type": "search"}]}`),
+	)
 	if got := log.Entries[0].Brief() + "; " + log.Entries[1].Brief(); got != "Plan: Test; Shell: rg x → no matches" {
 		t.Error(got)
 	}

@@ -260,11 +260,7 @@ func codexAttach(u user) {
 	equal(u, "the request", u.row(id).Request.Token, token)
 
 	u.does("reply", id, "--choose", "2")
-	u.sees(
-		id,
-		"waits for a reason",
-		func(r row) bool { return strings.Contains(r.Reason, "what to do instead of Shell: touch") },
-	)
+	u.waitsForAReason(id, "Shell: touch")
 	u.does("reply", id, "Skip that. CODEX:overflow")
 	u.holds(u.becomes(id, "failed").Reason, "context window")
 	equal(u, "the command ran", exists(u.mock("approved")), false)

@@ -25,6 +25,9 @@ type Step struct {
 	Escalate bool   // the command asks to leave the sandbox
 	Add      string // a file that it writes
 	Ask      bool   // it asks Question, and does not wait for the answer
+	Query    string // what it asks of the tool query of the MCP server db
+	Widen    bool   // it asks for the network
+	Spawn    string // the task of a subagent that it starts, and does not wait for
 	Oddity   string // something that only the fake can do: see oddity
 }
 
@@ -96,6 +99,12 @@ func scenario(home, name, arg string) []Step {
 		return []Step{{Add: filepath.Join(home, "outside.txt")}, done}
 	case "question":
 		return []Step{{Ask: true}, done}
+	case "mcp":
+		return []Step{{Query: "select " + arg}, done}
+	case "widen":
+		return []Step{{Widen: true}, done}
+	case "delegate":
+		return []Step{{Spawn: "CODEX:" + arg}, done}
 	case "sleep":
 		return []Step{{Command: "sleep 600"}, done}
 	case "gate":
@@ -130,6 +139,10 @@ func (s Step) Script() string {
 	case s.Add != "":
 		patch := "*** Begin Patch\n*** Add File: " + s.Add + "\n+hello\n*** End Patch"
 		return patient + "text(await tools.apply_patch(" + strconv.Quote(patch) + "))"
+	case s.Query != "":
+		return patient + "text(await tools.mcp__db__query({sql: " + strconv.Quote(s.Query) + "}))"
+	case s.Widen:
+		return patient + "text(await tools.permissions__request_permissions({permissions: {network: {enabled: true}}}))"
 	case s.Command == "":
 		return ""
 	}

@@ -26,6 +26,7 @@ import (
 // thread is a conversation. Its exported fields outlive the daemon.
 type thread struct {
 	ID, Name, Cwd, Path, Preview string
+	Parent                       string // of a subagent
 	Model, Sandbox, Approvals    string
 	Created                      int64
 	Turn, Call                   string // the id of the latest turn, and its latest script
@@ -33,6 +34,7 @@ type thread struct {
 
 	server      *server
 	ephemeral   bool
+	mayQuery    bool // the MCP tool has been approved for good
 	status      string
 	flags       []string
 	lock        *flock.Flock
@@ -57,6 +59,7 @@ func (s *server) newThread(client net.Conn, params gjson.Result, from *thread) (
 		Model:     cmp.Or(params.Get("model").Str, "gpt-6.3-astra"),
 		Sandbox:   cmp.Or(params.Get("sandbox").Str, "workspace-write"),
 		Approvals: cmp.Or(params.Get("approvalPolicy").Str, "on-request"),
+		Parent:    params.Get("parent").Str,
 		ephemeral: params.Get("ephemeral").Bool(),
 	}
 	if from != nil {
@@ -111,7 +114,7 @@ func (t *thread) describe(withTurns bool) object {
 	description := object{
 		"id": t.ID, "name": t.Name, "cwd": t.Cwd, "path": t.Path, "preview": t.Preview, "ephemeral": t.ephemeral,
 		"source": "vscode", "createdAt": t.Created, "updatedAt": filestamp.Of(t.Path).Time().Unix(),
-		"status": object{"type": t.status, "activeFlags": t.flags},
+		"status": object{"type": t.status, "activeFlags": t.flags}, "parentThreadId": t.Parent,
 	}
 	if withTurns {
 		description["turns"] = []object{{"items": []object{{"id": "call-" + t.Turn, "changes": t.changes}}}}
@@ -159,6 +162,9 @@ func (t *thread) call(client net.Conn, method string, params gjson.Result) (obje
 	case "thread/unsubscribe":
 		delete(t.subscribers, client)
 	case "turn/start", "turn/steer":
+		if t.Parent != "" {
+			return nil, errors.New("direct app-server input is not allowed for multi-agent v2 sub-agents")
+		}
 		t.queue = append(t.queue, params.Get("input.0.text").Str)
 		t.Preview = cmp.Or(t.Preview, t.queue[0])
 		if t.status != "active" {

@@ -106,10 +106,12 @@ func (t *thread) end(kind, words string, failure object) bool {
 
 func (t *thread) perform(ctx context.Context, step Step) {
 	t.Conversation, t.Call = append(t.Conversation, script.Message{Assistant: true}), step.Script()
-	call := newID()
+	call, output := newID(), ""
 	if t.Call != "" {
 		t.log("response_item", object{"type": "custom_tool_call", "name": "exec", "call_id": call, "input": t.Call})
-		defer t.log("response_item", object{"type": "custom_tool_call_output", "call_id": call, "output": "Output:\n"})
+		defer func() {
+			t.log("response_item", object{"type": "custom_tool_call_output", "call_id": call, "output": "Output:\n" + output})
+		}()
 	}
 	usage := object{"input_tokens": step.Tokens - 100, "output_tokens": 100, "total_tokens": step.Tokens}
 	t.log("token_usage_record", object{"model": t.Model, "response_id": call, "usage": usage})
@@ -121,6 +123,13 @@ func (t *thread) perform(ctx context.Context, step Step) {
 		t.add(ctx, step.Add)
 	case step.Command != "":
 		t.run(ctx, step)
+	case step.Query != "":
+		t.query(ctx, step.Query)
+	case step.Widen:
+		wanted := object{"permissions": object{"network": object{"enabled": true}}}
+		output = t.ask(ctx, "waitingOnApproval", "item/permissions/requestApproval", wanted).Raw
+	case step.Spawn != "":
+		t.spawn(call, step.Spawn)
 	case step.Ask:
 		t.item("AgentMessage", object{
 			"id": call, "content": []object{{"text": Question}}, "questions": []object{{"title": Question, "options": Options}},
@@ -146,6 +155,9 @@ func (t *thread) ask(ctx context.Context, flag, method string, params object) (r
 		case <-ctx.Done():
 		}
 	})
+	if t.pending != nil {
+		t.tell("serverRequest/resolved", object{"requestId": t.pending["id"]})
+	}
 	t.pending = nil
 	t.setStatus("active")
 	if result.Get("decision").Str == "cancel" {
@@ -179,6 +191,37 @@ func (t *thread) add(ctx context.Context, path string) {
 		status = "failed"
 	}
 	t.item("FileChange", object{"status": status, "changes": object{path: object{"type": "add", "content": "hello\n"}}})
+}
+
+// query does what the server of Bed.AddMCPServer would.
+func (t *thread) query(ctx context.Context, sql string) {
+	about := object{
+		"codex_approval_kind": "mcp_tool_call", "persist": []string{"session", "always"},
+		"tool_name": "query", "tool_params": object{"sql": sql},
+	}
+	if !t.mayQuery {
+		asked := object{"serverName": "db", "mode": "form", "_meta": about}
+		result := t.ask(ctx, "waitingOnApproval", "mcpServer/elicitation/request", asked)
+		if result.Get("action").Str != "accept" {
+			return
+		}
+		t.mayQuery = result.Get("_meta.persist").Exists()
+	}
+	appendTo(script.File(os.Getenv("HOME"), "queries"), sql+"\n")
+}
+
+func (t *thread) spawn(call, task string) {
+	started, err := t.server.newThread(nil, gjson.ParseBytes(encode(object{"cwd": t.Cwd, "parent": t.ID})), nil)
+	if err != nil {
+		return
+	}
+	sub := t.server.threads[gjson.GetBytes(encode(started), "thread.id").Str]
+	arguments := `{"task_name": "helper"}`
+	t.log("response_item", object{"type": "function_call", "name": "spawn_agent", "call_id": call, "arguments": arguments})
+	t.item("SubAgentActivity", object{"id": call, "kind": "started", "agent_thread_id": sub.ID})
+	clear(sub.subscribers)
+	sub.queue = []string{task}
+	sub.begin()
 }
 
 // run leaves the command running at an interrupt, as the real daemon does.
