@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,4 +64,13 @@ func ExpandHome(path, home string) string {
 // ResolveDir is Resolve for the folders of a path alone, since the file itself may be a link that git tracks.
 func ResolveDir(path string) string {
 	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
+}
+
+// Ancestors yields a folder, and then each one above it.
+func Ancestors(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(dir) && dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+		}
+	}
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"cmp"
-	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,22 +30,13 @@ func Locate(dir string) (Checkout, bool) {
 		c.Top = c.Main()
 		return c, true
 	}
-	for top := range ancestors(dir) {
+	for top := range files.Ancestors(dir) {
 		if c, ok := checkoutAt(top); ok {
 			c.Bare = learnLayout(c).bare
 			return c, true
 		}
 	}
 	return Checkout{}, false
-}
-
-// ancestors yields a folder, and then each one above it.
-func ancestors(dir string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for yield(dir) && dir != filepath.Dir(dir) {
-			dir = filepath.Dir(dir)
-		}
-	}
 }
 
 func isGitDir(dir string) bool {

@@ -80,7 +80,7 @@ func plainConfig(common string) bool {
 // searchMain looks for the folder whose .git leads to the repository: above this worktree, and around the repository.
 func searchMain(c Checkout) string {
 	if !c.Bare {
-		for dir := range ancestors(c.Top) {
+		for dir := range files.Ancestors(c.Top) {
 			if leadsTo(dir, c.Common) {
 				return dir
 			}

@@ -10,26 +10,24 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"handoff-tui/internal/agent"
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/filestamp"
 )
 
 // Transcripts lists the transcripts, newest first, of all the sessions that ran in, above or below one of the folders:
 // interactive ones too, and those that have ended.
 func (b *Backend) Transcripts(dirs ...string) []string {
-	const longestSlug = 200 // the CLI ends a longer one in a hash
+	related := relatedProjects(dirs)
 	projects, _ := os.ReadDir(b.Home.Path("projects"))
 	written := map[string]int64{}
 	var paths []string
 	for _, project := range projects {
-		name := project.Name()[:min(len(project.Name()), longestSlug)]
-		related := func(dir string) bool {
-			return strings.HasPrefix(name, projectSlug(dir)) || strings.HasPrefix(projectSlug(dir), name)
-		}
-		if !slices.ContainsFunc(dirs, related) {
+		if !related(project.Name()) {
 			continue
 		}
 		entries, _ := os.ReadDir(b.Home.Path("projects", project.Name()))
@@ -42,6 +40,27 @@ func (b *Backend) Transcripts(dirs ...string) []string {
 	}
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(written[b], written[a]) })
 	return paths
+}
+
+// relatedProjects gives a test of whether a project is that of one of the folders, or of one above or below. The name
+// alone does not tell the neighbour app-web from the subfolder app/web, so the subfolders are looked up.
+func relatedProjects(dirs []string) func(project string) bool {
+	const longestSlug = 200 // the CLI ends a longer one in a hash
+	clipped := func(slug string) string { return slug[:min(len(slug), longestSlug)] }
+	var around, below []string
+	for _, dir := range dirs {
+		for above := range files.Ancestors(dir) {
+			around = append(around, clipped(projectSlug(above)))
+		}
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			below = append(below, clipped(projectSlug(filepath.Join(dir, entry.Name()))))
+		}
+	}
+	return func(project string) bool {
+		isBelow := func(slug string) bool { return strings.HasPrefix(project, slug) }
+		return slices.Contains(around, clipped(project)) || slices.ContainsFunc(below, isBelow)
+	}
 }
 
 func isTranscript(entry fs.DirEntry) bool {
@@ -62,6 +81,9 @@ func (*Backend) Actions(transcript string, about ...string) []agent.Action {
 	return actions
 }
 
+// recordReaders are shared, since making one takes far longer than reading a short transcript.
+var recordReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, agent.MaxRecord) }}
+
 func readActions(path string, about []string) []agent.Action {
 	file, err := os.Open(path)
 	if err != nil {
@@ -69,7 +91,9 @@ func readActions(path string, about []string) []agent.Action {
 	}
 	defer file.Close()
 	log := actionLog{open: map[string]int{}}
-	in := bufio.NewReaderSize(file, agent.MaxRecord)
+	in, _ := recordReaders.Get().(*bufio.Reader)
+	defer recordReaders.Put(in)
+	in.Reset(file)
 	for err == nil || errors.Is(err, bufio.ErrBufferFull) {
 		var line []byte
 		line, err = in.ReadSlice('\n')
