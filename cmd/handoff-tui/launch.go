@@ -99,9 +99,21 @@ func (a *app) launchTask(ctx context.Context, task string, o relay.LaunchOptions
 	l := relay.PrepareToRun(ctx, a.cfg, o)
 	err = launch(ctx, l, dryRun, approved)
 	if err != nil && fromStdin && !dryRun {
-		a.keepUnsent(l.Handoff.Text, "launch", "relay", "--task", "-")
+		a.keepUnsent(l.Handoff.Text, "launch", taskCommand(o)...)
 	}
 	return err
+}
+
+// taskCommand launches a task from stdin in the same place. Any other flag may be why the launch has failed.
+func taskCommand(o relay.LaunchOptions) []string {
+	command := []string{"relay", "--task", "-"}
+	switch {
+	case o.Cwd != "":
+		return append(command, "--cwd="+o.Cwd)
+	case o.Repo != "":
+		return append(command, "--repo="+o.Repo)
+	}
+	return command
 }
 
 // addAgent adds --agent, which takes only an agent's name.

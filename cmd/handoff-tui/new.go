@@ -58,6 +58,7 @@ func (a *app) newHandoff() *cobra.Command {
 				return fmt.Errorf("%w; your text is kept in %s: "+
 					"correct it, and pass it to `handoff-tui new --format %s` on stdin", err, kept, format)
 			}
+			a.keepUnsent(text, "save", os.Args[1:]...)
 			return err
 		}),
 	}

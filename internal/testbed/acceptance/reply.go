@@ -87,6 +87,11 @@ func unsentTextIsKept(u user) {
 	u.holds(denial, "reply asker - --choose 2 --request old <")
 	equal(u, "the command for no text", retryOf("echo | handoff-tui reply asker -"), "")
 
+	u.holds(u.sh(u.Repo, "echo Lint | handoff-tui relay --task - --repo later 2>&1 || true"), "--task - --repo=later <")
+	u.Write(".claude/.runtime", "in the way of a folder")
+	u.holds(u.sh(u.Repo, "echo Notes | handoff-tui new 2>&1 || true"), "save it with `handoff-tui new <")
+	u.sh(u.Repo, "rm .claude/.runtime")
+
 	u.does("reply", id, "--choose", "1")
 	u.becomes(id, "done")
 	u.sh(u.Repo, reply)
