@@ -80,6 +80,13 @@ func (d *Driver) wanted() monitor.Options {
 	return monitor.Options{Branches: func(r *monitor.Row) bool { return r.ID == d.ID || r.PlanID == d.ID }}
 }
 
+// readRow reads the plan's row afresh. It gives nil if there is none.
+func (d *Driver) readRow(ctx context.Context) *monitor.Row {
+	options := d.wanted()
+	options.Only = &monitor.Interest{Rows: []string{d.ID}}
+	return monitor.Read(ctx, d.Config, options).Row(d.ID)
+}
+
 // Drive takes step after step until the plan is finished or blocked, and returns its row as it then is.
 func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	unlock, err := d.begin(ctx)
@@ -91,16 +98,15 @@ func (d *Driver) Drive(ctx context.Context) (*monitor.Row, error) {
 	d.Began()
 	d.reported = map[string]string{}
 
-	want := d.wanted()
 	watchCtx, stop := context.WithCancel(ctx)
-	m := monitor.Watch(watchCtx, d.Config, want)
+	m := monitor.Watch(watchCtx, d.Config, d.wanted())
 	defer m.Wait()
 	defer stop()
 	for s := range m.Subscribe() {
 		row := s.Row(d.ID)
 		// A snapshot may be older than the last step, so each step is decided on a fresh reading.
 		for row == nil || due(row) || over(row.Plan) {
-			row = monitor.Read(ctx, d.Config, want).Row(d.ID)
+			row = d.readRow(ctx)
 			if ctx.Err() != nil {
 				return nil, ctx.Err()
 			} else if row == nil {

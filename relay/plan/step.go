@@ -70,7 +70,7 @@ func TakeStep(ctx context.Context, cfg config.Config, id string, step Step) (tak
 		return false, err
 	}
 	defer unlock()
-	row := monitor.Read(ctx, cfg, d.wanted()).Row(id)
+	row := d.readRow(ctx)
 	if row == nil || !row.Plan.LeftToSupervisor || ctx.Err() != nil {
 		return false, ctx.Err()
 	}

@@ -48,10 +48,16 @@ func newExecutor(cfg config.Config) *executor {
 // wallClock leaves out the monotonic reading, which stands still while the machine sleeps.
 func wallClock() time.Time { return time.Now().Round(0) }
 
-// readAfresh reads every session, and the branches of one row and of its plan's agents.
-func readAfresh(ctx context.Context, cfg config.Config, id string) *monitor.Snapshot {
-	wanted := func(r *monitor.Row) bool { return r.ID == id || r.PlanID == id }
-	return monitor.Read(ctx, cfg, monitor.Options{Branches: wanted})
+// readAfresh reads a row, with its branch and those of its plan's agents, and the live sessions, among which it may
+// have to wait its turn. For the daemon it reads every row.
+func readAfresh(ctx context.Context, cfg config.Config, subject string) *monitor.Snapshot {
+	if subject == daemonSubject {
+		return monitor.Read(ctx, cfg, monitor.Options{})
+	}
+	return monitor.Read(ctx, cfg, monitor.Options{
+		Only:     &monitor.Interest{Rows: []string{subject}, AllLive: true},
+		Branches: func(r *monitor.Row) bool { return r.ID == subject || r.PlanID == subject },
+	})
 }
 
 func (e *executor) due(s *monitor.Snapshot, settings config.Settings) []action {
