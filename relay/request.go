@@ -33,15 +33,6 @@ func Ask(ctx context.Context, cfg config.Config, query string) (r *monitor.Row, 
 	return r, q, err
 }
 
-// WithGrants completes a permission prompt for someone who is about to read it. That may take a subprocess.
-func WithGrants(ctx context.Context, r *monitor.Row, q agent.Request) agent.Request {
-	terminal, hasScreen := r.Session.Backend.(agent.Terminal)
-	if hasScreen && q.Kind == agent.Permission && q.Grants == nil {
-		q.Grants = terminal.Grants(ctx, r.ID)
-	}
-	return q
-}
-
 // rowFor reads afresh the row that a query names, and makes sure that an action suits it.
 func rowFor(ctx context.Context, cfg config.Config, query string, action monitor.Action) (*monitor.Row, error) {
 	if cfg.ReadOnly {

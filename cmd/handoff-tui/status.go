@@ -44,7 +44,7 @@ func (a *app) printStatus(ctx context.Context, asJSON bool) error {
 	}
 	if !asJSON {
 		fmt.Print(tui.Table(s))
-	} else if err := printJSON(statusOf(ctx, s), "  "); err != nil {
+	} else if err := printJSON(a.statusOf(ctx, s), "  "); err != nil {
 		return err
 	}
 	for _, h := range s.Health() {

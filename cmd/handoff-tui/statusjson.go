@@ -85,23 +85,23 @@ type requestJSON struct {
 	Choices []agent.Option `json:"choices,omitempty"` // as `reply --choose` numbers them, for the first question
 }
 
-func statusOf(ctx context.Context, s *monitor.Snapshot) statusJSON {
+func (a *app) statusOf(ctx context.Context, s *monitor.Snapshot) statusJSON {
 	return statusJSON{
 		Daemon:      s.Daemon.State,
 		Supervisor:  supervisorOf(s.Supervisor),
-		Successors:  rowsJSON(ctx, s.Rows),
-		Interactive: rowsJSON(ctx, s.Interactive),
+		Successors:  a.rowsJSON(ctx, s.Rows),
+		Interactive: a.rowsJSON(ctx, s.Interactive),
 	}
 }
 
 // rowsJSON reads the requests side by side, since one may take a look at a screen.
-func rowsJSON(ctx context.Context, rows []*monitor.Row) []successorJSON {
+func (a *app) rowsJSON(ctx context.Context, rows []*monitor.Row) []successorJSON {
 	list := make([]successorJSON, len(rows))
 	var reading sync.WaitGroup
 	for i, r := range rows {
 		list[i] = rowJSON(r)
 		if r.Session != nil && r.Verdict == monitor.NeedsYou && !r.Interactive() {
-			reading.Go(func() { list[i].Request = requestOf(ctx, r) })
+			reading.Go(func() { list[i].Request = a.requestOf(ctx, r) })
 		}
 	}
 	reading.Wait()
@@ -151,11 +151,8 @@ func rowJSON(r *monitor.Row) successorJSON {
 	return j
 }
 
-func requestOf(ctx context.Context, r *monitor.Row) *requestJSON {
-	j := &requestJSON{Request: r.Session.Backend.Request(r.Session)}
-	if r.Can(monitor.Reply) == nil && !r.Session.Frozen { // a frozen daemon or process would not give its screen
-		j.Request = relay.WithGrants(ctx, r, j.Request)
-	}
+func (a *app) requestOf(ctx context.Context, r *monitor.Row) *requestJSON {
+	j := &requestJSON{Request: relay.WithCachedGrants(ctx, a.cfg, r, r.Session.Backend.Request(r.Session))}
 	if asked := j.Asked(); len(asked) > 0 {
 		j.Choices = asked[0].Options
 	}

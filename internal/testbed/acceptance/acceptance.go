@@ -122,6 +122,7 @@ var scenarios = []struct {
 	{"by hook: a fetch and a plan", both, starter(ours).otherTools},
 	{"by screen: a fetch and a plan", both, starter(theirs).otherTools},
 	{"by screen: the wider grant of our own successor's plan", both, planWithAGrant},
+	{"by screen: status reads the grants of a prompt once", StandIn, grantsAreReadOnce},
 	{"by hook: two calls of one MCP tool", both, starter(ours).mcpCalls},
 	{"by screen: two calls of one MCP tool", both, starter(theirs).mcpCalls},
 	{"by hook: several options and the user's own words", both, starter(ours).questions},

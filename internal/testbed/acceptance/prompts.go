@@ -78,6 +78,18 @@ func (start starter) grant(u user) {
 	u.logs(id, "Both are edited.")
 }
 
+func grantsAreReadOnce(u user) {
+	u.Allow()
+	calls := u.mock("calls")
+	u.configure("claude = " + strconv.Quote(u.install("counted", `echo "$1" >>"`+calls+`"; exec claude "$@"`)))
+	id := theirs(u, "twoedits", "manual")
+	listsAGrant := func(r row) bool { return len(r.Request.Choices) > 2 }
+	u.sees(id, "lists a grant", listsAGrant)
+	looks := strings.Count(contents(calls), "logs\n")
+	equal(u, "a grant in the next listing", listsAGrant(u.row(id)), true)
+	equal(u, "the looks at its screen", strings.Count(contents(calls), "logs\n"), max(looks, 1))
+}
+
 func (start starter) otherTools(u user) {
 	u.Allow()
 	id := start(u, "webfetch", "manual")
