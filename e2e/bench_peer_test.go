@@ -32,32 +32,40 @@ func BenchmarkPeer(b *testing.B) {
 		}
 		return strings.Fields(r.Stdout)[0]
 	}
-	inWorktree("pushed-a", "commit:a")
-	inWorktree("pushed-b", "commit:b")
-	bed.Start(bed.Repo, "finished", "text")
-	bed.Start(bed.Repo, "asking", "ask")
-	bed.Start(bed.Repo, "permission", "permission")
-	bed.Until("five sessions are quiet", func() bool {
-		out := bed.Run(bed.Repo, product, "status").Stdout
-		return strings.Count(out, "ready") == 2 && strings.Count(out, "needs-you") == 2 && !strings.Contains(out, "working")
-	})
-	time.Sleep(10 * time.Second) // the daemon is still starting a spare worker
-
+	quiet := func(ready int) {
+		bed.Until("the sessions are quiet", func() bool {
+			out := bed.Run(bed.Repo, product, "status").Stdout
+			settled := strings.Count(out, "ready") == ready && strings.Count(out, "needs-you") == 2
+			return settled && !strings.Contains(out, "working")
+		})
+		time.Sleep(10 * time.Second) // the daemon is still starting a spare worker
+	}
 	var table figures
 	compare := func(name string, peer, ours float64) {
 		table.add(name, peer)
 		table.add(name, ours)
 		table.add(name, peer/ours)
 	}
+	compareList := func(sessions string) {
+		compare(
+			"the list as JSON, "+sessions+", ms",
+			ms(timeCommand(b, bed, 21, "claude", "agents", "--json", "--all")),
+			ms(timeCommand(b, bed, 21, product, "status", "--json")),
+		)
+	}
+	bed.Start(bed.Repo, "finished", "text")
+	bed.Start(bed.Repo, "asking", "ask")
+	bed.Start(bed.Repo, "permission", "permission")
+	quiet(0)
+	compareList("of 3 sessions without a branch")
+	inWorktree("pushed-a", "commit:a")
+	inWorktree("pushed-b", "commit:b")
+	quiet(2)
+	compareList("with 2 more in worktrees")
 	compare(
 		"first rows on screen, ms",
 		ms(firstRows(bed, "pushed-a", "\x1b", "claude", "agents")),
 		ms(firstRows(bed, "pushed-a", "q", product)),
-	)
-	compare(
-		"the list as JSON, ms",
-		ms(timeCommand(b, bed, 21, "claude", "agents", "--json", "--all")),
-		ms(timeCommand(b, bed, 21, product, "status", "--json")),
 	)
 
 	peer := bed.Terminal(bed.Repo, benchCols, benchRows, "claude", "agents")

@@ -56,7 +56,7 @@ func checkoutAt(top string) (Checkout, bool) {
 
 // pointed reads one of git's one-line files that name a path, and gives "" if the file is missing.
 func pointed(file, prefix string) string {
-	data, err := os.ReadFile(file)
+	data, err := files.Read(file)
 	if err != nil {
 		return ""
 	}

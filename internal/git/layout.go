@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -65,7 +64,7 @@ func askLayout(common string) layout {
 }
 
 func plainConfig(common string) bool {
-	config, _ := os.ReadFile(filepath.Join(common, "config"))
+	config, _ := files.Read(filepath.Join(common, "config"))
 	for line := range strings.Lines(strings.ToLower(string(config))) {
 		line = strings.TrimSpace(line)
 		mayBeBare := strings.HasPrefix(line, "bare") && line != "bare = false"
