@@ -21,6 +21,7 @@ type change struct {
 	fork  string
 	paths []string
 	files changeSet // from the fork to the tip
+	past  *past
 }
 
 // touched lists the files that differ at the tip, and those that did on the way.

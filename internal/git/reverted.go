@@ -13,7 +13,7 @@ const versionsAtOnce = 16
 // so when a line or a file is again as the branch found it, or when enough of what it wrote has been removed. Lines
 // that have been edited into something new, or moved, are not taken back, and a trifle does not count: see losses.
 func (n scratchRepo) reverted(ctx context.Context, c change, had, base string) (bool, error) {
-	a, err := n.aftermath(ctx, c.tip, had, base)
+	a, err := n.aftermath(ctx, c, had, base)
 	if err != nil {
 		return false, err
 	}
@@ -60,14 +60,15 @@ type join struct {
 	other string
 }
 
-func (n scratchRepo) aftermath(ctx context.Context, tip, had, base string) (aftermath, error) {
-	a := aftermath{repo: n, base: base, into: map[string][]step{}, changes: map[step]changeSet{}}
-	commits, parents, err := n.parents(ctx, "--ancestry-path", had+".."+base)
+func (n scratchRepo) aftermath(ctx context.Context, c change, had, base string) (aftermath, error) {
+	a := aftermath{repo: n, base: base}
+	later, err := c.past.since(ctx, n, had, base)
 	if err != nil {
 		return a, err
 	}
-	steps := []step{{tip, had}}
-	for _, commit := range commits {
+	a.into = make(map[string][]step, len(later.commits))
+	steps, parents := []step{{c.tip, had}}, later.parents
+	for _, commit := range later.commits {
 		var others []string
 		for _, parent := range parents[commit] {
 			if parent == had || parents[parent] != nil {
@@ -81,15 +82,9 @@ func (n scratchRepo) aftermath(ctx context.Context, tip, had, base string) (afte
 		}
 		steps = append(steps, a.into[commit]...)
 	}
-	sets, err := n.changes(ctx, "--no-renames", steps...)
-	if err != nil {
-		return a, err
-	}
-	a.arrival = sets[0]
-	for i, s := range steps {
-		a.changes[s] = sets[i]
-	}
-	return a, nil
+	a.changes, err = c.past.changes(ctx, n, steps)
+	a.arrival = a.changes[steps[0]]
+	return a, err
 }
 
 // dropsInAMerge reports whether a conflict with the branch's lines was settled for the other side, which from the

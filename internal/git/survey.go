@@ -33,6 +33,7 @@ type survey struct {
 	bases    []string
 	all      []*Comparison
 	graph    commitGraph
+	past     *past
 	placed   map[string]bool // the commits that the spans name, as far as they exist
 
 	// lenient lets a partial clone lack files. Among several spans it cannot be told whose they are.
@@ -42,7 +43,7 @@ type survey struct {
 // Survey begins to compare spans that have the same bases, with about as many processes as one of them would take.
 func (c Checkout) Survey(ctx context.Context, spans []Span) ([]*Comparison, error) {
 	v := survey{checkout: c, dir: Dir(c.Main()), bases: spans[0].Bases, lenient: spans[0].Partial && len(spans) == 1}
-	v.all = make([]*Comparison, 0, len(spans))
+	v.all, v.past = make([]*Comparison, 0, len(spans)), newPast()
 	for _, s := range spans {
 		v.all = append(v.all, &Comparison{checkout: c, span: s})
 	}
@@ -115,7 +116,7 @@ func (v *survey) placeAhead(ctx context.Context, c *Comparison) (err error) {
 	} else if len(boundary) > 1 {
 		c.work.Fork, err = v.dir.Fork(ctx, tip, v.bases...)
 	}
-	c.change = change{fork: c.work.Fork, ownCommits: ownCommits{tip: tip, commits: commits}}
+	c.change = change{fork: c.work.Fork, past: v.past, ownCommits: ownCommits{tip: tip, commits: commits}}
 	return err
 }
 
