@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 // agent is a row of a plan's table.
@@ -169,8 +168,7 @@ func killedPlan(u user) {
 	killAt := func(line string) {
 		runner := u.Terminal(u.Repo, 120, 40, program, "plan", plan)
 		runner.Wait(line)
-		u.signal(runner.PID(), syscall.SIGKILL)
-		runner.Exit()
+		u.kill(runner)
 	}
 	killAt("A2 running")
 	equal(u, "the verdict of a plan that nothing runs", u.row("limits").Verdict, "dead")

@@ -3,7 +3,6 @@ package acceptance
 import (
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"handoff-tui/internal/testbed"
 )
@@ -35,7 +34,7 @@ func lineComments(u user) {
 	u.Until("the half-typed comment is stored", func() bool {
 		return u.Run(u.Home, "grep", "-r", "--include=*.json", `"Give an ex"`, ".local/state").Stdout != ""
 	})
-	u.signal(term.PID(), syscall.SIGKILL)
+	u.kill(term)
 
 	term = u.review("+ expect 21 10 3")
 	term.Wait("3 unsent comments")

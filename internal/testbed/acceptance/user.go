@@ -255,6 +255,13 @@ func (u user) signal(pid int, signal syscall.Signal) {
 	}
 }
 
+// kill ends a terminal's program, and waits until it holds no lock any more.
+func (u user) kill(term *testbed.Terminal) {
+	u.t.Helper()
+	u.signal(term.PID(), syscall.SIGKILL)
+	term.Exit()
+}
+
 // busy starts a session that works until a gate opens, and waits until it has asked the model.
 func (u user) busy(name, gate string) string {
 	u.t.Helper()

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"handoff-tui/internal/proc"
+	"handoff-tui/internal/testbed"
 )
 
 // sh runs a script in a folder, and returns its output with the white space folded.
@@ -164,12 +164,12 @@ func (u user) holdingHook() {
 const hold = `f="$HOME/hold-$(basename "$PWD")"; test -e "$f" || exit 0
 echo $$ >"$f"; while grep -qsx $$ "$f"; do sleep 0.05; done`
 
-// held starts a launch, and waits until hold has stopped it. It returns the launch's pid and the file that holds it.
-func (u user) held(name, command, file string) (pid int, gate string) {
+// held starts a launch, and waits until hold has stopped it. It returns the launch's terminal and the file that holds it.
+func (u user) held(name, command, file string) (term *testbed.Terminal, gate string) {
 	gate = u.Write(filepath.Join(u.Home, "hold-"+name), "")
-	term := u.Terminal(u.Repo, 120, 30, program, command, file, "--approve-setup")
+	term = u.Terminal(u.Repo, 120, 30, program, command, file, "--approve-setup")
 	u.Until("the launch is held", func() bool { return contents(gate) != "" })
-	return term.PID(), gate
+	return term, gate
 }
 
 func killedLaunch(u user) {
@@ -182,8 +182,8 @@ func killedLaunch(u user) {
 			u.commitSetup("test -e half.out || touch half.out; " + hold)
 		}
 		file := u.notes(stage, "Finish parser.txt and dropped.txt.")
-		pid, gate := u.held(stage, "relay", file)
-		u.signal(pid, syscall.SIGKILL)
+		term, gate := u.held(stage, "relay", file)
+		u.kill(term)
 		dir := filepath.Join(u.Repo, ".claude/worktrees", stage)
 		u.sh(dir, "rm "+gate+"; echo mine >mine.txt; git init -q nested; echo too >nested/f")
 		u.Commit(u.Repo, stage+".txt", "since\n")
@@ -204,9 +204,9 @@ func killedSetup(u user) {
 	u.Commit(u.Repo, ".handoff-tui.toml", "setup = ["+first+", "+last+"]\n")
 	u.Write("parser.txt", "half\n")
 	file := u.notes("cut", "Finish parser.txt.")
-	pid, gate := u.held("cut", "relay", file)
+	term, gate := u.held("cut", "relay", file)
 	command, _ := strconv.Atoi(strings.TrimSpace(contents(gate)))
-	u.signal(pid, syscall.SIGKILL)
+	u.kill(term)
 	u.Until("the setup command has ended", func() bool {
 		_, alive := proc.Inspect(command)
 		return !alive
@@ -248,8 +248,8 @@ func killedPlanStart(u user) {
 	u.holdingHook()
 	file := u.plan("`A1`", agent("A1", 1, "none", "`a.txt`", "commit:a"))
 	for _, name := range []string{"limits", "limits-a1"} {
-		pid, gate := u.held(name, "plan", file)
-		u.signal(pid, syscall.SIGKILL)
+		term, gate := u.held(name, "plan", file)
+		u.kill(term)
 		u.sh(u.Home, "rm "+gate)
 	}
 	u.says(0, "which an interrupted launch began", "plan", file)
