@@ -15,10 +15,11 @@ import (
 	"handoff-tui/monitor/workspace"
 )
 
-// How often `git status` runs in the worktree of a busy session.
+// How often `git status` runs in the worktree of a session.
 const (
 	statusEvery      = 15 * time.Second
-	quietStatusEvery = time.Minute // once it has found nothing new
+	quietStatusEvery = time.Minute     // once it has found nothing new
+	restStatusEvery  = 5 * time.Minute // once its turn is over, when only people edit there
 )
 
 // changeKey is made of the signs that a worktree may have changed. While it stays the same, git is not asked again.
@@ -62,6 +63,10 @@ func (c *Channel) Refresh(unlessWithin time.Duration) {
 // Observe notes what is known of the session now, and reports whether the reading is from before its turn ended. With
 // recheck it also looks for edits that people have made in the worktree of a finished session.
 func (c *Channel) Observe(s Subject, repo *Repo, recheck bool, now time.Time) (pending bool) {
+	atRest := !s.Busy && c.reading != nil && s.Workspace.Worktree() != ""
+	if recheck && atRest && now.Sub(c.statusAt) >= restStatusEvery {
+		c.refreshes++
+	}
 	key := c.wanted
 	key.workspace, key.refreshes = s.Workspace, c.refreshes
 	if !s.Busy {

@@ -32,3 +32,17 @@ func TestABusyWorktreeIsAskedLessOftenWhileNothingChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestAFinishedWorktreeIsAskedAgainForWhatPeopleEdit(t *testing.T) {
+	place := &workspace.Workspace{Own: true, Checkout: git.Checkout{Top: t.TempDir()}}
+	repo, subject := &Repo{}, Subject{Workspace: place}
+	c := Channel{reading: &Reading{}, statusAt: time.Now()}
+	c.Observe(subject, repo, true, c.statusAt)
+	c.key = c.wanted
+	for _, waited := range []time.Duration{4 * time.Minute, 5 * time.Minute} {
+		c.Observe(subject, repo, true, c.statusAt.Add(waited))
+		if due := c.key != c.wanted; due != (waited == 5*time.Minute) {
+			t.Errorf("after %s git is due: %v", waited, due)
+		}
+	}
+}
