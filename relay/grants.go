@@ -44,7 +44,7 @@ func WithCachedGrants(ctx context.Context, cfg config.Config, r *monitor.Row, q 
 	for i, grant := range q.Grants {
 		q.Grants[i].Label = secret.Mask(grant.Label)
 	}
-	if len(q.Grants) > 0 && !q.Partial { // a screen that could not be read has none either
+	if q.Grants != nil && !q.Partial {
 		cfg.Cache().Expire(grantsKind, keepGrants)
 		file.Store(q.Grants)
 	}

@@ -113,7 +113,8 @@ type Terminal interface {
 	Screen(ctx context.Context, id string) (ansi.Screen, error)
 	// Progress sums up the counters on a screen that grow only while the model writes.
 	Progress(ansi.Screen) uint32
-	// Grants reads from the screen the approvals that also allow later calls, such as "always allow".
+	// Grants reads from the screen the approvals that also allow later calls, such as "always allow". It gives nil if
+	// it sees no dialog, and an empty list for a dialog that has none.
 	Grants(ctx context.Context, id string) []Option
 	// ReadPane finds the input box in the styled text of a terminal in which the agent may be running.
 	ReadPane(styled string) Pane

@@ -30,10 +30,15 @@ func (v View) ApprovalKey(call agent.Entry) string {
 	return v.Key("Yes")
 }
 
-// grants lists the choices that approve and also allow later calls, in the dialog's own words.
+// grants lists the choices that approve and also allow later calls, in the dialog's own words. It is nil only if no
+// dialog shows.
 func (v View) grants() []agent.Option {
-	var grants []agent.Option
-	for _, c := range v.choices() {
+	choices := v.choices()
+	if len(choices) == 0 {
+		return nil
+	}
+	grants := []agent.Option{}
+	for _, c := range choices {
 		if strings.HasPrefix(c.label, "Yes, ") && c.label != planApproval {
 			grants = append(grants, agent.Option{Label: c.label})
 		}
