@@ -120,6 +120,7 @@ func TestFinishedRowsAreNotPolledAndAQuietRowStartsNoProcess(t *testing.T) {
 	}
 
 	o.save()
+	w.want.Stamps = false
 	if w.look(); len(git.calls()) != started+2 {
 		t.Errorf("the next command ran git %d times, want one status for each worktree", len(git.calls())-started)
 	}

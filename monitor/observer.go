@@ -260,6 +260,9 @@ func (o *observer) usedRepos() []branch.RepoReading {
 }
 
 func (o *observer) save() {
+	if o.options.Stamps {
+		branch.ExpireStatuses(o.cfg.Cache())
+	}
 	for _, repo := range o.repos {
 		repo.Save(func(id string) bool { return o.rows[id] != nil || len(o.last.leftOut) > 0 })
 	}

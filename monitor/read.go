@@ -17,6 +17,7 @@ import (
 type Options struct {
 	Only       *Interest       // nil reads every row. It is for Read alone
 	Branches   func(*Row) bool // is given rows that have no branch or verdict yet
+	Stamps     bool            // see branch.Channel. An action asks git itself
 	Remote     bool
 	Pulls      branch.Asking
 	Screens    bool
@@ -30,6 +31,7 @@ type Options struct {
 func Everything() Options {
 	return Options{
 		Branches:   func(*Row) bool { return true },
+		Stamps:     true,
 		Remote:     true,
 		Pulls:      branch.AskWhenDue,
 		Screens:    true,

@@ -138,7 +138,7 @@ func (o *observer) followBranch(t *tracked, r *Row) {
 	case !t.ownsWork:
 		t.branch = nil
 	case t.branch == nil && o.options.Branches != nil && o.options.Branches(r):
-		t.branch = &branch.Channel{}
+		t.branch = &branch.Channel{Stamps: o.options.Stamps}
 	}
 }
 

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -162,10 +163,13 @@ func (d Dir) globalExcludesFile(ctx context.Context) string {
 		return path
 	case path != "":
 		return filepath.Join(string(d), path)
-	case os.Getenv("XDG_CONFIG_HOME") != "":
-		return filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "git", "ignore")
 	}
-	return filepath.Join(os.Getenv("HOME"), ".config", "git", "ignore")
+	return filepath.Join(userConfigDir(), "ignore")
+}
+
+// userConfigDir holds the user's own rules, unless their settings name other files.
+func userConfigDir() string {
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config")), "git")
 }
 
 // Contention is what git says when another git is in its way for a moment.

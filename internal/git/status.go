@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -17,24 +18,32 @@ type Status struct {
 // may leave out the others.
 func (d Dir) Status(ctx context.Context, paths ...string) (Status, error) {
 	const mostPaths = 200 // beyond this, matching them costs more than it saves
+	if len(paths) > mostPaths {
+		paths = nil
+	}
+	s, _, err := d.status(ctx, nil, paths)
+	return s, err
+}
+
+// status also gives the ignored paths, if a flag asks for them. A folder among those ends in a slash.
+func (d Dir) status(ctx context.Context, flags, paths []string) (s Status, ignored map[string]bool, err error) {
 	args := []string{
 		"--literal-pathspecs", "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=none", "--",
+		"--untracked-files=all", "--ignore-submodules=none",
 	}
-	if len(paths) <= mostPaths {
-		args = append(args, paths...)
-	}
-	out, err := d.Read(ctx, args...)
+	out, err := d.Read(ctx, slices.Concat(args, flags, []string{"--"}, paths)...)
 	if err != nil {
-		return Status{}, err
+		return Status{}, nil, err
 	}
+	ignored = map[string]bool{}
 	fieldsBeforePath := map[byte]int{'1': 8, 'u': 10, '?': 1}
-	var s Status
 	for _, entry := range Fields(out) {
 		if head, ok := strings.CutPrefix(entry, "# branch.oid "); ok && head != "(initial)" {
 			s.Head = head
 		} else if branch, ok := strings.CutPrefix(entry, "# branch.head "); ok && branch != "(detached)" {
 			s.Branch = branch
+		} else if path, ok := strings.CutPrefix(entry, "! "); ok {
+			ignored[path] = true
 		} else if n, ok := fieldsBeforePath[entry[0]]; ok {
 			fields := strings.SplitN(entry, " ", n+1)
 			path := fields[len(fields)-1]
@@ -44,5 +53,5 @@ func (d Dir) Status(ctx context.Context, paths ...string) (Status, error) {
 			}
 		}
 	}
-	return s, nil
+	return s, ignored, nil
 }

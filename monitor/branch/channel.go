@@ -33,6 +33,8 @@ type changeKey struct {
 
 // Channel follows one session's branch. Its zero value is ready, and it is for one goroutine.
 type Channel struct {
+	Stamps bool // at rest, the worktree may be believed unchanged for as long as the stamps of its files are
+
 	reading   *Reading
 	refreshes int
 	wanted    changeKey // as last observed
@@ -143,10 +145,15 @@ func (c *Channel) read(s Subject, repo *Repo, base baseline) task.Task {
 	delete(repo.surveyed, s.ID)
 	headMoved := base.refs.Tips[git.Heads+status.Branch] != c.headTip
 	statusDue := key != c.key || c.failed() || headMoved
+	// Stamping takes as long as asking git, so it is kept for work that has stood still since an earlier reading.
+	stands := c.Stamps && !s.Busy && known.Span.Tip != "" && known.Span.Tip == base.refs.Tips[git.Heads+known.Span.Branch]
+	stored := storedStatus{s.Workspace.Checkout, repo.cfg.Cache()}
 	return func(ctx context.Context) func() {
 		var err error
 		if top := s.Workspace.Worktree(); top == "" {
 			status = stranded(ctx, s, base)
+		} else if statusDue && stands {
+			status, err = stored.read(ctx, base.refs)
 		} else if statusDue {
 			status, err = git.Dir(top).Status(ctx)
 		}

@@ -40,7 +40,9 @@ func (choice Rows) read(ctx context.Context, cfg config.Config, branches bool) (
 }
 
 func (choice Rows) readAll(ctx context.Context, cfg config.Config) ([]*monitor.Row, *land.Survey, error) {
-	s := monitor.Read(ctx, cfg, monitor.Everything())
+	options := monitor.Everything()
+	options.Stamps = false
+	s := monitor.Read(ctx, cfg, options)
 	if why := s.Registry.Err; why != nil {
 		return nil, nil, refusal.New("the registry cannot be read ("+why.Cause+")", why.Repair)
 	}
