@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
@@ -124,6 +126,7 @@ func (o *observer) pass(d depth, ledgerChanged bool) *Snapshot {
 		}
 		repo.BeginPass()
 	}
+	o.openLogs(rows)
 	for i := range rows {
 		o.read(&rows[i], d)
 	}
@@ -188,14 +191,30 @@ func (o *observer) daemons() (worst daemon.Reading, others []daemon.Reading) {
 	return worst, others
 }
 
+// openLogs gives a log channel to each row that needs one. Their first readings are the costly ones, so those are made
+// side by side.
+func (o *observer) openLogs(rows []Row) {
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range rows {
+		r, t := &rows[i], o.rows[rows[i].ID]
+		if r.Session == nil || t.log != nil || (r.ID != o.focus && !needsTranscript(r, t.branch != nil)) {
+			continue
+		}
+		t.log = &logs.Channel{}
+		reading.Go(func() error {
+			t.log.Read(r.Session, o.circumstances.Now)
+			return nil
+		})
+	}
+	_ = reading.Wait()
+}
+
 // read adds the channels' readings to a row, and judges it.
 func (o *observer) read(r *Row, d depth) {
 	t := o.rows[r.ID]
 	if s := r.Session; s != nil {
 		o.circumstances.Daemon = o.daemonOf(s)
-		if t.log == nil && (r.ID == o.focus || needsTranscript(r, t.branch != nil)) {
-			t.log = &logs.Channel{}
-		}
 		if t.log != nil {
 			if r.Log = t.log.Last(); r.Log == nil || d >= depthEvent {
 				r.Log = t.log.Read(s, o.circumstances.Now)

@@ -29,7 +29,11 @@ func (b *Backend) Request(s *agent.Session) agent.Request {
 // request looks at the screen only if the files leave open which call is asked about.
 func (b *Backend) request(s *Session, screen func() View) request {
 	const recentEntries = 24
-	t, err := b.tail(s, recentEntries)
+	want := recentEntries
+	if s.Status != Waiting { // with no dialog open, only the last answer counts
+		want = 1
+	}
+	t, err := b.tail(s, want)
 	if err != nil {
 		return requestOf(s, nil, nil, screen)
 	}
