@@ -61,14 +61,14 @@ type round struct {
 func (r *round) landByPush() {
 	file := r.bed.Write(filepath.Join(r.bed.Home, r.name+".md"), benchHandoff(r.name, "commit:"+r.name))
 	r.run("`relay`", "relay", file)
-	r.becomes("ready")
+	r.awaitReady()
 	r.run("`reply`", "reply", r.name, "Thank you.")
-	r.becomes("ready")
+	r.awaitReady()
 	r.run("`stop`", "stop", r.name)
 	r.run("`continue`", "continue", r.name)
-	r.becomes("ready")
+	r.awaitReady()
 	r.run("`relaunch`", "relaunch", r.name, "--note", "Once more. SCENARIO:text")
-	r.becomes("ready")
+	r.awaitReady()
 	if red := r.bed.Run(r.bed.Repo, product, "land", r.name, "--gate", "false", "--yes"); red.Code == 0 {
 		r.b.Fatal("it has landed with a red gate")
 	}
@@ -82,10 +82,10 @@ func (r *round) landByPush() {
 
 func (r *round) landByPull() {
 	r.run("`relay --task`", "relay", "--name", r.name, "--task", "Add it. SCENARIO:commit:"+r.name)
-	r.becomes("ready")
+	r.awaitReady()
 	r.run("`relay --from --dry-run`", "relay", "--from", r.name, "--dry-run")
 	r.run("`relay --from`", "relay", "--from", r.name)
-	r.becomes("ready")
+	r.awaitReady()
 	number := r.openRedPull()
 	r.run("`fix` for a red check", "fix", r.name, "--yes")
 	r.bed.Pull(number, func(p *github.Pull) { p.Checks[0].Conclusion = "SUCCESS" })
@@ -110,10 +110,10 @@ func (r *round) run(label string, args ...string) {
 	}
 }
 
-func (r *round) becomes(verdict string) {
-	r.bed.Until(r.name+" is "+verdict, func() bool {
+func (r *round) awaitReady() {
+	r.bed.Until(r.name+" is ready", func() bool {
 		for line := range strings.Lines(r.bed.Run(r.bed.Repo, product, "status").Stdout) {
-			if strings.Contains(line, " "+r.name+" ") && strings.Contains(line, " "+verdict+" ") {
+			if strings.Contains(line, " "+r.name+" ") && strings.Contains(line, "▲ ready") {
 				return true
 			}
 		}

@@ -65,7 +65,7 @@ func dashboard(b *testing.B, bed *testbed.Bed, table *figures) {
 func laterKeys(b *testing.B, bed *testbed.Bed, table *figures) {
 	r := round{b: b, bed: bed, name: "red"}
 	r.run("", "relay", "--name", r.name, "--task", "Add it. SCENARIO:commit:"+r.name)
-	r.becomes("ready")
+	r.awaitReady()
 	r.openRedPull()
 	term := bed.Terminal(bed.Repo, benchCols, benchRows, product)
 	term.Wait("check `test` failed")

@@ -164,7 +164,7 @@ func (u user) holdingHook() {
 const hold = `f="$HOME/hold-$(basename "$PWD")"; test -e "$f" || exit 0
 echo $$ >"$f"; while grep -qsx $$ "$f"; do sleep 0.05; done`
 
-// held starts a launch, and waits until hold has stopped it. It returns the launch's terminal and the file that holds it.
+// held starts a launch, and waits until hold has stopped it. It returns its terminal and the file that holds it.
 func (u user) held(name, command, file string) (term *testbed.Terminal, gate string) {
 	gate = u.Write(filepath.Join(u.Home, "hold-"+name), "")
 	term = u.Terminal(u.Repo, 120, 30, program, command, file, "--approve-setup")
