@@ -10,7 +10,7 @@ type activityClient interface {
 	MarkActivitySeen(seq int)
 }
 
-func (c localClient) Activity() ([]activity.Entry, error) { return activity.For(c.cfg).Read() }
+func (c localClient) Activity() ([]activity.Entry, error) { return activity.For(c.cfg()).Read() }
 
 // MarkActivitySeen has no error, since a failure only makes the entries count as new at the next start.
-func (c localClient) MarkActivitySeen(seq int) { _ = activity.For(c.cfg).MarkSeen(seq) }
+func (c localClient) MarkActivitySeen(seq int) { _ = activity.For(c.cfg()).MarkSeen(seq) }

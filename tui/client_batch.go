@@ -18,7 +18,7 @@ type batchDryRun struct {
 }
 
 func (c localClient) PrepareBatch(ctx context.Context, request batch.Request) (*batchDryRun, error) {
-	b, err := request.Prepare(ctx, c.cfg)
+	b, err := request.Prepare(ctx, c.cfg())
 	if err != nil {
 		return nil, err
 	}

@@ -18,16 +18,16 @@ type choicesClient interface {
 	SaveUnsentTask(text string) error
 }
 
-func (c localClient) LastChoices(repo string) ledger.Choices { return relay.LastChoices(c.cfg, repo) }
+func (c localClient) LastChoices(repo string) ledger.Choices { return relay.LastChoices(c.cfg(), repo) }
 
 func (c localClient) Remember(ctx context.Context, repo string, change func(*ledger.Choices)) {
-	relay.Remember(ctx, c.cfg, repo, change)
+	relay.Remember(ctx, c.cfg(), repo, change)
 }
 
 func (localClient) KnownRepos(s *monitor.Snapshot) []string { return relay.KnownRepos(s) }
 
-func (c localClient) TakeLeftTasks() string { return relay.TakeLeftTasks(c.cfg) }
+func (c localClient) TakeLeftTasks() string { return relay.TakeLeftTasks(c.cfg()) }
 
 func (c localClient) SaveUnsentTask(text string) error {
-	return relay.DashboardTask(c.cfg).Save(c.cfg, text)
+	return relay.DashboardTask(c.cfg()).Save(c.cfg(), text)
 }

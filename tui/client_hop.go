@@ -20,7 +20,7 @@ type hopDryRun struct {
 }
 
 func (c localClient) PrepareHop(ctx context.Context, id, agent string) (*hopDryRun, error) {
-	p, err := hop.Prepare(ctx, c.cfg, id, ledger.Overrides{Agent: agent})
+	p, err := hop.Prepare(ctx, c.cfg(), id, ledger.Overrides{Agent: agent})
 	if err != nil {
 		return nil, err
 	}

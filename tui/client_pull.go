@@ -18,17 +18,17 @@ type pullClient interface {
 }
 
 func (c localClient) Feedback(ctx context.Context, r *monitor.Row) (branch.Feedback, error) {
-	f, err := branch.ForgeOf(ctx, c.cfg, r.Workspace.Checkout)
+	f, err := branch.ForgeOf(ctx, c.cfg(), r.Workspace.Checkout)
 	if err != nil {
 		return branch.Feedback{}, err
 	}
 	return branch.ReadFeedback(ctx, f, r.Branch)
 }
 
-func (c localClient) Browse(address string) error { return relay.Browse(c.cfg, address) }
+func (c localClient) Browse(address string) error { return relay.Browse(c.cfg(), address) }
 
 func (c localClient) PrepareFix(ctx context.Context, id string) (*land.Fix, error) {
-	return land.PrepareFix(ctx, c.cfg, id)
+	return land.PrepareFix(ctx, c.cfg(), id)
 }
 
 func (localClient) Fix(ctx context.Context, dryRun *land.Fix) error { return dryRun.Run(ctx) }

@@ -40,36 +40,36 @@ func (localClient) CommitDiff(ctx context.Context, r *monitor.Row, commit git.Lo
 }
 
 func (c localClient) ChangesSeen(r *monitor.Row) patch.Seen {
-	seen, _ := review.Of(c.cfg, r).Seen() // if it cannot be read, all is new
+	seen, _ := review.Of(c.cfg(), r).Seen() // if it cannot be read, all is new
 	return seen
 }
 
 func (c localClient) MarkChangesSeen(ctx context.Context, r *monitor.Row, whole *patch.Diff, shown patch.Shown) error {
-	return review.Of(c.cfg, r).MarkSeen(ctx, whole, shown)
+	return review.Of(c.cfg(), r).MarkSeen(ctx, whole, shown)
 }
 
 func (c localClient) Comments(r *monitor.Row) ([]ledger.Comment, error) {
-	return review.Of(c.cfg, r).Comments()
+	return review.Of(c.cfg(), r).Comments()
 }
 
 func (c localClient) SaveComment(r *monitor.Row, comment ledger.Comment) error {
-	return review.Of(c.cfg, r).Save(comment)
+	return review.Of(c.cfg(), r).Save(comment)
 }
 
 func (c localClient) DeleteComment(r *monitor.Row, comment ledger.Comment) error {
-	return review.Of(c.cfg, r).Delete(comment)
+	return review.Of(c.cfg(), r).Delete(comment)
 }
 
 func (c localClient) SendComments(ctx context.Context, r *monitor.Row, whole *patch.Diff) (review.Receipt, error) {
-	return review.Of(c.cfg, r).Send(ctx, whole)
+	return review.Of(c.cfg(), r).Send(ctx, whole)
 }
 
 func (c localClient) EditWorktree(r *monitor.Row) error {
-	return runPrepared(relay.WorktreeEditor(c.cfg, r))
+	return runPrepared(relay.WorktreeEditor(c.cfg(), r))
 }
 
 func (c localClient) EditLine(r *monitor.Row, f *patch.File, l *patch.Line) error {
-	return runPrepared(relay.LineEditor(c.cfg, r, f, l))
+	return runPrepared(relay.LineEditor(c.cfg(), r, f, l))
 }
 
 // runPrepared runs an editor unless it was refused.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync/atomic"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -34,7 +35,9 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	output := &terminal{terminalFile: os.Stdout}
 	screen := &earlyScreen{terminal: output, profile: colorprofile.Env(cfg.Env)} // asking tmux would take too long
 
-	m := newModel(ctx, cfg, localClient{cfg: cfg, monitor: watcher, terminal: output}, <-snapshots)
+	local := localClient{settings: &atomic.Pointer[config.Config]{}, monitor: watcher, terminal: output}
+	local.settings.Store(&cfg)
+	m := newModel(ctx, cfg, local, <-snapshots)
 	m.label, m.showFirst = label, screen.show
 	m.here, _ = git.Locate(cfg.Dir)
 	m.width, m.height, _ = term.GetSize(int(os.Stdout.Fd()))
@@ -56,7 +59,11 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	})
 	// Sending blocks during an attach, and the next alert must not wait for that.
 	showError := func(err error) { go m.send(func() { m.flash(err.Error(), danger) }) }
-	alerts := supervise.Output{Terminal: output.outOfBand(), Error: showError}
+	takeSettings := func(edited config.Config) {
+		local.settings.Store(&edited)
+		go m.send(func() { m.takeSettings(local.cfg(), cfg.Settings) })
+	}
+	alerts := supervise.Output{Terminal: output.outOfBand(), Error: showError, Settings: takeSettings}
 	var left error // that no supervisor could be left behind
 	m.goroutines.Go(func() { left = supervise.Run(ctx, cfg, role.Dashboard, watcher, alerts) })
 

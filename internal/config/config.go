@@ -18,6 +18,7 @@ import (
 	"handoff-tui/internal/agent"
 	"handoff-tui/internal/cache"
 	"handoff-tui/internal/files"
+	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/proc"
 )
 
@@ -58,12 +59,13 @@ const (
 type Config struct {
 	Settings
 	Env      proc.Env
-	Dir      string         // where the user stands
-	StateDir string         // the ledger
-	CacheDir string         // what may be deleted at any time
-	Agents   agent.Backends // set by the package backends
-	File     string         // of the settings; it need not exist
-	Version  string         // of this program
+	Dir      string          // where the user stands
+	StateDir string          // the ledger
+	CacheDir string          // what may be deleted at any time
+	Agents   agent.Backends  // set by the package backends
+	File     string          // of the settings; it need not exist
+	Stamp    filestamp.Stamp // of that file, when it was read
+	Version  string          // of this program
 	ReadOnly bool
 }
 
@@ -102,7 +104,7 @@ func Load(env proc.Env, dir string) (Config, error) {
 		StateDir: folder("XDG_STATE_HOME", ".local/state"), CacheDir: folder("XDG_CACHE_HOME", ".cache"),
 	}
 	path := filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "config.toml")
-	c.File = path
+	c.File, c.Stamp = path, filestamp.Of(path)
 	if err := decodeFile(path, &c.Settings); err != nil {
 		return Config{}, err
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"handoff-tui/internal/agent"
-	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/proc"
@@ -41,11 +40,10 @@ const (
 // background is a supervisor with a process of its own.
 type background struct {
 	*supervisor
-	settings filestamp.Stamp
-	program  role.Program // the last binary that was found at our path
-	needed   time.Time
-	rows     int
-	shedAt   time.Time // when to give back memory; zero once that is done
+	program role.Program // the last binary that was found at our path
+	needed  time.Time
+	rows    int
+	shedAt  time.Time // when to give back memory; zero once that is done
 }
 
 // Serve supervises until nothing needs it, or another process takes the role.
@@ -53,7 +51,7 @@ func Serve(ctx context.Context, cfg config.Config, report func(error)) (Ending, 
 	if cfg.ReadOnly {
 		return "", relay.ErrReadOnly
 	}
-	b := &background{supervisor: newSupervisor(ctx, cfg, role.Background, report), settings: filestamp.Of(cfg.File)}
+	b := &background{supervisor: newSupervisor(ctx, cfg, role.Background, report)}
 	defer b.finish()
 	b.program = b.role.Program
 	for {
@@ -112,8 +110,11 @@ func (b *background) look(s *monitor.Snapshot) Ending {
 	default:
 		return folderGone
 	}
-	if ending := b.followSettings(); ending != "" {
-		return ending
+	if wasAllowed := b.cfg.Background; b.followSettings() {
+		if wasAllowed && !b.cfg.Background {
+			return switchedOff
+		}
+		return newSettings
 	}
 	b.followProgram()
 	unread := slices.ContainsFunc(s.Rows, func(r *monitor.Row) bool { return r.Pending })
@@ -141,26 +142,6 @@ func (b *background) shedWhenQuiet(busy bool) {
 }
 
 func hasHome(b agent.Backend) bool { return filestamp.Of(b.Info().Home).Exists() }
-
-// followSettings keeps the settings that it has while the file holds a mistake.
-func (b *background) followSettings() Ending {
-	stamp := filestamp.Of(b.cfg.File)
-	if stamp == b.settings {
-		return ""
-	}
-	b.settings = stamp
-	cfg, err := backends.Load(b.cfg.Env, b.cfg.Dir)
-	if err != nil {
-		b.report(err)
-		return ""
-	}
-	if b.cfg.Background && !cfg.Background {
-		return switchedOff
-	}
-	cfg.Version = b.cfg.Version
-	b.cfg = cfg
-	return newSettings
-}
 
 // followProgram starts the binary that has replaced ours, which takes the role if it works.
 func (b *background) followProgram() {

@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/config"
+	"handoff-tui/internal/filestamp"
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/role"
 	"handoff-tui/monitor"
@@ -29,8 +31,9 @@ type Source interface {
 
 // Output is where a supervisor speaks.
 type Output struct {
-	Terminal io.Writer   // for the bell and notifications; may be nil
-	Error    func(error) // is told of an alert command that fails
+	Terminal io.Writer           // for the bell and notifications; may be nil
+	Error    func(error)         // is told of an alert command that fails, and of a mistake in the settings
+	Settings func(config.Config) // is told of new settings; may be nil
 }
 
 // supervisor is this process's part in supervising. It does nothing while another holds the role.
@@ -81,6 +84,23 @@ func (v *supervisor) round(s *monitor.Snapshot, alert bool) (pending bool) {
 	return pending || v.alerting.Load()
 }
 
+// followSettings reports whether it has taken new settings. It keeps those that it has while the file holds a mistake.
+func (v *supervisor) followSettings() bool {
+	stamp := filestamp.Of(v.cfg.File)
+	if stamp == v.cfg.Stamp {
+		return false
+	}
+	v.cfg.Stamp = stamp
+	cfg, err := backends.Load(v.cfg.Env, v.cfg.Dir)
+	if err != nil {
+		v.report(err)
+		return false
+	}
+	cfg.Version = v.cfg.Version
+	v.cfg = cfg
+	return true
+}
+
 // finish waits for the actions and alerts that are under way.
 func (v *supervisor) finish() {
 	v.actions.group.Wait()
@@ -106,6 +126,9 @@ func Run(ctx context.Context, cfg config.Config, kind role.Kind, source Source, 
 	// The user sees what happened before the dashboard opened, and needs no alert for it.
 	alert := role.In(cfg.SupervisorDir()).Holder().Active()
 	eachSnapshotOrTick(source.Subscribe(), func(s *monitor.Snapshot) bool {
+		if v.followSettings() && out.Settings != nil {
+			out.Settings(v.cfg)
+		}
 		ours, err := v.role.Take(ctx)
 		if ours || err != nil { // a state folder that cannot be written must not keep the sessions from being saved
 			v.round(s, alert)
@@ -116,7 +139,7 @@ func Run(ctx context.Context, cfg config.Config, kind role.Kind, source Source, 
 	if err := v.role.Leave(ctx); err != nil {
 		slog.Debug("role not left", "err", err)
 	}
-	return ensure(ctx, cfg, v.actions.busy() || v.changes.waiting())
+	return ensure(ctx, v.cfg, v.actions.busy() || v.changes.waiting())
 }
 
 // eachSnapshotOrTick calls look with each snapshot, and with the latest whenever none has come for a while, until it

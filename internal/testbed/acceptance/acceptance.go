@@ -148,6 +148,7 @@ var scenarios = []struct {
 	{"a supervisor comes with a launch, rescues and goes", both, supervisorComesAndGoes},
 	{"a supervisor that was killed or suspended is replaced", both, killedSupervisor},
 	{"a supervisor's role passes through two dashboards", StandIn, rolePasses},
+	{"an open dashboard follows the settings", StandIn, dashboardFollowsSettings},
 	{"a supervisor gives way to binaries and settings", StandIn, supervisorGivesWay},
 	{"a supervisor wakes our successors after a usage limit", both, limitsAreWaitedOut},
 	{"a supervisor that is killed as it wakes one does so once", both, killedWhileWaking},

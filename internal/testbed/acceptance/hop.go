@@ -387,3 +387,18 @@ func hopInMainCheckout(u user) {
 	equal(u, "its folder", second.Cwd, u.Repo)
 	u.holds(contents(second.Handoff), "Asked: Which database", "Answered: ")
 }
+
+func dashboardFollowsSettings(u user) {
+	term := u.dashboard()
+	u.configure(handsOffWhenFull + "model = \"haiku\"\n")
+	term.Wait("the new settings apply")
+	u.configure("colour = \"opus\"\n")
+	term.Wait(`"colour"`)
+	term.Send("i")
+	term.Wait("New task")
+	term.Send("Laps SCENARIO:marathon:8\r")
+	term.Wait("enter launch", "haiku")
+	u.configure(handsOffWhenFull)
+	term.Send("\r")
+	showsRow(term, "ready", "·3")
+}
