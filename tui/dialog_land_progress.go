@@ -62,6 +62,13 @@ func (m *model) startLanding(asked *landDialog) {
 			delete(m.descriptions, r.ID)
 			moveOn(r.ID)
 		}
+		switch {
+		case m.isOpen(d):
+		case err != nil:
+			m.openBelow(d)
+		default:
+			m.report(withNotes(r.Name+": "+d.success(), outcome.Notes), nil)
+		}
 	})
 	d.task.advice = "An interrupted landing loses nothing, and L finishes it."
 }
@@ -89,17 +96,14 @@ func (d *landProgressDialog) box(m *model, width int) box {
 	}
 	if d.task != nil {
 		b.add(hanging(styled("… ", muted), d.current, muted, width)...)
-		b.addHint("esc", "interrupt; nothing is lost")
+		b.hints = []hint{backgroundHint, {"x", "interrupt; nothing is lost"}}
 		return b
 	}
 	b.addBlank()
-	switch {
-	case d.err != nil:
+	if d.err != nil {
 		b.add(errorLines(d.err, width)...)
-	case d.outcome.Commit == "":
-		b.add(hanging(styled("✓ ", good), d.outcome.InReview(), good, width)...)
-	default:
-		b.add(styled("✓ landed in "+d.base+" as "+git.Short(d.outcome.Commit), good))
+	} else {
+		b.add(hanging(styled("✓ ", good), d.success(), good, width)...)
 	}
 	for _, note := range d.outcome.Notes {
 		b.add(hanging(line{spaces(2)}, note, plain, width)...)
@@ -112,6 +116,13 @@ func (d *landProgressDialog) box(m *model, width int) box {
 	}
 	b.hints = append(b.hints, closeHint)
 	return b
+}
+
+func (d *landProgressDialog) success() string {
+	if d.outcome.Commit == "" {
+		return d.outcome.InReview()
+	}
+	return "landed in " + d.base + " as " + git.Short(d.outcome.Commit)
 }
 
 func (d *landProgressDialog) metProtection() bool {
@@ -136,10 +147,10 @@ func (d *landProgressDialog) handBack(c client) func(context.Context) error {
 func (d *landProgressDialog) key(m *model, key tea.KeyPressMsg) bool {
 	handBack := d.handBack(m.client)
 	switch k := key.String(); {
-	case d.task != nil && k == "esc":
+	case d.task != nil && k == "x":
 		d.task.interrupt()
 	case d.task != nil:
-		return k == "q" // the dialog stays open until the landing has ended
+		return false
 	case k == "enter":
 		m.close(d)
 	case k == "P" && d.metProtection():

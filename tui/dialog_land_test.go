@@ -126,12 +126,30 @@ func TestRedGateIsHandedBack(t *testing.T) {
 	s.wants("✓ delivered to rate-limits")
 }
 
-func TestLandingIsInterruptedByEscAlone(t *testing.T) {
+func TestALandingGoesOnInTheBackground(t *testing.T) {
+	for _, err := range []error{nil, &land.GateError{}} {
+		s := withLanding(t)
+		s.fake.hold, s.fake.err = make(chan struct{}), err
+		s.pressNow("enter")
+		s.waitFor("… Fast-forward main")
+		s.pressNow("esc")
+		s.wants("!Land rate-limits")
+		close(s.fake.hold)
+		s.finish()
+		if err == nil {
+			s.wants("✓ rate-limits: landed in main as 4f2c1ab", "!Land rate-limits")
+		} else {
+			s.wants("Land rate-limits", "h hand it to the successor")
+		}
+	}
+}
+
+func TestLandingIsInterruptedByX(t *testing.T) {
 	s := withLanding(t)
 	s.fake.hold = make(chan struct{})
-	s.pressNow("enter q")
+	s.pressNow("enter")
 	s.waitFor("… Fast-forward main")
-	s.press("esc h")
+	s.press("x h")
 	s.wants("Land rate-limits", "✕", "!✓ landed in", "!hand it")
 	s.called("Land [rebase push]")
 }

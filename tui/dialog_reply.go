@@ -44,7 +44,7 @@ func (m *model) openReply() {
 	})
 }
 
-func (d *replyDialog) box(_ *model, width int) box {
+func (d *replyDialog) box(m *model, width int) box {
 	b := box{title: "Reply to " + d.row.Name + " · " + identify(d.row)}
 	switch {
 	case d.fetcher.inFlight():
@@ -60,7 +60,7 @@ func (d *replyDialog) box(_ *model, width int) box {
 	case d.request.Kind == agent.Text:
 		d.addEditor(&b, width)
 	default:
-		d.addQuestion(&b, width)
+		d.addQuestion(&b, width, m.dialogRoom())
 	}
 	if d.words == nil {
 		b.hints = append(b.hints, cancelHint)

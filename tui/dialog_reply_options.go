@@ -17,7 +17,7 @@ func (d *replyDialog) question() agent.Question {
 	return asked[min(len(d.chosen), len(asked)-1)]
 }
 
-func (d *replyDialog) addQuestion(b *box, width int) {
+func (d *replyDialog) addQuestion(b *box, width, room int) {
 	if n := len(d.request.Questions); n > 1 {
 		b.add(styled(fmt.Sprintf("Question %d of %d", min(len(d.chosen)+1, n), n), muted))
 	}
@@ -33,7 +33,7 @@ func (d *replyDialog) addQuestion(b *box, width int) {
 			widest = max(widest, min(cells(option.Label), width/3))
 		}
 	}
-	b.foot = []line{nil}
+	options, cursorLine := []line{nil}, 0
 	for i, option := range question.Options {
 		label := padded(option.Label, widest)
 		if question.Multiple {
@@ -43,7 +43,18 @@ func (d *replyDialog) addQuestion(b *box, width int) {
 		if option.Description != "" && cells(option.Label) <= widest { // the description keeps to its column
 			indent = choice(false, number, label, "").width()
 		}
-		b.foot = append(b.foot, choice(i == d.cursor, number, label, option.Description).wrap(width, indent)...)
+		options = append(options, choice(i == d.cursor, number, label, option.Description).wrap(width, indent)...)
+		if i == d.cursor {
+			cursorLine = len(b.body) + len(options)
+		}
+	}
+	// Options stay in sight only if that leaves room to read what they answer. Otherwise they scroll with it.
+	const leastOfRequest = 6
+	if len(options)+min(len(b.body), leastOfRequest) <= room {
+		b.foot = options
+	} else {
+		b.add(options...)
+		b.focus = cursorLine
 	}
 	numbers := fmt.Sprint("1-", len(question.Options))
 	b.hints = []hint{{numbers, "answer"}, {"↑↓ enter", "choose"}}

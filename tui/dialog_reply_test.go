@@ -162,3 +162,18 @@ func TestTheAnswerThatIsRepliedToIsMarkdown(t *testing.T) {
 	s := withRequest(t, agent.Request{Kind: agent.Text, Text: "## Done\n\n- **all** of `limit.go`"})
 	s.wants("│ Done", "│ • all of limit.go")
 }
+
+func TestInASmallWindowTheOptionsDoNotHideTheRequest(t *testing.T) {
+	s := open(t, fleet(t), 44, 12)
+	s.fake.request = agent.Request{Kind: agent.Questions, Questions: []agent.Question{{
+		Question: "Run a command\n\nrm -rf build",
+		Options: []agent.Option{
+			{Label: "Once", Description: strings.Repeat("this time only ", 5)},
+			{Label: "Always", Description: strings.Repeat("from now on ", 9) + "everywhere"},
+		},
+	}}}
+	s.press("r")
+	s.wants("rm -rf build", "1 Once", "more lines")
+	s.press("down down")
+	s.wants("2 Always", "everywhere")
+}

@@ -11,6 +11,9 @@ func (m *model) key(key tea.KeyPressMsg) {
 	switch {
 	case key.String() == "ctrl+c":
 		m.quit()
+	case key.String() == "alt+esc": // how two quick presses of esc are read when they arrive together
+		m.key(tea.KeyPressMsg{Code: tea.KeyEscape})
+		m.key(tea.KeyPressMsg{Code: tea.KeyEscape})
 	case m.showsDialog():
 		m.dialogKey(key)
 	case m.reviews.draft != nil:

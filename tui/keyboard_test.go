@@ -42,3 +42,10 @@ func TestKeysWhileRowsVanishAndTheWindowChanges(t *testing.T) {
 		}
 	})
 }
+
+func TestTwoEscapesThatArriveTogetherBothCount(t *testing.T) {
+	s := open(t, fleet(t), 120, 30)
+	s.press("/ r a t e enter z")
+	s.take(tea.KeyPressMsg{Code: tea.KeyEscape, Mod: tea.ModAlt})
+	s.wants("VERDICT", "auth-refresh")
+}
