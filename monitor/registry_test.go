@@ -70,8 +70,8 @@ func TestSessionsThatShareANameAreRefusedWithTheirIDs(t *testing.T) {
 	}
 	if _, err := w.look().Find(
 		"auth",
-	); err == nil || !strings.Contains(err.Error(), a.id+" (one)") ||
-		!strings.Contains(err.Error(), b.id+" (two)") {
+	); err == nil || !strings.Contains(err.Error(), a.id+" (auth in proj on one)") ||
+		!strings.Contains(err.Error(), b.id+" (auth in proj on two)") {
 		t.Errorf("got %v", err)
 	}
 	if r, _, err := ReadRow(t.Context(), w.cfg, b.id); err != nil || r.BranchName() != "two" {

@@ -107,6 +107,14 @@ func (r *Row) BranchName() string {
 	return r.Workspace.Branch
 }
 
+// Place says where it works, to tell it from a row of the same name: "in shop on fix/login".
+func (r *Row) Place() string {
+	if r.BranchName() == "" || r.Workspace.Repo() == "" {
+		return "in " + r.Workspace.Dir
+	}
+	return "in " + r.Workspace.Repo() + " on " + r.BranchName()
+}
+
 // Began is when it was launched.
 func (r *Row) Began() time.Time {
 	switch {

@@ -1,7 +1,6 @@
 package monitor
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,7 +76,7 @@ func (s *Snapshot) Find(query string) (*Row, error) {
 		for r := range s.everyRow {
 			if matches(r) {
 				found = r
-				choices = append(choices, fmt.Sprintf("%s (%s)", r.ID, cmp.Or(r.BranchName(), r.Name)))
+				choices = append(choices, text.Safef("%s (%s %s)", r.ID, r.Name, r.Place()))
 			}
 		}
 		if len(choices) == 1 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
 )
@@ -22,17 +23,34 @@ func (n UnknownName) withRepair(repair string) *refusal.Refusal {
 	return refusal.New(fmt.Sprintf("no session has the id or name %q", string(n)), repair)
 }
 
-// Suggest is the same error with the names that hold the query. It takes a snapshot of every row.
+// Suggest is the same error with a better repair, if there is one. It takes a snapshot of every row.
 func (n UnknownName) Suggest(s *Snapshot) error {
-	var near []string
+	query := string(n)
+	wasCleaned := func(r *ledger.Record) bool { return r.Cleaned && r.Started && (r.ID == query || r.Name == query) }
+	if s.Ledger != nil && slices.ContainsFunc(s.Ledger.Records, wasCleaned) {
+		return n.withRepair("it was cleaned up, and `handoff-tui restore` lists what can be brought back")
+	}
+	var names []string
 	for r := range s.everyRow {
-		if n != "" && strings.Contains(strings.ToLower(r.Name), strings.ToLower(string(n))) {
-			near = append(near, r.Name)
+		names = append(names, r.Name)
+	}
+	if repair := WholeNames(query, names); repair != "" {
+		return n.withRepair(repair)
+	}
+	return n
+}
+
+// WholeNames is the repair for a query that is a part of some names, or "" if none holds it.
+func WholeNames(query string, names []string) string {
+	var near []string
+	for _, name := range names {
+		if query != "" && strings.Contains(strings.ToLower(name), strings.ToLower(query)) {
+			near = append(near, name)
 		}
 	}
 	if len(near) == 0 {
-		return n
+		return ""
 	}
 	slices.Sort(near)
-	return n.withRepair("give a whole name, such as " + text.Some(slices.Compact(near)))
+	return "give a whole name, such as " + text.Some(slices.Compact(near))
 }

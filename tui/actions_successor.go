@@ -130,12 +130,7 @@ func planBlocker(s *monitor.Snapshot, r *monitor.Row) string {
 }
 
 // identify tells a row from others of its name.
-func identify(r *monitor.Row) string {
-	if r.BranchName() == "" {
-		return r.ID + " in " + r.Workspace.Dir
-	}
-	return r.ID + " on " + r.BranchName()
-}
+func identify(r *monitor.Row) string { return r.ID + " " + r.Place() }
 
 func (m *model) attach() {
 	id := m.successors.selected

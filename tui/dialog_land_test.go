@@ -45,7 +45,7 @@ func needsGate(l *land.Landing, o land.Options) {
 func TestLandShowsItsStepsAndThenItsProgress(t *testing.T) {
 	s := withLanding(t)
 	s.fake.notes = []string{"your checkout is behind"}
-	s.wants("Land rate-limits · a1b2c3d4 on feat/limits", "1. rebase", "2. push")
+	s.wants("Land rate-limits · a1b2c3d4 in api on feat/limits", "1. rebase", "2. push")
 	s.press("enter")
 	s.called("Land [rebase push]")
 	s.wants("· Rebase onto main", "│ ok  limits", "✓ landed in main as 4f2c1ab", "your checkout is behind", "!hand it")

@@ -42,6 +42,7 @@ type sizes struct {
 	severalRepos  bool
 	ownBranch     bool // some branch is more than its row's name
 	namesakes     bool // only the branch tells some rows apart
+	repoNamesakes bool // only the repository does
 	measured      map[string]*monitor.Row
 }
 
@@ -73,7 +74,8 @@ func (z *sizes) measure(rows []*monitor.Row) {
 func (z *sizes) compare(rows []*monitor.Row) {
 	type key struct{ name, repo string }
 	branches := make(map[key]string, len(rows))
-	z.namesakes = false
+	repos := make(map[string]string, len(rows))
+	z.namesakes, z.repoNamesakes = false, false
 	agentName := ""
 	for _, r := range rows {
 		if r.Session != nil {
@@ -88,6 +90,9 @@ func (z *sizes) compare(rows []*monitor.Row) {
 		other, seen := branches[k]
 		z.namesakes = z.namesakes || (seen && other != r.BranchName())
 		branches[k] = r.BranchName()
+		repo, seen := repos[r.Name]
+		z.repoNamesakes = z.repoNamesakes || (seen && repo != k.repo)
+		repos[r.Name] = k.repo
 	}
 }
 
@@ -108,6 +113,9 @@ func (z *sizes) columns(width int) []column {
 		contextColumn: {title: "CTX", width: z.context, rank: 4, right: true, absent: z.context == 0},
 		quietColumn:   {title: "QUIET", rank: 1, right: true},
 		nowColumn:     {title: "NOW"},
+	}
+	if z.repoNamesakes {
+		columns[repoColumn].rank = columns[changesColumn].rank + 1
 	}
 	fits := func() bool { return wantedWidth(columns)+nowWidth(width) <= width-tableMargin }
 	if !fits() && !z.namesakes {

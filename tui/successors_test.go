@@ -141,3 +141,13 @@ func TestOwnSessionsAreAGroupThatTakesNoAction(t *testing.T) {
 	short.press("G")
 	short.wants(ownHeading, "▸  ○ idle")
 }
+
+func TestRowsOfOneNameInTwoRepositoriesCanBeToldApart(t *testing.T) {
+	s := open(t, snapshot(
+		row("11111111", "upgrade-packages", "shop", "handoff/upgrade-packages", monitor.Working, "", 0),
+		row("22222222", "upgrade-packages", "shop-admin", "handoff/upgrade-packages", monitor.Working, "", 0),
+	), 80, 24)
+	s.wants("REPO", "shop-admin")
+	s.press("j s")
+	s.wants("22222222 in shop-admin on handoff/upgrade-packages")
+}

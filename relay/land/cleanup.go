@@ -246,10 +246,8 @@ func (p *part) removeRowStep(j *journal) step {
 		if err := p.ledger().RemoveHandover(p.row.ID); err != nil {
 			return err
 		}
-		if _, err := p.ledger().Teardown(p.key); errors.Is(err, fs.ErrNotExist) {
-			if err := p.ledger().PutTeardown(ledger.Teardown{Key: p.key, At: time.Now()}); err != nil {
-				return err
-			}
+		if err := p.dateTeardown(); err != nil {
+			return err
 		}
 		if s := p.row.Session; s != nil && p.sessionOwnsNothing(ctx) {
 			if err := s.Backend.Remove(ctx, s.ID); err != nil {
@@ -258,6 +256,17 @@ func (p *part) removeRowStep(j *journal) step {
 		}
 		return nil
 	}}
+}
+
+// dateTeardown puts the row first among those that can be restored, even if a landing tore it down long ago. A list
+// that cannot be read is left alone.
+func (p *part) dateTeardown() error {
+	kept, err := p.ledger().Teardown(p.key)
+	if mayWrite := err == nil || errors.Is(err, fs.ErrNotExist); mayWrite {
+		kept.Key, kept.At = p.key, time.Now()
+		return p.ledger().PutTeardown(kept)
+	}
+	return nil
 }
 
 // sessionOwnsNothing reports whether the agent would find no worktree and no branch to delete with the session.

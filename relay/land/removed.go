@@ -3,6 +3,7 @@ package land
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/internal/text"
+	"handoff-tui/monitor"
 )
 
 // Removed is a teardown that can be undone.
@@ -28,7 +30,11 @@ func (r Removed) Summary() string {
 	if r.Record.Landing != nil {
 		how = "landed"
 	}
-	parts := []string{how, cmp.Or(r.Kept.Branch, r.Record.Branch)}
+	parts := []string{how}
+	if r.Record.Repo != "" {
+		parts = append(parts, filepath.Base(r.Record.Repo))
+	}
+	parts = append(parts, cmp.Or(r.Kept.Branch, r.Record.Branch))
 	if n := len(r.Kept.Uncommitted); n > 0 {
 		parts = append(parts, text.Count(n, "uncommitted file"))
 	}
@@ -95,6 +101,14 @@ func findRemoved(all []Removed, query string) (Removed, error) {
 	if len(found) == 1 && query != "" {
 		return found[0], nil
 	}
-	return Removed{}, refusal.New(fmt.Sprintf("%q names no one row that was torn down", query),
-		"`handoff-tui restore` lists them")
+	const list = "`handoff-tui restore` lists them"
+	if len(found) > 1 && query != "" {
+		return Removed{}, refusal.New(fmt.Sprintf("%q fits %d rows that were torn down", query, len(found)), list)
+	}
+	var names []string
+	for _, r := range all {
+		names = append(names, r.Record.Name)
+	}
+	return Removed{}, refusal.New(fmt.Sprintf("nothing that was torn down has the id or name %q", query),
+		cmp.Or(monitor.WholeNames(query, names), list))
 }

@@ -233,3 +233,16 @@ func TestACarriedFileIsNotItsWorkUntilItIsTouched(t *testing.T) {
 	w.restore(s.id)
 	w.holds(carried, "the user's edit")
 }
+
+func TestTheRowThatWasCleanedUpLastIsListedFirst(t *testing.T) {
+	w := newWorld(t)
+	early := w.finished("early")
+	w.land(early.id, green)
+	w.land(w.finished("late").id, green)
+	w.cleanup(early.id)
+	first := land.ListRemoved(w.cfg)[0]
+	w.equal("the first", first.Record.ID, early.id)
+	w.equal("its summary", first.Summary(), "landed · "+filepath.Base(w.Repo)+" · "+early.branch)
+	w.restore(early.id)
+	w.holds(filepath.Join(early.dir, "early.txt"), "early\n")
+}

@@ -94,4 +94,9 @@ func partOfAName(u user) {
 	}
 	u.says(1, "`handoff-tui status` lists them", "logs", "signup")
 	equal(u, "the rows", len(u.rows()), 3)
+
+	u.becomes(u.launch(u.Repo, "relay", "--task", "SCENARIO:text", "--name", "login"), "done")
+	u.does("cleanup", "login", "--yes")
+	u.says(1, "it was cleaned up", "cleanup", "login", "--yes")
+	u.says(1, "give a whole name, such as login\n", "restore", "log")
 }
