@@ -92,7 +92,7 @@ func (r *Row) canReach(action Action) *refusal.Refusal {
 	case atStartupDialog && action != Attach && action != Stop:
 		return refusal.New(r.Name+" shows a dialog at its start", "answer that with `handoff-tui attach "+r.ID+"`")
 	case action == Continue && r.Live() && r.LimitLifts().IsZero():
-		return refusal.New(r.Name+" is alive, and "+string(r.Verdict), "reply to it instead")
+		return refusal.New(r.Name+" is alive", "reply to it instead")
 	case action == Stop || r.Live():
 		return nil
 	case r.SupersededBy != "":

@@ -95,7 +95,7 @@ func (l *Launch) FileFacts() []Fact {
 	}
 	var carried, left []Fact
 	for _, reason := range reasons {
-		why := " (" + string(reason) + ")"
+		why := " (" + reason.Of(len(groups[reason])) + ")"
 		if paths := groups[reason].Carried(); len(paths) > 0 {
 			carried = append(carried, Fact{Label: "carries", Value: ansi.Line(strings.Join(paths, ", ")) + why})
 		} else {

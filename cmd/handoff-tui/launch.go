@@ -33,8 +33,12 @@ func (a *app) relay() *cobra.Command {
 		switch {
 		case countTrue(len(args) == 1, o.File != "", typed, from != "") != 1:
 			return usageError{errors.New("name one handoff, as FILE or with --handoff, or give --task or --from")}
-		case o.Repo != "" && (!typed || o.Cwd != ""):
-			return usageError{errors.New("--repo goes with --task, and not with --cwd")}
+		case o.Repo != "" && from != "":
+			return usageError{errors.New("--repo does not go with --from, whose successor stays in the session's repository")}
+		case o.Repo != "" && !typed:
+			return usageError{errors.New("--repo goes only with --task: to launch a file, run relay in that repository")}
+		case o.Repo != "" && o.Cwd != "":
+			return usageError{errors.New("--repo and --cwd both say where to start: give one of them")}
 		case from != "" && o.Cwd != "":
 			return usageError{errors.New("--cwd does not go with --from, whose successor starts where the session works")}
 		case from != "":

@@ -43,6 +43,14 @@ const (
 	Repository Reason = "it is a repository of its own"
 )
 
+// Of words the reason for a number of files.
+func (r Reason) Of(files int) string {
+	if files == 1 {
+		return string(r)
+	}
+	return strings.NewReplacer("it is", "each is", "it changed", "they changed", " it", " them").Replace(string(r))
+}
+
 func (r Reason) carries() bool { return r == Named || r == Edited || r == Renamed || r == Chosen }
 
 // File is one uncommitted file.

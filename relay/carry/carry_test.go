@@ -141,3 +141,16 @@ func TestAStagedRenameGoesAlongWhole(t *testing.T) {
 	c.sh("echo 'Another task.' >HANDOFF.md")
 	c.carries("")
 }
+
+func TestAReasonIsWordedForSeveralFiles(t *testing.T) {
+	for reason, want := range map[Reason]string{
+		Unrelated:  "the handoff does not name them",
+		Edited:     "the handoff's session edited them",
+		Renamed:    "each is the other half of a rename",
+		Coincident: "they changed while the handoff's session ran a command",
+	} {
+		if got := reason.Of(2); got != want {
+			t.Errorf("%q is worded as %q", reason, got)
+		}
+	}
+}

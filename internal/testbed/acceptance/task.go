@@ -71,6 +71,8 @@ func taskPlaces(u user) {
 	beside := u.row(u.launch(named.Cwd, "relay", "--task", "Beside. SCENARIO:text"))
 	equal(u, "the folder of a task typed in a worktree", beside.Cwd, filepath.Join(filepath.Dir(named.Cwd), beside.Name))
 	equal(u, "who took over that worktree", u.row(named.ID).SupersededBy, "")
+	u.says(64, "run relay in that repository", "relay", "HANDOFF.md", "--repo", u.Repo)
+	u.says(64, "give one of them", "relay", "--task", "Afar.", "--repo", u.Repo, "--cwd", u.Repo)
 	afar := u.row(u.launch(u.Home, "relay", "--task", "Afar. SCENARIO:text", "--repo", u.Repo))
 	equal(u, "the branch of a task typed elsewhere", afar.Branch, "handoff/"+afar.Name)
 }
