@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -67,9 +66,10 @@ func (r *Registry) Read(all, daemonAlive bool) Listing {
 		jobs.Go(func() { r.list(true) })
 	}
 	r.roster.refresh(r.Home.Path("daemon", "roster.json"))
-	processes, listing := r.processes()
+	workers, decodeErr := r.liveWorkers()
 	jobs.Wait()
-	listing.Err, listing.DecodeErr = r.listErr, errors.Join(listing.DecodeErr, r.roster.failure())
+	processes, listing := r.processes(workers)
+	listing.Err, listing.DecodeErr = r.listErr, errors.Join(decodeErr, r.roster.failure())
 	runs := r.runs(processes, daemonAlive)
 	read := r.order
 	if r.Skip != nil {
@@ -225,51 +225,6 @@ func (r *Registry) list(always bool) {
 // validID admits only what is safe as an argument and on a screen.
 func validID(id string) bool {
 	return id != "" && id[0] != '-' && strings.Trim(id, "0123456789abcdefghijklmnopqrstuvwxyz-") == ""
-}
-
-// processes reads the live workers, by job. Of two for one job, the newer counts.
-func (r *Registry) processes() (map[string]Process, Listing) {
-	var listing Listing
-	entries, err := os.ReadDir(r.Home.Path("sessions"))
-	if !errors.Is(err, fs.ErrNotExist) {
-		listing.DecodeErr = err
-	}
-	files := make(map[string]*cached[workerFile], len(entries))
-	processes, started := map[string]Process{}, map[string]int64{}
-	for _, entry := range entries {
-		stem, ok := strings.CutSuffix(entry.Name(), ".json")
-		pid, err := strconv.Atoi(stem)
-		if !ok || err != nil {
-			continue
-		}
-		file := cmp.Or(r.workers[stem], new(cached[workerFile]))
-		files[stem] = file
-		file.refresh(r.Home.Path("sessions", entry.Name()))
-		w := file.value
-		if err := file.failure(); err != nil {
-			if _, running := proc.Inspect(pid); running && time.Since(file.stamp.Time()) > tornGrace {
-				listing.DecodeErr = err
-			}
-			continue
-		}
-		info, alive := proc.Alive(w.PID, w.ProcStart)
-		if !alive {
-			continue
-		}
-		worker := agent.Worker{
-			PID: w.PID, Agent: backendName, Session: w.JobID, Dir: w.Cwd, Prompting: Status(w.Status) == Waiting,
-			Interactive: w.interactive(),
-		}
-		listing.Workers = append(listing.Workers, worker)
-		if worker.Interactive {
-			listing.Interactive = append(listing.Interactive, r.interactiveSession(w, info, listing.Interactive))
-		} else if w.JobID != "" && w.StartedAt >= started[w.JobID] {
-			started[w.JobID], processes[w.JobID] = w.StartedAt, w.process(info)
-		}
-	}
-	r.interactive = listing.Interactive
-	r.workers = files
-	return processes, listing
 }
 
 // Unsettled lists the folders of the jobs whose state may change at any moment. That of a busy worker cannot before

@@ -59,7 +59,9 @@ func (b *Backend) Stop(ctx context.Context, id string) error {
 
 // workerOf is the pid of a job's live worker, or 0. It needs no file of the job's own.
 func (h Home) workerOf(id string) int {
-	processes, _ := (&Registry{Home: h}).processes()
+	r := Registry{Home: h}
+	live, _ := r.liveWorkers()
+	processes, _ := r.processes(live)
 	return processes[id].PID
 }
 
