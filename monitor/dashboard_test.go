@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"testing"
 	"time"
 
 	"handoff-tui/monitor/daemon"
@@ -94,4 +95,17 @@ func alerts(s *Snapshot) (told []string) {
 		}
 	}
 	return told
+}
+
+func TestAnOpenDashboardJudgesByEditedSettings(t *testing.T) {
+	w := parallelWorld(t)
+	w.daemon()
+	w.cfg.StallAfter = 2 * time.Hour
+	j := w.busy(w.Repo).quietFor(time.Hour)
+	d := w.watch()
+	d.await(j, Working, "")
+	edited := w.cfg.Settings
+	edited.StallAfter = time.Second
+	d.Configure(edited)
+	d.await(j, Stalled, "")
 }

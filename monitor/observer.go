@@ -82,24 +82,33 @@ type tracked struct {
 
 func newObserver(cfg config.Config, options Options, oneShot bool) *observer {
 	o := &observer{
-		cfg:           cfg,
-		options:       options,
-		oneShot:       oneShot,
-		repos:         map[string]*branch.Repo{},
-		rows:          map[string]*tracked{},
-		ledger:        ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)},
-		locator:       workspace.Locator{},
-		search:        search.Search{Config: cfg, OneShot: oneShot, Polls: search.MustPoll(runtime.GOOS)},
-		sleep:         newSleepDetector(cfg.Cache()),
-		supervision:   newSupervision(cfg),
-		circumstances: Circumstances{OnLimit: cfg.OnLimit, StallAfter: cfg.StallAfter, ToolStallAfter: cfg.ToolStallAfter},
+		cfg:         cfg,
+		options:     options,
+		oneShot:     oneShot,
+		repos:       map[string]*branch.Repo{},
+		rows:        map[string]*tracked{},
+		ledger:      ledger.Reader{Ledger: ledger.Ledger(cfg.StateDir)},
+		locator:     workspace.Locator{},
+		search:      search.Search{Config: cfg, OneShot: oneShot, Polls: search.MustPoll(runtime.GOOS)},
+		sleep:       newSleepDetector(cfg.Cache()),
+		supervision: newSupervision(cfg),
 	}
+	o.configure(cfg.Settings)
 	for _, backend := range cfg.Agents {
 		service, _ := backend.(agent.Daemon)
 		channel := daemon.New(backend.Info().Name, service)
 		o.agents = append(o.agents, &watchedAgent{backend: backend, registry: backend.NewRegistry(), daemon: channel})
 	}
 	return o
+}
+
+func (o *observer) configure(settings config.Settings) {
+	o.cfg.Settings, o.circumstances.OnLimit = settings, settings.OnLimit
+	o.circumstances.StallAfter, o.circumstances.ToolStallAfter = settings.StallAfter, settings.ToolStallAfter
+	for _, repo := range o.repos {
+		repo.AskEvery(settings.RemoteEvery)
+	}
+	o.found = nil // the ceiling of hops bears on the list of handoffs
 }
 
 // pass reads the quick channels and judges every row.

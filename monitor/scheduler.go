@@ -108,6 +108,9 @@ func (s *scheduler) within(wait time.Duration, d depth) {
 
 func (s *scheduler) serve(r request) {
 	s.observer.focus, s.zoomed = r.focus.ID, r.focus.Zoomed
+	if r.settings != nil {
+		s.observer.configure(*r.settings)
+	}
 	d, fresh := depthTask, 2*daemonEvery
 	if r.refresh {
 		d, fresh = depthSweep, 0

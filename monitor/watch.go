@@ -22,8 +22,9 @@ type Monitor struct {
 
 // request is what the user has asked for. Requests merge, so none is lost however fast they come.
 type request struct {
-	focus   Focus
-	refresh bool
+	focus    Focus
+	refresh  bool
+	settings *config.Settings // nil unless they are new
 }
 
 // Watch makes the first pass, which starts no process, and goes on in the background.
@@ -78,6 +79,11 @@ func (m *Monitor) Focus(f Focus) { m.ask(func(r *request) { r.focus = f }) }
 // Refresh reads everything again, as after an action.
 func (m *Monitor) Refresh() { m.ask(func(r *request) { r.refresh = true }) }
 
+// Configure goes on with settings that the user has edited. The agents keep the programs that they were started with.
+func (m *Monitor) Configure(settings config.Settings) {
+	m.ask(func(r *request) { r.settings, r.refresh = &settings, true })
+}
+
 func (m *Monitor) ask(change func(*request)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -92,7 +98,7 @@ func (m *Monitor) take() request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	r := m.request
-	m.request.refresh = false
+	m.request = request{focus: r.focus}
 	return r
 }
 

@@ -2,15 +2,14 @@ package tui
 
 import (
 	"testing"
-	"time"
 
 	"handoff-tui/internal/config"
 )
 
-func TestASettingThatNeedsANewMonitorIsNamed(t *testing.T) {
+func TestANewProgramAsksForAReopening(t *testing.T) {
 	s := open(t, fleet(t), 120, 30)
 	edited := s.cfg
-	edited.StallAfter, edited.Model = time.Hour, "opus"
+	edited.Claude = "/opt/other/claude"
 	s.take(update(func() { s.takeSettings(edited, config.Defaults()) }))
-	s.wants("reopen the dashboard for its rows to follow stall_after\n")
+	s.wants("reopen the dashboard for its rows to use the new program\n")
 }

@@ -59,6 +59,9 @@ func backOff(every time.Duration, times int) time.Duration {
 	return max(every, min(min(every, maxBackoff)<<min(max(times, 0), 10), maxBackoff))
 }
 
+// AskEvery changes the time between two questions to the remote or the forge. Zero asks none.
+func (r *Repo) AskEvery(pause time.Duration) { r.cfg.RemoteEvery = pause }
+
 func (r *Repo) remoteDue(now time.Time, oneShot bool) bool {
 	last, every := r.Remote, r.cfg.RemoteEvery
 	switch {

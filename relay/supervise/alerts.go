@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"handoff-tui/ansi"
@@ -53,13 +54,13 @@ func runAlertCommand(ctx context.Context, cfg config.Config, e monitor.Event) er
 }
 
 // ring rings this process's own terminal for each alert, whoever supervises.
-func ring(snapshots <-chan *monitor.Snapshot, terminal io.Writer, inTmux bool) {
+func ring(snapshots <-chan *monitor.Snapshot, wanted *atomic.Bool, terminal io.Writer, inTmux bool) {
 	seq := 0
 	for s := range snapshots {
 		var events []monitor.Event
 		events, seq = s.Since(seq)
 		for _, e := range events {
-			if e.Alert {
+			if e.Alert && wanted.Load() {
 				_, _ = io.WriteString(terminal, notification(e, inTmux))
 			}
 		}

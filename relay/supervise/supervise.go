@@ -27,6 +27,7 @@ const (
 type Source interface {
 	Subscribe() <-chan *monitor.Snapshot
 	Refresh()
+	Configure(config.Settings)
 }
 
 // Output is where a supervisor speaks.
@@ -112,10 +113,12 @@ func (v *supervisor) finish() {
 // Run supervises from a dashboard or a command until the context and the source have ended, whenever no process with a
 // better claim does. Then it leaves a supervisor in the background, if one is needed. With --read-only it only rings.
 func Run(ctx context.Context, cfg config.Config, kind role.Kind, source Source, out Output) error {
-	if cfg.Notify && out.Terminal != nil {
+	var notify atomic.Bool
+	notify.Store(cfg.Notify)
+	if out.Terminal != nil {
 		var ringing sync.WaitGroup
 		defer ringing.Wait()
-		ringing.Go(func() { ring(source.Subscribe(), out.Terminal, cfg.Env.Get("TMUX") != "") })
+		ringing.Go(func() { ring(source.Subscribe(), &notify, out.Terminal, cfg.Env.Get("TMUX") != "") })
 	}
 	if cfg.ReadOnly {
 		return nil
@@ -126,8 +129,12 @@ func Run(ctx context.Context, cfg config.Config, kind role.Kind, source Source, 
 	// The user sees what happened before the dashboard opened, and needs no alert for it.
 	alert := role.In(cfg.SupervisorDir()).Holder().Active()
 	eachSnapshotOrTick(source.Subscribe(), func(s *monitor.Snapshot) bool {
-		if v.followSettings() && out.Settings != nil {
-			out.Settings(v.cfg)
+		if v.followSettings() {
+			source.Configure(v.cfg.Settings)
+			notify.Store(v.cfg.Notify)
+			if out.Settings != nil {
+				out.Settings(v.cfg)
+			}
 		}
 		ours, err := v.role.Take(ctx)
 		if ours || err != nil { // a state folder that cannot be written must not keep the sessions from being saved
