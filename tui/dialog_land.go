@@ -29,6 +29,10 @@ type landDialog struct {
 }
 
 func (m *model) openLand() {
+	if underWay := m.landings[m.successors.selected]; underWay != nil {
+		m.open(underWay)
+		return
+	}
 	d := &landDialog{row: m.successors.row(), edited: m.descriptions[m.successors.selected]}
 	d.options.FallbackGate = m.client.LastChoices(d.row.Workspace.Checkout.Main()).Gate
 	m.open(d)

@@ -36,6 +36,7 @@ func (m *model) startLanding(asked *landDialog) {
 	r, dryRun := asked.row, asked.dryRun
 	gates := asked.gatesToRemember()
 	d := &landProgressDialog{row: r, base: dryRun.Base, asked: asked}
+	m.landings[r.ID] = d
 	m.open(d)
 	moveOn := m.moveOnLater()
 	run := func(ctx context.Context) (land.Outcome, error) {
@@ -55,6 +56,7 @@ func (m *model) startLanding(asked *landDialog) {
 		})
 	}
 	d.task = startTask(m, "landing "+r.Name, run, func(outcome land.Outcome, err error) {
+		delete(m.landings, r.ID)
 		d.task = nil
 		d.outcome, d.err = outcome, err
 		m.client.Refresh()

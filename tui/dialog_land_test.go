@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/refusal"
 	"handoff-tui/relay/land"
@@ -134,6 +136,9 @@ func TestALandingGoesOnInTheBackground(t *testing.T) {
 		s.waitFor("… Fast-forward main")
 		s.pressNow("esc")
 		s.wants("!Land rate-limits")
+		s.pressNow("L")
+		s.wants("… Fast-forward main", "x interrupt")
+		s.pressNow("esc")
 		close(s.fake.hold)
 		s.finish()
 		if err == nil {
@@ -205,4 +210,16 @@ func TestRestore(t *testing.T) {
 	s.press("down enter")
 	s.called("Restore 33333333")
 	s.wants("✓ restored was-33333333")
+}
+
+func TestANarrowHeaderNamesALandingInTheBackground(t *testing.T) {
+	s := withLanding(t)
+	s.take(tea.WindowSizeMsg{Width: 80, Height: 24})
+	s.fake.hold = make(chan struct{})
+	s.pressNow("enter")
+	s.waitFor("… Fast-forward main")
+	s.pressNow("esc")
+	s.wants("… landing rate-limits")
+	close(s.fake.hold)
+	s.finish()
 }

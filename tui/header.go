@@ -111,7 +111,9 @@ func (m *model) tabs(width int) line {
 	if m.countsInHeader(width) {
 		return between(withTasks, m.modes(), width)
 	}
-	return between(withTasks, m.fitCounts(width-left.width()-1), width)
+	const leastForCounts = 8 // they give way to the tasks, but not wholly
+	room := min(width-left.width(), max(width-withTasks.width(), leastForCounts))
+	return between(withTasks, m.fitCounts(room-1), width)
 }
 
 // fitCounts gives up the words for the verdicts' shapes, those of the least urgent first.

@@ -72,8 +72,9 @@ type model struct {
 	onlyHere     bool
 	prompt       *input // the filter or the search, while it is typed
 	dialogs      []*frame
-	unsent       map[string]*editor           // replies that were begun, by session
-	descriptions map[string]*land.Description // of pull requests, as edited and not yet published, by session
+	unsent       map[string]*editor             // replies that were begun, by session
+	landings     map[string]*landProgressDialog // that are under way, by session
+	descriptions map[string]*land.Description   // of pull requests, as edited and not yet published, by session
 	typed        typedTasks
 	notice       line
 	noticeAt     time.Time
@@ -98,6 +99,7 @@ func newModel(ctx context.Context, cfg config.Config, c client, s *monitor.Snaps
 		pane:         pane{body: &textBody{}},
 		seen:         c.Seen(),
 		unsent:       map[string]*editor{},
+		landings:     map[string]*landProgressDialog{},
 		descriptions: map[string]*land.Description{},
 		starting:     anyPending(s),
 	}
