@@ -68,7 +68,8 @@ func (s *Session) restarting() bool {
 	if s.Reported == Blocked {
 		return s.Hosted && s.resumedAndLost(nil)
 	}
-	return !s.Live() && !s.State.Final() && s.wasAtWork()
+	comingUp := s.Hosted && s.Reported == Running // its new process has yet to write its file
+	return !s.Live() && !s.State.Final() && (s.wasAtWork() || comingUp)
 }
 
 func (s *Session) wasAtWork() bool { return s.Tempo != TempoIdle || s.Reported == Crashed }

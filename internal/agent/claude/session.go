@@ -14,7 +14,7 @@ import (
 // State is a session's state as `claude agents --json` names it.
 type State string
 
-// The states. Starting, Running and Crashed appear only in a job's file.
+// The states. Starting, Resuming, Running and Crashed appear only in a job's file.
 const (
 	Working  State = "working"
 	Blocked  State = "blocked"
@@ -22,6 +22,7 @@ const (
 	Failed   State = "failed"
 	Stopped  State = "stopped"
 	Starting State = "starting"
+	Resuming State = "resuming"
 	Running  State = "running"
 	Crashed  State = "crashed"
 )
@@ -107,7 +108,7 @@ func (s *Session) Live() bool { return s.PID != 0 }
 
 // unreadable is the fault of a job whose file does not decode, or holds a value that this version does not know.
 func (s *Session) unreadable() error {
-	known := []State{Working, Blocked, Done, Failed, Stopped, Starting, Running, Crashed}
+	known := []State{Working, Blocked, Done, Failed, Stopped, Starting, Resuming, Running, Crashed}
 	var unknown string
 	switch {
 	case s.Err != nil:

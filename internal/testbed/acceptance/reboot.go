@@ -5,20 +5,27 @@ import (
 	"syscall"
 	"time"
 
+	"handoff-tui/internal/proc"
 	"handoff-tui/internal/role"
 )
 
-// reboot kills the supervisor, the daemon and every worker, and leaves their files.
+// reboot kills the supervisor, the daemon and every worker with its host, and leaves their files.
 func (u user) reboot() {
 	u.t.Helper()
 	rows := u.rows()
 	u.killSupervisor()
 	u.signal(u.DaemonPID(), syscall.SIGKILL)
 	for _, r := range rows {
-		if pid := u.LiveWorker(r.ID); pid != 0 {
-			u.signal(pid, syscall.SIGKILL)
+		host := int(u.ConfigFile("daemon", "roster.json").Get("workers." + r.ID + ".pid").Int())
+		for _, pid := range []int{u.LiveWorker(r.ID), host} {
+			if _, alive := proc.Inspect(pid); alive {
+				_ = syscall.Kill(pid, syscall.SIGKILL) // it may have just ended with the other
+			}
+			u.Until(r.Name+" has lost a process", func() bool {
+				_, alive := proc.Inspect(pid)
+				return !alive
+			})
 		}
-		u.Until(r.Name+" has no process", func() bool { return u.LiveWorker(r.ID) == 0 })
 	}
 }
 
