@@ -78,7 +78,7 @@ func projectSlug(dir string) string {
 
 // Decode adds one record to a transcript.
 func (*Backend) Decode(t *agent.Transcript, line []byte) {
-	switch gjson.GetBytes(line, "type").Str {
+	switch recordType(line) {
 	case "api-request":
 		if strings.HasPrefix(gjson.GetBytes(line, "querySource").Str, "repl_main_thread") {
 			t.Attempts++
@@ -97,6 +97,16 @@ func (*Backend) Decode(t *agent.Transcript, line []byte) {
 	case "user":
 		decodeUser(t, gjson.ParseBytes(line))
 	}
+}
+
+// recordType knows an attachment by the start of its record, since there the type follows up to 100 kB of content.
+func recordType(line []byte) string {
+	const headLength = 160
+	head := line[:min(len(line), headLength)]
+	if gjson.GetBytes(head, "attachment").IsObject() {
+		return cmp.Or(gjson.GetBytes(head, "type").Str, "attachment")
+	}
+	return gjson.GetBytes(line, "type").Str
 }
 
 func decodeAttachment(t *agent.Transcript, line []byte) {

@@ -262,3 +262,17 @@ func TestAMessageTakenInMidTurnIsInTheLog(t *testing.T) {
 		t.Errorf("got\n%s", briefs(got))
 	}
 }
+
+func TestARecordsTypeIsFoundWhereverItStands(t *testing.T) {
+	content := strings.Repeat("x", 100_000)
+	for _, c := range []struct{ name, line, want string }{
+		{"after a long attachment", `{"attachment":{"content":"` + content + `"},"type":"attachment"}`, "attachment"},
+		{"after a long message", `{"message":{"content":"` + content + `"},"type":"assistant"}`, "assistant"},
+		{"before an attachment", `{"type":"user","attachment":{"type":"model"}}`, "user"},
+		{"after a nested attachment", `{"message":{"attachment":{},"content":"` + content + `"},"type":"user"}`, "user"},
+	} {
+		if got := recordType([]byte(c.line)); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
