@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"handoff-tui/internal/files"
 	"handoff-tui/internal/proc"
 )
 
@@ -101,14 +102,14 @@ func (c Checkout) FollowGlobalIgnores() error {
 }
 
 func (c Checkout) readIgnores() (copied, own string) {
-	text, _ := os.ReadFile(filepath.Join(c.GitDir, ownExclude))
+	text, _ := files.Read(filepath.Join(c.GitDir, ownExclude))
 	copied, own, _ = strings.Cut(string(text), ownRulesHeading)
 	return copied, own
 }
 
 // copyOfRules drops a byte order mark, which git passes over only at the start of a file.
 func copyOfRules(path string) string {
-	rules, _ := os.ReadFile(path)
+	rules, _ := files.Read(path)
 	return fmt.Sprintf(globalRulesHeading, path) + strings.TrimPrefix(string(rules), "\ufeff")
 }
 
