@@ -3,6 +3,7 @@ package logs
 import (
 	"context"
 	"hash/crc32"
+	"runtime/debug"
 	"time"
 
 	"handoff-tui/ansi"
@@ -57,6 +58,8 @@ func (c *Channel) ScreenTask(cfg config.Config, quiet time.Duration, now time.Ti
 }
 
 func (earlier screenSample) again(ctx context.Context, terminal agent.Terminal, id string) screenSample {
+	// Replaying a screen takes 12 MB, which a process with nothing else to do would keep for minutes.
+	defer debug.FreeOSMemory()
 	screen, err := terminal.Screen(ctx, id)
 	if err != nil {
 		earlier.At = time.Now()
