@@ -18,6 +18,8 @@ const (
 	Launched    Kind = "launched"
 	HandedOff   Kind = "handed-off"
 	Landed      Kind = "landed"
+	CleanedUp   Kind = "cleaned-up"
+	Restored    Kind = "restored"
 	Continued   Kind = "continued"
 	Pushed      Kind = "pushed"
 	PullRequest Kind = "pull-request"

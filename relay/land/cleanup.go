@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
@@ -197,7 +198,17 @@ func (c *Cleanup) Run(ctx context.Context, p Progress) (notes []string, err erro
 			return j.notes, safe(err)
 		}
 	}
+	activity.For(own.cfg).Note(ctx, c.entry())
 	return j.notes, nil
+}
+
+// entry is the one line of the activity for a row and all that went with it.
+func (c *Cleanup) entry() activity.Entry {
+	e := activity.Entry{Kind: activity.CleanedUp, ID: c.Row.ID, Name: c.Row.Name, Text: "cleaned up"}
+	if slices.ContainsFunc(c.parts, func(p *part) bool { return len(p.discarded) > 0 }) {
+		e.Text = "discarded with its unlanded work"
+	}
+	return e
 }
 
 // again is the part as it now stands, if that is still within what was shown.

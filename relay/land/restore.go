@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/config"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/git"
@@ -90,6 +91,8 @@ func (r *Restore) Run(ctx context.Context, p Progress) (notes []string, err erro
 			return j.notes, safe(err)
 		}
 	}
+	entry := activity.Entry{Kind: activity.Restored, ID: r.Record.ID, Name: r.Record.Name, Text: "restored"}
+	activity.For(r.cfg).Note(ctx, entry)
 	return j.notes, nil
 }
 

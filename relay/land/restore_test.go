@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"handoff-tui/internal/activity"
 	"handoff-tui/internal/files"
 	"handoff-tui/internal/handoff"
 	"handoff-tui/internal/ledger"
@@ -245,4 +246,27 @@ func TestTheRowThatWasCleanedUpLastIsListedFirst(t *testing.T) {
 	w.equal("its summary", first.Summary(), "landed · "+filepath.Base(w.Repo)+" · "+early.branch)
 	w.restore(early.id)
 	w.holds(filepath.Join(early.dir, "early.txt"), "early\n")
+}
+
+func TestTheActivityHasCleanupsAndRestores(t *testing.T) {
+	w := newWorld(t)
+	s := w.finished("work")
+	w.discard(s.id)
+	w.restore(s.id)
+	w.land(s.id, green)
+	w.cleanup(s.id)
+
+	entries, err := activity.For(w.cfg).Read()
+	w.must(err)
+	var got []string
+	for _, e := range entries {
+		if e.Kind == activity.CleanedUp || e.Kind == activity.Restored {
+			got = append(got, e.Name+" "+e.Text)
+		}
+	}
+	w.equal(
+		"the entries",
+		strings.Join(got, ", "),
+		"work discarded with its unlanded work, work restored, work cleaned up",
+	)
 }
