@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +48,7 @@ func (a *app) sendReply(ctx context.Context, args []string, o replyOptions) erro
 		return err
 	}
 	if err = a.answer(ctx, []string{args[0], typed}, o); err != nil {
-		a.keepUnsent(typed, "send", os.Args[1:]...)
+		a.keepUnsent(typed, "send", retryCommand(err)...)
 	}
 	return err
 }

@@ -40,7 +40,7 @@ func (a *app) send() *cobra.Command {
 			request.Text = handoff.Decode(data)
 			receipt, err := relay.Send(ctx, a.cfg, request, terminal())
 			if err != nil {
-				a.keepUnsent(handoff.Decode([]byte(piped)), "send", os.Args[1:]...)
+				a.keepUnsent(handoff.Decode([]byte(piped)), "send", retryCommand(err)...)
 				return err
 			}
 			printOut("sent to " + receipt.Target)

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"errors"
+	"os"
+	"slices"
 	"strings"
 
 	"handoff-tui/internal/text"
+	"handoff-tui/monitor"
 	"handoff-tui/relay"
 )
 
@@ -24,4 +28,21 @@ func (a *app) keepUnsent(typed, verb string, command ...string) {
 	}
 	words = append(words, "<"+text.Quote(string(kept)))
 	printNotes("your text is kept; " + verb + " it with `" + strings.Join(words, " ") + "`")
+}
+
+// retryCommand repeats the arguments of a command that has failed, with ID in place of a name that fits no session.
+func retryCommand(failure error) []string {
+	command := slices.Clone(os.Args[1:])
+	name, unknown := errors.AsType[monitor.UnknownName](failure)
+	if !unknown {
+		return command
+	}
+	for i, word := range slices.Backward(command) {
+		before, found := strings.CutSuffix(word, string(name))
+		if found && (before == "" || strings.HasSuffix(before, "session:")) {
+			command[i] = before + "ID"
+			break
+		}
+	}
+	return command
 }
