@@ -52,14 +52,16 @@ func (c *Channel) ScreenTask(cfg config.Config, quiet time.Duration, now time.Ti
 			sample = sample.again(ctx, terminal, s.ID)
 			file.Store(sample)
 			cfg.Cache().Expire("screen", 24*time.Hour)
+			if !oneShot {
+				// Replaying a screen takes 12 MB, which a process with nothing else to do would keep for minutes.
+				debug.FreeOSMemory()
+			}
 		}
 		return func() { c.screen = sample }
 	}
 }
 
 func (earlier screenSample) again(ctx context.Context, terminal agent.Terminal, id string) screenSample {
-	// Replaying a screen takes 12 MB, which a process with nothing else to do would keep for minutes.
-	defer debug.FreeOSMemory()
 	screen, err := terminal.Screen(ctx, id)
 	if err != nil {
 		earlier.At = time.Now()
