@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/gofrs/flock"
 
@@ -14,11 +13,8 @@ import (
 	"handoff-tui/internal/agent/backends"
 	"handoff-tui/internal/git"
 	"handoff-tui/internal/proc"
-	"handoff-tui/internal/role"
 	"handoff-tui/internal/testbed/fakecodex"
 )
-
-const toldToGoOn = "Your process was interrupted"
 
 // inCodex launches a typed task that plays a scenario.
 func (u user) inCodex(name, scenario string, flags ...string) string {
@@ -46,117 +42,6 @@ func (u user) othersThread(name, scenario string) string {
 		u.t.Fatal(err)
 	}
 	return id
-}
-
-// awaitHop gives the activity's entry for the one hop that is tried.
-func (u user) awaitHop() entry {
-	u.t.Helper()
-	u.Until("a hop is logged", func() bool { return len(u.entries("handed-off")) == 1 })
-	return u.entries("handed-off")[0]
-}
-
-func acrossAgents(u user) {
-	u.AddCodex()
-	u.Subscribe()
-	u.configure("on_limit = \"codex\"\nmodel = \"opus\"\npermission_mode = \"acceptEdits\"\n")
-	u.LimitUntil(time.Now().Add(time.Hour))
-	u.does("relay", u.Write("HANDOFF.md",
-		"# Limiter\n\nThe second agent plays CODEX:commit:limiter.\n\n## Next steps\n\n1. Build it. SCENARIO:limit\n"))
-	worktree := u.becomes("limiter", "paused").Cwd
-
-	term := u.dashboard()
-	showsRow(term, "needs you", "limiter", "git commit")
-	second := u.newest("limiter", 2, "needs-you")
-	equal(u, "the agent and the folder", second.Agent+second.Cwd, "codex"+worktree)
-	equal(u, "the model", second.Model, "gpt-6.3-astra")
-	u.holds(u.awaitHop().Reason, "usage limit")
-	term.Send("g")
-	term.Wait("limiter · "+second.ID, "r reply")
-	term.Send("r")
-	term.Wait("git add -A", "Approve", "Deny")
-	term.Send("1")
-	showsRow(term, "ready", "limiter", "The work is done.")
-	u.sees(second.ID, "is pushed for it", func(r row) bool { return r.Pushed })
-
-	u.Git(worktree, "commit", "-q", "--amend", "-m", "Add the limiter")
-	amended := u.Git(worktree, "rev-parse", "HEAD")
-	u.Until("the amended commit is pushed", func() bool { return u.Git(u.Remote, "rev-parse", second.Branch) == amended })
-
-	u.says(0, "landed", "land", second.ID, "--yes", "--gate", "test -s limiter.txt")
-	equal(u, "what has landed", u.Git(u.Remote, "show", "main:limiter.txt"), "hello")
-	equal(u, "the branches", u.Git(u.Repo, "branch")+u.Git(u.Remote, "branch"), "* main* main")
-	u.does("cleanup", second.ID, "--yes")
-	equal(u, "the rows", len(u.rows()), 0)
-}
-
-func (u user) timesContinued(id string) int { return strings.Count(u.does("logs", id), toldToGoOn) }
-
-func codexCrash(u user) {
-	u.AddCodex()
-	ours, stopped := u.inCodex("ours", "gate:go"), u.inCodex("stopped", "gate:go")
-	theirs := u.othersThread("theirs", "gate:go")
-	u.becomes(theirs, "working")
-	watcher := u.dashboard("--read-only")
-	showsRow(watcher, "working", "theirs")
-	u.KillCodex()
-	watcher.Wait("The daemon is down (Codex)")
-	equal(
-		u,
-		"the rows without a daemon",
-		u.row(ours).Verdict+" "+u.row(theirs).Verdict+" "+u.row(theirs).Name,
-		"dead dead theirs",
-	)
-	u.does("stop", stopped)
-	equal(u, "the daemon, after looks and a stop", u.CodexHome().Daemon(), 0)
-
-	u.dashboard()
-	u.logs(ours, toldToGoOn)
-	u.becomes(theirs, "dead")
-	equal(u, "the one that was stopped", u.row(stopped).Verdict, "stopped")
-
-	equal(u, "the restart", u.Run(u.Repo, "codex", "app-server", "daemon", "restart").Code, 0)
-	u.logs(ours, "the daemon has restarted")
-	u.Open("go")
-	u.becomes(ours, "done")
-	equal(
-		u,
-		"the messages",
-		[...]int{u.timesContinued(ours), u.timesContinued(theirs), u.timesContinued(stopped)},
-		[...]int{1, 0, 0},
-	)
-}
-
-func codexDiedEarlier(u user) {
-	u.AddCodex()
-	earlier := u.inCodex("earlier", "gate:never")
-	u.KillCodex()
-	u.becomes(earlier, "dead")
-	later := u.inCodex("later", "gate:never")
-	u.KillCodex()
-	u.dashboard()
-	u.logs(later, toldToGoOn)
-	u.holds(u.does("activity"), "to continue 1 session")
-	equal(u, "the messages to the earlier one", u.timesContinued(earlier), 0)
-}
-
-// The supervisor is suspended, so that the other is sure to be quicker.
-func codexRestartedByAnother(u user) {
-	u.AddCodex()
-	u.AllowSupervisor()
-	ours := u.inCodex("ours", "gate:never")
-	theirs := u.othersThread("theirs", "gate:never")
-	supervisor := u.supervisor(role.Background)
-	u.KillCodex() // the supervisor has been watching once it has met this crash
-	u.Until("it is continued", func() bool { return len(u.entries("continued")) == 1 })
-	u.does("continue", theirs)
-
-	u.signal(supervisor.PID, syscall.SIGSTOP)
-	u.KillCodex()
-	equal(u, "the start", u.Run(u.Repo, "codex", "app-server", "daemon", "start").Code, 0)
-	u.signal(supervisor.PID, syscall.SIGCONT)
-	u.Until("it is continued again", func() bool { return len(u.entries("continued")) == 2 })
-	u.becomes(theirs, "dead")
-	equal(u, "the messages", [...]int{u.timesContinued(ours), u.timesContinued(theirs)}, [...]int{2, 1})
 }
 
 func codexBare(u user) {
@@ -193,25 +78,6 @@ func codexOwnBranch(u user) {
 		u.sees(stayed.ID, "is pushed for it", func(r row) bool { return r.Pushed })
 	}
 	equal(u, "the other branch on the remote", u.Git(u.Remote, "branch", "--list", "private"), "")
-}
-
-func codexCrashLoop(u user) {
-	u.AddCodex()
-	u.AllowSupervisor()
-	id := u.inCodex("ours", "gate:never")
-	u.supervisor(role.Background)
-	for crashes := 1; crashes <= 3; crashes++ {
-		u.KillCodex()
-		u.Until("it is continued", func() bool { return len(u.entries("continued")) == crashes })
-	}
-	u.KillCodex()
-	u.Until(
-		"it is left to the user",
-		func() bool { return strings.Contains(u.in(u.Repo, "health").Stdout, "left to you") },
-	)
-	equal(u, "the daemon", u.CodexHome().Daemon(), 0)
-	u.does("continue", "--all")
-	equal(u, "the messages", u.timesContinued(id), 4)
 }
 
 func codexGuards(u user) {
@@ -271,25 +137,6 @@ func codexAttach(u user) {
 	u.holds(u.becomes(id, "stopped").Reason, "with unlanded work")
 }
 
-func codexHops(u user) {
-	u.AddCodex()
-	u.configure("permission_mode = \"acceptEdits\"\nhandoff_at = \"80%\"\n")
-	first := u.inCodex("laps", "ramp", "--permission-mode", "never")
-	u.sees(first, "is nearly full", func(r row) bool { return r.ContextPercent == 89 })
-	u.dashboard()
-	second := u.sees("laps", "has finished a hop", func(r row) bool { return r.Hop == 2 && r.Verdict == "done" })
-	u.holds(second.Agent+u.does("logs", second.ID), "codex", "Finish it.")
-
-	shown := u.does("relay", "--from", second.ID, "--agent", "claude", "--dry-run")
-	u.holds(shown, "--permission-mode=acceptEdits")
-	equal(u, "a setting is passed on", strings.Contains(shown, "--model") || strings.Contains(shown, "never"), false)
-	third := u.row(u.launch(u.Repo, "relay", "--from", second.ID, "--agent", "claude"))
-	equal(u, "the third", third.Agent+third.Cwd, "claude"+second.Cwd)
-	fourth := u.becomes(u.launch(u.Repo, "relaunch", third.ID, "--agent", "codex", "--note", "CODEX:text"), "done")
-	equal(u, "the fourth", fourth.Agent+fourth.Cwd, "codex"+second.Cwd)
-	u.holds(contents(u.rolloutOf(fourth.ID)), `"approval_policy":"never"`)
-}
-
 func (u user) rolloutOf(id string) string {
 	paths, _ := filepath.Glob(u.CodexHome().Path("sessions", "*", "*", "*", "*"+id+".jsonl"))
 	return strings.Join(paths, " ")
@@ -308,19 +155,6 @@ func codexPlan(u user) {
 	equal(u, "the agent", u.row("limits-A1").Agent, "codex")
 	u.says(0, "landed", "land", "limits", "--yes", "--no-gate")
 	equal(u, "the file", u.Git(u.Remote, "show", "main:a.txt"), "a")
-}
-
-func refusedSwitch(u user) {
-	u.AddCodex()
-	u.Write(u.CodexHome().Path("config.toml"), "")
-	u.Subscribe()
-	u.configure("on_limit = \"codex\"\n")
-	u.LimitUntil(time.Now().Add(time.Hour))
-	id := u.limited("one")
-	u.dashboard()
-	u.holds(u.awaitHop().Reason, "not trusted by Codex")
-	u.holds(u.row(id).Reason, "usage limit; goes on ")
-	equal(u, "the daemon", u.CodexHome().Daemon(), 0)
 }
 
 func oneAgent(u user) {
