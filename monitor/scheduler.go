@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	daemonEvery   = 750 * time.Millisecond // is the daemon's process still there?
-	passEvery     = 4 * daemonEvery        // what no event announces: the progress of busy sessions, and refs
+	hurriedEvery  = 750 * time.Millisecond // see scheduler.hurried
+	daemonEvery   = 2 * hurriedEvery       // is the daemon's process still there?
+	passEvery     = 2 * daemonEvery        // what no event announces: the progress of busy sessions, and refs
 	sweepEvery    = 15 * time.Second       // everything, in case an event was missed
 	gatherFor     = 2 * time.Millisecond   // events this close together share a pass
 	transcriptLag = 200 * time.Millisecond // an agent writes what led to a transition this long after it
@@ -42,12 +43,12 @@ type scheduler struct {
 	followUp      *time.Timer   // for a second pass after a transition
 	passed        time.Time     // when the last pass ended
 	cost          time.Duration // of the last pass that was no sweep
-	ticks         int
+	tickAt        time.Duration // of the next tick: the sum of all waits for one
 	ledgerStamps  [2]filestamp.Stamp
 }
 
 func (s *scheduler) run(ctx context.Context) {
-	clock := time.NewTicker(daemonEvery)
+	clock := time.NewTimer(s.untilTick())
 	defer func() {
 		clock.Stop()
 		s.files.close()
@@ -73,6 +74,7 @@ func (s *scheduler) run(ctx context.Context) {
 			s.soon(depthSweep)
 		case <-clock.C:
 			s.tick()
+			clock.Reset(s.untilTick())
 		case <-s.followUp.C:
 			s.afterRest(depthEvent)
 		case <-s.nextPass.C:
@@ -111,7 +113,7 @@ func (s *scheduler) serve(r request) {
 	if r.settings != nil {
 		s.observer.configure(*r.settings)
 	}
-	d, fresh := depthTask, 2*daemonEvery
+	d, fresh := depthTask, daemonEvery
 	if r.refresh {
 		d, fresh = depthSweep, 0
 	}
@@ -153,14 +155,29 @@ func (s *scheduler) noteEvent(event fsnotify.Event) {
 	}
 }
 
+// untilTick sets the next tick, and gives the wait for it. Waking costs more than most ticks do, so there are few.
+func (s *scheduler) untilTick() time.Duration {
+	every := daemonEvery
+	if s.hurried() {
+		every = hurriedEvery
+	}
+	wait := every - s.tickAt%every
+	s.tickAt += wait
+	return wait
+}
+
+// hurried reports whether the clock has to stand in for file events, to follow a session, or to count down for orphans.
+func (s *scheduler) hurried() bool {
+	return s.files.err != nil || s.followed() || slices.ContainsFunc(s.observer.agents, (*watchedAgent).hasOrphans)
+}
+
 func (s *scheduler) tick() {
 	o, polling := s.observer, s.files.err != nil
-	s.ticks++
 	switch {
-	case s.ticks%int(sweepEvery/daemonEvery) == 0:
+	case s.tickAt%sweepEvery == 0:
 		s.due = depthSweep
 		o.save()
-	case s.ticks%int(passEvery/daemonEvery) == 0 || polling || s.followed():
+	case s.tickAt%passEvery == 0 || polling || s.followed():
 		s.due = max(s.due, depthTick)
 	case slices.ContainsFunc(o.agents, (*watchedAgent).unsettled):
 		s.due = max(s.due, depthEvent)
@@ -195,8 +212,10 @@ func (s *scheduler) followed() bool {
 
 // unsettled reports whether the daemon has changed, or has orphans whose time is running out.
 func (a *watchedAgent) unsettled() bool {
-	return a.reading.Orphans > 0 || a.daemon.Process() != a.reading.DaemonProcess
+	return a.hasOrphans() || a.daemon.Process() != a.reading.DaemonProcess
 }
+
+func (a *watchedAgent) hasOrphans() bool { return a.reading.Orphans > 0 }
 
 func (s *scheduler) pass() {
 	o, d := s.observer, s.due

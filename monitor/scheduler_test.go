@@ -1,6 +1,8 @@
 package monitor
 
 import (
+	"errors"
+	"slices"
 	"testing"
 	"time"
 )
@@ -30,5 +32,16 @@ func TestOnlyOurOwnWorkWaitsForACostlyPass(t *testing.T) {
 	s.afterRest(depthTask)
 	if time.Until(s.nextAt) > gatherFor || s.due != depthEvent {
 		t.Errorf("the user's pass comes at %v, with the depth %d", s.nextAt, s.due)
+	}
+}
+
+func TestTheClockKeepsItsPassesWhenItStopsHurrying(t *testing.T) {
+	s := scheduler{observer: &observer{}, files: &watcher{err: errors.New("no file events")}}
+	waits := []time.Duration{s.untilTick(), s.untilTick(), s.untilTick()}
+	s.files.err = nil
+	waits = append(waits, s.untilTick(), s.untilTick(), s.untilTick())
+	want := []time.Duration{hurriedEvery, hurriedEvery, hurriedEvery, hurriedEvery, daemonEvery, daemonEvery}
+	if !slices.Equal(waits, want) || s.tickAt != 2*passEvery {
+		t.Errorf("it waits %v, until %v", waits, s.tickAt)
 	}
 }

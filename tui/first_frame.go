@@ -5,47 +5,67 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	"github.com/charmbracelet/colorprofile"
 	xansi "github.com/charmbracelet/x/ansi"
 )
 
 // earlyScreen is the terminal as Bubble Tea's renderer gets it. The renderer waits a tick before its first frame, which
-// is longer than all the rest of starting, so one frame is shown ahead of it.
+// is longer than all the rest of starting, so frames are shown ahead of it.
 type earlyScreen struct {
 	*terminal
 	profile colorprofile.Profile
-	ahead   atomic.Bool // we have entered the alternate screen, and the renderer has yet to
+
+	mu       sync.Mutex
+	ahead    bool // we have entered the alternate screen, and the renderer has yet to
+	rendered bool // the renderer has taken over
 }
 
-// show has to be called before the renderer is given a view.
-func (s *earlyScreen) show(rows []string) {
-	frame := bytes.NewBufferString(xansi.SetModeAltScreenSaveCursor + xansi.HideCursor + xansi.CursorHomePosition)
-	_, _ = io.WriteString(&colorprofile.Writer{Forward: frame, Profile: s.profile}, strings.Join(rows, "\r\n"))
-	_, _ = s.terminal.Write(frame.Bytes())
-	s.ahead.Store(true)
+// show draws a frame, unless the renderer has taken over.
+func (s *earlyScreen) show(rows string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.rendered {
+		return
+	}
+	var frame bytes.Buffer
+	if !s.ahead {
+		frame.WriteString(xansi.SetModeAltScreenSaveCursor + xansi.HideCursor)
+	}
+	frame.WriteString(xansi.CursorHomePosition + xansi.EraseScreenBelow)
+	_, _ = io.WriteString(&colorprofile.Writer{Forward: &frame, Profile: s.profile}, strings.ReplaceAll(rows, "\n", "\r\n"))
+	_, _ = s.terminal.Write(asOneUpdate(frame.Bytes()))
+	s.ahead = true
+}
+
+// asOneUpdate keeps a frame that replaces another from flickering.
+func asOneUpdate(frame []byte) []byte {
+	return slices.Concat([]byte(xansi.SetModeSynchronizedOutput), frame, []byte(xansi.ResetModeSynchronizedOutput))
 }
 
 // Write keeps the renderer from entering the alternate screen again, by which some terminals would lose the place of
-// the shell's cursor. The frame that replaces ours is sent as one update, so that it does not flicker.
+// the shell's cursor.
 func (s *earlyScreen) Write(p []byte) (int, error) {
-	if !s.ahead.Load() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.ahead {
 		return s.terminal.Write(p)
 	}
 	before, frame, enters := bytes.Cut(p, []byte(xansi.SetModeAltScreenSaveCursor))
 	if !enters {
 		return s.terminal.Write(p)
 	}
-	s.ahead.Store(false)
-	begin, end := []byte(xansi.SetModeSynchronizedOutput), []byte(xansi.ResetModeSynchronizedOutput)
-	_, err := s.terminal.Write(slices.Concat(before, begin, frame, end))
+	s.ahead, s.rendered = false, true
+	_, err := s.terminal.Write(slices.Concat(before, asOneUpdate(frame)))
 	return len(p), err
 }
 
 // leave gives the shell its screen back if the renderer has ended without a frame.
 func (s *earlyScreen) leave() {
-	if s.ahead.Load() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ahead {
 		_, _ = io.WriteString(s.terminal, xansi.ResetModeAltScreenSaveCursor+xansi.ShowCursor)
 	}
 }

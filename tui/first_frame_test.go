@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/colorprofile"
 	xansi "github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/vt"
 )
 
 func TestTheAlternateScreenIsEnteredAndLeftOnce(t *testing.T) {
@@ -20,7 +21,7 @@ func TestTheAlternateScreenIsEnteredAndLeftOnce(t *testing.T) {
 	} {
 		var file recordingFile
 		screen := &earlyScreen{terminal: &terminal{terminalFile: &file}, profile: colorprofile.ASCII}
-		screen.show([]string{"\x1b[31mfirst\x1b[m", "row"})
+		screen.show("\x1b[31mfirst\x1b[m\nrow")
 		for _, chunk := range c.renderer {
 			write(t, screen, chunk)
 		}
@@ -35,5 +36,27 @@ func TestTheAlternateScreenIsEnteredAndLeftOnce(t *testing.T) {
 		if strings.Contains(got, "[31m") {
 			t.Errorf("%s: %q has a colour", name, got)
 		}
+	}
+}
+
+func TestFramesAreShownEarlyOnlyUntilTheRendererDraws(t *testing.T) {
+	var file recordingFile
+	screen := &earlyScreen{terminal: &terminal{terminalFile: &file}, profile: colorprofile.ASCII}
+	shows := func(want string) {
+		t.Helper()
+		emulator := vt.NewEmulator(20, 2)
+		write(t, emulator, file.String())
+		if got := strings.TrimSpace(emulator.String()); got != want {
+			t.Errorf("the screen shows %q, want %q", got, want)
+		}
+	}
+	screen.show("the rows alone\nreading")
+	screen.show("the rows\nlog")
+	shows("the rows\nlog")
+	write(t, screen, xansi.SetModeAltScreenSaveCursor+xansi.CursorHomePosition+xansi.EraseEntireScreen+"rendered")
+	screen.show("too late")
+	shows("rendered")
+	if entered := strings.Count(file.String(), xansi.SetModeAltScreenSaveCursor); entered != 1 {
+		t.Errorf("the alternate screen was entered %d times", entered)
 	}
 }

@@ -72,13 +72,20 @@ func (m *model) tableHeadings() int {
 
 func (m *model) View() tea.View {
 	if m.frame == "" || !m.awaitsPane() {
-		m.frame = strings.Join(m.draw(), "\n")
+		m.setFrame(strings.Join(m.draw(), "\n"))
 	}
 	v := tea.NewView(m.frame)
 	v.AltScreen = true
 	v.MouseMode = tea.MouseModeCellMotion
 	v.WindowTitle = m.windowTitle()
 	return v
+}
+
+func (m *model) setFrame(frame string) {
+	if frame != m.frame {
+		m.frame = frame
+		m.showEarly(frame)
+	}
 }
 
 // awaitsPane reports whether the frame waits a moment for a pane that has just become empty, so that it does not blink.

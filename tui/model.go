@@ -44,7 +44,7 @@ type model struct {
 	goroutines sync.WaitGroup
 	send       func(update)
 	exec       func(tea.ExecCommand, tea.ExecCallback) tea.Cmd
-	showFirst  func(rows []string)
+	showEarly  func(frame string) // see earlyScreen
 	time       func() time.Time
 	clock      *time.Timer // asks for a frame when nothing else has
 	label      string
@@ -91,7 +91,7 @@ func newModel(ctx context.Context, cfg config.Config, c client, s *monitor.Snaps
 		client:       c,
 		snapshot:     s,
 		exec:         tea.Exec,
-		showFirst:    func([]string) {},
+		showEarly:    func(string) {},
 		time:         time.Now,
 		now:          s.At,
 		theme:        newTheme(either),
@@ -114,7 +114,6 @@ func anyPending(s *monitor.Snapshot) bool {
 
 func (m *model) Init() tea.Cmd {
 	m.sync()
-	m.showFirst(m.draw())
 	return tea.RequestBackgroundColor
 }
 

@@ -38,7 +38,7 @@ func Run(ctx context.Context, cfg config.Config, label string) error {
 	local := localClient{settings: &atomic.Pointer[config.Config]{}, monitor: watcher, terminal: output}
 	local.settings.Store(&cfg)
 	m := newModel(ctx, cfg, local, <-snapshots)
-	m.label, m.showFirst = label, screen.show
+	m.label, m.showEarly = label, screen.show
 	m.here, _ = git.Locate(cfg.Dir)
 	m.width, m.height, _ = term.GetSize(int(os.Stdout.Fd()))
 	program := tea.NewProgram(m,
