@@ -24,7 +24,8 @@ const ledgerSource = "/ledger"
 // name may come from a prompt.
 type index struct {
 	file     cache.File[[]byte]
-	entries  map[fileKey]*indexEntry
+	entries  []*indexEntry
+	byKey    map[fileKey]*indexEntry
 	interest Interest
 	began    time.Time
 	links    map[uint64]bool // of all that is read
@@ -58,6 +59,10 @@ func loadIndex(cfg config.Config, interest Interest) *index {
 		lineage:  sync.OnceValue(func() []int { return proc.Lineage(os.Getpid()) }),
 	}
 	x.entries = decodeEntries(x.file.LoadBytes())
+	x.byKey = make(map[fileKey]*indexEntry, len(x.entries))
+	for _, e := range x.entries {
+		x.byKey[e.fileKey] = e
+	}
 	x.spread()
 	return x
 }
@@ -65,28 +70,31 @@ func loadIndex(cfg config.Config, interest Interest) *index {
 // sessionSkipper gives the question that an agent's registry asks before it reads a session.
 func (x *index) sessionSkipper(agentName string) agent.Skip {
 	source := hashed(agentName)
-	return func(id string, stamp filestamp.Stamp, w agent.Worker) bool {
+	return func(id string, file filestamp.File, w agent.Worker) bool {
 		if w.PID == 0 {
-			return x.skip(x.entry(fileKey{source, id}, stamp, 0))
+			return x.skip(x.entry(fileKey{source, id}, file, 0))
 		}
-		e := x.entry(fileKey{source, id}, stamp, hashed(strconv.Itoa(w.PID)+" "+w.Dir))
+		e := x.entry(fileKey{source, id}, file, hashed(strconv.Itoa(w.PID)+" "+w.Dir))
 		e.wanted = e.wanted || slices.Contains(x.lineage(), w.PID)
 		return x.skip(e)
 	}
 }
 
-func (x *index) skipRecord(key string, stamp filestamp.Stamp) bool {
-	return x.skip(x.entry(fileKey{hashed(ledgerSource), key}, stamp, 0))
+func (x *index) skipRecord(key string, file filestamp.File) bool {
+	return x.skip(x.entry(fileKey{hashed(ledgerSource), key}, file, 0))
 }
 
 // entry finds or makes the entry of a file. One that is outdated is wanted.
-func (x *index) entry(key fileKey, stamp filestamp.Stamp, worker uint64) *indexEntry {
-	e := x.entries[key]
+func (x *index) entry(key fileKey, file filestamp.File, worker uint64) *indexEntry {
+	e := x.byKey[key]
 	if e == nil {
 		e = &indexEntry{fileKey: key}
-		x.entries[key] = e
+		x.entries, x.byKey[key] = append(x.entries, e), e
 	}
-	if e.stamp != stamp || e.worker != worker {
+	if x.interest.glance && !e.wanted && e.standing != unsettled && e.worker == worker {
+		return e
+	}
+	if stamp := file.Stamp(); e.stamp != stamp || e.worker != worker {
 		e.stamp, e.worker = stamp, worker
 		e.standing, x.changed = unsettled, true
 	}
@@ -130,7 +138,7 @@ func (x *index) learn(o *observer) (incomplete bool) {
 			x.note(fileKey{records, r.Record.Key}, id, ties)
 			ofRecords[r.Record.Key] = true
 		}
-		if x.entries[fileKey{hashed(r.Agent()), id}] == nil { // its agent does not ask, so it is always read
+		if x.byKey[fileKey{hashed(r.Agent()), id}] == nil { // its agent does not ask, so it is always read
 			x.link(hashAll(ties.links)...)
 		}
 	}
@@ -154,8 +162,8 @@ func (x *index) learn(o *observer) (incomplete bool) {
 		x.link(hashed(r.ID))
 	}
 	x.spread()
-	for _, e := range x.skipped() {
-		if e.wanted { // it counts once, since its file may be gone when the next pass looks for it
+	for _, e := range x.entries {
+		if e.skipped && e.wanted { // it counts once, since its file may be gone when the next pass looks for it
 			e.skipped, incomplete = false, true
 		}
 	}
@@ -163,7 +171,7 @@ func (x *index) learn(o *observer) (incomplete bool) {
 }
 
 func (x *index) note(key fileKey, id string, t ties) {
-	e := x.entries[key]
+	e := x.byKey[key]
 	if e == nil {
 		return
 	}
@@ -180,7 +188,7 @@ func (x *index) note(key fileKey, id string, t ties) {
 // spread marks the entries that the interest names or that are read anyway, and all that are linked to those.
 func (x *index) spread() {
 	matches := x.interest.matcher()
-	var open []*indexEntry
+	open := make([]*indexEntry, 0, len(x.entries))
 	for _, e := range x.entries {
 		if read := e.seen && !e.skipped; read || e.standing == unsettled || matches(e) {
 			x.want(e)
@@ -227,13 +235,8 @@ func (i Interest) matcher() func(*indexEntry) bool {
 	}
 }
 
-func (x *index) skipped() (entries []*indexEntry) {
-	for _, e := range x.entries {
-		if e.skipped {
-			entries = append(entries, e)
-		}
-	}
-	return entries
+func (x *index) skipped() []*indexEntry {
+	return slices.DeleteFunc(slices.Clone(x.entries), func(e *indexEntry) bool { return !e.skipped })
 }
 
 // save drops the entries whose files have gone.

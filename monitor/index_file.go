@@ -32,16 +32,19 @@ func encodeEntries(entries []*indexEntry) (data []byte) {
 }
 
 // decodeEntries gives none for a file that is damaged.
-func decodeEntries(data []byte) map[fileKey]*indexEntry {
+func decodeEntries(data []byte) (entries []*indexEntry) {
 	end := len(data) - crc32.Size
 	if end < 0 || binary.LittleEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]) {
-		return map[fileKey]*indexEntry{}
+		return nil
 	}
-	const usualSize = 140
-	entries, all := make(map[fileKey]*indexEntry, end/usualSize), make([]uint64, 0, end/wordSize)
+	all := make([]uint64, 0, end/wordSize) // of links and labels
+	word := func() (w uint64) {
+		w, data = binary.LittleEndian.Uint64(data), data[wordSize:]
+		return w
+	}
 	words := func(n uint64) []uint64 {
 		for range n {
-			all, data = append(all, binary.LittleEndian.Uint64(data)), data[wordSize:]
+			all = append(all, word())
 		}
 		return all[len(all)-int(n) : len(all) : len(all)]
 	}
@@ -50,12 +53,15 @@ func decodeEntries(data []byte) map[fileKey]*indexEntry {
 		return s
 	}
 	for len(data) > crc32.Size {
-		h := words(headerWords)
+		var h [headerWords]uint64
+		for i := range h {
+			h[i] = word()
+		}
 		e := &indexEntry{links: words(h[0]), labels: words(h[1]), worker: h[8], standing: standing(h[9])}
 		e.name = text(h[2])
 		e.id = text(h[3])
 		e.source, e.stamp = h[4], filestamp.Stamp{Inode: h[5], Size: int64(h[6]), Modified: int64(h[7])}
-		entries[e.fileKey] = e
+		entries = append(entries, e)
 	}
 	return entries
 }

@@ -26,6 +26,8 @@ type Interest struct {
 	// The sessions of this repository that are live, or have been active since that time.
 	Repo  git.Checkout
 	Since time.Time
+
+	glance bool // see Glance
 }
 
 // About is the options for a reading that needs only some rows, and no branch.

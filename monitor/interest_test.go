@@ -99,6 +99,35 @@ func TestTheIndexIsNotBelievedOfAFileThatHasChanged(t *testing.T) {
 	}
 }
 
+func TestAGlanceFindsARowByItsPresentName(t *testing.T) {
+	w := parallelWorld(t)
+	w.daemon()
+	first, second := w.finished(w.Repo), w.finished(w.Repo)
+	w.only(Interest{})
+	rename := func(j *job, name string, at time.Duration) {
+		j.Name = name
+		w.date(j.save(claude.Done, claude.TempoIdle).file(), longAgo().Add(at))
+	}
+	finds := func(name string, want *job, rows int) {
+		t.Helper()
+		if r, s, err := Glance(t.Context(), w.cfg, name); err != nil || r.ID != want.id || len(s.Rows) != rows {
+			t.Fatalf("%s gives %+v among %d rows (%v), want %s among %d", name, r, len(s.Rows), err, want.id, rows)
+		}
+	}
+	rename(first, "login", time.Minute)
+	finds(second.id, second, 1)
+	finds("login", first, 1)
+
+	rename(first, "other", 2*time.Minute)
+	rename(second, "login", 2*time.Minute)
+	finds("login", second, 1)
+
+	rename(w.finished(w.Repo), "login", time.Minute)
+	if r, _, err := Glance(t.Context(), w.cfg, "login"); err == nil {
+		t.Errorf("a name that a new session shares has picked %s", r.ID)
+	}
+}
+
 func TestALiveSessionIsReadWhenItsProcessHasChangedOrRunsUs(t *testing.T) {
 	w := parallelWorld(t)
 	w.daemon()

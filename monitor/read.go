@@ -100,6 +100,18 @@ func (o *observer) applyAndStart(run *task.Runner, s *Snapshot) depth {
 	return d
 }
 
+// Glance finds one row for a command that changes nothing. It takes the index's word that other sessions have not
+// changed, unless it then finds no row, as when one of those has been given the name.
+func Glance(ctx context.Context, cfg config.Config, query string) (*Row, *Snapshot, error) {
+	s := Read(ctx, cfg, Options{Only: &Interest{Rows: []string{query}, glance: true}})
+	row, err := s.Find(query)
+	if err != nil {
+		s = Read(ctx, cfg, About(query))
+		row, err = s.Find(query)
+	}
+	return row, s, err
+}
+
 // ReadRow finds one row by id or name, and reads its branch. The snapshot has the rows of an Interest in that row, and
 // lacks their branches, but for those of its plan.
 func ReadRow(ctx context.Context, cfg config.Config, query string) (*Row, *Snapshot, error) {

@@ -68,8 +68,7 @@ func printRecording(ctx context.Context, tail uint) error {
 }
 
 func (a *app) printLog(ctx context.Context, query string, o logsOptions) error {
-	snapshot := monitor.Read(ctx, a.cfg, monitor.About(query))
-	r, err := snapshot.Find(query)
+	r, snapshot, err := monitor.Glance(ctx, a.cfg, query)
 	if err != nil {
 		return err
 	}

@@ -26,9 +26,9 @@ type Skipper interface {
 	SetSkip(Skip)
 }
 
-// Skip reports whether a session may be left out. It is given the stamp of the file that holds the session's state, and
-// its worker, which is zero if it has no process.
-type Skip func(id string, file filestamp.Stamp, worker Worker) bool
+// Skip reports whether a session may be left out. It is given the file that holds the session's state, and its worker,
+// which is zero if it has no process.
+type Skip func(id string, file filestamp.File, worker Worker) bool
 
 // SlowOptions say which slow readings are wanted.
 type SlowOptions struct {

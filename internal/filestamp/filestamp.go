@@ -37,8 +37,17 @@ func Open(path string) (Folder, error) {
 	return Folder{file, int(file.Fd())}, err
 }
 
-// Of stamps a file below the folder.
-func (f Folder) Of(name string) Stamp { return at(f.descriptor, name) }
+// Below names a file below the folder.
+func (f Folder) Below(name string) File { return File{f.descriptor, name} }
+
+// File is a file that can be stamped for as long as its Folder is open.
+type File struct {
+	folder int
+	name   string
+}
+
+// Stamp stamps the file as it is now.
+func (f File) Stamp() Stamp { return at(f.folder, f.name) }
 
 // Exists reports whether the file was there.
 func (s Stamp) Exists() bool { return s != Stamp{} }

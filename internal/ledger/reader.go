@@ -25,7 +25,7 @@ type Contents struct {
 type Reader struct {
 	Ledger Ledger
 	// Skip, if it is set, is asked about each record before that is read, and reports whether it may be left out.
-	Skip func(key string, file filestamp.Stamp) bool
+	Skip func(key string, file filestamp.File) bool
 
 	known map[string]entry
 	last  *Contents
@@ -58,11 +58,11 @@ func (r *Reader) Read() *Contents {
 		if !ok || strings.HasPrefix(key, ".") {
 			continue
 		}
-		e, seen := r.known[key]
-		stamp := folder.Of(file.Name())
-		if r.Skip != nil && r.Skip(key, stamp) {
+		if r.Skip != nil && r.Skip(key, folder.Below(file.Name())) {
 			continue
 		}
+		e, seen := r.known[key]
+		stamp := folder.Below(file.Name()).Stamp()
 		if !seen || stamp != e.stamp || e.err != nil {
 			record, err := r.Ledger.Get(key)
 			e = entry{stamp, &record, err}

@@ -39,7 +39,6 @@ const stateFile = "/state.json"
 type slot struct {
 	id      string
 	dir     string           // that holds all jobs
-	stamp   filestamp.Stamp  // of its file at the last listing, if there is a Skip to ask
 	file    cached[*jobFile] // without its value, once the job has been made of that
 	job     *Job
 	session *Session
@@ -60,10 +59,10 @@ type Listing struct {
 func (r *Registry) Read(all, daemonAlive bool) Listing {
 	now := time.Now()
 	var jobs sync.WaitGroup
-	if r.Skip == nil {
+	if r.jobs == nil { // somebody waits for the first reading
+		jobs.Go(func() { r.list(all) })
+	} else {
 		r.list(all)
-	} else { // a command is waiting, and stamping every job takes as long as reading the processes
-		jobs.Go(func() { r.list(true) })
 	}
 	r.roster.refresh(r.Home.Path("daemon", "roster.json"))
 	workers, decodeErr := r.liveWorkers()
@@ -119,10 +118,15 @@ func (r *Registry) runs(processes map[string]Process, daemonAlive bool) map[stri
 
 // wanted gives the jobs that are not skipped. One whose process is about to start never is.
 func (r *Registry) wanted(runs map[string]jobRun) (read []*slot, skippedLive int) {
+	folder, err := filestamp.Open(r.Home.Path("jobs"))
+	if err != nil {
+		return r.order, 0
+	}
+	defer folder.Close()
 	for _, s := range r.order {
 		run := runs[s.id]
 		starting := run.hosted && run.PID == 0
-		if !r.Skip(s.id, s.stamp, agent.Worker{PID: run.PID, Dir: run.Dir}) || starting {
+		if !r.Skip(s.id, folder.Below(s.id+stateFile), agent.Worker{PID: run.PID, Dir: run.Dir}) || starting {
 			read = append(read, s)
 		} else if run.PID != 0 {
 			skippedLive++
@@ -191,12 +195,7 @@ func (r *Registry) list(always bool) {
 	if !always && r.jobs != nil && r.listErr == nil && stamp == r.jobsStamp {
 		return
 	}
-	var entries []os.DirEntry
-	folder, err := filestamp.Open(dir)
-	if err == nil {
-		defer folder.Close()
-		entries, err = folder.ReadDir(-1)
-	}
+	entries, err := os.ReadDir(dir)
 	r.listErr = nil
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.listErr = err
@@ -213,12 +212,8 @@ func (r *Registry) list(always bool) {
 		if s == nil {
 			s = &slot{id: id, dir: dir}
 		}
-		if r.Skip != nil {
-			s.stamp = folder.Of(id + stateFile)
-		}
 		jobs[id], r.order = s, append(r.order, s)
 	}
-	slices.SortFunc(r.order, func(a, b *slot) int { return strings.Compare(a.id, b.id) })
 	r.jobs, r.jobsStamp = jobs, stamp
 }
 
