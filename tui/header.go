@@ -40,9 +40,26 @@ func (m *model) windowTitle() string {
 	return strings.TrimPrefix(joined(m.counts(), span{text: ", "}).String()+" · handoff-tui", " · ")
 }
 
+// header makes room in a narrow window by dropping the program's name, and then the names of the sound channels.
 func (m *model) header(width int) line {
+	left := slices.Concat(line{{" handoff-tui ", badge}, spaces(2)}, m.channels(true))
+	right := joined(m.counts(), span{" · ", faint})
+	fits := func() bool { return left.width()+right.width()+2 <= width }
+	if !m.countsInHeader(width) || !fits() {
+		right = m.modes()
+	}
+	if !fits() {
+		left = m.channels(true)
+	}
+	if !fits() {
+		left = m.channels(false)
+	}
+	return between(left, right, width)
+}
+
+func (m *model) channels(nameAll bool) line {
 	s := m.snapshot
-	left := line{{" handoff-tui ", badge}}
+	var channels []line
 	for _, h := range s.Health() {
 		label := span{h.Channel, muted}
 		switch {
@@ -51,16 +68,16 @@ func (m *model) header(width int) line {
 		case h.Channel == "registry" && s.Registry.Fallback:
 			label.text += " via CLI"
 		}
+		channel := line{markSpan(h.Mark)}
 		if h.Mark >= monitor.Stale {
 			label.style = markSpan(h.Mark).style
 		}
-		left = append(left, spaces(2), markSpan(h.Mark), spaces(1), label)
+		if nameAll || h.Mark >= monitor.Stale {
+			channel = append(channel, spaces(1), label)
+		}
+		channels = append(channels, channel)
 	}
-	right := joined(m.counts(), span{" · ", faint})
-	if m.countsInHeader(width) && left.width()+right.width()+2 <= width {
-		return between(left, right, width)
-	}
-	return between(left, m.modes(), width)
+	return joined(channels, spaces(2))
 }
 
 func (m *model) countsInHeader(width int) bool {

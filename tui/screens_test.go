@@ -54,6 +54,8 @@ func TestScreens(t *testing.T) {
 		{"a morning", morning, 120, 24, "j j"},
 		{"stop", fleet, 80, 24, "s"},
 		{"daemon down", crashed, 80, 24, ""},
+		{"daemon down, narrow", crashed, 40, 16, ""},
+		{"narrow", fleet, 52, 16, ""},
 		{"empty", empty, 80, 14, ""},
 		{"no handoffs", empty, 80, 14, "2"},
 		{"no claude", missing, 80, 14, ""},
@@ -164,6 +166,13 @@ func TestWrappingLosesNothing(t *testing.T) {
 			t.Fatalf("%q became %q", l, got)
 		}
 	})
+}
+
+func TestACutTextDoesNotRunItsLinesTogether(t *testing.T) {
+	lines := atMost(1, paragraphs("rm -r build\n/tmp/setup", plain, 40), 40)
+	if len(lines) != 1 || lines[0].String() != "rm -r build…" {
+		t.Errorf("got %q", lines)
+	}
 }
 
 func TestDialogStaysWithItsSessionWhenARowAppearsAbove(t *testing.T) {

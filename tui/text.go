@@ -189,7 +189,7 @@ func atMost(n int, lines []line, width int) []line {
 	if len(lines) <= n {
 		return lines
 	}
-	return append(lines[:n-1:n-1], slices.Concat(lines[n-1], lines[n], styled("…", muted)).clip(width))
+	return append(lines[:n-1:n-1], slices.Concat(lines[n-1], styled("…", muted)).clip(width))
 }
 
 // paragraphs wraps a text of several lines.
