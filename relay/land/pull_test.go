@@ -473,6 +473,10 @@ func TestTheBaseIsNotPushedUnaskedWhileGitHubDoesNotAnswer(t *testing.T) {
 func TestABranchThatWasPushedUnderAnotherNameKeepsItsPullRequest(t *testing.T) {
 	for name, push := range map[string]func(w *world, dir string){
 		"its upstream": func(w *world, dir string) { w.Git(dir, "push", "-qu", "origin", "HEAD:dev/fix") },
+		"an upstream set later": func(w *world, dir string) {
+			w.Git(dir, "push", "-q", "origin", "HEAD:dev/fix")
+			w.Git(dir, "branch", "-qu", "origin/dev/fix")
+		},
 		"its push target": func(w *world, dir string) {
 			w.Git(dir, "config", "remote.origin.push", "refs/heads/handoff/*:refs/heads/dev/*")
 			w.Git(dir, "push", "-q")
