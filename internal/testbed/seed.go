@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"handoff-tui/internal/ledger"
 	"handoff-tui/internal/standin"
@@ -86,5 +87,7 @@ func (b *Bed) copySession(from sessionFiles, id, dir, branch, name string) {
 		`"gitBranch":"main"`, `"gitBranch":`+strconv.Quote(branch),
 	)
 	b.Write(path, rewrite.Replace(from.transcript))
-	b.Write(filepath.Join(b.ConfigDir, "jobs", id, "state.json"), rewrite.Replace(from.job))
+	job, ended := filepath.Join(b.ConfigDir, "jobs", id, "state.json"), time.Now().Add(-time.Hour)
+	b.Write(job, rewrite.Replace(from.job))
+	b.must(errors.Join(os.Chtimes(path, ended, ended), os.Chtimes(job, ended, ended)))
 }
