@@ -27,11 +27,15 @@ type Interest struct {
 	Repo  git.Checkout
 	Since time.Time
 
-	glance bool // see Glance
+	glance bool // takes the index's word that the files of other rows are unchanged
 }
 
 // About is the options for a reading that needs only some rows, and no branch.
 func About(queries ...string) Options { return Options{Only: &Interest{Rows: queries}} }
+
+// Again is About for an action that has read a row, and now follows what its session does. It can miss that an older
+// row has come to share the row's folder or branch, so whatever changes those needs About.
+func Again(id string) Options { return Options{Only: &Interest{Rows: []string{id}, glance: true}} }
 
 // Covers reports whether the snapshot has all the rows of an interest.
 func (s *Snapshot) Covers(i Interest) bool {

@@ -99,6 +99,31 @@ func TestTheIndexIsNotBelievedOfAFileThatHasChanged(t *testing.T) {
 	}
 }
 
+func TestAReadingAgainSeesItsRowChangeAndANewSuccessor(t *testing.T) {
+	w := parallelWorld(t)
+	w.daemon()
+	ours := w.seedWork(3, testbed.Unlanded)
+	w.only(Interest{})
+
+	for _, j := range ours {
+		j.Name += "-changed"
+		w.date(j.save(claude.Done, claude.TempoIdle).file(), longAgo().Add(time.Minute))
+	}
+	successor, err := w.book.Get(ours[0].id)
+	w.must(err)
+	successor.Key, successor.ID = "5cce5501", "5cce5501"
+	successor.Supersedes = []string{ours[0].id}
+	w.must(w.book.Add(successor, "# Go on\n"))
+
+	s := Read(t.Context(), w.cfg, Again(ours[0].id))
+	if r := s.Row(ours[0].id); r == nil || r.Name != ours[0].Name || r.SupersededBy != successor.ID {
+		t.Errorf("it reads %+v", r)
+	}
+	if s.Row(ours[1].id) != nil {
+		t.Error("it has looked at a session that is not tied to the row")
+	}
+}
+
 func TestAGlanceFindsARowByItsPresentName(t *testing.T) {
 	w := parallelWorld(t)
 	w.daemon()

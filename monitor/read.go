@@ -103,7 +103,7 @@ func (o *observer) applyAndStart(run *task.Runner, s *Snapshot) depth {
 // Glance finds one row for a command that changes nothing. It takes the index's word that other sessions have not
 // changed, unless it then finds no row, as when one of those has been given the name.
 func Glance(ctx context.Context, cfg config.Config, query string) (*Row, *Snapshot, error) {
-	s := Read(ctx, cfg, Options{Only: &Interest{Rows: []string{query}, glance: true}})
+	s := Read(ctx, cfg, Again(query))
 	row, err := s.Find(query)
 	if err != nil {
 		s = Read(ctx, cfg, About(query))

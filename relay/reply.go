@@ -79,10 +79,19 @@ func Continue(ctx context.Context, cfg config.Config, query string) error {
 	if err != nil {
 		return err
 	}
-	if !r.LimitLifts().IsZero() {
-		return Reply(ctx, cfg, r.ID, agent.Answer{Text: goOnAfterLimit})
+	return tellToGoOn(ctx, cfg, r)
+}
+
+func tellToGoOn(ctx context.Context, cfg config.Config, r *monitor.Row) error {
+	if why := r.Can(monitor.Reply); why != nil {
+		return why
 	}
-	return Reply(ctx, cfg, r.ID, agent.Answer{Text: goOn})
+	a := agent.Answer{Text: goOn}
+	if !r.LimitLifts().IsZero() {
+		a.Text = goOnAfterLimit
+	}
+	_, err := Answer(ctx, cfg, r, r.Session.Backend.Request(r.Session), a)
+	return err
 }
 
 // ContinueAfterLimit is Continue for a session that is still at its usage limit, and so not one that the user has just
@@ -95,7 +104,7 @@ func ContinueAfterLimit(ctx context.Context, cfg config.Config, id string) error
 	if r.LimitLifts().IsZero() {
 		return agent.ErrChanged
 	}
-	return Reply(ctx, cfg, r.ID, agent.Answer{Text: goOnAfterLimit})
+	return tellToGoOn(ctx, cfg, r)
 }
 
 // ContinueAll continues every session that is dead, or that nobody wakes now that its usage limit has lifted. It

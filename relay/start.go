@@ -125,7 +125,7 @@ func markStarted(ctx context.Context, cfg config.Config, key, id string) error {
 
 // holdUp says what keeps a new session from working, or gives "".
 func (l *Launch) holdUp(ctx context.Context, id string) string {
-	options := monitor.About(id)
+	options := monitor.Again(id)
 	options.Supervised = l.cfg.Background
 	switch r := monitor.Read(ctx, l.cfg, options).Row(id); {
 	case r == nil:

@@ -27,7 +27,7 @@ func StopNamed(ctx context.Context, cfg config.Config, query string, afterTurn b
 	if err != nil {
 		return "", err
 	}
-	for now := r; afterTurn && now != nil && now.Busy(); now = monitor.Read(ctx, cfg, monitor.About(r.ID)).Row(r.ID) {
+	for now := r; afterTurn && now != nil && now.Busy(); now = monitor.Read(ctx, cfg, monitor.Again(r.ID)).Row(r.ID) {
 		if !proc.Sleep(ctx, 250*time.Millisecond) {
 			return "", ctx.Err()
 		}

@@ -30,11 +30,17 @@ type Succession struct {
 
 // PrepareSuccessor works out the launch. It changes nothing, and its Run does not stop the old session.
 func PrepareSuccessor(ctx context.Context, cfg config.Config, n Succession) *Launch {
+	_, s, _ := monitor.ReadRow(ctx, cfg, n.From)
+	return PrepareSuccessorFrom(ctx, cfg, n, s)
+}
+
+// PrepareSuccessorFrom is PrepareSuccessor for a caller that has just read the session with monitor.ReadRow.
+func PrepareSuccessorFrom(ctx context.Context, cfg config.Config, n Succession, s *monitor.Snapshot) *Launch {
 	l := newLaunch(cfg, n.Handoff, n.Key, LaunchOptions{})
 	defer l.logDryRun()
 	l.redraft = func(ctx context.Context) *Launch { return PrepareSuccessor(ctx, cfg, n) }
 	l.Warnings = nil // they are about a document that the user has not written
-	old, s, err := monitor.ReadRow(ctx, cfg, n.From)
+	old, err := s.Find(n.From)
 	if err != nil {
 		l.Refusals.Append(refusal.Of(err, "look for it in `handoff-tui status`"))
 		return l

@@ -70,11 +70,7 @@ func (x *runner) checkLaunch(ctx context.Context, r *monitor.Row) error {
 	if !x.handover.Automatic || r.Hop() >= x.cfg.HopMax {
 		return nil
 	}
-	l, err := draftLaunch(ctx, x.cfg, r, x.handover)
-	if err != nil {
-		return err
-	}
-	return l.Refusals.Err()
+	return checkSuccession(ctx, x.cfg, r, x.handover)
 }
 
 // sendRequest gives agent.ErrChanged if the session is not, or no longer, in a turn that would take the request.

@@ -149,11 +149,7 @@ func Switch(ctx context.Context, cfg config.Config, id string) error {
 		h := newHandover(r, "it met a usage limit, and on_limit names "+cfg.Agents.Named(cfg.OnLimit).Info().Title)
 		h.Stage, h.Overrides.Agent = ledger.Saving, cfg.OnLimit
 		h.Automatic, h.Answered = true, true
-		l, err := draftLaunch(ctx, cfg, r, h)
-		if err != nil {
-			return nil, err
-		}
-		if err := l.Refusals.Err(); err != nil {
+		if err := checkSuccession(ctx, cfg, r, h); err != nil {
 			return nil, err
 		}
 		return &h, nil

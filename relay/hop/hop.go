@@ -52,9 +52,11 @@ func Prepare(ctx context.Context, cfg config.Config, query string, overrides led
 	} else {
 		h.Overrides = overrides
 	}
-	if p.Launch, err = draftLaunch(ctx, cfg, r, h); err != nil {
+	n, err := draftSuccession(ctx, r, h)
+	if err != nil {
 		return nil, err
 	}
+	p.Launch = relay.PrepareSuccessorFrom(ctx, cfg, n, s)
 	if h.At(ledger.Launching, ledger.Resuming) { // its own launch may be what stands in the way
 		p.Launch.Refusals = nil
 	}
@@ -195,14 +197,23 @@ func newHandover(r *monitor.Row, reason string) ledger.Handover {
 	}
 }
 
-// draftLaunch is the dry run of a handover's launch, before there is a handoff.
-func draftLaunch(ctx context.Context, cfg config.Config, r *monitor.Row, h ledger.Handover) (*relay.Launch, error) {
+// draftSuccession is for the dry run of a handover's launch, before there is a handoff.
+func draftSuccession(ctx context.Context, r *monitor.Row, h ledger.Handover) (relay.Succession, error) {
 	facts, err := gather(ctx, r, h)
 	if err != nil {
-		return nil, err
+		return relay.Succession{}, err
 	}
 	standIn := author.Hop{Session: r.ID, Scope: r.Source().Scope}.Compose(facts)
-	return relay.PrepareSuccessor(ctx, cfg, relay.Succession{
+	return relay.Succession{
 		From: r.ID, Key: h.Key, Overrides: h.Overrides, Handoff: handoff.Parse(author.HopPath(facts, h.Key), []byte(standIn)),
-	}), nil
+	}, nil
+}
+
+// checkSuccession says why a handover's launch would be refused.
+func checkSuccession(ctx context.Context, cfg config.Config, r *monitor.Row, h ledger.Handover) error {
+	n, err := draftSuccession(ctx, r, h)
+	if err != nil {
+		return err
+	}
+	return relay.PrepareSuccessor(ctx, cfg, n).Refusals.Err()
 }

@@ -45,7 +45,7 @@ type beginning func(*monitor.Row, *monitor.Snapshot) (*ledger.Handover, error)
 func (x *runner) records() ledger.Ledger { return ledger.Ledger(x.cfg.StateDir) }
 
 func (x *runner) read(ctx context.Context) *monitor.Snapshot {
-	s := monitor.Read(ctx, x.cfg, monitor.About(x.id))
+	s := monitor.Read(ctx, x.cfg, monitor.Again(x.id))
 	x.machineWoke = s.MachineWoke
 	return s
 }

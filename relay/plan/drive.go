@@ -207,7 +207,7 @@ func (d *Driver) ask(ctx context.Context, m progress.Member) error {
 	}
 	// A message is queued before it is logged, and until then the agent would look as if it had not been asked.
 	proc.Until(ctx, time.Minute, func() bool {
-		r := monitor.Read(ctx, d.Config, monitor.About(m.Session.ID)).Row(m.Session.ID)
+		r := monitor.Read(ctx, d.Config, monitor.Again(m.Session.ID)).Row(m.Session.ID)
 		return r == nil || r.Log == nil || r.Log.Last.At.After(asked)
 	})
 	return nil
