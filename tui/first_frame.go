@@ -34,7 +34,8 @@ func (s *earlyScreen) show(rows string) {
 		frame.WriteString(xansi.SetModeAltScreenSaveCursor + xansi.HideCursor)
 	}
 	frame.WriteString(xansi.CursorHomePosition + xansi.EraseScreenBelow)
-	_, _ = io.WriteString(&colorprofile.Writer{Forward: &frame, Profile: s.profile}, strings.ReplaceAll(rows, "\n", "\r\n"))
+	colours := &colorprofile.Writer{Forward: &frame, Profile: s.profile}
+	_, _ = io.WriteString(colours, strings.ReplaceAll(rows, "\n", "\r\n"))
 	_, _ = s.terminal.Write(asOneUpdate(frame.Bytes()))
 	s.ahead = true
 }
