@@ -120,7 +120,7 @@ func (s *scheduler) serve(r request) {
 	if t := s.observer.rows[r.focus.ID]; t != nil && t.branch != nil {
 		t.branch.Refresh(fresh)
 	}
-	s.soon(d)
+	s.within(0, d) // the user waits for it, and requests have merged already
 }
 
 func (s *scheduler) ledgerDirs() []string {
