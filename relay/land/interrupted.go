@@ -15,10 +15,15 @@ import (
 // rebaseMarker is in a worktree's git folder while we rebase its branch.
 const rebaseMarker = "handoff-tui-rebase.json"
 
-// awaitOrphanedGit waits for a rebase of ours that is still running in a row's worktree, and reports whether it did.
+// awaitOrphanedGit waits for a rebase of ours that is still running in a row's worktree. It reports whether the row may
+// be out of date, as it also is if that rebase has ended by itself since the row was read.
 func awaitOrphanedGit(ctx context.Context, r *monitor.Row) bool {
 	top := r.Workspace.Worktree()
-	return top != "" && readMarker(r.Workspace.Checkout, rebaseMarker) != nil && awaitGit(ctx, top)
+	if top == "" || readMarker(r.Workspace.Checkout, rebaseMarker) == nil {
+		return false
+	}
+	awaitGit(ctx, top)
+	return true
 }
 
 // noticeInterruption tells a rebase of ours that was cut off from one that the successor or the user has begun. The

@@ -151,12 +151,8 @@ func gitRunsIn(ctx context.Context, top string) bool {
 	return slices.ContainsFunc(inside, func(p proc.Process) bool { return p.Name == "git" && p.Dir == top })
 }
 
-// awaitGit lets a git that has outlived a killed landing come to its end, and reports whether there was one.
-func awaitGit(ctx context.Context, top string) bool {
+// awaitGit lets a git that has outlived a killed landing come to its end.
+func awaitGit(ctx context.Context, top string) {
 	const patience = 30 * time.Second
-	if !gitRunsIn(ctx, top) {
-		return false
-	}
 	proc.Until(ctx, patience, func() bool { return !gitRunsIn(ctx, top) })
-	return true
 }
