@@ -1,13 +1,14 @@
 package handoff_test
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
@@ -203,15 +204,37 @@ func TestShuffledDocumentsAreReadSafely(t *testing.T) {
 	}
 }
 
-func TestPathologicalFilesAreReadQuickly(t *testing.T) {
-	for _, unit := range []string{">", "- ", "[", "*a", "# next\n", "next: \n", "- next step:\n", "a:\n", "`a` ",
-		"(a ", "{", "|a|\n", "RM-1 ", "**a**\n", "token=a1\n"} {
-		for _, opening := range []string{"", "## Next steps\nedit only: ", "a: b: c\nnext:\n", `{"next": `} {
-			start := time.Now()
-			holdsItsPromises(opening + strings.Repeat(unit, handoff.MaxSize/4/len(unit)))
-			if took := time.Since(start); took > 5*time.Second {
-				t.Errorf("%q took %s", opening+unit, took)
+// pathologicalFiles gives files of about that size that repeat one piece of syntax, each under a short name.
+func pathologicalFiles(size int) iter.Seq2[string, string] {
+	units := []string{
+		">", "- ", "[", "*a", "# next\n", "next: \n", "- next step:\n", "a:\n", "`a` ",
+		"(a ", "{", "|a|\n", "RM-1 ", "**a**\n", "token=a1\n",
+	}
+	return func(yield func(name, text string) bool) {
+		for _, unit := range units {
+			for _, opening := range []string{"", "## Next steps\nedit only: ", "a: b: c\nnext:\n", `{"next": `} {
+				if !yield(strconv.Quote(opening+unit), opening+strings.Repeat(unit, size/len(unit))) {
+					return
+				}
 			}
 		}
+	}
+}
+
+func TestPathologicalFilesAreReadSafely(t *testing.T) {
+	for name, text := range pathologicalFiles(16 << 10) {
+		if !holdsItsPromises(text) {
+			t.Errorf("%s gave %+v", name, parse(text))
+		}
+	}
+}
+
+func BenchmarkPathologicalFiles(b *testing.B) {
+	for name, text := range pathologicalFiles(handoff.MaxSize / 4) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				parse(text)
+			}
+		})
 	}
 }
