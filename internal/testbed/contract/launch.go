@@ -101,6 +101,7 @@ func stopResumeRemove(c cli) {
 	c.reaches(busy, "stopped/idle")
 	c.listed(busy, "stopped")
 	c.equal("its row without --all", c.row(busy).ID, "")
+	c.Until("the daemon has let go of its screen", func() bool { return c.claude("logs", busy).Code != 0 })
 	c.says(1, "session not found", "logs", busy)
 	c.says(0, "removed "+busy, "rm", busy)
 	c.says(1, "No session matching", "rm", busy)
