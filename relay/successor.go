@@ -30,7 +30,7 @@ type Succession struct {
 
 // PrepareSuccessor works out the launch. It changes nothing, and its Run does not stop the old session.
 func PrepareSuccessor(ctx context.Context, cfg config.Config, n Succession) *Launch {
-	_, s, _ := monitor.ReadRow(ctx, cfg, n.From)
+	_, s, _ := monitor.ReadRow(ctx, cfg, n.From) // its only error is that of Find, which is asked again
 	return PrepareSuccessorFrom(ctx, cfg, n, s)
 }
 
