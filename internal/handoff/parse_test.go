@@ -204,8 +204,9 @@ func TestShuffledDocumentsAreReadSafely(t *testing.T) {
 	}
 }
 
-// pathologicalFiles gives files of about that size that repeat one piece of syntax, each under a short name.
-func pathologicalFiles(size int) iter.Seq2[string, string] {
+// pathologicalFiles gives large files that repeat one piece of syntax, each under a short name.
+func pathologicalFiles() iter.Seq2[string, string] {
+	const size = handoff.MaxSize / 4
 	units := []string{
 		">", "- ", "[", "*a", "# next\n", "next: \n", "- next step:\n", "a:\n", "`a` ",
 		"(a ", "{", "|a|\n", "RM-1 ", "**a**\n", "token=a1\n",
@@ -222,15 +223,15 @@ func pathologicalFiles(size int) iter.Seq2[string, string] {
 }
 
 func TestPathologicalFilesAreReadSafely(t *testing.T) {
-	for name, text := range pathologicalFiles(16 << 10) {
+	for name, text := range pathologicalFiles() {
 		if !holdsItsPromises(text) {
-			t.Errorf("%s gave %+v", name, parse(text))
+			t.Errorf("%s is not read safely", name)
 		}
 	}
 }
 
 func BenchmarkPathologicalFiles(b *testing.B) {
-	for name, text := range pathologicalFiles(handoff.MaxSize / 4) {
+	for name, text := range pathologicalFiles() {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				parse(text)
